@@ -1,0 +1,60 @@
+"""What shadercc raises, and how a message names its place."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a message points. Lines and columns count from 1."""
+
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    excerpt: str = ""  # the source line, or a binary's instruction
+
+    def describe(self, severity: str, cause: str) -> str:
+        where = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        lines = [f"{where}: {severity}: {cause}" if where else f"{severity}: {cause}"]
+        if self.excerpt:
+            lines.append(f"  {self.excerpt}")
+            if self.column is not None:
+                before = self.excerpt[: self.column - 1]
+                lines.append("  " + "".join(char if char == "\t" else " " for char in before) + "^")
+        # Bytes that were not UTF-8 must not break the printing of the message.
+        return "\n".join(lines).encode(errors="replace").decode()
+
+
+NOWHERE = Place()
+
+
+class ShaderError(Exception):
+    """Bad input. `file`, `line` and `column` are None where they are not known."""
+
+    def __init__(self, cause: str, place: Place = NOWHERE) -> None:
+        super().__init__(cause, place)
+        self.cause = cause
+        self.file = place.file
+        self.line = place.line
+        self.column = place.column
+        self._place = place
+
+    def __str__(self) -> str:
+        return self._place.describe("error", self.cause)
+
+
+class UnsupportedError(ShaderError):
+    """A valid shader that the target cannot express."""
+
+
+class OptionError(ShaderError, ValueError):
+    """The call is at fault: an unknown target, option or entry point, or a value of the wrong type."""
+
+
+def suggestion(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
+    """The end of a message that names the nearest valid spelling, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in valid}
+    nearest = get_close_matches(wrong.lower(), by_lower_case, n=1, cutoff=cutoff)
+    return f"; did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""

@@ -1,0 +1,202 @@
+"""Turns assembly text into a module."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from shadercc.errors import Place, ShaderError, suggestion
+from shadercc.spirv import grammar
+from shadercc.spirv.binary import NEWEST_VERSION
+from shadercc.spirv.includes import find_include, include_name
+from shadercc.spirv.lexer import Lexer, Token
+from shadercc.spirv.module import Instruction, SpirvModule, encode_string
+from shadercc.spirv.numbers import WORD, NumberFormat, split_words
+from shadercc.spirv.operands import ID_KINDS, Context, Expected, describe
+from shadercc.spirv.parser import Statement, parse
+from shadercc.spirv.text import Text
+from shadercc.spirv.versions import lowest_version
+
+MAX_INCLUDE_DEPTH = 64
+_MAX_WORDS = 0xFFFF
+_ID_NAME = re.compile(r"[^\s;=]+")
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_PASTED = "skipped text that a web page adds: prose above '; SPIR-V' and lines holding only '|'"
+
+
+def assemble(data: bytes, file: str, include_path: Sequence[Path] = ()) -> SpirvModule:
+    assembler = _Assembler(include_path)
+    source = Text(data, file)
+    assembler.add_file(source, (Path(file).resolve(),))
+    if not assembler.instructions:
+        raise ShaderError("the file holds no instructions", Place(file))
+    assembler.check_ids()
+    version = assembler.version if assembler.version is not None else lowest_version(assembler.instructions)
+    return SpirvModule(file, version, 0, len(assembler.ids) + 1, assembler.instructions, assembler.warnings)
+
+
+class _Assembler:
+    def __init__(self, include_path: Sequence[Path]) -> None:
+        self.include_path = include_path
+        self.instructions: list[Instruction] = []
+        self.ids: dict[str, int] = {}  # numbered in order of appearance, as spirv-as does
+        self.version: int | None = None
+        self.warnings: tuple[tuple[str, Place], ...] = ()
+        self._definitions: dict[int, Instruction] = {}
+        self._first_mentions: list[tuple[Text, int]] = []
+        self._context = Context()
+
+    def add_file(self, source: Text, open_files: tuple[Path, ...]) -> None:
+        lexer = Lexer(source)
+        statements = parse(lexer)
+        if lexer.first_skipped is not None and not self.warnings:
+            self.warnings = ((_PASTED, Place(source.file, source.place(lexer.first_skipped).line)),)
+        if self.version is None:
+            self._read_version(source, statements[0].opcode.lexpos if statements else len(source.text))
+        for statement in statements:
+            if statement.opcode.type == "INCLUDE":
+                self._include(source, statement.operands[0], open_files)
+            else:
+                self._add_instruction(source, statement)
+
+    def check_ids(self) -> None:
+        for name, number in self.ids.items():
+            if number not in self._definitions:
+                source, position = self._first_mentions[number - 1]
+                defined = (other for other, each in self.ids.items() if each in self._definitions)
+                raise source.error(position, f"{name} is never defined{suggestion(name, defined, 0.75)}")
+
+    def _read_version(self, source: Text, before: int) -> None:
+        if comment := source.version_comment(before):
+            self.version = int(comment[2])
+            if comment[1] != "1" or self.version > NEWEST_VERSION:
+                cause = f"SPIR-V {comment[1]}.{comment[2]} is not one of 1.0 to 1.{NEWEST_VERSION}"
+                raise source.error(comment.start(1), cause)
+
+    def _include(self, source: Text, token: Token, open_files: tuple[Path, ...]) -> None:
+        name = include_name(token.value)
+        path = find_include(name, source.file, self.include_path)
+        if path is None:
+            folders = ", ".join(map(str, (Path(source.file).parent, *self.include_path)))
+            raise source.error(token.lexpos, f"cannot find '{name}'; looked in {folders}")
+        if path.resolve() in open_files:
+            raise source.error(token.lexpos, f"'{name}' includes itself, through this line")
+        if len(open_files) > MAX_INCLUDE_DEPTH:
+            raise source.error(token.lexpos, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
+        self.add_file(Text(path.read_bytes(), str(path)), (*open_files, path.resolve()))
+
+    def _add_instruction(self, source: Text, statement: Statement) -> None:
+        result, opcode, tokens = statement
+        entry = grammar.CORE.by_name.get(opcode.value)
+        if entry is None:
+            hint = suggestion(opcode.value, grammar.CORE.by_name, cutoff=0)
+            raise source.error(opcode.lexpos, f"unknown opcode '{opcode.value}'{hint}")
+        words: list[int] = []
+        instruction = Instruction(entry, 0, 0, words, source, (result or opcode).lexpos)
+        if entry.has_result != (result is not None):
+            cause = f"needs a result: write '%name = {opcode.value}'" if entry.has_result else "has no result"
+            raise instruction.error(f"{opcode.value} {cause}")
+        if entry.has_type:
+            if not tokens:
+                raise instruction.error(f"{opcode.value} lacks its result type")
+            instruction.type_id = self._id(source, tokens[0], instruction)
+        if result:
+            self._define(source, result, instruction)
+        self._encode_operands(source, tokens[entry.has_type :], instruction, words)
+        if 1 + entry.has_type + entry.has_result + len(words) > _MAX_WORDS:
+            raise instruction.error(f"an instruction cannot be longer than {_MAX_WORDS} words")
+        self._context.record(instruction)
+        self.instructions.append(instruction)
+
+    def _define(self, source: Text, result: Token, instruction: Instruction) -> None:
+        name = _ID_NAME.findall(result.value)[0]
+        instruction.id = self._number(name, source, result.lexpos)
+        earlier = self._definitions.setdefault(instruction.id, instruction)
+        if earlier is not instruction:
+            place = earlier.place()
+            raise instruction.error(f"{name} is already defined, at {place.file}:{place.line}")
+
+    def _number(self, name: str, source: Text, position: int) -> int:
+        if name not in self.ids:
+            self._first_mentions.append((source, position))
+            self.ids[name] = len(self._first_mentions)
+        return self.ids[name]
+
+    def _id(self, source: Text, token: Token, instruction: Instruction) -> int:
+        if token.type == "ID":
+            return self._number(token.value, source, token.lexpos)
+        if token.value[0] == "!":
+            return _parse_number(source, token, WORD)
+        raise _misplaced(source, token, f"{instruction.name} expects an id such as %name here")
+
+    def _encode_operands(
+        self, source: Text, tokens: list[Token], instruction: Instruction, words: list[int]
+    ) -> None:
+        expected = Expected(instruction.entry)
+        for index, token in enumerate(tokens):
+            if token.value[0] == "!":
+                # After a raw word, each operand is whatever it looks like.
+                for each in tokens[index:]:
+                    kind = {"ID": "IdRef", "STRING": "LiteralString"}.get(each.type, "LiteralInteger")
+                    words += self._encode(source, each, kind, instruction, expected)
+                self._context.decode(instruction)
+                return
+            next_kind = expected.take()
+            if next_kind is None:
+                raise _misplaced(source, token, f"{instruction.name} takes no more operands")
+            words += self._encode(source, token, next_kind, instruction, expected)
+        if missing := expected.missing():
+            raise instruction.error(f"{instruction.name} lacks {describe(missing)}")
+
+    def _encode(
+        self, source: Text, token: Token, kind: str, instruction: Instruction, expected: Expected
+    ) -> Sequence[int]:
+        if kind in ID_KINDS:
+            return (self._id(source, token, instruction),)
+        if token.type != ("STRING" if kind == "LiteralString" else "WORD"):
+            raise _misplaced(source, token, f"{instruction.name} expects {describe(kind)} here")
+        if kind == "LiteralString":
+            text = _ESCAPE.sub(r"\1", token.value[1:-1])
+            must_be_known = instruction.name == "OpExtInstImport" and not text.startswith("NonSemantic.")
+            if must_be_known and not grammar.extended_set(text).by_name:
+                hint = suggestion(text, grammar.extended_set_names())
+                raise source.error(token.lexpos, f"unknown extended instruction set '{text}'{hint}")
+            return encode_string(text)
+        if number := self._context.number_format(kind, instruction):
+            return split_words(_parse_number(source, token, number), number)
+        entries = _look_up(source, token, kind, self._context.table(kind, instruction))
+        expected.chose(kind, entries)
+        return (sum(entry.number for entry in entries),)
+
+
+def _look_up(source: Text, token: Token, kind: str, table: grammar.Table) -> list[grammar.Entry]:
+    prefix = "Op" if table is grammar.CORE else ""
+    is_numbered = kind == "LiteralExtInstInteger" and token.value.isdecimal()
+    if is_numbered and (numbered := table.entries(_parse_number(source, token, WORD))):
+        return numbered
+    entries = set()
+    for name in token.value.split("|") if table.is_mask else [token.value]:
+        entry = table.by_name.get(prefix + name)
+        if entry is None:
+            valid = (each.removeprefix(prefix) for each in table.by_name)
+            hint = _opcode_hint(source, token) or suggestion(name, valid, cutoff=0)
+            position = token.lexpos + token.value.index(name)
+            raise source.error(position, f"'{name}' is not {describe(kind)}{hint}")
+        entries.add(entry)
+    return sorted(entries, key=lambda entry: entry.number)
+
+
+def _parse_number(source: Text, token: Token, number: NumberFormat) -> int:
+    try:
+        return number.parse(token.value.removeprefix("!"))
+    except ValueError as error:
+        raise source.error(token.lexpos, f"{error}{_opcode_hint(source, token)}") from None
+
+
+def _misplaced(source: Text, token: Token, cause: str) -> ShaderError:
+    return source.error(token.lexpos, f"unexpected '{token.value}': {cause}{_opcode_hint(source, token)}")
+
+
+def _opcode_hint(source: Text, token: Token) -> str:
+    """A word that begins a line is more likely a mangled opcode than an operand of the line above."""
+    begins_line = token.type == "WORD" and not source.line_around(token.lexpos)[0].strip()
+    return suggestion(token.value, grammar.CORE.by_name, cutoff=0.75) if begins_line else ""

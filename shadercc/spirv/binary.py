@@ -1,0 +1,100 @@
+"""Reads and writes binary modules."""
+
+import struct
+from collections.abc import Sequence
+from functools import cache
+
+from shadercc.errors import Place, ShaderError
+from shadercc.spirv.grammar import CORE, Entry
+from shadercc.spirv.module import Instruction, SpirvModule
+from shadercc.spirv.operands import ID_KINDS, Context
+
+MAGIC = 0x07230203
+NEWEST_VERSION = 6
+_BYTE_ORDERS = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}
+_HEADER_WORDS = 5
+
+
+class _Binary:
+    """Names a word by its offset and instruction, and by the source line if OpLine gives one."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.instructions: list[Instruction] = []
+
+    def place(self, position: int) -> Place:
+        excerpt = f"at byte {4 * position} of {self.file}"
+        strings: dict[int, Instruction] = {}
+        line: Sequence[int] = ()
+        for each in self.instructions:
+            if each.position == position:
+                excerpt = f"{f'%{each.id} = ' if each.id else ''}{each.name}, {excerpt}"
+                break
+            if each.name == "OpString":
+                strings[each.id] = each
+            elif each.name in ("OpLine", "OpNoLine", "OpFunctionEnd"):
+                line = each.words
+        if line and line[0] in strings:
+            return Place(strings[line[0]].string(0), line[1], excerpt=excerpt)
+        return Place(self.file, excerpt=excerpt)
+
+
+def is_binary(data: bytes) -> bool:
+    return data[:4] in _BYTE_ORDERS
+
+
+def read_binary(data: bytes, file: str) -> SpirvModule:
+    if len(data) % 4 or len(data) < 4 * _HEADER_WORDS:
+        cause = f"the module is cut short: {len(data)} bytes are not a header and whole 32-bit words"
+        raise ShaderError(cause, Place(file))
+    words = struct.unpack(f"{_BYTE_ORDERS[data[:4]]}{len(data) // 4}I", data)
+    major, minor = words[1] >> 16, words[1] >> 8 & 0xFF
+    if major != 1 or minor > NEWEST_VERSION:
+        raise ShaderError(f"SPIR-V {major}.{minor} is not one of 1.0 to 1.{NEWEST_VERSION}", Place(file))
+    source, context, at = _Binary(file), Context(), _HEADER_WORDS
+    while at < len(words):
+        instruction = _read_instruction(words, at, source)
+        source.instructions.append(instruction)
+        if len(instruction.words) not in _plain_lengths(instruction.entry):
+            context.decode(instruction)
+        context.record(instruction)
+        at += words[at] >> 16
+    return SpirvModule(file, minor, words[2], words[3], source.instructions)
+
+
+def _read_instruction(words: Sequence[int], at: int, source: _Binary) -> Instruction:
+    count, entry = words[at] >> 16, CORE.by_number.get(words[at] & 0xFFFF)
+    if entry is None:
+        raise ShaderError(f"{words[at] & 0xFFFF} is not an opcode", source.place(at))
+    first_operand = at + 1 + entry.has_type + entry.has_result
+    if at + count < first_operand:
+        raise ShaderError(f"{entry.name} cannot have a word count of {count}", source.place(at))
+    if at + count > len(words):
+        cause = f"the module is cut short: {entry.name} has {len(words) - at} of its {count} words"
+        raise ShaderError(cause, source.place(at))
+    type_id = words[at + 1] if entry.has_type else 0
+    result = words[first_operand - 1] if entry.has_result else 0
+    return Instruction(entry, type_id, result, words[first_operand : at + count], source, at)
+
+
+@cache
+def _plain_lengths(entry: Entry) -> range:
+    """The numbers of operand words with which an instruction is sure to fit the grammar."""
+    required = [kind for kind, quantifier in entry.operands if not quantifier]
+    if not all(kind in ID_KINDS or kind == "LiteralInteger" for kind in required):
+        return range(0)
+    repeats = entry.operands[len(required) :] in ((("IdRef", "*"),), (("LiteralInteger", "*"),))
+    return range(len(required), 0xFFFF if repeats else len(required) + 1)
+
+
+def write_binary(module: SpirvModule) -> bytes:
+    words = [MAGIC, 1 << 16 | module.version << 8, module.generator, module.bound, 0]
+    for instruction in module.instructions:
+        entry = instruction.entry
+        words.append(1 + entry.has_type + entry.has_result + len(instruction.words) << 16 | entry.number)
+        if entry.has_type:
+            words.append(instruction.type_id)
+        if entry.has_result:
+            words.append(instruction.id)
+        words += instruction.words
+    return struct.pack(f"<{len(words)}I", *words)

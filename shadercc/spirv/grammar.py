@@ -1,0 +1,102 @@
+"""The instructions and enumerants of SPIR-V, read from the generated table beside this file."""
+
+import json
+import sys
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+_TABLE = json.loads(Path(__file__).with_name("grammar.json").read_bytes())
+
+
+class Operand(NamedTuple):
+    kind: str
+    quantifier: str = ""  # "?" for optional, "*" for any number
+
+
+class Entry:
+    """An instruction or an enumerant."""
+
+    __slots__ = (
+        "capabilities", "extensions", "has_result", "has_type", "name", "names", "number", "operands", "version",
+    )  # fmt: skip
+
+    def __init__(self, row: str) -> None:
+        names, number, operands, version, capabilities, extensions = row.split("|")
+        kinds = operands.split()
+        self.names = names.split()
+        self.name = sys.intern(self.names[0])
+        self.number = int(number)
+        self.has_type = "IdResultType" in kinds
+        self.has_result = "IdResult" in kinds
+        # What follows the result type and id.
+        self.operands = tuple(map(_operand, kinds[self.has_type + self.has_result :]))
+        self.version = int(version)  # the minor version that made it core
+        self.capabilities = capabilities.split()
+        self.extensions = extensions.split()
+
+
+@cache
+def _operand(text: str) -> Operand:
+    kind = text.rstrip("?*")
+    return Operand(kind, text[len(kind) :])
+
+
+class Table:
+    """An instruction set, or the enumerants of one operand kind."""
+
+    def __init__(self, rows: list[str], is_mask: bool = False) -> None:
+        entries = [Entry(row) for row in rows]
+        self.is_mask = is_mask
+        self.by_name = {name: entry for entry in entries for name in entry.names}
+        self.by_number = {entry.number: entry for entry in reversed(entries)}
+
+    def entries(self, word: int) -> list[Entry] | None:
+        """What a word stands for, a mask's bits in ascending order; None if any of it is unknown."""
+        bits = [1 << bit for bit in range(word.bit_length()) if word >> bit & 1] if self.is_mask else []
+        found = [self.by_number[number] for number in bits or [word] if number in self.by_number]
+        return found if len(found) == (len(bits) or 1) else None
+
+
+class OpenTable(Table):
+    """A set that later revisions may extend with instructions, and with operands, which are all ids."""
+
+    def __init__(self, rows: list[str]) -> None:
+        super().__init__(rows)
+        for entry in self.by_number.values():
+            entry.operands = (Operand("IdRef", "*"),)
+
+    def entries(self, word: int) -> list[Entry]:
+        return super().entries(word) or [Entry(f"{word}|{word}|IdRef*|0||")]
+
+
+CORE = Table(_TABLE["instructions"][""])
+
+
+@cache
+def enumerants(kind: str) -> Table:
+    is_mask = kind in _TABLE["masks"]
+    return Table(_TABLE["masks" if is_mask else "enums"][kind], is_mask)
+
+
+def is_enumerated(kind: str) -> bool:
+    return kind in _TABLE["enums"] or kind in _TABLE["masks"]
+
+
+def name_of(kind: str, word: int) -> str:
+    return enumerants(kind).by_number[word].name
+
+
+def names_of(kind: str, mask: int) -> list[str]:
+    return [entry.name for entry in enumerants(kind).entries(mask) or () if entry.number]
+
+
+def extended_set_names() -> list[str]:
+    return [name for name in _TABLE["instructions"] if name]
+
+
+@lru_cache(maxsize=64)
+def extended_set(name: str) -> Table:
+    known = [key for key in extended_set_names() if key in (name, name.rstrip("0123456789"))]
+    rows = _TABLE["instructions"][known[0]] if known else []
+    return Table(rows) if rows and not name.startswith("NonSemantic.") else OpenTable(rows)
