@@ -1,0 +1,1 @@
+"""Structured SSA: what the lift makes, passes change, and printers spell."""

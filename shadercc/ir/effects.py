@@ -1,0 +1,106 @@
+"""What a node reads and writes, which decides what may move past it and what may go."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from shadercc.ir.nodes import Call, Function, Node, is_place, root, walk
+from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, SUBGROUP_OPS, Op
+from shadercc.ir.values import Storage, Value, Variable
+
+
+class Shared(Enum):
+    """State that is not one invocation's own variable."""
+
+    DEVICE = auto()  # storage buffers and images, any of which may alias any other
+    WORKGROUP = auto()
+    INVOCATIONS = auto()  # which invocations are running here, and which are helpers
+
+
+State = Variable | Shared
+_NONE: frozenset[State] = frozenset()
+
+
+class Effects(NamedTuple):
+    reads: frozenset[State] = _NONE
+    writes: frozenset[State] = _NONE
+
+
+_PURE = Effects()
+_INVOCATIONS: frozenset[State] = frozenset({Shared.INVOCATIONS})
+_FIXED = {
+    **dict.fromkeys(DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS, Effects(reads=_INVOCATIONS)),
+    **dict.fromkeys((Op.QUERY_LOD, Op.IS_HELPER), Effects(reads=_INVOCATIONS)),
+    **dict.fromkeys((Op.KILL, Op.DEMOTE), Effects(writes=_INVOCATIONS)),
+    Op.BARRIER: Effects(writes=frozenset(Shared)),
+}
+# These may write results to local variables among their operands.
+_OUTPUTS = frozenset({Op.MUL_EXTENDED, Op.MODF, Op.FREXP, Op.SAMPLE, Op.GATHER, Op.FETCH, Op.READ})
+_SHARED_STORAGE = {
+    Storage.STORAGE_BUFFER: Shared.DEVICE,
+    Storage.HANDLE: Shared.DEVICE,
+    Storage.WORKGROUP: Shared.WORKGROUP,
+}
+_READ_ONLY = frozenset({Storage.INPUT, Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST})
+HAS_EFFECTS = frozenset({*_FIXED, *_OUTPUTS, *ATOMICS, Op.LOAD, Op.STORE, Op.WRITE, Op.CALL})
+
+
+def state_of(place: Value) -> frozenset[State]:
+    variable = root(place)
+    if variable.storage in _READ_ONLY:
+        return _INVOCATIONS if variable.varying.builtin == "HelperInvocation" else _NONE
+    return frozenset({_SHARED_STORAGE.get(variable.storage, variable)})
+
+
+class EffectsOf:
+    """Call it on a node. It remembers each function's effects, so make a new one after changing them."""
+
+    def __init__(self) -> None:
+        self._functions: dict[Function, Effects] = {}
+
+    def __call__(self, node: Node) -> Effects:
+        op = node.op
+        if op not in HAS_EFFECTS:
+            return _PURE
+        if op is Op.LOAD or op is Op.READ:
+            reads, variable = state_of(node.args[0]), root(node.args[0])
+            is_volatile = "volatile" in variable.qualifiers and variable.storage not in _READ_ONLY
+            return Effects(reads, (reads if is_volatile else _NONE) | _outputs(node))
+        if op is Op.STORE or op is Op.WRITE or op in ATOMICS:
+            return Effects(writes=state_of(node.args[0]))
+        if isinstance(node, Call):
+            return self._of_call(node)
+        if op in _FIXED:
+            return _FIXED[op]
+        return Effects(_INVOCATIONS if op is Op.SAMPLE else _NONE, _outputs(node))
+
+    def of_function(self, function: Function) -> Effects:
+        if function not in self._functions:
+            self._functions[function] = self.summarise(function)
+        return self._functions[function]
+
+    def summarise(self, function: Function) -> Effects:
+        """A function's effects on globals and reference parameters, worked out afresh."""
+        reads: set[State] = set()
+        writes: set[State] = set()
+        for node in walk(function.body):
+            effects = self(node)
+            reads |= effects.reads
+            writes |= effects.writes
+        return Effects(_outliving(reads), _outliving(writes))
+
+    def _of_call(self, call: Call) -> Effects:
+        passed: dict[object, Value] = dict(zip(call.function.parameters, call.args, strict=True))
+        reads, writes = (
+            _NONE.union(*(state_of(passed[state]) if state in passed else {state} for state in states))
+            for states in self.of_function(call.function)
+        )
+        return Effects(reads, writes)
+
+
+def _outputs(node: Node) -> frozenset[State]:
+    places = [root(arg) for arg in node.args[1:] if is_place(arg)]
+    return frozenset(place for place in places if place.storage is Storage.LOCAL)
+
+
+def _outliving(states: set[State]) -> frozenset[State]:
+    return frozenset(each for each in states if isinstance(each, Shared) or each.storage is not Storage.LOCAL)

@@ -1,0 +1,196 @@
+"""Nodes, and the blocks that hold them.
+
+A node's value is in scope from the node to the end of its block, nested blocks included. The two
+blocks of a loop do not see each other's values. Nothing follows a terminator in its block.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from shadercc.errors import NOWHERE, Place, UnsupportedError
+from shadercc.ir.ops import PLACES, TERMINATORS, Op
+from shadercc.ir.types import VOID, Image, ImageForm, Type
+from shadercc.ir.values import Value, Variable
+from shadercc.spirv.module import Instruction
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Node(Value):
+    op: Op
+    args: list[Value]
+    origin: Instruction | None = None
+    precise: bool = False  # must not be fused with its neighbours
+    nonuniform: bool = False  # an ACCESS whose descriptor may differ between invocations
+    inline: bool = False  # printed inside its user, and so in no block
+
+
+Block = list[Node]
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Swizzle(Node):
+    components: tuple[int, ...]
+
+
+class Role(StrEnum):
+    """What an operand of an image operation is for."""
+
+    IMAGE = "image"  # a place: images and samplers are never loaded
+    SAMPLER = "sampler"  # a place; absent if the image is combined
+    COORDINATE = "coordinate"  # exactly as many components as the image has axes; integers are signed
+    LAYER = "layer"
+    DIVISOR = "divisor"  # of the coordinate and the reference
+    REFERENCE = "reference"  # to compare depth with
+    COMPONENT = "component"
+    VALUE = "value"  # four components to write
+    BIAS = "bias"
+    LOD = "lod"
+    DDX = "ddx"
+    DDY = "ddy"
+    OFFSET = "offset"
+    OFFSETS = "offsets"
+    SAMPLE = "sample"
+    MIN_LOD = "min_lod"
+    RESIDENCY = "residency"  # a place for the residency code
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class ImageOp(Node):
+    """Gives four components, or one for a comparison that is not a gather."""
+
+    roles: tuple[Role, ...]
+
+    def operands(self) -> dict[Role, Value]:
+        return dict(zip(self.roles, self.args, strict=True))
+
+    @property
+    def form(self) -> ImageForm:
+        image = self.args[0].type
+        assert isinstance(image, Image)
+        return image.form
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Reduction(Node):
+    """Takes a value, and for "clustered" the cluster's size."""
+
+    combine: Op
+    extent: str  # "reduce", "inclusive", "exclusive" or "clustered"
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Barrier(Node):
+    """Scopes are "subgroup", "workgroup" or "device"."""
+
+    waits_for: str  # the scope whose invocations meet here; empty if none
+    visible_to: str
+    memories: frozenset[str]  # of "workgroup", "buffer" and "image"
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Intrinsic(Node):
+    """A call to one of the target's own functions. It has the effects of its `op`."""
+
+    spelling: str
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Function:
+    name: str
+    parameters: list[Value] = field(default_factory=list)
+    result: Type = VOID
+    body: Block = field(default_factory=list)
+    origin: Instruction | None = None
+    relaxed: bool = False
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Call(Node):
+    function: Function
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Construct(Node):
+    """IF has a condition and two blocks. SCOPE has one block, which a BREAK can leave early."""
+
+    blocks: list[Block]
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Switch(Construct):
+    """A block that does not exit falls through into the next."""
+
+    labels: list[tuple[int | None, ...]]  # the bits that select each block; None is the default
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Loop(Construct):
+    """Runs its body, then its continuing block, until something exits. CONTINUE skips to the latter.
+
+    Just before printing, a loop may get a condition as its operand, and a statement to start with.
+    """
+
+    tests_last: bool = False
+    start: Node | None = None
+
+    @property
+    def body(self) -> Block:
+        return self.blocks[0]
+
+    @property
+    def continuing(self) -> Block:
+        return self.blocks[1]
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Exit(Node):
+    """BREAK or CONTINUE, of any enclosing loop, switch or scope."""
+
+    target: Construct
+
+
+def walk(block: Block) -> Iterator[Node]:
+    """Every node, in order, with each construct before its content."""
+    open_blocks = [iter(block)]
+    while open_blocks:
+        for node in open_blocks[-1]:
+            yield node
+            if isinstance(node, Construct):
+                open_blocks += map(iter, reversed(node.blocks))
+                break
+        else:
+            open_blocks.pop()
+
+
+def terminates(block: Block) -> bool:
+    """Whether control surely never reaches the end of a block."""
+    if not block:
+        return False
+    last = block[-1]
+    if isinstance(last, Construct) and last.op is Op.IF:
+        return terminates(last.blocks[1]) and terminates(last.blocks[0])
+    return last.op in TERMINATORS
+
+
+def is_place(value: Value) -> bool:
+    return isinstance(value, Variable) or (isinstance(value, Node) and value.op in PLACES)
+
+
+def root(place: Value) -> Variable:
+    while isinstance(place, Node):
+        place = place.args[0]
+    assert isinstance(place, Variable)
+    return place
+
+
+def indices(place: Value) -> list[Value]:
+    return place.args[1:] if isinstance(place, Node) else []
+
+
+def place_of(origin: Instruction | None) -> Place:
+    return origin.place() if origin else NOWHERE
+
+
+def unsupported(origin: Instruction | None, cause: str) -> UnsupportedError:
+    return UnsupportedError(cause, place_of(origin))

@@ -1,0 +1,65 @@
+"""Removes the nodes, functions and globals that nothing needs.
+
+Stores to local variables stay even when never read, and so do named values: they are what a person
+looks for in a debugger.
+"""
+
+from collections import Counter
+
+from shadercc.ir.effects import HAS_EFFECTS, EffectsOf
+from shadercc.ir.nodes import Block, Call, Construct, Function
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import VOID
+from shadercc.ir.values import Storage, Value
+
+
+def prune(shader: Shader) -> Counter[Value]:
+    """Returns how often each value is used. Leaves callees before their callers."""
+    pruner = _Pruner()
+    pruner.function(shader.entry)
+    pruner.block(shader.definitions)
+    shader.functions = pruner.functions
+    # The other stage may expect an input or output that this one does not use.
+    shader.globals = [
+        variable
+        for variable in shader.globals
+        if variable in pruner.uses or variable.storage in (Storage.INPUT, Storage.OUTPUT)
+    ]
+    return pruner.uses
+
+
+class _Pruner:
+    def __init__(self) -> None:
+        self.uses: Counter[Value] = Counter()
+        self.functions: list[Function] = []
+        self._callees: list[Function] = []
+        self._seen: set[Function] = set()
+        self._effects = EffectsOf()
+
+    def function(self, function: Function) -> None:
+        if function not in self._seen:
+            self._seen.add(function)
+            callees = self._callees = []
+            self.block(function.body)
+            for callee in reversed(callees):
+                self.function(callee)
+            self.functions.append(function)
+
+    def block(self, block: Block) -> None:
+        uses, kept = self.uses, []
+        for node in reversed(block):
+            if isinstance(node, Construct):
+                for inner in reversed(node.blocks):
+                    self.block(inner)
+                if node.op is Op.IF and not any(node.blocks):
+                    continue
+            elif node.type is not VOID and node not in uses and not node.name:
+                if node.op not in HAS_EFFECTS or not self._effects(node).writes:
+                    continue
+            if isinstance(node, Call):
+                self._callees.append(node.function)
+            for arg in node.args:
+                uses[arg] += 1
+            kept.append(node)
+        block[:] = reversed(kept)

@@ -1,0 +1,68 @@
+"""One walk that replaces nodes by rule. Most passes are a table of such rules."""
+
+from collections.abc import Callable, Mapping
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Block, Construct, Intrinsic, Node
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import VOID
+from shadercc.ir.values import Value
+
+# A rule builds what replaces a node and returns its value, or returns None to keep the node. What it
+# builds meets the rules in turn, so each rule takes one step; `Builder.keep` passes them by.
+Rule = Callable[[Builder, Node], Value | None]
+Rules = Mapping[Op, Rule]
+
+NOTHING = Value(VOID)  # what replaces a node that has no value
+
+
+def rewrite(shader: Shader, *tables: Rules) -> None:
+    """Where several tables have a rule for one operation, the first that applies wins."""
+    rules: dict[Op, list[Rule]] = {}
+    for table in tables:
+        for op, rule in table.items():
+            rules.setdefault(op, []).append(rule)
+    if not shader.ops.isdisjoint(rules):
+        rewriter = _Rewriter(shader, rules)
+        for block in shader.blocks():
+            rewriter.rewrite(block)
+
+
+def rewrite_block(shader: Shader, block: Block, rules: Rules) -> None:
+    _Rewriter(shader, {op: [rule] for op, rule in rules.items()}).rewrite(block)
+
+
+class _Rewriter(Builder):
+    def __init__(self, shader: Shader, rules: dict[Op, list[Rule]]) -> None:
+        super().__init__(shader, [])
+        self._rules = rules
+        self._replaced: dict[Value, Value] = {}
+
+    def rewrite(self, block: Block) -> None:
+        nodes, replaced = block[:], self._replaced
+        block.clear()
+        self.block = block
+        for node in nodes:
+            if replaced:
+                node.args = [replaced.get(arg, arg) for arg in node.args]
+            if isinstance(node, Construct):
+                for inner in node.blocks:
+                    self.rewrite(inner)
+                self.block = block
+            if node.op not in self._rules:
+                block.append(node)
+                continue
+            self.origin, start = node.origin, len(block)
+            result = self.add(node)
+            if result is not node:
+                replaced[node] = result
+                if isinstance(result, Node) and result in block[start:]:
+                    result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
+
+    def add(self, node: Node) -> Value:
+        if not isinstance(node, Intrinsic):
+            for rule in self._rules.get(node.op, ()):
+                if (result := rule(self, node)) is not None:
+                    return result
+        return self.keep(node)

@@ -1,0 +1,132 @@
+"""One entry point, with all that it reaches."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from shadercc.errors import Place
+from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, place_of, walk
+from shadercc.ir.ops import Op
+from shadercc.ir.types import Type, Varying
+from shadercc.ir.values import Resource, SpecConstant, Storage, Value, Variable
+from shadercc.spirv.module import Instruction
+
+
+class Stage(StrEnum):
+    VERTEX = "vertex"
+    TESSELLATION_CONTROL = "tessellation_control"
+    TESSELLATION_EVALUATION = "tessellation_evaluation"
+    GEOMETRY = "geometry"
+    FRAGMENT = "fragment"
+    COMPUTE = "compute"
+    TASK = "task"
+    MESH = "mesh"
+    RAY_GENERATION = "ray_generation"
+    INTERSECTION = "intersection"
+    ANY_HIT = "any_hit"
+    CLOSEST_HIT = "closest_hit"
+    MISS = "miss"
+    CALLABLE = "callable"
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Shader:
+    stage: Stage
+    entry: Function
+    modes: frozenset[str] = frozenset()  # SPIR-V's execution modes that take no operands
+    workgroup_size: tuple[Value, ...] = ()
+    functions: list[Function] = field(default_factory=list)
+    globals: list[Variable] = field(default_factory=list)
+    resources: list[Resource] = field(default_factory=list)  # all that the module declares, used or not
+    spec_constants: list[SpecConstant] = field(default_factory=list)  # those that have ids
+    definitions: Block = field(default_factory=list)  # computes the other specialisation constants
+    ops: set[Op] = field(default_factory=set)  # any that may occur, so that passes can be skipped
+    helpers: dict[Hashable, Function] = field(default_factory=dict)
+    warnings: dict[str, Place] = field(default_factory=dict)
+
+    def blocks(self) -> list[Block]:
+        return [self.definitions, *(function.body for function in self.functions)]
+
+    def nodes(self) -> Iterator[Node]:
+        for block in self.blocks():
+            yield from walk(block)
+
+    def variables(self, *storages: Storage) -> list[Variable]:
+        return [variable for variable in self.globals if variable.storage in storages]
+
+    def add(self, variable: Variable) -> Variable:
+        self.globals.append(variable)
+        return variable
+
+    def find_builtin(self, name: str, storage: Storage) -> Variable | None:
+        return next((each for each in self.variables(storage) if each.varying.builtin == name), None)
+
+    def builtin_input(self, name: str, type: Type) -> Variable:
+        """The shader's own variable, whose signedness may differ, or else a new one."""
+        found = self.find_builtin(name, Storage.INPUT)
+        return found or self.add(Variable(type, Storage.INPUT, varying=Varying(builtin=name)))
+
+    def host_value(self, supplies: str, type: Type, resource: Resource | None = None) -> Variable:
+        for variable in self.variables(Storage.HOST):
+            if variable.supplies == supplies and variable.resource is resource:
+                return variable
+        return self.add(Variable(type, Storage.HOST, supplies=supplies, resource=resource))
+
+    def warn(self, origin: Instruction | None, cause: str) -> None:
+        if cause not in self.warnings:
+            self.warnings[cause] = place_of(origin)
+
+    def clone(self) -> "Shader":
+        """A copy that passes may change. Types and constants are shared, since nothing changes them."""
+        copier = _Copier()
+        functions = {each: replace(each) for each in self.functions}
+        for function in functions.values():
+            function.parameters = [copier.value(parameter) for parameter in function.parameters]
+            function.body = copier.block(function.body, functions)
+        return replace(
+            self,
+            entry=functions[self.entry],
+            functions=list(functions.values()),
+            globals=[copier.variable(variable) for variable in self.globals],
+            definitions=copier.block(self.definitions, functions),
+            ops=set(self.ops),
+            helpers={},
+            warnings=dict(self.warnings),
+        )
+
+
+class _Copier:
+    def __init__(self) -> None:
+        self._copies: dict[Value, Value] = {}
+
+    def value(self, value: Value) -> Value:
+        copy = self._copies.get(value)
+        if copy is None:
+            copy = self._copies[value] = replace(value) if isinstance(value, Variable) else value
+        return copy
+
+    def variable(self, variable: Variable) -> Variable:
+        copy = self.value(variable)
+        assert isinstance(copy, Variable)
+        return copy
+
+    def block(self, block: Block, functions: dict[Function, Function]) -> Block:
+        result = []
+        for node in block:
+            args = [self.value(arg) for arg in node.args]
+            if type(node) is Node:
+                copy = Node(node.type, node.op, args, node.origin, node.precise, node.nonuniform)
+                copy.name, copy.relaxed = node.name, node.relaxed
+            else:
+                copy = replace(node, args=args)
+            self._copies[node] = copy
+            if isinstance(copy, Construct):
+                copy.blocks = [self.block(inner, functions) for inner in copy.blocks]
+            elif isinstance(copy, Call):
+                copy.function = functions[copy.function]
+            elif isinstance(copy, Exit):
+                target = self._copies[copy.target]
+                assert isinstance(target, Construct)
+                copy.target = target
+            result.append(copy)
+        return result

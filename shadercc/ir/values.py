@@ -1,0 +1,142 @@
+"""The values that no node computes: constants, parameters and variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from shadercc.ir.types import Kind, Type, Varying, Vector
+from shadercc.spirv.module import Instruction
+from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Value:
+    type: Type
+    name: str = field(default="", kw_only=True)  # as the source has it; the namer makes it legal
+    relaxed: bool = field(default=False, kw_only=True)  # may be held at medium precision
+
+
+@dataclass(slots=True, eq=False, repr=False, weakref_slot=True)
+class Constant(Value):
+    """Interned, by bits: 0.0 and -0.0 differ. A composite of zeros has no `parts`, whatever its size."""
+
+    bits: int = 0
+    parts: tuple["Constant", ...] = ()
+
+    @property
+    def is_zero(self) -> bool:
+        return not self.bits and not self.parts
+
+    @property
+    def integer(self) -> int:
+        return to_signed(self.bits, self.type.width) if self.type.kind is Kind.SINT else self.bits
+
+    @property
+    def number(self) -> float:
+        return float_from_bits(self.bits, self.type.width) if self.type.kind is Kind.FLOAT else self.integer
+
+    def part(self, index: int) -> "Constant":
+        if self.parts:
+            return self.parts[index]
+        return self if self.type.element is self.type and self.bits else from_bits(self.type.part(index), 0)
+
+    def components(self) -> list["Constant"]:
+        return [self.part(index) for index in range(self.type.count)]
+
+
+_CONSTANTS: WeakValueDictionary[tuple[Type, int | tuple[Constant, ...]], Constant] = WeakValueDictionary()
+
+
+def from_bits(type: Type, bits: int) -> Constant:
+    return _CONSTANTS.get((type, bits)) or _CONSTANTS.setdefault((type, bits), Constant(type, bits))
+
+
+def zero(type: Type) -> Constant:
+    return from_bits(type, 0)
+
+
+def composite(type: Type, parts: Sequence[Constant]) -> Constant:
+    if all(part.is_zero for part in parts):
+        return zero(type)
+    return _CONSTANTS.setdefault((type, tuple(parts)), Constant(type, parts=tuple(parts)))
+
+
+def constant(type: Type, number: float) -> Constant:
+    """A scalar, or a vector of equal components. Integers wrap."""
+    if isinstance(type, Vector):
+        return composite(type, [constant(type.scalar, number)] * type.count)
+    if type.kind is Kind.FLOAT:
+        return from_bits(type, float_to_bits(number, type.width))
+    return from_bits(type, int(number) % (1 << (type.width or 1)))
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class SpecConstant(Value):
+    """Set by the host under `id`; with no id, derived from others by `Shader.definitions`."""
+
+    default: Constant
+    id: int | None = None
+    origin: Instruction | None = None
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Parameter(Value):
+    """Passed by value. A parameter passed by reference is a Variable."""
+
+
+class Storage(StrEnum):
+    LOCAL = "local"
+    REFERENCE = "reference"  # a parameter; never aliases another, or a global
+    PRIVATE = "private"
+    WORKGROUP = "workgroup"
+    INPUT = "input"
+    OUTPUT = "output"
+    UNIFORM_BUFFER = "uniform_buffer"
+    STORAGE_BUFFER = "storage_buffer"
+    PUSH_CONSTANTS = "push_constants"
+    HANDLE = "handle"  # images and samplers
+    HOST = "host"  # a value that the target lacks, so the host supplies it
+
+
+BLOCK_STORAGES = frozenset({Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER, Storage.PUSH_CONSTANTS})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Resource:
+    """A buffer, image, sampler or push-constant block as the source declares it."""
+
+    name: str
+    type: Type
+    storage: Storage
+    set: int
+    binding: int
+    attachment: int | None = None  # a subpass input's index
+
+
+class Slot(NamedTuple):
+    """Where a target binds a variable. `set` is None where the target has no sets."""
+
+    set: int | None
+    binding: int
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Variable(Value):
+    """A place. `type` is the type of what it holds."""
+
+    storage: Storage = Storage.LOCAL
+    origin: Instruction | None = None
+    initializer: Value | None = None
+    varying: Varying = Varying()
+    qualifiers: frozenset[str] = frozenset()  # readonly, writeonly, coherent, volatile, restrict
+    resource: Resource | None = None
+    sampler: Resource | None = None  # the one that a pass combined with this image
+    slot: Slot | None = None
+    packing: str = ""  # the layout rules under which the target declares this block
+    supplies: str = ""  # what a HOST variable holds
+
+    @property
+    def is_global(self) -> bool:
+        return self.storage is not Storage.LOCAL and self.storage is not Storage.REFERENCE

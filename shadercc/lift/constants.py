@@ -1,0 +1,80 @@
+"""Constants. One that depends on an open specialisation constant stays open too."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from shadercc.ir.ops import Op
+from shadercc.ir.types import VOID
+from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
+from shadercc.lift.frame import Frame
+from shadercc.lift.operations import OPERATIONS
+from shadercc.spirv.grammar import CORE
+from shadercc.spirv.module import Instruction, join_words
+
+if TYPE_CHECKING:
+    from shadercc.lift.declarations import Declarations
+
+_COMPOSITES = {
+    "Composite": "OpCompositeConstruct",
+    "CompositeReplicateEXT": "OpCompositeConstructReplicateEXT",
+}
+
+
+def lift_constant(declarations: "Declarations", instruction: Instruction) -> Value:
+    form = instruction.name.removeprefix("OpConstant").removeprefix("OpSpecConstant")
+    words = instruction.words
+    if form in _COMPOSITES:
+        return _computed(declarations, instruction.changed(CORE.by_name[_COMPOSITES[form]], words))
+    if form == "Op":
+        return _computed(declarations, instruction.changed(CORE.by_number[words[0]], words[1:]))
+    if form not in ("", "True", "False", "Null", "OpUndef"):
+        if "Constant" in instruction.name:
+            raise instruction.unsupported(f"{instruction.name} is not translated; only 'spirv' keeps it")
+        raise instruction.error(f"the result of {instruction.name} is used where it is not a value in scope")
+    type = declarations.type(instruction.type_id, instruction)
+    value = zero(type) if form else from_bits(type, join_words(words) % (1 << type.width))
+    if form == "True":
+        value = from_bits(type, 1)
+    spec_id = declarations.index.decorations(instruction.id).get("SpecId")
+    if spec_id is None or not instruction.name.startswith("OpSpec"):
+        return value
+    return SpecConstant(type, value, spec_id[0], instruction, name=declarations.index.name(instruction.id))
+
+
+class _ConstantFrame(Frame):
+    """Runs an operation on constants, each of which `view` may replace."""
+
+    def __init__(self, declarations: "Declarations", view: Callable[[Value], Value]) -> None:
+        super().__init__(declarations, [])
+        self.folding = True
+        self._view = view
+
+    def value(self, id: int) -> Value:
+        return self._view(super().value(id))
+
+
+def _computed(declarations: "Declarations", instruction: Instruction) -> Value:
+    open_operands: list[SpecConstant] = []
+
+    def default_of(value: Value) -> Value:
+        if isinstance(value, SpecConstant):
+            open_operands.append(value)
+            return value.default
+        return value
+
+    default = _ConstantFrame(declarations, default_of).run(instruction, OPERATIONS)
+    if not isinstance(default, Constant):
+        raise instruction.unsupported(f"{instruction.name} is not translated in a constant")
+    if not open_operands:
+        return default
+    frame = _ConstantFrame(declarations, lambda value: value)
+    frame.block = declarations.shader.definitions
+    value = frame.run(instruction, OPERATIONS)
+    assert value is not None
+    if isinstance(value, Constant | SpecConstant):
+        return value
+    derived = SpecConstant(
+        value.type, default, origin=instruction, name=declarations.index.name(instruction.id)
+    )
+    frame.emit(Op.DEFINE, VOID, derived, value)
+    return derived

@@ -1,0 +1,237 @@
+"""Types, constants and global variables, each lifted when it is first needed."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from shadercc.ir import types
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Strides, Type, Varying
+from shadercc.ir.values import Constant, Resource, SpecConstant, Storage, Value, Variable
+from shadercc.lift.constants import lift_constant
+from shadercc.lift.index import Decorations, Index
+from shadercc.spirv.grammar import name_of
+from shadercc.spirv.module import Instruction
+
+_Lifted = TypeVar("_Lifted")
+
+_STORAGES = {
+    "UniformConstant": Storage.HANDLE,
+    "Input": Storage.INPUT,
+    "Output": Storage.OUTPUT,
+    "Uniform": Storage.UNIFORM_BUFFER,
+    "StorageBuffer": Storage.STORAGE_BUFFER,
+    "PushConstant": Storage.PUSH_CONSTANTS,
+    "Workgroup": Storage.WORKGROUP,
+    "Private": Storage.PRIVATE,
+}
+_NOT_RESOURCES = (Storage.INPUT, Storage.OUTPUT, Storage.WORKGROUP, Storage.PRIVATE)
+_DIMENSIONS = {
+    "1D": Dimension.D1,
+    "2D": Dimension.D2,
+    "3D": Dimension.D3,
+    "Cube": Dimension.CUBE,
+    "Buffer": Dimension.BUFFER,
+    "SubpassData": Dimension.SUBPASS,
+}
+_QUALIFIERS = {
+    "NonWritable": "readonly",
+    "NonReadable": "writeonly",
+    "Coherent": "coherent",
+    "Volatile": "volatile",
+    "Restrict": "restrict",
+}
+
+
+class Declarations:
+    def __init__(self, index: Index, shader: Shader) -> None:
+        self.index = index
+        self.shader = shader
+        self.types: dict[int, Type] = {}
+        self.constants: dict[int, Value] = {}
+        self.variables: dict[int, Variable] = {}
+        self._unfinished: set[int] = set()
+
+    def type(self, id: int, user: Instruction) -> Type:
+        return self.types.get(id) or self._lift(self.types, self._type, id, user)
+
+    def constant(self, id: int, user: Instruction) -> Value:
+        return self.constants.get(id) or self._lift(self.constants, self._constant, id, user)
+
+    def variable(self, id: int, user: Instruction) -> Variable:
+        return self.variables.get(id) or self._lift(self.variables, self._variable, id, user)
+
+    def pointee(self, id: int, user: Instruction) -> Type:
+        pointer = self.index.definition(id, user)
+        if pointer.name != "OpTypePointer":
+            raise user.error(f"the type of {user.name} must be a pointer type")
+        return self.type(pointer.words[1], pointer)
+
+    def storage(self, variable: Instruction) -> Storage | None:
+        """None for what is not a variable, or lives where the IR has no name for."""
+        is_variable = variable.name == "OpVariable"
+        return _STORAGES.get(name_of("StorageClass", variable.words[0])) if is_variable else None
+
+    def _lift(
+        self, lifted: dict[int, _Lifted], lift: Callable[[Instruction], _Lifted], id: int, user: Instruction
+    ) -> _Lifted:
+        definition = self.index.definition(id, user)
+        if id in self._unfinished:
+            raise definition.error(f"{definition.name} depends on itself")
+        self._unfinished.add(id)
+        lifted[id] = lift(definition)
+        self._unfinished.remove(id)
+        return lifted[id]
+
+    def _constant(self, instruction: Instruction) -> Value:
+        return lift_constant(self, instruction)
+
+    def _type(self, instruction: Instruction) -> Type:
+        words = instruction.words
+        match instruction.name:
+            case "OpTypeVoid":
+                return types.VOID
+            case "OpTypeBool":
+                return types.BOOL
+            case "OpTypeInt" if words[0] in (8, 16, 32, 64):
+                return types.scalar(Kind.SINT if words[1] else Kind.UINT, words[0])
+            case "OpTypeFloat" if len(words) > 1:
+                return Foreign(name_of("FPEncoding", words[1]), words[0])
+            case "OpTypeFloat":
+                return types.scalar(Kind.FLOAT, words[0])
+            case "OpTypeVector" | "OpTypeMatrix":
+                return self._numbers(instruction)
+            case "OpTypeArray":
+                return self._array(instruction)
+            case "OpTypeRuntimeArray":
+                return types.array(self.type(words[0], instruction), 0)
+            case "OpTypeStruct":
+                members = tuple(self._member(instruction, position) for position in range(len(words)))
+                return types.Struct(self.index.name(instruction.id), members)
+            case "OpTypeImage":
+                return self._image(instruction)
+            case "OpTypeSampledImage":
+                image = self.type(words[0], instruction)
+                return (
+                    types.image(image.form._replace(combined=True))
+                    if isinstance(image, types.Image)
+                    else image
+                )
+            case "OpTypeSampler":
+                return types.SAMPLER
+            case "OpTypePointer":
+                is_address = name_of("StorageClass", words[0]) == "PhysicalStorageBuffer"
+                return Foreign("buffer device address", 64) if is_address else Foreign("variable pointer")
+        if not instruction.name.startswith("OpType"):
+            raise instruction.error(f"the result of {instruction.name} is used as a type")
+        return Foreign(instruction.name.removeprefix("OpType"))
+
+    def _numbers(self, instruction: Instruction) -> Type:
+        element, count = self.type(instruction.words[0], instruction), instruction.words[1]
+        if isinstance(element, Foreign) or count > 4:
+            return Foreign(f"vector of {count} {element}", element.width * count)
+        is_vector = instruction.name == "OpTypeVector"
+        if count < 2 or not isinstance(element, types.Scalar if is_vector else types.Vector):
+            raise instruction.error(f"{instruction.name} cannot be made of {count} of {element}")
+        return types.vector(element, count) if is_vector else types.matrix(element, count)
+
+    def _array(self, instruction: Instruction) -> Type:
+        element, length = (
+            self.type(instruction.words[0], instruction),
+            self.constant(instruction.words[1], instruction),
+        )
+        specialised = length if isinstance(length, SpecConstant) else None
+        default = specialised.default if specialised else length
+        if not isinstance(default, Constant) or not default.type.is_integer or default.integer < 1:
+            raise instruction.error("the length of an array must be a positive integer constant")
+        return types.array(element, default.integer, specialised)
+
+    def _member(self, struct: Instruction, position: int) -> Member:
+        decorations = self.index.decorations((struct.id, position))
+        type = self.type(struct.words[position], struct)
+        arrays, definition = [], self.index.definitions[struct.words[position]]
+        while definition.name in ("OpTypeArray", "OpTypeRuntimeArray"):
+            arrays.append(_number(self.index.decorations(definition.id), "ArrayStride") or 0)
+            definition = self.index.definitions[definition.words[0]]
+        is_matrix = definition.name == "OpTypeMatrix"
+        matrix = (_number(decorations, "MatrixStride") or 0) if is_matrix else 0
+        return Member(
+            self.index.name((struct.id, position)),
+            type,
+            _number(decorations, "Offset"),
+            Strides(tuple(arrays), matrix, is_matrix and "RowMajor" in decorations),
+            "RelaxedPrecision" in decorations,
+            _qualifiers(decorations),
+            _varying(decorations),
+        )
+
+    def _image(self, instruction: Instruction) -> Type:
+        component, dimension, _depth, arrayed, multisampled, sampled, format, *_ = instruction.words
+        dimension_name = name_of("Dim", dimension)
+        if dimension_name not in _DIMENSIONS:
+            return Foreign(f"{dimension_name} image")
+        form = ImageForm(
+            _DIMENSIONS[dimension_name],
+            self.type(component, instruction),
+            bool(arrayed),
+            bool(multisampled),
+            storage=sampled == 2 and dimension_name != "SubpassData",
+            format=name_of("ImageFormat", format) if format and sampled == 2 else "",
+        )
+        return types.image(form)
+
+    def _variable(self, instruction: Instruction) -> Variable:
+        storage = self.storage(instruction)
+        if storage is None:
+            is_variable = instruction.name == "OpVariable"
+            what = (
+                f"{name_of('StorageClass', instruction.words[0])} storage"
+                if is_variable
+                else instruction.name
+            )
+            raise instruction.unsupported(f"{what} is not translated; only 'spirv' keeps it")
+        type = self.pointee(instruction.type_id, instruction)
+        block = self._block_decorations(instruction)
+        if "BufferBlock" in block:
+            storage = Storage.STORAGE_BUFFER
+        decorations = self.index.decorations(instruction.id)
+        variable = Variable(type, storage, instruction, name=self.index.name(instruction.id))
+        variable.relaxed = "RelaxedPrecision" in decorations
+        variable.varying = _varying(decorations)
+        variable.qualifiers = _qualifiers(decorations)
+        if len(instruction.words) > 1:
+            variable.initializer = self.constant(instruction.words[1], instruction)
+        if storage not in _NOT_RESOURCES:
+            slot = (_number(decorations, name) or 0 for name in ("DescriptorSet", "Binding"))
+            attachment = _number(decorations, "InputAttachmentIndex")
+            variable.resource = Resource(variable.name, type, storage, next(slot), next(slot), attachment)
+        return variable
+
+    def _block_decorations(self, variable: Instruction) -> Decorations:
+        definitions = self.index.definitions
+        type = definitions[definitions[variable.type_id].words[1]]
+        while type.name in ("OpTypeArray", "OpTypeRuntimeArray"):
+            type = definitions[type.words[0]]
+        return self.index.decorations(type.id)
+
+
+def _number(decorations: Decorations, name: str) -> int | None:
+    return decorations[name][0] if name in decorations else None
+
+
+def _qualifiers(decorations: Decorations) -> frozenset[str]:
+    return frozenset(_QUALIFIERS[name] for name in decorations if name in _QUALIFIERS)
+
+
+def _varying(decorations: Decorations) -> Varying:
+    def first(default: str, *names: str) -> str:
+        return next((name.lower() for name in names if name in decorations), default)
+
+    return Varying(
+        _number(decorations, "Location"),
+        _number(decorations, "Component") or 0,
+        _number(decorations, "Index") or 0,
+        name_of("BuiltIn", decorations["BuiltIn"][0]) if "BuiltIn" in decorations else "",
+        first("smooth", "Flat", "NoPerspective"),
+        first("center", "Sample", "Centroid"),
+        "Invariant" in decorations,
+    )

@@ -1,0 +1,114 @@
+"""Lifts one entry point: whole for the text targets, or only its interface for reflection."""
+
+from shadercc.ir.nodes import Function
+from shadercc.ir.prune import prune
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import UINT
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, constant
+from shadercc.lift.declarations import Declarations
+from shadercc.lift.functions import Functions
+from shadercc.lift.index import EntryPoint, Index
+from shadercc.spirv.grammar import name_of
+from shadercc.spirv.module import Instruction
+from shadercc.spirv.operands import ID_KINDS, Context
+
+_TRANSLATED_STAGES = (Stage.VERTEX, Stage.FRAGMENT, Stage.COMPUTE)
+_TRANSLATED_MODES = frozenset(
+    {"OriginUpperLeft", "EarlyFragmentTests", "LocalSize", "LocalSizeId"}
+    | {"DepthReplacing", "DepthGreater", "DepthLess", "DepthUnchanged"}
+)
+_NOT_RESOURCES = (None, Storage.INPUT, Storage.OUTPUT, Storage.WORKGROUP, Storage.PRIVATE)
+
+
+def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
+    """With `folding`, operations on constants are computed, and branches on them resolved."""
+    if entry.stage not in _TRANSLATED_STAGES:
+        stage = entry.stage.replace("_", " ")
+        raise entry.instruction.unsupported(f"{stage} shaders are not translated; only 'spirv' keeps them")
+    for name, mode in _modes(index, entry).items():
+        if name not in _TRANSLATED_MODES:
+            raise mode.unsupported(f"the execution mode {name} is not translated; only 'spirv' keeps it")
+    declarations = _begin(index, entry)
+    shader = declarations.shader
+    shader.entry = Functions(declarations, folding).lift_entry(entry.function, entry.instruction)
+    shader.entry.name = entry.name
+    for id in (*declarations.types, *declarations.variables):
+        index.refuse_strange_decoration(id)
+    _finish(declarations, set(declarations.variables))
+    prune(shader)
+    return shader
+
+
+def lift_interface(index: Index, entry: EntryPoint) -> Shader:
+    """The globals and constants of any stage, with no functions."""
+    declarations = _begin(index, entry)
+    used = _mentioned_variables(index, entry.function) | set(declarations.variables)
+    _finish(declarations, used)
+    return declarations.shader
+
+
+def _begin(index: Index, entry: EntryPoint) -> Declarations:
+    modes = _modes(index, entry)
+    shader = Shader(entry.stage, Function(entry.name, origin=entry.instruction), frozenset(modes))
+    declarations = Declarations(index, shader)
+    for id in entry.interface:
+        if declarations.storage(index.definition(id, entry.instruction)) in (Storage.INPUT, Storage.OUTPUT):
+            declarations.variable(id, entry.instruction)
+    if shader.stage in (Stage.COMPUTE, Stage.TASK, Stage.MESH):
+        shader.workgroup_size = _workgroup_size(declarations, entry, modes)
+    return declarations
+
+
+def _finish(declarations: Declarations, used: set[int]) -> None:
+    shader = declarations.shader
+    for id, instruction in declarations.index.globals.items():
+        storage = declarations.storage(instruction)
+        if storage and (id in used or storage not in _NOT_RESOURCES):
+            variable = declarations.variable(id, instruction)
+            shader.globals += [variable] * (id in used)
+            shader.resources += filter(None, [variable.resource])
+        elif "SpecId" in declarations.index.decorations(id):
+            value = declarations.constant(id, instruction)
+            if isinstance(value, SpecConstant):
+                shader.spec_constants.append(value)
+
+
+def _modes(index: Index, entry: EntryPoint) -> dict[str, Instruction]:
+    return {name_of("ExecutionMode", m.words[1]): m for m in index.modes if m.words[0] == entry.function}
+
+
+def _workgroup_size(
+    declarations: Declarations, entry: EntryPoint, modes: dict[str, Instruction]
+) -> tuple[Value, ...]:
+    index = declarations.index
+    # A constant decorated WorkgroupSize overrides the execution mode.
+    for id, instruction in index.globals.items():
+        builtin = index.decorations(id).get("BuiltIn")
+        if builtin and name_of("BuiltIn", builtin[0]) == "WorkgroupSize" and "Constant" in instruction.name:
+            size = declarations.constant(id, instruction)
+            if isinstance(size, Constant):
+                return tuple(size.components())
+            if instruction.name == "OpSpecConstantComposite":
+                return tuple(declarations.constant(part, instruction) for part in instruction.words)
+            raise instruction.unsupported("the workgroup size must be listed component by component")
+    if mode := modes.get("LocalSizeId"):
+        return tuple(declarations.constant(id, mode) for id in mode.words[2:])
+    if mode := modes.get("LocalSize"):
+        return tuple(constant(UINT, size) for size in mode.words[2:])
+    raise entry.instruction.error(f"the {entry.stage} shader '{entry.name}' has no LocalSize")
+
+
+def _mentioned_variables(index: Index, entry_function: int) -> set[int]:
+    context = Context()
+    for instruction in index.module.instructions:
+        context.record(instruction)
+    wanted = {id for id, each in index.globals.items() if each.name == "OpVariable"} | set(index.functions)
+    found, waiting = {entry_function}, [entry_function]
+    while waiting:
+        for instruction in index.functions.get(waiting.pop(), ()):
+            if not wanted.isdisjoint(instruction.words):
+                operands = (each for each in context.decode(instruction) if each.kind in ID_KINDS)
+                new = wanted.intersection(instruction.words[each.start] for each in operands) - found
+                found |= new
+                waiting += new
+    return found

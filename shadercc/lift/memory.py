@@ -1,0 +1,105 @@
+"""Local variables, pointers, loads and stores."""
+
+from collections.abc import Sequence
+
+from shadercc.ir.builder import part_type
+from shadercc.ir.ops import Op
+from shadercc.ir.types import INT, UINT
+from shadercc.ir.values import Storage, Value, Variable, constant
+from shadercc.lift.frame import Frame, Handler, Pointer
+from shadercc.spirv.grammar import names_of
+from shadercc.spirv.module import Instruction
+
+_COHERENT_ACCESSES = (
+    "MakePointerAvailable", "MakePointerVisible", "NonPrivatePointer",
+    "MakeTexelAvailable", "MakeTexelVisible", "NonPrivateTexel",
+)  # fmt: skip
+
+
+def note_access(variable: Variable, flags: Sequence[str]) -> None:
+    """The Vulkan memory model marks single accesses; the targets can mark only the whole variable."""
+    if variable.storage in (Storage.STORAGE_BUFFER, Storage.HANDLE):
+        if any(flag in _COHERENT_ACCESSES for flag in flags):
+            variable.qualifiers |= {"coherent"}
+        if "Volatile" in flags or "VolatileTexel" in flags:
+            variable.qualifiers |= {"volatile"}
+
+
+def _accessed(frame: Frame, id: int, operands: Sequence[int]) -> Value:
+    pointer = frame.pointer(id)
+    if operands:
+        note_access(pointer.root, names_of("MemoryAccess", operands[0]))
+    return frame.place(pointer)
+
+
+def _store_to(frame: Frame, id: int, value: Value, operands: Sequence[int]) -> None:
+    place = _accessed(frame, id, operands)
+    if place.type is not value.type:
+        raise frame.origin.error(f"{frame.origin.name} cannot put {value.type} in a variable of {place.type}")
+    frame.store(place, value)
+
+
+def _variable(frame: Frame, instruction: Instruction) -> None:
+    type = frame.plain(frame.declarations.pointee(instruction.type_id, instruction))
+    variable = frame.local(type, frame.index.name(instruction.id))
+    variable.relaxed = "RelaxedPrecision" in frame.index.decorations(instruction.id)
+    frame.derive(Pointer(variable))
+    if len(instruction.words) > 1:
+        _store_to(frame, instruction.id, frame.value(instruction.words[1]), ())
+
+
+def _access_chain(frame: Frame, instruction: Instruction) -> None:
+    base = frame.pointer(instruction.words[0])
+    type, path, nonuniform = base.type, list(base.path), base.nonuniform
+    for id in instruction.words[1:]:
+        path.append(frame.subscript(type, frame.value(id)))
+        type = part_type(type, path[-1])
+        nonuniform |= "NonUniform" in frame.index.decorations(id)
+    frame.derive(Pointer(base.root, tuple(path), nonuniform))
+
+
+def _load(frame: Frame, instruction: Instruction) -> Value | None:
+    pointer = frame.pointer(instruction.words[0])
+    if pointer.root.storage is Storage.HANDLE:
+        frame.derive(pointer)
+        return None
+    if frame.result_type() is not pointer.type:
+        raise instruction.error(f"OpLoad cannot get {frame.result_type()} from a variable of {pointer.type}")
+    return frame.load(_accessed(frame, instruction.words[0], instruction.words[1:]))
+
+
+def _store(frame: Frame, instruction: Instruction) -> None:
+    _store_to(frame, instruction.words[0], frame.value(instruction.words[1]), instruction.words[2:])
+
+
+def _copy_memory(frame: Frame, instruction: Instruction) -> None:
+    target, source, *operands = instruction.words
+    _store_to(frame, target, frame.load(_accessed(frame, source, operands)), operands)
+
+
+def _copy_object(frame: Frame, instruction: Instruction) -> Value | None:
+    source = instruction.words[0]
+    if frame.is_pointer(source):
+        frame.derive(frame.pointer(source))
+        return None
+    value = frame.value(source)
+    return frame.op(Op.COPY, value) if frame.index.name(instruction.id) else value
+
+
+def _array_length(frame: Frame, instruction: Instruction) -> Value:
+    block = frame.pointer(instruction.words[0])
+    member = frame.subscript(block.type, constant(INT, instruction.words[1]))
+    length = frame.emit(Op.ARRAY_LENGTH, UINT, frame.place(block._replace(path=(*block.path, member))))
+    return frame.convert(length, frame.result_type())
+
+
+MEMORY: dict[str, Handler] = {
+    "OpVariable": _variable,
+    "OpAccessChain": _access_chain,
+    "OpInBoundsAccessChain": _access_chain,
+    "OpLoad": _load,
+    "OpStore": _store,
+    "OpCopyMemory": _copy_memory,
+    "OpCopyObject": _copy_object,
+    "OpArrayLength": _array_length,
+}

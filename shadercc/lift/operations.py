@@ -1,0 +1,302 @@
+"""Arithmetic, logic, conversions and composites. The opcode's signedness becomes the operands' type."""
+
+from collections.abc import Sequence
+
+from shadercc.ir.builder import length_of
+from shadercc.ir.ops import Op
+from shadercc.ir.types import INT, VOID, Array, Kind, Matrix, Scalar, Struct, Type, vector
+from shadercc.ir.values import Constant, Value, constant, zero
+from shadercc.lift.frame import Frame, Handler
+from shadercc.spirv.module import Instruction
+
+_UNDEFINED_COMPONENT = 0xFFFFFFFF
+_MOST_PARTS_TO_LIST = 16
+
+
+def plain(op: Op, start: int = 0) -> Handler:
+    return lambda frame, _: frame.emit(op, frame.result_type(), *frame.operands(start))
+
+
+def integer(op: Op, kind: Kind | None = None, start: int = 0, typed: int = 3) -> Handler:
+    """Casts the first `typed` operands to `kind`, or to the result's where either sign gives the same bits."""
+
+    def lift(frame: Frame, _: Instruction) -> Value:
+        result = frame.result_type()
+        type = result.with_kind(kind or result.kind)
+        args = [
+            frame.bitcast(arg, type) if at < typed else arg for at, arg in enumerate(frame.operands(start))
+        ]
+        return frame.bitcast(frame.emit(op, type, *args), result)
+
+    return lift
+
+
+def bit_position(op: Op, kind: Kind | None = None, start: int = 0) -> Handler:
+    def lift(frame: Frame, _: Instruction) -> Value:
+        (value,) = frame.operands(start)
+        found = frame.emit(op, value.type.with_scalar(INT), frame.as_kind(value, kind or value.type.kind))
+        return frame.convert(found, frame.result_type().scalar)
+
+    return lift
+
+
+def _compare_integers(op: Op, kind: Kind | None = None) -> Handler:
+    def lift(frame: Frame, _: Instruction) -> Value:
+        left, right = frame.operands()
+        common = kind or (right if isinstance(left, Constant) else left).type.kind
+        return frame.test(op, frame.as_kind(left, common), frame.as_kind(right, common))
+
+    return lift
+
+
+def _less_or_greater(frame: Frame, _: Instruction) -> Value:
+    left, right = frame.operands()
+    return frame.op(Op.OR, frame.test(Op.LT, left, right), frame.test(Op.GT, left, right))
+
+
+def _negated(handler: Handler) -> Handler:
+    def lift(frame: Frame, instruction: Instruction) -> Value:
+        result = handler(frame, instruction)
+        assert result is not None
+        return frame.negate(result)
+
+    return lift
+
+
+def _convert(source: Kind, target: Kind) -> Handler:
+    def lift(frame: Frame, instruction: Instruction) -> Value:
+        result = frame.result_type()
+        value = frame.as_kind(frame.value(instruction.words[0]), source)
+        return frame.bitcast(frame.convert(value, result.scalar.with_kind(target)), result)
+
+    return lift
+
+
+def _bitcast(frame: Frame, instruction: Instruction) -> Value:
+    value, type = frame.value(instruction.words[0]), frame.result_type()
+    if isinstance(type, Scalar) or value.type.count in (1, type.count):
+        return frame.bitcast(value, type)
+    # Two vectors of different lengths: each wide component is a pair of narrow ones.
+    if type.count > value.type.count:
+        return frame.vector([frame.bitcast(each, vector(type.scalar, 2)) for each in frame.components(value)])
+    return frame.vector([frame.bitcast(frame.swizzle(value, (at, at + 1)), type.scalar) for at in (0, 2)])
+
+
+def _with_carry(op: Op) -> Handler:
+    def lift(frame: Frame, _: Instruction) -> Value:
+        left, right = frame.operands()
+        result = frame.op(op, left, right)
+        wrapped = frame.test(Op.LT, result, left) if op is Op.ADD else frame.test(Op.LT, left, right)
+        return frame.construct(frame.result_type(), [result, frame.convert(wrapped, result.type.scalar)])
+
+    return lift
+
+
+def _multiply_extended(kind: Kind) -> Handler:
+    def lift(frame: Frame, _: Instruction) -> Value:
+        left, right = (frame.as_kind(each, kind) for each in frame.operands())
+        high, low, pair = frame.local(left.type, "high"), frame.local(left.type, "low"), frame.result_type()
+        frame.emit(Op.MUL_EXTENDED, VOID, left, right, high, low)
+        return frame.construct(pair, [frame.bitcast(frame.load(each), pair.part(0)) for each in (low, high)])
+
+    return lift
+
+
+def _construct(frame: Frame, instruction: Instruction) -> Value:
+    type, parts = frame.result_type(), frame.operands()
+    if instruction.name == "OpCompositeConstructReplicateEXT":
+        parts *= type.count
+    if isinstance(type, Array) and type.specialised and not all(part is zero(part.type) for part in parts):
+        cause = "an array whose length is a specialisation constant cannot be listed element by element"
+        raise instruction.unsupported(f"{cause}; fix the length with the option 'constants'")
+    return frame.construct(type, parts)
+
+
+def _extract(frame: Frame, instruction: Instruction) -> Value:
+    value = frame.value(instruction.words[0])
+    for index in instruction.words[1:]:
+        value = frame.extract(value, frame.subscript(value.type, constant(INT, index)))
+    return value
+
+
+def _extract_dynamic(frame: Frame, _: Instruction) -> Value:
+    value, index = frame.operands()
+    return frame.extract(value, frame.subscript(value.type, index))
+
+
+def _is_listable(type: Type) -> bool:
+    return not isinstance(type, Array) or (type.specialised is None and type.count <= _MOST_PARTS_TO_LIST)
+
+
+def _inserted(frame: Frame, whole: Value, path: Sequence[Value], part: Value) -> Value:
+    if not path:
+        return part
+    index = frame.subscript(whole.type, path[0])
+    part = _inserted(frame, frame.extract(whole, index), path[1:], part) if len(path) > 1 else part
+    if isinstance(index, Constant) and (_is_listable(whole.type) or isinstance(whole, Constant)):
+        parts = [part if at == index.bits else frame.extract(whole, at) for at in range(whole.type.count)]
+        return frame.construct(whole.type, parts)
+    copy = frame.local(whole.type)
+    frame.store(copy, whole)
+    frame.store(frame.access(copy, index), part)
+    return frame.load(copy)
+
+
+def _insert(frame: Frame, instruction: Instruction) -> Value:
+    part, whole, *path = instruction.words
+    return _inserted(frame, frame.value(whole), [constant(INT, index) for index in path], frame.value(part))
+
+
+def _insert_dynamic(frame: Frame, _: Instruction) -> Value:
+    whole, part, index = frame.operands()
+    return _inserted(frame, whole, [index], part)
+
+
+def _shuffle(frame: Frame, instruction: Instruction) -> Value:
+    first, second, *chosen = instruction.words
+    left = frame.value(first)
+    right = left if second == first else frame.value(second)
+
+    def component(index: int) -> Value:
+        if index == _UNDEFINED_COMPONENT:
+            return zero(left.type.scalar)
+        if index >= left.type.count + right.type.count:
+            raise instruction.error(f"the vectors of OpVectorShuffle have no component {index}")
+        return (
+            frame.extract(left, index)
+            if index < left.type.count
+            else frame.extract(right, index - left.type.count)
+        )
+
+    return frame.vector([component(index) for index in chosen])
+
+
+def _reshaped(frame: Frame, value: Value, type: Type) -> Value:
+    """The same content as another struct type, which differs only in layout."""
+    if value.type is type:
+        return value
+    if not isinstance(type, Array | Struct | Matrix) or value.type.count != type.count:
+        raise frame.origin.error(f"OpCopyLogical cannot make {type} from {value.type}")
+    if isinstance(type, Array) and not _is_listable(type):
+        copy = frame.local(type)
+        with frame.count_up(length_of(type)) as index:
+            element = _reshaped(frame, frame.extract(value, index), type.element)
+            frame.store(frame.access(copy, index), element)
+        return frame.load(copy)
+    parts = [_reshaped(frame, part, type.part(at)) for at, part in enumerate(frame.components(value))]
+    return frame.construct(type, parts)
+
+
+def _copy_logical(frame: Frame, instruction: Instruction) -> Value:
+    return _reshaped(frame, frame.value(instruction.words[0]), frame.result_type())
+
+
+def _select(frame: Frame, _: Instruction) -> Value:
+    type, (condition, if_true, if_false) = frame.result_type(), frame.operands()
+    if frame.folding and isinstance(condition, Constant) and isinstance(condition.type, Scalar):
+        return if_true if condition.bits else if_false
+    return frame.emit(Op.SELECT, type, condition, if_true, if_false)
+
+
+_PLAIN = {
+    "OpFNegate": Op.NEG,
+    "OpFAdd": Op.ADD,
+    "OpFSub": Op.SUB,
+    "OpFMul": Op.MUL,
+    "OpFDiv": Op.DIV,
+    "OpFRem": Op.REM,
+    "OpFMod": Op.MOD,
+    "OpVectorTimesScalar": Op.MUL,
+    "OpMatrixTimesScalar": Op.MUL,
+    "OpVectorTimesMatrix": Op.MATMUL,
+    "OpMatrixTimesVector": Op.MATMUL,
+    "OpMatrixTimesMatrix": Op.MATMUL,
+    "OpOuterProduct": Op.OUTER_PRODUCT,
+    "OpTranspose": Op.TRANSPOSE,
+    "OpDot": Op.DOT,
+    "OpQuantizeToF16": Op.QUANTIZE_F16,
+    "OpAny": Op.ANY,
+    "OpAll": Op.ALL,
+    "OpIsNan": Op.IS_NAN,
+    "OpIsInf": Op.IS_INF,
+    "OpLogicalEqual": Op.EQ,
+    "OpLogicalNotEqual": Op.NE,
+    "OpLogicalOr": Op.OR,
+    "OpLogicalAnd": Op.AND,
+    "OpLogicalNot": Op.NOT,
+    "OpFOrdEqual": Op.EQ,
+    "OpFUnordNotEqual": Op.NE,
+    "OpFOrdLessThan": Op.LT,
+    "OpFOrdLessThanEqual": Op.LE,
+    "OpFOrdGreaterThan": Op.GT,
+    "OpFOrdGreaterThanEqual": Op.GE,
+    "OpDPdx": Op.DDX,
+    "OpDPdy": Op.DDY,
+    "OpFwidth": Op.FWIDTH,
+    "OpDPdxFine": Op.DDX_FINE,
+    "OpDPdyFine": Op.DDY_FINE,
+    "OpFwidthFine": Op.FWIDTH_FINE,
+    "OpDPdxCoarse": Op.DDX_COARSE,
+    "OpDPdyCoarse": Op.DDY_COARSE,
+    "OpFwidthCoarse": Op.FWIDTH_COARSE,
+    "OpIsHelperInvocationEXT": Op.IS_HELPER,
+}
+_ORDERINGS = {"LessThan": Op.LT, "LessThanEqual": Op.LE, "GreaterThan": Op.GT, "GreaterThanEqual": Op.GE}
+
+OPERATIONS: dict[str, Handler] = {
+    **{name: plain(op) for name, op in _PLAIN.items()},
+    **{f"OpS{name}": _compare_integers(op, Kind.SINT) for name, op in _ORDERINGS.items()},
+    **{f"OpU{name}": _compare_integers(op, Kind.UINT) for name, op in _ORDERINGS.items()},
+    "OpIEqual": _compare_integers(Op.EQ),
+    "OpINotEqual": _compare_integers(Op.NE),
+    "OpFOrdNotEqual": _less_or_greater,
+    "OpFUnordEqual": _negated(_less_or_greater),
+    "OpFUnordLessThan": _negated(plain(Op.GE)),
+    "OpFUnordLessThanEqual": _negated(plain(Op.GT)),
+    "OpFUnordGreaterThan": _negated(plain(Op.LE)),
+    "OpFUnordGreaterThanEqual": _negated(plain(Op.LT)),
+    "OpSNegate": integer(Op.NEG, Kind.SINT),
+    "OpIAdd": integer(Op.ADD),
+    "OpISub": integer(Op.SUB),
+    "OpIMul": integer(Op.MUL),
+    "OpUDiv": integer(Op.DIV, Kind.UINT),
+    "OpSDiv": integer(Op.DIV, Kind.SINT),
+    "OpUMod": integer(Op.REM, Kind.UINT),
+    "OpSRem": integer(Op.REM, Kind.SINT),
+    "OpSMod": integer(Op.MOD, Kind.SINT),
+    "OpIAddCarry": _with_carry(Op.ADD),
+    "OpISubBorrow": _with_carry(Op.SUB),
+    "OpUMulExtended": _multiply_extended(Kind.UINT),
+    "OpSMulExtended": _multiply_extended(Kind.SINT),
+    "OpNot": integer(Op.BIT_NOT),
+    "OpBitwiseAnd": integer(Op.BIT_AND),
+    "OpBitwiseOr": integer(Op.BIT_OR),
+    "OpBitwiseXor": integer(Op.BIT_XOR),
+    "OpShiftLeftLogical": integer(Op.SHL, typed=1),
+    "OpShiftRightLogical": integer(Op.SHR, Kind.UINT, typed=1),
+    "OpShiftRightArithmetic": integer(Op.SHR, Kind.SINT, typed=1),
+    "OpBitReverse": integer(Op.BIT_REVERSE),
+    "OpBitCount": bit_position(Op.BIT_COUNT),
+    "OpBitFieldInsert": integer(Op.BIT_INSERT, typed=2),
+    "OpBitFieldSExtract": integer(Op.BIT_EXTRACT, Kind.SINT, typed=1),
+    "OpBitFieldUExtract": integer(Op.BIT_EXTRACT, Kind.UINT, typed=1),
+    "OpConvertFToU": _convert(Kind.FLOAT, Kind.UINT),
+    "OpConvertFToS": _convert(Kind.FLOAT, Kind.SINT),
+    "OpConvertUToF": _convert(Kind.UINT, Kind.FLOAT),
+    "OpConvertSToF": _convert(Kind.SINT, Kind.FLOAT),
+    "OpUConvert": _convert(Kind.UINT, Kind.UINT),
+    "OpSConvert": _convert(Kind.SINT, Kind.SINT),
+    "OpFConvert": _convert(Kind.FLOAT, Kind.FLOAT),
+    "OpBitcast": _bitcast,
+    "OpSelect": _select,
+    "OpCompositeConstruct": _construct,
+    "OpCompositeConstructReplicateEXT": _construct,
+    "OpCompositeExtract": _extract,
+    "OpCompositeInsert": _insert,
+    "OpVectorExtractDynamic": _extract_dynamic,
+    "OpVectorInsertDynamic": _insert_dynamic,
+    "OpVectorShuffle": _shuffle,
+    "OpCopyLogical": _copy_logical,
+    "OpUndef": lambda frame, _: zero(frame.result_type()),
+    "OpDemoteToHelperInvocation": lambda frame, _: frame.emit(Op.DEMOTE, VOID),
+}
