@@ -28,6 +28,13 @@ from shadercc.spirv.module import Instruction
 Operand = Value | float  # a number stands for a constant of the other operands' type
 Index = Value | int
 
+_OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
+
+
+def opposite(node: Node) -> Op | None:
+    """Of a comparison of integers. With floats, `!(a < b)` and `a >= b` differ on NaN."""
+    return _OPPOSITES[node.op] if node.op in _OPPOSITES and node.args[0].type.is_integer else None
+
 
 def as_index(index: Index) -> Value:
     return constant(INT, index) if isinstance(index, int) else index
@@ -80,9 +87,11 @@ class Builder:
         return self.emit(Op.SELECT, args[0].type, condition, *args)
 
     def negate(self, condition: Value) -> Value:
-        """Never turns `!(a < b)` into `a >= b` for floats: they differ on NaN."""
-        if isinstance(condition, Node) and condition.op is Op.NOT:
-            return condition.args[0]
+        if isinstance(condition, Node) and not condition.name:
+            if condition.op is Op.NOT:
+                return condition.args[0]
+            if op := opposite(condition):
+                return self.test(op, *condition.args)
         return self.op(Op.NOT, condition)
 
     def intrinsic(self, op: Op, spelling: str, type: Type, args: Sequence[Value]) -> Value:
@@ -209,6 +218,10 @@ class Builder:
             type = part_type(type, index)
         nonuniform |= isinstance(place, Node) and place.nonuniform
         return self.keep(Node(type, Op.ACCESS, args, self.origin, nonuniform=nonuniform, relaxed=relaxed))
+
+    def rebased(self, place: Value, variable: Variable) -> Value:
+        """The same part of another variable."""
+        return self.access(variable, *indices(place), nonuniform=isinstance(place, Node) and place.nonuniform)
 
     def load(self, place: Value) -> Value:
         return self.add(Node(place.type, Op.LOAD, [place], self.origin, relaxed=place.relaxed))

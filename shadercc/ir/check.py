@@ -47,7 +47,7 @@ class _Checker:
     def _node(self, node: Node) -> None:
         for arg in node.args:
             self._operand(node, arg)
-        self._require(node.op in self._shader.ops, node, "is missing from Shader.ops")
+        self._require(node.op in self._shader.ops or node.inline, node, "is missing from Shader.ops")
         self._require(isinstance(node, Intrinsic) or self._types_fit(node), node, "has wrong types")
         if isinstance(node, Exit):
             self._require(node.target in self._enclosing, node, "leaves a construct that it is not in")

@@ -150,6 +150,11 @@ class Exit(Node):
     target: Construct
 
 
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Declare(Node):
+    last_user: Node  # the last statement of this block that mentions the variable
+
+
 def walk(block: Block) -> Iterator[Node]:
     """Every node, in order, with each construct before its content."""
     open_blocks = [iter(block)]
@@ -161,6 +166,16 @@ def walk(block: Block) -> Iterator[Node]:
                 break
         else:
             open_blocks.pop()
+
+
+def mentions(node: Node) -> Iterator[Value]:
+    """A statement's operands, and those of the nodes that are printed inside it."""
+    waiting = [node]
+    while waiting:
+        for arg in waiting.pop().args:
+            yield arg
+            if isinstance(arg, Node) and arg.inline:
+                waiting.append(arg)
 
 
 def terminates(block: Block) -> bool:

@@ -6,7 +6,7 @@ looks for in a debugger.
 
 from collections import Counter
 
-from shadercc.ir.effects import HAS_EFFECTS, EffectsOf
+from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Block, Call, Construct, Function
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
@@ -54,9 +54,8 @@ class _Pruner:
                     self.block(inner)
                 if node.op is Op.IF and not any(node.blocks):
                     continue
-            elif node.type is not VOID and node not in uses and not node.name:
-                if node.op not in HAS_EFFECTS or not self._effects(node).writes:
-                    continue
+            elif not (node.type is VOID or node in uses or node.name or self._effects(node).writes):
+                continue
             if isinstance(node, Call):
                 self._callees.append(node.function)
             for arg in node.args:

@@ -1,6 +1,7 @@
 """One walk that replaces nodes by rule. Most passes are a table of such rules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Intrinsic, Node
@@ -31,6 +32,24 @@ def rewrite(shader: Shader, *tables: Rules) -> None:
 
 def rewrite_block(shader: Shader, block: Block, rules: Rules) -> None:
     _Rewriter(shader, {op: [rule] for op, rule in rules.items()}).rewrite(block)
+
+
+@contextmanager
+def at_start(shader: Shader) -> Iterator[Builder]:
+    """What is built here runs before the rest of the entry point."""
+    builder = Builder(shader, [], shader.entry.origin)
+    yield builder
+    shader.entry.body[:0] = builder.block
+
+
+def at_end(shader: Shader, finish: Callable[[Builder], object]) -> None:
+    """What `finish` builds runs before each return from the entry point."""
+
+    def before_return(builder: Builder, node: Node) -> Value:
+        finish(builder)
+        return builder.keep(node)
+
+    rewrite_block(shader, shader.entry.body, {Op.RETURN: before_return})
 
 
 class _Rewriter(Builder):

@@ -114,6 +114,10 @@ class Resource:
     binding: int
     attachment: int | None = None  # a subpass input's index
 
+    @property
+    def slot(self) -> "Slot":
+        return Slot(self.set, self.binding)
+
 
 class Slot(NamedTuple):
     """Where a target binds a variable. `set` is None where the target has no sets."""

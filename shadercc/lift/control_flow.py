@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from shadercc.ir.nodes import Block, Construct, Exit, Loop, Switch, terminates
 from shadercc.ir.ops import Op
 from shadercc.ir.types import BOOL, VOID
-from shadercc.ir.values import Constant, Value, Variable
+from shadercc.ir.values import Constant, Value, Variable, constant
 from shadercc.lift.frame import Frame, Handlers
 from shadercc.lift.graph import BasicBlock
+from shadercc.lift.index import Index
 
 MAX_NESTING = 1023  # SPIR-V's own limit
 _MOST_ELSE_LEVELS = 16
@@ -217,7 +218,8 @@ class ControlFlow:
                 raise phi.error("OpPhi has no value for one of the blocks that branch to it")
             variable, definition = self._phi_variable(phi.id), frame.index.definition(incoming, phi)
             if incoming != phi.id and definition.name != "OpUndef":
-                copies.append((definition.position, variable, frame.value(incoming)))
+                value = _known_on_edge(source, label, incoming, frame.index) or frame.value(incoming)
+                copies.append((definition.position, variable, value))
         # In the order of computation, each value can be printed inside its store.
         for _, variable, value in sorted(copies, key=lambda copy: copy[0]):
             frame.store(variable, value)
@@ -229,6 +231,17 @@ class ControlFlow:
             variable = frame.phis[id] = frame.local(frame.result_type(), frame.index.name(id))
             variable.relaxed = "RelaxedPrecision" in frame.index.decorations(id)
         return frame.phis[id]
+
+
+def _known_on_edge(source: BasicBlock, label: int, id: int, index: Index) -> Value | None:
+    """The branch's own condition, which `a && b` passes on where it skips `b`."""
+    if source.terminator.name != "OpBranchConditional" or len(set(source.successors)) == 1:
+        return None
+    condition, holds = source.terminator.words[0], label == source.successors[0]
+    test = index.definitions[condition]
+    if test.name == "OpLogicalNot" and test.words[0] == id:
+        return constant(BOOL, not holds)
+    return constant(BOOL, holds) if condition == id else None
 
 
 def _case_order(block: BasicBlock, labels: list[int], falls_to: dict[int, int]) -> list[int]:

@@ -197,7 +197,7 @@ class Declarations:
         variable = Variable(type, storage, instruction, name=self.index.name(instruction.id))
         variable.relaxed = "RelaxedPrecision" in decorations
         variable.varying = _varying(decorations)
-        variable.qualifiers = _qualifiers(decorations)
+        variable.qualifiers = _qualifiers(decorations) | _shared_qualifiers(types.innermost(type))
         if len(instruction.words) > 1:
             variable.initializer = self.constant(instruction.words[1], instruction)
         if storage not in _NOT_RESOURCES:
@@ -220,6 +220,13 @@ def _number(decorations: Decorations, name: str) -> int | None:
 
 def _qualifiers(decorations: Decorations) -> frozenset[str]:
     return frozenset(_QUALIFIERS[name] for name in decorations if name in _QUALIFIERS)
+
+
+def _shared_qualifiers(type: Type) -> frozenset[str]:
+    """A promise holds for a block if every member makes it; a demand, if any does."""
+    each = [member.qualifiers for member in type.members] if isinstance(type, types.Struct) else []
+    demands = {name for name in ("coherent", "volatile") if any(name in names for names in each)}
+    return frozenset.intersection(*each) | demands if each else frozenset()
 
 
 def _varying(decorations: Decorations) -> Varying:

@@ -136,7 +136,7 @@ class Frame(Builder):
         return self.access(pointer.root, *pointer.path, nonuniform=varies and is_descriptor)
 
     def subscript(self, type: Type, index: Value) -> Value:
-        """An index into a type, as 32 bits. Constant ones are clamped: compilers reject those out of range."""
+        """An index as 32 bits. A constant one is clamped, since compilers reject it out of range."""
         if type.element is type and not isinstance(type, Struct):
             raise self.origin.error(f"{self.origin.name} indexes into {type}, which has no parts")
         if isinstance(type, Struct) and not (isinstance(index, Constant) and index.bits < type.count):

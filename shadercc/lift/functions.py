@@ -2,7 +2,7 @@
 
 A function is lifted once for each set of globals that it is given, by pointer or as images and samplers.
 So every pass sees at a glance which resource an operation uses, and no target needs pointer parameters.
-Only local variables go by reference, and never two references to one variable: `inout` copies, pointers alias.
+Only local variables go by reference, and never one variable twice: `inout` copies, but pointers alias.
 """
 
 from collections import Counter

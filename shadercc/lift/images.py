@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from shadercc.ir.nodes import Role
 from shadercc.ir.ops import Op
-from shadercc.ir.types import FLOAT, INT, VOID, Dimension, Image, ImageForm, Kind, Type, vector
+from shadercc.ir.types import FLOAT, INT, VOID, Array, Dimension, Image, ImageForm, Kind, Type, array, vector
 from shadercc.ir.values import Value, zero
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.lift.memory import note_access
@@ -33,9 +33,10 @@ def _form(frame: Frame, image: Pointer) -> ImageForm:
 
 
 def _as_32_bits(frame: Frame, value: Value) -> Value:
-    """Floats as float, and integers as int. Arrays of offsets stay as they are."""
-    if value.type.kind is Kind.OTHER:
-        return value
+    """Floats as float, and integers as int."""
+    if isinstance(value.type, Array):
+        offsets = [_as_32_bits(frame, each) for each in frame.components(value)]
+        return frame.construct(array(offsets[0].type, len(offsets)), offsets)
     return frame.convert(value, FLOAT if value.type.kind is Kind.FLOAT else INT)
 
 
@@ -114,7 +115,9 @@ def _write(frame: Frame, instruction: Instruction) -> None:
 def _query(op: Op) -> Handler:
     def lift(frame: Frame, instruction: Instruction) -> Value:
         result = frame.result_type()
-        operands = {Role.LOD: _as_32_bits(frame, level) for level in frame.operands(1)}
+        operands = dict(
+            zip([Role.LOD], (_as_32_bits(frame, each) for each in frame.operands(1)), strict=False)
+        )
         answer = emit_image(frame, op, result.with_scalar(INT), frame.pointer(instruction.words[0]), operands)
         return frame.convert(answer, result.scalar)
 

@@ -63,6 +63,7 @@ class Index:
         self.functions: dict[int, list[Instruction]] = {}
         self.entry_points: list[EntryPoint] = []
         self.modes: list[Instruction] = []
+        self.extensions: list[str] = []
         self.strange_decorations: dict[int, tuple[str, Instruction]] = {}
         self._names: dict[int | tuple[int, int], str] = {}
         self._decorations: dict[int | tuple[int, int], dict[str, Sequence[int]]] = defaultdict(dict)
@@ -98,6 +99,8 @@ class Index:
                 self._apply_group(words[0], words[1:])
             case "OpGroupMemberDecorate":
                 self._apply_group(words[0], list(zip(words[1::2], words[2::2], strict=True)))
+            case "OpExtension":
+                self.extensions.append(instruction.string(0))
             case "OpEntryPoint":
                 interface = words[instruction.string_end(2) :]
                 self.entry_points.append(EntryPoint(instruction.string(2), words[1], interface, instruction))
@@ -137,12 +140,14 @@ class Index:
             raise instruction.unsupported(f"the decoration {name} is not translated; only 'spirv' keeps it")
 
     def entry_point(self, wanted: str | None) -> EntryPoint:
-        """By name, or as `stage:name` where stages share a name; None for the only one."""
+        """By name, as `stage:name` or as `stage:`; None for the only one."""
         place = Place(self.module.file)
         if not self.entry_points:
             raise ShaderError("the module has no entry point", place)
         found = [
-            each for each in self.entry_points if wanted in (None, each.name, f"{each.stage}:{each.name}")
+            each
+            for each in self.entry_points
+            if wanted in (None, each.name, f"{each.stage}:{each.name}", f"{each.stage}:")
         ]
         if len(found) == 1:
             return found[0]

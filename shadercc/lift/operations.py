@@ -18,7 +18,7 @@ def plain(op: Op, start: int = 0) -> Handler:
 
 
 def integer(op: Op, kind: Kind | None = None, start: int = 0, typed: int = 3) -> Handler:
-    """Casts the first `typed` operands to `kind`, or to the result's where either sign gives the same bits."""
+    """Casts the first `typed` operands to `kind`; to the result's, where the sign makes no difference."""
 
     def lift(frame: Frame, _: Instruction) -> Value:
         result = frame.result_type()

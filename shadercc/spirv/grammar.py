@@ -18,8 +18,16 @@ class Entry:
     """An instruction or an enumerant."""
 
     __slots__ = (
-        "capabilities", "extensions", "has_result", "has_type", "name", "names", "number", "operands", "version",
-    )  # fmt: skip
+        "capabilities",
+        "extensions",
+        "has_result",
+        "has_type",
+        "name",
+        "names",
+        "number",
+        "operands",
+        "version",
+    )
 
     def __init__(self, row: str) -> None:
         names, number, operands, version, capabilities, extensions = row.split("|")

@@ -86,7 +86,7 @@ class Context:
             if not isinstance(selector, IntFormat):
                 raise instruction.error("the selector of OpSwitch must be an integer defined before it")
             return selector
-        return {"LiteralInteger": WORD, "LiteralFloat": FLOAT32}.get(kind)
+        return WORD if kind == "LiteralInteger" else FLOAT32 if kind == "LiteralFloat" else None
 
     def table(self, kind: str, instruction: Instruction) -> Table:
         """The names that an operand may take."""

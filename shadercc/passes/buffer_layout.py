@@ -1,0 +1,56 @@
+"""Declares each buffer so that the target finds every byte where the source's decorations put it.
+
+It takes the first packing under which the block fits as it is; failing that, the first under which it can
+be repacked; failing that, an array of words. Code keeps the source's types, converted on load and store.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from shadercc.errors import ShaderError
+from shadercc.ir.nodes import place_of
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Array, Struct, Type, contained, innermost, with_innermost
+from shadercc.ir.values import BLOCK_STORAGES, Variable
+from shadercc.passes.raw_buffers import as_words
+from shadercc.passes.repack import Packing, Repacked, repack
+from shadercc.passes.views import Elements, Finder, Location, View, relocate
+
+
+def lay_out_buffers(
+    shader: Shader, packings_for: Callable[[Variable], Sequence[Packing]], explicit_offsets: bool
+) -> None:
+    """A variable for which there are no packings has no layout on this target, and is marked "plain"."""
+    for variable in shader.variables(*BLOCK_STORAGES):
+        variable.packing = "plain"
+    blocks = [each for each in shader.variables(*BLOCK_STORAGES) if packings_for(each)]
+    relocate(shader, {each: _moved(each, packings_for(each), explicit_offsets) for each in blocks})
+
+
+def _moved(
+    variable: Variable, packings: Sequence[Packing], explicit_offsets: bool
+) -> tuple[list[Variable], Finder]:
+    block = innermost(variable.type)
+    structs = (each for each in contained(block) if isinstance(each, Struct))
+    if not isinstance(block, Struct) or any(m.offset is None for each in structs for m in each.members):
+        raise ShaderError(
+            "a buffer must be a struct whose members all have an Offset", place_of(variable.origin)
+        )
+    fits: list[tuple[Packing, Repacked]] = []
+    for packing in packings:
+        if repacked := repack(block, packing, explicit_offsets):
+            fits.insert(0 if repacked.is_native else len(fits), (packing, repacked))
+            if repacked.is_native:
+                break
+    packing, stored = fits[0] if fits else (packings[0], as_words(variable, block))
+    new = replace(variable, type=with_innermost(variable.type, stored.type), packing=packing.name)
+
+    def view(type: Type, location: Location) -> View:
+        return (
+            Elements(type, location, partial(view, type.element))
+            if isinstance(type, Array)
+            else stored.view(location)
+        )
+
+    return [new], lambda nonuniform: view(variable.type, Location(new, (), nonuniform))

@@ -1,0 +1,24 @@
+"""Gives built-in variables the types that the target fixes, whatever signedness the source chose.
+
+uint mask[1]; mask[0] = x;        gl_SampleMask[0] = int(x);
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Array, Type
+from shadercc.ir.values import Storage, Variable
+from shadercc.passes.views import Direct, Elements, Finder, Location, relocate
+
+
+def retype_builtins(shader: Shader, type_of: Callable[[Variable], Type]) -> None:
+    def moved(variable: Variable) -> tuple[list[Variable], Finder]:
+        old, new = variable.type, replace(variable, type=type_of(variable))
+        if isinstance(old, Array):
+            return [new], lambda _: Elements(old, Location(new), partial(Direct, old.element))
+        return [new], lambda _: Direct(old, Location(new))
+
+    builtins = [each for each in shader.variables(Storage.INPUT, Storage.OUTPUT) if each.varying.builtin]
+    relocate(shader, {each: moved(each) for each in builtins if type_of(each) is not each.type})

@@ -1,0 +1,77 @@
+"""Declares each local variable in the innermost block that needs it, with its first value if it can.
+
+One that may carry a value from one pass of a loop to the next is declared outside every loop.
+Runs after inlining.
+"""
+
+from typing import NamedTuple
+
+from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node, mentions
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import VOID
+from shadercc.ir.values import Storage, Variable
+
+
+class _Site(NamedTuple):
+    statement: Node
+    block: Block
+    outer: "_Site | None"
+    depth: int
+
+
+def declare_locals(shader: Shader) -> None:
+    shader.ops.add(Op.DECLARE)
+    for function in shader.functions:
+        spans: dict[Variable, tuple[_Site, _Site]] = {}
+        _find_uses(function.body, None, spans)
+        before: dict[Node, list[Node]] = {}
+        instead: dict[Node, Node] = {}
+        for variable, (first, last) in spans.items():
+            statement = first.statement
+            if _defines(statement, variable):
+                instead[statement] = Declare(
+                    VOID, Op.DECLARE, statement.args, statement.origin, last_user=last.statement
+                )
+            else:
+                declaration = Declare(VOID, Op.DECLARE, [variable], variable.origin, last_user=last.statement)
+                before.setdefault(_outside_loops(first).statement, []).append(declaration)
+        _insert(function.body, before, instead)
+
+
+def _find_uses(block: Block, outer: _Site | None, spans: dict[Variable, tuple[_Site, _Site]]) -> None:
+    for statement in block:
+        site = _Site(statement, block, outer, outer.depth + 1 if outer else 0)
+        for value in mentions(statement):
+            if isinstance(value, Variable) and value.storage is Storage.LOCAL:
+                spans[value] = _in_one_block(spans[value][0], site) if value in spans else (site, site)
+        for inner in statement.blocks if isinstance(statement, Construct) else ():
+            _find_uses(inner, site, spans)
+
+
+def _in_one_block(first: _Site, last: _Site) -> tuple[_Site, _Site]:
+    while first.block is not last.block:
+        if first.depth >= last.depth:
+            first = first.outer or first
+        else:
+            last = last.outer or last
+    return first, last
+
+
+def _defines(statement: Node, variable: Variable) -> bool:
+    is_store = statement.op is Op.STORE and statement.args[0] is variable
+    return is_store and sum(each is variable for each in mentions(statement)) == 1
+
+
+def _outside_loops(site: _Site) -> _Site:
+    outer = site.outer
+    while outer:
+        site, outer = outer if isinstance(outer.statement, Loop) else site, outer.outer
+    return site
+
+
+def _insert(block: Block, before: dict[Node, list[Node]], instead: dict[Node, Node]) -> None:
+    for statement in block:
+        for inner in statement.blocks if isinstance(statement, Construct) else ():
+            _insert(inner, before, instead)
+    block[:] = [each for node in block for each in (*before.get(node, ()), instead.get(node, node))]

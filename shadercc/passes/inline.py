@@ -1,0 +1,155 @@
+"""Decides which values are printed inside their user, and which get a temporary.
+
+    int t = x; x = 1; y = t + 2;        stays: `x` is written between the load and its use
+    int t = x; y = t + 2;               y = x + 2;
+
+A value moves only within its block, to its one use, past nothing that writes what it reads. What depends
+on the neighbouring invocations also passes no branch, and never goes where it might be skipped. A plain
+load of an invocation's own variable may be repeated instead, for as long as the variable is unchanged.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from shadercc.ir.builder import opposite
+from shadercc.ir.effects import EffectsOf, Shared, State
+from shadercc.ir.nodes import Block, Construct, Loop, Node, indices
+from shadercc.ir.ops import PLACES, Op
+from shadercc.ir.prune import prune
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import VOID
+from shadercc.ir.values import Constant, Value
+
+_DEEPEST_EXPRESSION = 12
+_STATEMENTS = frozenset({Op.STORE, Op.RETURN, Op.IF, Op.SWITCH})
+_LAZY = frozenset({Op.AND, Op.OR, Op.SELECT})
+
+
+class _Expression(NamedTuple):
+    block: Block
+    time: int
+    reads: frozenset[State]
+    depth: int
+    writes: bool
+
+
+def inline_values(shader: Shader) -> None:
+    inliner = _Inliner(prune(shader))
+    for block in shader.blocks():
+        inliner.block(block)
+    inliner.remove_inlined()
+
+
+def negated(condition: Value) -> Value:
+    """The opposite of a condition, once values are inlined."""
+    if isinstance(condition, Node) and condition.inline:
+        if condition.op is Op.NOT:
+            return condition.args[0]
+        if op := opposite(condition):
+            return replace(condition, op=op)
+    return Node(condition.type, Op.NOT, [condition], inline=True)
+
+
+class _Inliner:
+    def __init__(self, uses: Counter[Value]) -> None:
+        self._uses = uses
+        self._effects = EffectsOf()
+        self._expressions: dict[Value, _Expression] = {}
+        self._written: dict[State, int] = {}
+        self._time = 0
+        self._loop_began = 0
+        self._blocks: list[Block] = []
+        # Of the node that is being looked at:
+        self._reads: frozenset[State] = frozenset()
+        self._depth = 0
+
+    def remove_inlined(self) -> None:
+        """Only now: a function's effects are read off the nodes in its blocks."""
+        for block in self._blocks:
+            block[:] = [node for node in block if not node.inline]
+
+    def block(self, block: Block) -> None:
+        self._blocks.append(block)
+        for node in block:
+            if node.op in PLACES:
+                node.inline = True
+            else:
+                self._node(node, block)
+
+    def _node(self, node: Node, block: Block) -> None:
+        reads, writes = self._effects(node)
+        self._reads, self._depth = reads, 0
+        # A reference argument is looked up again when the call returns, by some compilers.
+        self._absorb(node, node, block, writes if node.op is Op.CALL else frozenset())
+        self._time += 1
+        for state in writes:
+            self._written[state] = self._time
+        if node.type is not VOID:
+            self._expressions[node] = _Expression(
+                block, self._time, self._reads, self._depth + 1, bool(writes)
+            )
+        elif isinstance(node, Construct):
+            self._written[Shared.INVOCATIONS], outer_loop = self._time, self._loop_began
+            if isinstance(node, Loop):
+                self._loop_began = self._time
+            for inner in node.blocks:
+                self.block(inner)
+            self._loop_began = outer_loop
+
+    def _absorb(self, user: Node, node: Node, block: Block, clobbered: frozenset[State]) -> None:
+        for position, arg in enumerate(node.args):
+            if not isinstance(arg, Node):
+                continue
+            if arg.op in PLACES:
+                self._absorb(user, arg, block, clobbered)
+                continue
+            expression = self._expressions[arg]
+            if arg.name or not self._is_current(expression):
+                continue
+            if node is not user and not clobbered.isdisjoint(expression.reads):
+                continue
+            if (
+                self._uses[arg] == 1
+                and expression.block is block
+                and self._may_move(arg, expression, user, position)
+            ):
+                arg.inline = True
+            elif _is_repeatable(arg, expression) and (
+                expression.time > self._loop_began or not expression.reads
+            ):
+                node.args[position] = replace(arg, args=[_copy_place(arg.args[0])], inline=True)
+                self._uses[arg] -= 1
+                arg.inline = not self._uses[arg]
+            else:
+                continue
+            self._reads |= expression.reads
+            self._depth = max(self._depth, expression.depth)
+
+    def _is_current(self, expression: _Expression) -> bool:
+        return all(self._written.get(state, 0) <= expression.time for state in expression.reads)
+
+    def _may_move(self, value: Node, expression: _Expression, user: Node, position: int) -> bool:
+        if expression.writes:
+            return expression.time == self._time and user.op in _STATEMENTS and value is user.args[-1]
+        if value.precise and not user.precise:
+            return False
+        if value.op is Op.COPY:
+            return user.op in (Op.STORE, Op.RETURN) and value is user.args[-1]
+        if user.op in _LAZY and position > 0 and Shared.INVOCATIONS in expression.reads:
+            return False
+        return expression.depth < _DEEPEST_EXPRESSION
+
+
+def _is_repeatable(value: Node, expression: _Expression) -> bool:
+    if (
+        value.op is not Op.LOAD
+        or expression.writes
+        or any(isinstance(each, Shared) for each in expression.reads)
+    ):
+        return False
+    return all(isinstance(index, Constant) for index in indices(value.args[0]))
+
+
+def _copy_place(place: Value) -> Value:
+    return replace(place) if isinstance(place, Node) else place

@@ -1,0 +1,98 @@
+"""Recovers `for`, `while` and `do` loops. Runs last, on declared and inlined code.
+
+    int i = 0; loop { if (i >= n) break; ... i++; }        for (int i = 0; i < n; i++) { ... }
+
+A continuing block that cannot be a `for` loop's last clause runs at the top, on every pass but the first.
+"""
+
+from shadercc.ir.nodes import Block, Construct, Declare, Exit, Loop, Node, mentions
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import BOOL, VOID
+from shadercc.ir.values import Constant, Value, Variable, constant, zero
+from shadercc.passes.inline import negated
+
+
+def recover_loops(shader: Shader) -> None:
+    if Op.LOOP in shader.ops:
+        shader.ops |= {Op.IF, Op.STORE}
+        for function in shader.functions:
+            _visit(function.body, set())
+
+
+def _visit(block: Block, continued: set[Construct]) -> None:
+    nodes = block[:]
+    block.clear()
+    for node in nodes:
+        if isinstance(node, Exit) and node.op is Op.CONTINUE:
+            continued.add(node.target)
+        for inner in node.blocks if isinstance(node, Construct) else ():
+            _visit(inner, continued)
+        if isinstance(node, Loop):
+            _shape(node, node in continued, block)
+        block.append(node)
+
+
+def _shape(loop: Loop, has_continue: bool, before: Block) -> None:
+    body, continuing = loop.body, loop.continuing
+    if len(continuing) == 1 and _is_exit_test(continuing[0], loop):
+        loop.args, loop.tests_last = [negated(continuing.pop().args[0])], True
+    elif not all(node.op is Op.STORE or (node.op is Op.CALL and node.type is VOID) for node in continuing):
+        _continue_at_top(loop)
+    elif body and _is_exit_test(body[0], loop):
+        loop.args = [negated(body.pop(0).args[0])]
+        tested = set(mentions(loop))
+        if (
+            not continuing
+            and not has_continue
+            and body
+            and _is_step(body[-1], tested)
+            and _stands_alone(body)
+        ):
+            continuing.append(body.pop())
+        steps = [node.args[0] for node in continuing if _is_step(node, tested)]
+        loop.start = _take_declaration(steps[0], loop, before) if steps else None
+    elif (
+        not continuing and not has_continue and body and _is_exit_test(body[-1], loop) and _stands_alone(body)
+    ):
+        loop.args, loop.tests_last = [negated(body.pop().args[0])], True
+
+
+def _is_exit_test(node: Node, loop: Loop) -> bool:
+    if not isinstance(node, Construct) or node.op is not Op.IF or node.blocks[1] or len(node.blocks[0]) != 1:
+        return False
+    exit = node.blocks[0][0]
+    return isinstance(exit, Exit) and exit.op is Op.BREAK and exit.target is loop
+
+
+def _is_step(node: Node, tested: set[Value]) -> bool:
+    if node.op is not Op.STORE or node.args[0] not in tested:
+        return False
+    return sum(each is node.args[0] for each in mentions(node)) > 1
+
+
+def _stands_alone(body: Block) -> bool:
+    """Whether the last statement needs nothing that the body declares."""
+    declared = {node.args[0] if isinstance(node, Declare) else node for node in body}
+    return declared.isdisjoint(mentions(body[-1]))
+
+
+def _take_declaration(counter: Value, loop: Loop, before: Block) -> Node | None:
+    """It may pass the declarations of constants, which neither read nor write anything."""
+    for position in reversed(range(len(before))):
+        node = before[position]
+        if not isinstance(node, Declare):
+            break
+        if node.args[0] is counter:
+            return before.pop(position) if len(node.args) == 2 and node.last_user is loop else None
+        if not all(isinstance(value, Constant) for value in node.args[1:]):
+            break
+    return None
+
+
+def _continue_at_top(loop: Loop) -> None:
+    again = Variable(BOOL, name="again")
+    loop.start = Declare(VOID, Op.DECLARE, [again, zero(BOOL)], last_user=loop)
+    is_again = Node(BOOL, Op.LOAD, [again], inline=True)
+    loop.body.insert(0, Construct(VOID, Op.IF, [is_again], blocks=[loop.continuing, []]))
+    loop.blocks[1] = [Node(VOID, Op.STORE, [again, constant(BOOL, 1)])]

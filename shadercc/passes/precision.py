@@ -1,0 +1,105 @@
+"""Keeps full-precision operations at full precision.
+
+SPIR-V marks each operation; GLSL takes an operation's precision from its operands.
+
+    mediump float a, b;  /* unmarked */ a * b        highp float wide = a;  wide * b
+"""
+
+from collections.abc import Collection
+from enum import IntEnum
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Block, Construct, Node
+from shadercc.ir.ops import ATOMICS, COMPARISONS, IMAGE_OPS, INTERPOLATIONS, PLACES, SUBGROUP_OPS, Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import VOID, Kind, Struct, Type, innermost, scalar
+from shadercc.ir.values import Constant, Value, constant
+
+_MOVES = COMPARISONS | {Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT}
+# How many leading operands decide the precision, where not all do.
+_DECIDING = {
+    **dict.fromkeys(
+        {Op.SHL, Op.SHR, Op.BIT_EXTRACT, Op.EXTRACT, Op.LDEXP, Op.FREXP, Op.MODF, *SUBGROUP_OPS}, 1
+    ),
+    **dict.fromkeys((Op.BIT_INSERT, Op.MUL_EXTENDED), 2),
+}
+_FROM_FIRST = IMAGE_OPS | ATOMICS | INTERPOLATIONS | {Op.LOAD}
+_DECLARED = PLACES | {Op.CALL, Op.COPY, Op.ARRAY_LENGTH}
+_HALF = scalar(Kind.FLOAT, 16)
+
+
+class _Precision(IntEnum):
+    NONE = 0  # a literal or a boolean, which takes that of its neighbours
+    MEDIUM = 1
+    HIGH = 2
+
+
+def keep_precision(shader: Shader, narrow_results: Collection[Op]) -> None:
+    """`narrow_results` are the operations that the target declares at less than full precision."""
+    for function in shader.functions:
+        _Widener(shader, narrow_results).block(function.body)
+
+
+def has_precision(type: Type) -> bool:
+    return innermost(type).width == 32
+
+
+class _Widener:
+    def __init__(self, shader: Shader, narrow_results: Collection[Op]) -> None:
+        self._builder = Builder(shader, [])
+        self._narrow_results = narrow_results
+        self._least: dict[Value, _Precision] = {}  # whether the node is inlined or gets a temporary
+        self._widened: dict[Value, Value] = {}
+
+    def block(self, block: Block) -> None:
+        builder, nodes = self._builder, block[:]
+        block.clear()
+        with builder.inside(block):
+            for node in nodes:
+                if self._widened:
+                    node.args = [self._widened.get(arg, arg) for arg in node.args]
+                if isinstance(node, Construct):
+                    for inner in node.blocks:
+                        self.block(inner)
+                elif node.type is not VOID or node.op is Op.MUL_EXTENDED:
+                    least = self._compute(node)
+                    self._least[node] = min(least, _Precision.MEDIUM) if node.relaxed else least
+                block.append(node)
+                if node.op in self._narrow_results:
+                    self._widened[node] = builder.op(Op.COPY, node)
+
+    def _of(self, value: Value) -> _Precision:
+        if isinstance(value, Constant) or not (has_precision(value.type) or value.relaxed):
+            return _Precision.NONE
+        return self._least.get(value, _Precision.MEDIUM if value.relaxed else _Precision.HIGH)
+
+    def _compute(self, node: Node) -> _Precision:
+        if node.op in _FROM_FIRST:
+            return _Precision.MEDIUM if node.args[0].relaxed else _Precision.HIGH
+        if node.op in _DECLARED or isinstance(node.type, Struct) or not node.args:
+            return _Precision.HIGH
+        first = node.args[0].type
+        if isinstance(first, Struct) and isinstance(node.args[-1], Constant):
+            return _Precision.MEDIUM if first.members[node.args[-1].bits].relaxed else _Precision.HIGH
+        deciding = node.args[: _DECIDING.get(node.op)]
+        best = max(map(self._of, deciding))
+        if best is _Precision.HIGH or node.relaxed:
+            return best
+        if node.op in _MOVES and all(self._fits_medium(arg) for arg in deciding):
+            return best
+        self._builder.origin = node.origin
+        narrow = {arg: None for arg in node.args if self._of(arg) is _Precision.MEDIUM}
+        wide: dict[Value, Value] = {arg: self._builder.op(Op.COPY, arg) for arg in narrow}
+        node.args = [wide.get(arg, arg) for arg in node.args]
+        return _Precision.HIGH if best else _Precision.NONE
+
+    def _fits_medium(self, value: Value) -> bool:
+        if not isinstance(value, Constant):
+            return self._of(value) is _Precision.MEDIUM or not has_precision(value.type)
+        if value.parts:
+            return all(map(self._fits_medium, value.parts))
+        if value.is_zero:
+            return True
+        return abs(value.number) < 2**14 and (
+            value.type.is_integer or constant(_HALF, value.number).number == value.number
+        )

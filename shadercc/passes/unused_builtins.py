@@ -1,0 +1,27 @@
+"""Drops the built-ins that a shader only declares, such as most of gl_PerVertex.
+
+The sample's number and position stay, and are read: their presence is what asks for per-sample shading.
+"""
+
+from shadercc.ir.prune import prune
+from shadercc.ir.rewrite import at_start
+from shadercc.ir.shader import Shader
+from shadercc.ir.values import Constant, Variable
+
+
+def drop_unused_builtins(shader: Shader) -> None:
+    uses = prune(shader)
+    unused = [each for each in shader.globals if each.varying.builtin and each not in uses]
+    with at_start(shader) as builder:
+        for variable in unused:
+            if variable.varying.builtin in ("SampleId", "SamplePosition"):
+                builder.load(variable).name = "per_sample"
+            elif not _initializer_matters(variable):
+                shader.globals.remove(variable)
+
+
+def _initializer_matters(variable: Variable) -> bool:
+    value = variable.initializer
+    is_distance = variable.varying.builtin in ("ClipDistance", "CullDistance")
+    # A distance of zero neither clips nor culls.
+    return value is not None and not (is_distance and isinstance(value, Constant) and value.is_zero)

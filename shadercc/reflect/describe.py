@@ -1,0 +1,155 @@
+"""Builds the reflection of a shader as its target's passes left it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from shadercc.ir import values
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import (
+    BOOL,
+    COMPARISON_SAMPLER,
+    Dimension,
+    Image,
+    Member,
+    Sampler,
+    Struct,
+    Type,
+    element_count,
+    innermost,
+)
+from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, Value, Variable
+from shadercc.reflect import model
+from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
+from shadercc.reflect.varyings import split
+
+
+class EmittedNames(Protocol):
+    entry_point: str
+
+    def host_name(self, value: Value) -> str:
+        """The name by which the host finds a variable or a specialisation constant."""
+
+    def member_name(self, struct: Struct, index: int) -> str: ...
+
+
+def describe(shader: Shader, target: str, names: EmittedNames, extensions: Sequence[str]) -> model.Reflection:
+    size = shader.workgroup_size
+    defaults = (each.default if isinstance(each, SpecConstant) else each for each in size)
+    resources = sorted(
+        shader.resources, key=lambda r: (r.storage is Storage.PUSH_CONSTANTS, r.set, r.binding)
+    )
+    return model.Reflection(
+        target=target,
+        stage=shader.stage.value,
+        source_entry_point=shader.entry.name,
+        entry_point=names.entry_point,
+        workgroup_size=tuple(each.integer for each in defaults if isinstance(each, Constant)) or None,
+        workgroup_size_constants=tuple(e.id if isinstance(e, SpecConstant) else None for e in size) or None,
+        inputs=tuple(_stage_variables(shader.variables(Storage.INPUT), names)),
+        outputs=tuple(_stage_variables(shader.variables(Storage.OUTPUT), names)),
+        resources=tuple(_resource(shader, resource, names) for resource in resources),
+        constants=tuple(_constant(each, names) for each in shader.spec_constants),
+        host_values=tuple(
+            model.HostValue(
+                names.host_name(each), each.supplies, data_type(each.type), _binding(each.resource)
+            )
+            for each in shader.variables(Storage.HOST)
+        ),
+        extensions=tuple(extensions),
+    )
+
+
+def _stage_variables(variables: list[Variable], names: EmittedNames) -> Iterator[model.StageVariable]:
+    for variable in variables:
+        if isinstance(variable.type, Struct):
+            yield from _stage_variables(split(variable), names)
+            continue
+        varying = variable.varying
+        yield model.StageVariable(
+            variable.name,
+            names.host_name(variable),
+            data_type(variable.type),
+            varying.location,
+            varying.component,
+            varying.index,
+            varying.builtin or None,
+            varying.interpolation,
+            varying.sampling,
+        )
+
+
+def _constant(constant: SpecConstant, names: EmittedNames) -> model.SpecializationConstant:
+    assert constant.id is not None
+    number = bool(constant.default.bits) if constant.type is BOOL else constant.default.number
+    default = number if math.isfinite(number) else str(number)
+    return model.SpecializationConstant(
+        constant.name, names.host_name(constant), constant.id, data_type(constant.type), default
+    )
+
+
+def _binding(resource: values.Resource | None) -> model.Binding | None:
+    return model.Binding(resource.set, resource.binding) if resource else None
+
+
+def _resource(shader: Shader, resource: values.Resource, names: EmittedNames) -> model.Resource:
+    users = [each for each in shader.globals if resource in (each.resource, each.sampler)]
+    declared = [each for each in users if each.resource is resource and each.storage is not Storage.HOST]
+    inner, has_binding = innermost(resource.type), resource.storage is not Storage.PUSH_CONSTANTS
+    kind = kind_of(resource.storage, inner)
+    qualifiers = frozenset.intersection(*(each.qualifiers for each in declared)) if declared else frozenset()
+    can_write = kind.startswith("storage") and "readonly" not in qualifiers
+    return model.Resource(
+        name=resource.name,
+        kind=kind,
+        set=resource.set if has_binding else None,
+        binding=resource.binding if has_binding else None,
+        count=element_count(resource.type),
+        used=bool(users),
+        access="read" if not can_write else "write" if "writeonly" in qualifiers else "read_write",
+        image=_image(inner),
+        input_attachment=resource.attachment,
+        block=block_layout(inner) if isinstance(inner, Struct) else None,
+        slots=tuple(_slot(variable, names) for variable in declared),
+    )
+
+
+def _slot(variable: Variable, names: EmittedNames) -> model.Slot:
+    inner, name = innermost(variable.type), names.host_name(variable)
+    is_plain = variable.storage is Storage.PUSH_CONSTANTS and variable.packing == "plain"
+    return model.Slot(
+        name=name,
+        kind="uniforms" if is_plain else kind_of(variable.storage, inner),
+        set=variable.slot and variable.slot.set,
+        binding=variable.slot and variable.slot.binding,
+        count=element_count(variable.type),
+        image=_image(inner),
+        sampler=_binding(variable.sampler),
+        comparison=inner.form.comparison if isinstance(inner, Image) else inner is COMPARISON_SAMPLER,
+        uniforms=tuple(plain_uniforms(name, Member("", inner), names.member_name)) if is_plain else (),
+    )
+
+
+def kind_of(storage: Storage, type: Type) -> str:
+    if storage in BLOCK_STORAGES:
+        return storage.value
+    if not isinstance(type, Image):
+        return "sampler" if isinstance(type, Sampler) else str(type)
+    if type.form.dimension is Dimension.SUBPASS:
+        return "subpass_input"
+    if type.form.dimension is Dimension.BUFFER:
+        return "storage_texel_buffer" if type.form.storage else "texel_buffer"
+    return "storage_image" if type.form.storage else "combined_texture" if type.form.combined else "texture"
+
+
+def _image(type: Type) -> model.ImageInfo | None:
+    if not isinstance(type, Image):
+        return None
+    form = type.form
+    return model.ImageInfo(
+        form.dimension.value,
+        form.arrayed,
+        form.multisampled,
+        scalar_name(form.component),
+        form.format or None,
+    )

@@ -1,0 +1,131 @@
+"""Reflection as users see it. docs/reflection.md describes each field."""
+
+import json
+from dataclasses import asdict, dataclass
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class DataType:
+    scalar: str  # "bool", "int32", "uint8", "float16"..., "struct", or a name for anything else
+    components: int = 1  # of a vector, or of a matrix's column
+    columns: int = 1
+    array: tuple[int, ...] = ()  # outermost first; 0 for a run-time length
+
+
+@dataclass(frozen=True, slots=True)
+class StageVariable:
+    name: str
+    emitted_name: str
+    type: DataType
+    location: int | None
+    component: int
+    index: int
+    builtin: str | None
+    interpolation: str
+    sampling: str
+
+
+@dataclass(frozen=True, slots=True)
+class BlockMember:
+    name: str
+    type: DataType
+    offset: int  # in the struct that holds it
+    size: int
+    array_strides: tuple[int, ...]
+    matrix_stride: int | None
+    row_major: bool
+    members: tuple["BlockMember", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class BlockLayout:
+    name: str
+    size: int  # without the elements of a run-time array
+    members: tuple[BlockMember, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ImageInfo:
+    dimension: str
+    arrayed: bool
+    multisampled: bool
+    scalar: str
+    format: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """A resource's numbers in the source."""
+
+    set: int
+    binding: int
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """One declaration of a resource in the emitted code."""
+
+    name: str
+    kind: str
+    set: int | None
+    binding: int | None
+    count: int
+    image: ImageInfo | None
+    sampler: Binding | None  # the separate sampler that this slot's texture needs
+    comparison: bool
+    uniforms: tuple[BlockMember, ...]  # where push constants are set one by one
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    name: str
+    kind: str
+    set: int | None
+    binding: int | None
+    count: int  # 0 for an array of run-time length
+    used: bool
+    access: str
+    image: ImageInfo | None
+    input_attachment: int | None
+    block: BlockLayout | None
+    slots: tuple[Slot, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SpecializationConstant:
+    name: str
+    emitted_name: str
+    id: int
+    type: DataType
+    default: bool | int | float | str  # "inf", "-inf" and "nan" are strings, which JSON can hold
+
+
+@dataclass(frozen=True, slots=True)
+class HostValue:
+    """Something that Vulkan gives a shader, and that on this target the host must."""
+
+    emitted_name: str
+    supplies: str
+    type: DataType
+    resource: Binding | None
+
+
+@dataclass(frozen=True, slots=True)
+class Reflection:
+    target: str
+    stage: str
+    source_entry_point: str
+    entry_point: str
+    workgroup_size: tuple[int, ...] | None
+    workgroup_size_constants: tuple[int | None, ...] | None
+    inputs: tuple[StageVariable, ...]
+    outputs: tuple[StageVariable, ...]
+    resources: tuple[Resource, ...]
+    constants: tuple[SpecializationConstant, ...]
+    host_values: tuple[HostValue, ...]
+    extensions: tuple[str, ...]
+
+    def to_json(self) -> str:
+        return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"

@@ -1,0 +1,62 @@
+"""Numbers resources for targets that have no descriptor sets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+from shadercc.ir.types import element_count
+from shadercc.ir.values import BLOCK_STORAGES, Resource, Slot, Variable
+
+
+def flatten_sets(
+    resources: Sequence[Resource],
+    variables: Sequence[Variable],
+    space_of: Callable[[Resource], Hashable],
+    reserved: Mapping[Hashable, int],
+) -> None:
+    """Gives each variable a slot in its resource's space; an array takes one for each element.
+
+    A resource keeps its binding unless one that sorts before it took that number. All that the module
+    declares are numbered, so that a slot does not move when another resource falls out of use.
+    """
+    taken: dict[Hashable, set[int]] = defaultdict(set, {space: {slot} for space, slot in reserved.items()})
+    first_slots: dict[Hashable, int] = {}
+
+    def take(resource: Resource, first: int, count: int) -> bool:
+        slots, space = range(first, first + count), taken[space_of(resource)]
+        is_free = space.isdisjoint(slots)
+        space.update(slots if is_free else ())
+        return is_free
+
+    def take_lowest(resource: Resource, count: int) -> int:
+        first = 0
+        while not take(resource, first, count):
+            first += 1
+        return first
+
+    def identity(resource: Resource) -> Hashable:
+        """Buffers may share a slot as they share a binding. Textures of two types may not."""
+        is_buffer = resource.storage in BLOCK_STORAGES
+        return (
+            (resource.storage, resource.set, resource.binding, element_count(resource.type))
+            if is_buffer
+            else resource
+        )
+
+    ordered = sorted(resources, key=lambda resource: (resource.set, resource.binding))
+    for resource in ordered:
+        if identity(resource) not in first_slots and take(
+            resource, resource.binding, element_count(resource.type)
+        ):
+            first_slots[identity(resource)] = resource.binding
+    for resource in ordered:
+        if identity(resource) not in first_slots:
+            first_slots[identity(resource)] = take_lowest(resource, element_count(resource.type))
+    placed: set[Resource] = set()
+    for variable in variables:
+        source, count = variable.resource, element_count(variable.type)
+        assert source is not None
+        if source in placed or count != element_count(source.type):
+            variable.slot = Slot(None, take_lowest(source, count))
+        else:
+            variable.slot = Slot(None, first_slots[identity(source)])
+            placed.add(source)

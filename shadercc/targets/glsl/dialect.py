@@ -1,0 +1,203 @@
+"""Which GLSL versions have what, and the extensions that stand in where they do not."""
+
+from typing import NamedTuple
+
+from shadercc.errors import UnsupportedError
+from shadercc.ir.nodes import unsupported
+from shadercc.spirv.module import Instruction
+
+NEVER = 1000
+
+
+class Support(NamedTuple):
+    core: int = NEVER
+    extension: str = ""
+    extension_from: int = 0
+
+    @property
+    def earliest(self) -> int:
+        return self.extension_from if self.extension else self.core
+
+
+class Feature(NamedTuple):
+    what: str
+    desktop: Support = Support()
+    es: Support = Support()
+    vulkan: str | None = None  # its extension, "" for none; None for the same as on the desktop
+
+
+def _feature(what: str, desktop: int, es: int = NEVER) -> Feature:
+    return Feature(what, Support(desktop), Support(es))
+
+
+def _extension(name: str, since: int, core: int = NEVER) -> Support:
+    return Support(core, f"GL_{name}", since)
+
+
+def _types(what: str, name: str, desktop: Support) -> Feature:
+    return Feature(what, desktop, vulkan=f"GL_EXT_shader_explicit_arithmetic_types_{name}")
+
+
+def subgroup(name: str) -> Feature:
+    extension = f"KHR_shader_subgroup_{name}"
+    return Feature("subgroup operations", _extension(extension, 430), _extension(extension, 310))
+
+
+def subgroup_types(name: str) -> Feature:
+    return Feature(f"subgroup operations on {name}", vulkan=f"GL_EXT_shader_subgroup_extended_types_{name}")
+
+
+_GPU_SHADER5 = _extension("ARB_gpu_shader5", 330, core=400)
+_ES_GPU_SHADER5 = _extension("EXT_gpu_shader5", 310, core=320)
+_SAMPLE_VARIABLES = _extension("OES_sample_variables", 310, core=320)
+_ES_INTERPOLATION = _extension("OES_shader_multisample_interpolation", 310, core=320)
+_ES_CLIP_CULL = _extension("EXT_clip_cull_distance", 300)
+
+# Declarations
+BINDINGS = _feature("binding qualifiers", 420, 310)
+VARYING_LOCATIONS = _feature("locations on varyings", 410, 310)
+EXPLICIT_OFFSETS = _feature("offset qualifiers", 440)
+COMPONENTS = _feature("inputs and outputs that share a location", 440)
+ARRAYS_OF_ARRAYS = _feature("arrays of arrays", 430, 310)
+COMPUTE = _feature("compute shaders", 430, 310)
+STORAGE_BUFFERS = _feature("storage buffers", 430, 310)
+SCALAR_LAYOUT = Feature("scalar block layout", vulkan="GL_EXT_scalar_block_layout")
+DESCRIPTOR_INDEXING = Feature(
+    "unsized or non-uniformly indexed resource arrays", vulkan="GL_EXT_nonuniform_qualifier"
+)
+DYNAMIC_SAMPLER_INDEX = Feature(
+    "samplers or uniform blocks chosen at run time", Support(400), _ES_GPU_SHADER5
+)
+DYNAMIC_STORAGE_INDEX = _feature("storage buffers or images chosen at run time", 400)
+PRECISE = Feature("arithmetic that must not be contracted", _GPU_SHADER5, _ES_GPU_SHADER5)
+FLOAT16 = _types("16-bit floats", "float16", _extension("AMD_gpu_shader_half_float", 450))
+FLOAT64 = _feature("64-bit floats", 400)
+INT8 = _types("8-bit integers", "int8", Support())
+INT16 = _types("16-bit integers", "int16", _extension("AMD_gpu_shader_int16", 450))
+INT64 = _types("64-bit integers", "int64", _extension("ARB_gpu_shader_int64", 400))
+DOUBLE_ATTRIBUTES = _feature("64-bit vertex inputs", 410)
+
+# Stages
+EARLY_TESTS = _feature("early fragment tests", 420, 310)
+CONSERVATIVE_DEPTH = _feature("conservative depth", 420)
+DUAL_SOURCE = Feature("dual-source blending", Support(330), _extension("EXT_blend_func_extended", 300))
+NO_PERSPECTIVE = Feature(
+    "noperspective", Support(330), _extension("NV_shader_noperspective_interpolation", 300)
+)
+INTERPOLATION = Feature("per-sample and explicit interpolation", _GPU_SHADER5, _ES_INTERPOLATION)
+SAMPLE_VARIABLES = Feature(
+    "sample variables", _extension("ARB_sample_shading", 330, core=400), _SAMPLE_VARIABLES
+)
+SAMPLE_MASK_IN = Feature("the incoming sample mask", Support(400), _SAMPLE_VARIABLES)
+CLIP_DISTANCE = Feature("clip distances", Support(330), _ES_CLIP_CULL)
+CULL_DISTANCE = Feature("cull distances", Support(450), _ES_CLIP_CULL)
+HELPER_INVOCATION = _feature("the test for helper invocations", 450, 310)
+PRIMITIVE_ID = Feature(
+    "the primitive's number", Support(330), _extension("EXT_geometry_shader", 310, core=320)
+)
+LAYER_INPUT = Feature("the layer as an input", Support(430), _extension("EXT_geometry_shader", 310, core=320))
+VIEWPORT_INPUT = _feature("the viewport as an input", 430)
+LAYER_OUTPUT = Feature(
+    "the layer or viewport as a vertex output", _extension("ARB_shader_viewport_layer_array", 450)
+)
+DRAW_PARAMETERS = Feature("native draw parameters", _extension("ARB_shader_draw_parameters", 440, core=460))
+DEMOTE = Feature("demotion", vulkan="GL_EXT_demote_to_helper_invocation")
+FINE_DERIVATIVES = Feature("fine derivatives", _extension("ARB_derivative_control", 400, core=450))
+
+# Functions
+BIT_FUNCTIONS = _feature("bit-field functions", 400, 310)
+INTEGER_MIX = _feature("mix on integers", 450, 310)
+FMA = _feature("fma", 400, 320)
+PACK_2X16 = _feature("packing to 16 bits", 420, 300)
+PACK_HALF = Feature(
+    "half-float packing", _extension("ARB_shading_language_packing", 330, core=420), Support(300)
+)
+MEMORY_BARRIERS = _feature("memory barriers", 430, 310)
+ATOMIC_INT64 = Feature("64-bit atomics", vulkan="GL_EXT_shader_atomic_int64")
+ATOMIC_FLOAT = Feature("atomics on floats", vulkan="GL_EXT_shader_atomic_float")
+
+# Textures and images
+STORAGE_IMAGES = _feature("storage images", 420, 310)
+EXTENDED_FORMATS = _feature("this image format", 420)
+FORMATLESS_WRITE = _feature("storage images with no format", 420)
+FORMATLESS_READ = Feature(
+    "reading storage images with no format", _extension("EXT_shader_image_load_formatted", 420)
+)
+READ_WRITE_FORMATS = _feature("both reading and writing an image, unless it is r32f, r32i or r32ui", 420)
+MULTISAMPLED_IMAGES = _feature("multisampled storage images", 420)
+IMAGE_ATOMICS = Feature("image atomics", Support(420), _extension("OES_shader_image_atomic", 310, core=320))
+IMAGE_SIZE = _feature("the size of a storage image", 430, 310)
+IMAGE_INT64 = Feature("64-bit images", vulkan="GL_EXT_shader_image_int64")
+TEXEL_BUFFERS = Feature("texel buffers", Support(330), _extension("EXT_texture_buffer", 310, core=320))
+CUBE_ARRAYS = Feature(
+    "cube map arrays",
+    _extension("ARB_texture_cube_map_array", 330, core=400),
+    _extension("EXT_texture_cube_map_array", 310, core=320),
+)
+MULTISAMPLED = _feature("multisampled textures", 330, 310)
+MULTISAMPLED_ARRAYS = Feature(
+    "multisampled array textures",
+    Support(330),
+    _extension("OES_texture_storage_multisample_2d_array", 310, core=320),
+)
+GATHER = Feature("texture gathers", _GPU_SHADER5, Support(310))
+GATHER_OFFSETS = _feature("gathers with four offsets", 400, 320)
+DYNAMIC_GATHER_OFFSET = Feature("gather offsets that are not constant", _GPU_SHADER5, _ES_GPU_SHADER5)
+DYNAMIC_OFFSET = Feature("texture offsets that are not constant", vulkan="GL_EXT_texture_offset_non_const")
+SHADOW_LOD = Feature(
+    "this level or bias on an array or cube shadow sampler",
+    _extension("EXT_texture_shadow_lod", 330),
+    _extension("EXT_texture_shadow_lod", 300),
+)
+SHADOW_ARRAY_OFFSET = Feature(
+    "an offset on an array shadow sampler", SHADOW_LOD.desktop._replace(core=430), SHADOW_LOD.es
+)
+QUERY_LOD = _feature("the level-of-detail query", 400)
+QUERY_LEVELS = _feature("the query for the number of levels", 430)
+QUERY_SAMPLES = Feature(
+    "the query for the number of samples", _extension("ARB_shader_texture_image_samples", 430, core=450)
+)
+SPARSE = Feature("sparse residency", _extension("ARB_sparse_texture2", 450))
+LOD_CLAMP = Feature("a minimum level of detail", _extension("ARB_sparse_texture_clamp", 450))
+SAMPLERLESS = Feature("textures with no sampler", vulkan="GL_EXT_samplerless_texture_functions")
+
+
+class Dialect:
+    """One GLSL version. It collects the extensions that a shader turns out to need."""
+
+    def __init__(self, target: str) -> None:
+        self.target = target
+        self.is_vulkan = target == "vkglsl"
+        self.is_es = target.startswith("essl")
+        self.version = 460 if self.is_vulkan else int(target[4:])
+        self.extensions: set[str] = set()
+
+    def _extension_for(self, feature: Feature) -> str | None:
+        """Empty if the feature is core, and None if it cannot be had."""
+        if self.is_vulkan and feature.vulkan is not None:
+            return feature.vulkan
+        support = feature.es if self.is_es else feature.desktop
+        return (
+            ""
+            if self.version >= support.core
+            else support.extension
+            if self.version >= support.earliest
+            else None
+        )
+
+    def has(self, feature: Feature) -> bool:
+        return self._extension_for(feature) is not None
+
+    def require(self, feature: Feature, origin: Instruction | None) -> None:
+        extension = self._extension_for(feature)
+        if extension is None:
+            supports = (("essl", feature.es), ("glsl", feature.desktop))
+            others = [f"{name}{each.earliest} or later, " for name, each in supports if each.earliest < NEVER]
+            raise self.refuse(origin, feature.what, f"{''.join(others)}or vkglsl" if others else "vkglsl")
+        if extension:
+            self.extensions.add(extension)
+
+    def refuse(
+        self, origin: Instruction | None, what: str, remedy: str = "the target 'spirv'"
+    ) -> UnsupportedError:
+        return unsupported(origin, f"{self.target} cannot express {what}; use {remedy}")

@@ -1,0 +1,168 @@
+"""The passes that take a shader to GLSL, in order."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from shadercc.errors import ShaderError
+from shadercc.ir.nodes import place_of
+from shadercc.ir.ops import Op
+from shadercc.ir.prune import prune
+from shadercc.ir.rewrite import Rules, rewrite
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Array, Image, Struct, innermost
+from shadercc.ir.values import Resource, Slot, Storage, Variable
+from shadercc.passes import texture_operands
+from shadercc.passes.atomic_types import ATOMIC_TYPES
+from shadercc.passes.buffer_layout import lay_out_buffers
+from shadercc.passes.builtin_types import retype_builtins
+from shadercc.passes.combine_samplers import combine_samplers
+from shadercc.passes.comparison_samplers import infer_comparison
+from shadercc.passes.coordinates import fix_clip_space, mirror_builtins, mirror_fragments
+from shadercc.passes.declare_locals import declare_locals
+from shadercc.passes.demote import defer_demotion
+from shadercc.passes.draw_parameters import supply_draw_parameters
+from shadercc.passes.exits import lower_exits
+from shadercc.passes.initializers import run_initializers
+from shadercc.passes.inline import inline_values
+from shadercc.passes.long_zeros import LONG_ZEROS
+from shadercc.passes.loop_forms import recover_loops
+from shadercc.passes.memory_access import infer_access
+from shadercc.passes.precision import keep_precision
+from shadercc.passes.promote_1d import promote_1d
+from shadercc.passes.repack import SCALAR, STD140, STD430, Packing
+from shadercc.passes.short_circuits import recover_short_circuits
+from shadercc.passes.split_varyings import split_varyings
+from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.reflect.slots import flatten_sets
+from shadercc.targets.backend import Pass
+from shadercc.targets.glsl import dialect as needs
+from shadercc.targets.glsl.builtins import builtin_of, builtin_type
+from shadercc.targets.glsl.dialect import Dialect
+from shadercc.targets.glsl.lowering import lowering_rules
+from shadercc.targets.glsl.textures import Textures, has_no_projective_form
+from shadercc.targets.options import GlslOptions
+
+_NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})
+
+
+def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
+    is_opengl = not dialect.is_vulkan
+
+    # The stage's interface. Built-ins are found by name only once their blocks are split.
+    yield partial(split_varyings, can_declare=partial(_can_declare, dialect))
+    yield drop_unused_builtins
+    yield run_initializers
+    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=options.remap_depth)
+    if options.flip_fragment_y:
+        yield mirror_fragments
+    if is_opengl:
+        if not options.flip_y and not options.flip_fragment_y:
+            yield partial(mirror_builtins, heights={"PointCoord": lambda _: 1})  # it alone starts at the top
+        yield partial(supply_draw_parameters, native=_native_draw_parameters(dialect, options))
+
+    # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
+    yield _rewriting(*_texture_operand_rules(dialect))
+    yield infer_comparison
+    if is_opengl:
+        yield combine_samplers
+        yield defer_demotion
+
+    # Memory. Long arrays are cleared before buffers change shape, and atomics retyped after.
+    yield _rewriting(LONG_ZEROS)
+    yield partial(retype_builtins, type_of=partial(builtin_type, dialect))
+    yield prune
+    yield partial(
+        lay_out_buffers,
+        packings_for=partial(_packings, dialect, options),
+        explicit_offsets=dialect.has(needs.EXPLICIT_OFFSETS),
+    )
+    yield infer_access
+    yield partial(_assign_slots, dialect=dialect, options=options)
+
+    # Operations, as calls of what this version has.
+    yield _rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules)
+    yield lower_exits
+    if dialect.is_es or dialect.is_vulkan:
+        yield partial(_mark_narrow_builtins, dialect=dialect)
+        yield partial(keep_precision, narrow_results=_NARROW_IN_ES if dialect.is_es else ())
+
+    # Statements for people to read.
+    yield inline_values
+    yield recover_short_circuits
+    yield declare_locals
+    yield recover_loops
+
+
+def _rewriting(*tables: Rules) -> Pass:
+    return lambda shader: rewrite(shader, *tables)
+
+
+def _can_declare(dialect: Dialect, variable: Variable) -> bool:
+    """The same for both ends of a varying, so that stages link. ES has no arrays of attributes."""
+    type = variable.type
+    if isinstance(innermost(type), Struct) or (
+        isinstance(type, Array) and (dialect.is_es or isinstance(type.element, Array))
+    ):
+        return False
+    if variable.varying.location is None:
+        raise ShaderError("an input or output needs a Location or a BuiltIn", place_of(variable.origin))
+    return True
+
+
+def _native_draw_parameters(dialect: Dialect, options: GlslOptions) -> Sequence[str]:
+    """Not the base vertex by default: in a draw without indices, OpenGL's is zero and Vulkan's is not."""
+    if options.native_draw_parameters:
+        return "BaseInstance", "DrawIndex", "BaseVertex"
+    return ("BaseInstance", "DrawIndex") if dialect.version >= needs.DRAW_PARAMETERS.desktop.core else ()
+
+
+def _texture_operand_rules(dialect: Dialect) -> Iterator[Rules]:
+    queries = {Op.QUERY_LEVELS: needs.QUERY_LEVELS, Op.QUERY_SAMPLES: needs.QUERY_SAMPLES}
+    yield texture_operands.ask_host([op for op, feature in queries.items() if not dialect.has(feature)])
+    if not dialect.has(needs.SPARSE):
+        yield texture_operands.ASSUME_RESIDENT
+    if not dialect.has(needs.GATHER_OFFSETS):
+        yield texture_operands.GATHER_OFFSETS_SEPARATELY
+    if not dialect.is_vulkan:
+        yield subpass_inputs_as_textures()
+    yield texture_operands.divide_projections(has_no_projective_form)
+    yield texture_operands.ADD_FETCH_OFFSETS
+    if dialect.is_es:
+        yield promote_1d()
+
+
+def _packings(dialect: Dialect, options: GlslOptions, variable: Variable) -> list[Packing]:
+    is_uniform = variable.storage is Storage.UNIFORM_BUFFER
+    if dialect.is_vulkan:
+        return [STD140, STD430, SCALAR] if is_uniform else [STD430, STD140, SCALAR]
+    if variable.storage is Storage.PUSH_CONSTANTS and options.push_constant_binding is None:
+        return []
+    return [STD430, STD140] if variable.storage is Storage.STORAGE_BUFFER else [STD140]
+
+
+def _assign_slots(shader: Shader, dialect: Dialect, options: GlslOptions) -> None:
+    variables = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+    if dialect.is_vulkan:
+        for variable in variables:
+            variable.slot = variable.resource.slot if variable.resource else None
+        return
+    bound = [each for each in shader.resources if isinstance(innermost(each.type), Image | Struct)]
+    bound = [each for each in bound if each.storage is not Storage.PUSH_CONSTANTS]
+    binding = options.push_constant_binding
+    flatten_sets(
+        bound, variables, _slot_space, reserved={} if binding is None else {Storage.UNIFORM_BUFFER: binding}
+    )
+    for variable in shader.variables(Storage.PUSH_CONSTANTS):
+        variable.slot = None if binding is None else Slot(None, binding)
+
+
+def _slot_space(resource: Resource) -> object:
+    inner = innermost(resource.type)
+    return inner.form.storage if isinstance(inner, Image) else resource.storage
+
+
+def _mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:
+    for variable in shader.globals:
+        if variable.varying.builtin:
+            variable.relaxed = builtin_of(variable, dialect).is_narrow

@@ -1,0 +1,198 @@
+"""Spells GLSL's types, literals, expressions and functions."""
+
+import math
+from dataclasses import replace
+
+from shadercc.ir.nodes import Function, Intrinsic, Node, root
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import (
+    BOOL,
+    Array,
+    Image,
+    Kind,
+    Member,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    innermost,
+)
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
+from shadercc.passes.precision import has_precision
+from shadercc.spirv.numbers import float_to_bits, shortest_decimal
+from shadercc.targets.glsl import dialect as needs
+from shadercc.targets.glsl.dialect import Dialect, Feature
+from shadercc.targets.glsl.functions import FUNCTIONS, VECTOR_OPERATORS
+from shadercc.targets.glsl.reserved import RESERVED_PREFIX, is_keyword, is_reserved
+from shadercc.targets.glsl.types import builtin_type_name
+from shadercc.targets.namer import Namer
+from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
+
+_MOST_ELEMENTS_IN_PLACE = 4
+
+
+class GlslPrinter(Printer):
+    def __init__(self, shader: Shader, dialect: Dialect, strip_names: bool) -> None:
+        super().__init__(shader, Namer(is_reserved, RESERVED_PREFIX), strip_names)
+        self.dialect = dialect
+        self.prelude: list[str] = []  # structs and constants, each added when first mentioned
+        self.uses_medium_precision = False
+        self._member_names: dict[Struct, list[str]] = {}
+        self.expressions |= {
+            Op.CONSTRUCT: self._constructor,
+            Op.CONVERT: self._constructor,
+            Op.BITCAST: self._constructor,  # between integers; the others are intrinsics by now
+            Op.MATMUL: lambda node: self.binary(node, Op.MUL),
+            Op.ACCESS: self._access,
+            Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
+            Op.KILL: lambda _: ("discard", POSTFIX),
+            Op.DEMOTE: self._demote,
+        }
+
+    def require(self, feature: Feature | None) -> None:
+        if feature:
+            self.dialect.require(feature, self.origin)
+
+    # Types
+
+    def type_name(self, type: Type) -> str:
+        return self._element_name(innermost(type)) + self.lengths(type)
+
+    def lengths(self, type: Type) -> str:
+        if not isinstance(type, Array):
+            return ""
+        if isinstance(type.element, Array):
+            self.require(needs.ARRAYS_OF_ARRAYS)
+        length = self.name(type.specialised) if type.specialised else type.count or ""
+        return f"[{length}]{self.lengths(type.element)}"
+
+    def _element_name(self, type: Type) -> str:
+        if isinstance(type, Struct):
+            return self.namer.get(type) or self._declare_struct(type)
+        name, features = builtin_type_name(type)
+        for feature in features:
+            self.require(feature)
+        return name
+
+    def _declare_struct(self, struct: Struct) -> str:
+        members = [f"    {self.member(struct, index)};" for index in range(struct.count)] or [
+            "    int unused;"
+        ]
+        name = self.namer.name_global(struct, self.wish(struct.name), "S")
+        self.prelude += ["", f"struct {name} {{", *members, "};", ""]
+        return name
+
+    def member_name(self, struct: Struct, index: int) -> str:
+        if struct not in self._member_names:
+            namer = Namer(is_keyword, RESERVED_PREFIX)
+            names = [
+                namer.name_local(at, self.wish(each.name), "m") for at, each in enumerate(struct.members)
+            ]
+            self._member_names[struct] = names
+        return self._member_names[struct][index]
+
+    def member(self, struct: Struct, index: int) -> str:
+        return self.declaration(struct.members[index], self.member_name(struct, index))
+
+    def precision(self, type: Type, relaxed: bool) -> str:
+        is_image = isinstance(innermost(type), Image)
+        if relaxed and (is_image or has_precision(type)) and (self.dialect.is_es or self.dialect.is_vulkan):
+            self.uses_medium_precision = True
+            return "mediump "
+        return "highp " if is_image and self.dialect.is_es else ""
+
+    def declaration(self, value: Value | Member, name: str) -> str:
+        is_precise = isinstance(value, Node) and value.precise
+        self.require(needs.PRECISE if is_precise else None)
+        qualifiers = "precise " * is_precise + self.precision(value.type, value.relaxed)
+        return f"{qualifiers}{self._element_name(innermost(value.type))} {name}{self.lengths(value.type)}"
+
+    def signature(self, function: Function) -> str:
+        parameters = [
+            "inout " * isinstance(each, Variable) + self.declaration(each, self.name(each))
+            for each in function.parameters
+        ]
+        result = self.precision(function.result, function.relaxed) + self.type_name(function.result)
+        return f"{result} {self.function_name(function)}({', '.join(parameters)})"
+
+    # Literals
+
+    def literal(self, value: Constant) -> Expression:
+        type = value.type
+        if isinstance(type, Scalar):
+            return self._float(value) if type.kind is Kind.FLOAT else self._integer(value)
+        if isinstance(type, Array) and type.count > _MOST_ELEMENTS_IN_PLACE and not type.specialised:
+            return self.namer.get(value) or self._declare_table(value), POSTFIX
+        return self.listed(value), POSTFIX
+
+    def listed(self, value: Constant) -> str:
+        parts = value.components()
+        is_uniform = isinstance(value.type, Vector) and len(set(parts)) == 1
+        texts = [self.text(part) for part in (parts[:1] if is_uniform else parts)] or ["0"]
+        return f"{self.type_name(value.type)}({', '.join(texts)})"
+
+    def _declare_table(self, value: Constant) -> str:
+        content, name = self.listed(value), self.namer.name_global(value, "", "table")
+        self.prelude.append(f"const {self.declaration(value, name)} = {content};")
+        return name
+
+    def _integer(self, value: Constant) -> Expression:
+        type, number = value.type, value.integer
+        if type is BOOL:
+            return "true" if number else "false", POSTFIX
+        name = self._element_name(type)
+        if type.width < 32:
+            return f"{name}({number})", POSTFIX
+        suffix = "l" * (type.width == 64)
+        if number == -(1 << type.width - 1):  # its magnitude is out of range
+            return f"{name}({-number:#x}u{suffix})", POSTFIX
+        is_mask = type.kind is Kind.UINT and number >= 0xFFFF and number % 100
+        digits = f"{number:#x}" if is_mask else str(number)
+        return digits + "u" * (type.kind is Kind.UINT) + suffix, UNARY if number < 0 else POSTFIX
+
+    def _float(self, value: Constant) -> Expression:
+        width, name = value.type.width, self._element_name(value.type)
+        if math.isfinite(value.number):
+            text = shortest_decimal(value.bits, width) + {16: "hf", 32: "", 64: "lf"}[width]
+            return text, UNARY if text[0] == "-" else POSTFIX
+        if width == 64:
+            return f"packDouble2x32(uvec2({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u))", POSTFIX
+        text = f"uintBitsToFloat({value.bits if width == 32 else float_to_bits(value.number, 32):#x}u)"
+        return text if width == 32 else f"{name}({text})", POSTFIX
+
+    # Expressions
+
+    def operation(self, node: Node) -> Expression:
+        if node.op in VECTOR_OPERATORS and isinstance(node.type, Vector):
+            return self.call(VECTOR_OPERATORS[node.op], node.args)
+        return super().operation(node)
+
+    def builtin(self, node: Node) -> Expression:
+        name, feature = FUNCTIONS[node.op]
+        self.require(feature)
+        return self.call(name, node.args)
+
+    def _constructor(self, node: Node) -> Expression:
+        return self.call(self.type_name(node.type), node.args)
+
+    def _demote(self, _: Node) -> Expression:
+        self.require(needs.DEMOTE if self.dialect.is_vulkan else None)
+        return "demote" if self.dialect.is_vulkan else "discard", POSTFIX
+
+    def _access(self, node: Node) -> Expression:
+        variable, first = root(node), node.args[1]
+        is_descriptor = (
+            variable.resource and variable.storage is not Storage.HOST and isinstance(variable.type, Array)
+        )
+        if is_descriptor and not isinstance(first, Constant | SpecConstant):
+            inner = innermost(variable.type)
+            is_storage = variable.storage is Storage.STORAGE_BUFFER or (
+                isinstance(inner, Image) and inner.form.storage
+            )
+            self.require(needs.DYNAMIC_STORAGE_INDEX if is_storage else needs.DYNAMIC_SAMPLER_INDEX)
+            if node.nonuniform:
+                self.require(needs.DESCRIPTOR_INDEXING)
+                marked = Intrinsic(first.type, Op.COPY, [first], inline=True, spelling="nonuniformEXT")
+                return self.subscripts(replace(node, args=[variable, marked, *node.args[2:]]))
+        return self.subscripts(node)

@@ -1,0 +1,81 @@
+"""Options, as one frozen dataclass for each language. The CLI, builders and docs derive from these."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from types import NoneType
+from typing import Any, TypeVar, get_args
+
+from shadercc.errors import OptionError, suggestion
+
+_Default = TypeVar("_Default")
+
+
+def option(default: _Default, help: str) -> _Default:
+    return field(default=default, metadata={"help": help})
+
+
+class Constants(Mapping[str, float]):
+    """Values of specialisation constants, by name or by id. Immutable, so that targets can be keys."""
+
+    def __init__(self, values: Mapping[Any, float]) -> None:
+        self._values = dict(sorted((str(key), value) for key, value in values.items()))
+
+    def __getitem__(self, key: str) -> float:
+        return self._values[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        """By spelling: 0.0 and -0.0 make different shaders."""
+        return isinstance(other, Mapping) and repr(self) == repr(Constants(other))
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
+    strip_names: bool = option(False, "Leaves the source's names out of the code.")
+    warnings_as_errors: bool = option(False, "Fails on the first warning.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpirvOptions(Options):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class GlslOptions(Options):
+    flip_y: bool = option(False, "Negates the y of the vertex position.")
+    flip_fragment_y: bool = option(False, "Lets fragment shaders see a flipped picture as in Vulkan.")
+    remap_depth: bool = option(False, "Maps clip-space depth from Vulkan's 0..1 to OpenGL's -1..1.")
+    native_draw_parameters: bool = option(
+        False, "Takes base vertex, base instance and draw index from the driver."
+    )
+    push_constant_binding: int | None = option(None, "Makes push constants a uniform block at this binding.")
+
+
+def checked(options: type[Options], name: str, value: object, target: str) -> object:
+    """A value as the option stores it."""
+    types = {each.name: each.type for each in fields(options)}
+    if name not in types:
+        raise OptionError(f"the target {target} has no option '{name}'{suggestion(name, types, cutoff=0)}")
+    if types[name] is Constants:
+        if isinstance(value, Mapping) and all(isinstance(each, int | float) for each in value.values()):
+            return Constants(value)
+        raise OptionError(f"the option '{name}' must map names or ids to numbers and booleans, not {value!r}")
+    allowed = get_args(types[name]) or (types[name],)
+    if type(value) not in allowed or (isinstance(value, int) and value < 0):
+        words = {bool: "true or false", int: "a whole number from 0", NoneType: "None"}
+        raise OptionError(
+            f"the option '{name}' must be {' or '.join(words[e] for e in allowed)}, not {value!r}"
+        )
+    return value

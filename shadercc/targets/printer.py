@@ -1,0 +1,258 @@
+"""What the C-like languages print alike: statements and operators. A target spells the rest."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+from shadercc.ir.nodes import Block, Call, Construct, Function, Intrinsic, Loop, Node, Switch, Swizzle
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import VOID, Scalar, Struct, Type, Vector
+from shadercc.ir.values import Constant, Value, constant, from_bits
+from shadercc.spirv.module import Instruction
+from shadercc.targets.namer import Namer
+
+Expression = tuple[str, int]  # its text, and how tightly it binds
+
+CONDITIONAL, UNARY, POSTFIX = 2, 13, 14
+BINARY_OPERATORS = {
+    Op.OR: ("||", 3),
+    Op.OR_ELSE: ("||", 3),
+    Op.AND: ("&&", 4),
+    Op.AND_THEN: ("&&", 4),
+    Op.BIT_OR: ("|", 5),
+    Op.BIT_XOR: ("^", 6),
+    Op.BIT_AND: ("&", 7),
+    Op.EQ: ("==", 8),
+    Op.NE: ("!=", 8),
+    Op.LT: ("<", 9),
+    Op.LE: ("<=", 9),
+    Op.GT: (">", 9),
+    Op.GE: (">=", 9),
+    Op.SHL: ("<<", 10),
+    Op.SHR: (">>", 10),
+    Op.ADD: ("+", 11),
+    Op.SUB: ("-", 11),
+    Op.MUL: ("*", 12),
+    Op.DIV: ("/", 12),
+    Op.REM: ("%", 12),
+}
+_UNARY_OPERATORS = {Op.NEG: "-", Op.NOT: "!", Op.BIT_NOT: "~"}
+# Few people know where these rank, so their operands get parentheses that the grammar does not need.
+_BITWISE = frozenset({Op.BIT_OR, Op.BIT_XOR, Op.BIT_AND, Op.SHL, Op.SHR})
+_ASSIGNABLE = _BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
+_INDENT = "    "
+
+
+class Printer(ABC):
+    def __init__(self, shader: Shader, namer: Namer, strip_names: bool) -> None:
+        self.shader = shader
+        self.namer = namer
+        self.strip_names = strip_names
+        self.origin: Instruction | None = None  # of what is being printed, for errors
+        self.lines: list[str] = []
+        self._indent = ""
+        self.expressions: dict[Op, Callable[[Node], Expression]] = {
+            **dict.fromkeys(BINARY_OPERATORS, self.binary),
+            **dict.fromkeys(_UNARY_OPERATORS, self._unary),
+            Op.ACCESS: self.subscripts,
+            Op.EXTRACT: self.subscripts,
+            Op.LOAD: lambda node: self.expression(node.args[0]),
+            Op.COPY: lambda node: self.expression(node.args[0]),
+            Op.SELECT: self.conditional,
+        }
+
+    # What a target spells
+
+    @abstractmethod
+    def literal(self, value: Constant) -> Expression: ...
+
+    @abstractmethod
+    def builtin(self, node: Node) -> Expression:
+        """Any operation that is not in `expressions`."""
+
+    @abstractmethod
+    def declaration(self, value: Value, name: str) -> str: ...
+
+    @abstractmethod
+    def signature(self, function: Function) -> str: ...
+
+    @abstractmethod
+    def member_name(self, struct: Struct, index: int) -> str: ...
+
+    # Names
+
+    def wish(self, name: str) -> str:
+        return "" if self.strip_names else name
+
+    def name(self, value: Value) -> str:
+        return self.namer.get(value) or self.namer.name_local(value, self.wish(value.name), "t")
+
+    def function_name(self, function: Function) -> str:
+        return self.namer.get(function) or self.namer.name_global(function, self.wish(function.name), "f")
+
+    # Expressions
+
+    def text(self, value: Value, binding: int = 0) -> str:
+        text, own = self.expression(value)
+        return text if own >= binding else f"({text})"
+
+    def expression(self, value: Value) -> Expression:
+        if isinstance(value, Constant):
+            return self.literal(value)
+        if isinstance(value, Node) and value.inline:
+            return self.operation(value)
+        return self.name(value), POSTFIX
+
+    def operation(self, node: Node) -> Expression:
+        self.origin = node.origin or self.origin
+        if isinstance(node, Intrinsic):
+            return self.call(node.spelling, node.args)
+        if isinstance(node, Call):
+            return self.call(self.function_name(node.function), node.args)
+        if isinstance(node, Swizzle):
+            return (
+                f"{self.text(node.args[0], POSTFIX)}.{''.join('xyzw'[i] for i in node.components)}",
+                POSTFIX,
+            )
+        return self.expressions.get(node.op, self.builtin)(node)
+
+    def call(self, name: str, args: Sequence[Value]) -> Expression:
+        return f"{name}({', '.join([self.text(arg) for arg in args])})", POSTFIX
+
+    def binary(self, node: Node, op: Op | None = None) -> Expression:
+        symbol, binding = BINARY_OPERATORS[op or node.op]
+        left, own = self.expression(node.args[0])
+        least = UNARY if node.op in _BITWISE else binding
+        left = left if own >= least or (own == binding and symbol in "|^&") else f"({left})"
+        # The right side keeps its parentheses at equal rank: float arithmetic is not associative.
+        return f"{left} {symbol} {self.text(node.args[1], max(least, binding + 1))}", binding
+
+    def _unary(self, node: Node) -> Expression:
+        symbol, operand = _UNARY_OPERATORS[node.op], self.text(node.args[0], UNARY)
+        return symbol + (f"({operand})" if operand[0] == symbol == "-" else operand), UNARY
+
+    def conditional(self, node: Node) -> Expression:
+        condition, if_true, if_false = (self.text(arg, CONDITIONAL + 1) for arg in node.args)
+        return f"{condition} ? {if_true} : {if_false}", CONDITIONAL
+
+    def subscripts(self, node: Node) -> Expression:
+        text, type = self.text(node.args[0], POSTFIX), node.args[0].type
+        for index in node.args[1:]:
+            position = index.bits if isinstance(index, Constant) else None
+            if isinstance(type, Struct) and position is not None:
+                text += f".{self.member_name(type, position)}"
+            elif isinstance(type, Vector) and position is not None:
+                text += f".{'xyzw'[position]}"
+            else:
+                text += f"[{self.text(index)}]"
+            type = type.part(position or 0)
+        return text, POSTFIX
+
+    # Statements
+
+    def line(self, text: str) -> None:
+        self.lines.append(self._indent + text)
+
+    def function(self, function: Function) -> None:
+        self.namer.enter_function()
+        self.origin = function.origin
+        body = function.body
+        is_redundant = bool(body) and body[-1].op is Op.RETURN and not body[-1].args
+        self.lines.append("")
+        self.braced(self.signature(function), body[:-1] if is_redundant else body)
+
+    def braced(self, opening: str, block: Block, closing: str = "}") -> None:
+        self.line(f"{opening} {{")
+        self._indented(block)
+        self.line(closing)
+
+    def _indented(self, block: Block) -> None:
+        self._indent += _INDENT
+        for node in block:
+            self.origin = node.origin or self.origin
+            if isinstance(node, Loop):
+                self._loop(node)
+            elif isinstance(node, Switch):
+                self._switch(node)
+            elif not isinstance(node, Construct):
+                self.line(f"{self.statement(node)};")
+            elif node.op is Op.IF:
+                self._if(node)
+            else:
+                self.braced("do", node.blocks[0], "} while (false);")
+        self._indent = self._indent.removesuffix(_INDENT)
+
+    def statement(self, node: Node) -> str:
+        """Any statement that holds no others, without its semicolon."""
+        match node.op:
+            case Op.STORE:
+                return self._assignment(*node.args)
+            case Op.DECLARE:
+                declaration = self.declaration(node.args[0], self.name(node.args[0]))
+                return " = ".join([declaration, *map(self.text, node.args[1:])])
+            case Op.RETURN | Op.BREAK | Op.CONTINUE:
+                return " ".join([node.op.name.lower(), *map(self.text, node.args)])
+        if node.type is VOID:
+            return self.operation(node)[0]
+        return f"{self.declaration(node, self.name(node))} = {self.operation(node)[0]}"
+
+    def _assignment(self, place: Value, value: Value) -> str:
+        target = self.text(place)
+        if (
+            isinstance(value, Node)
+            and value.inline
+            and value.op in _ASSIGNABLE
+            and not isinstance(value, Intrinsic)
+        ):
+            left, right = value.args
+            if isinstance(left, Node) and left.inline and left.op is Op.LOAD and self.text(left) == target:
+                symbol = BINARY_OPERATORS[value.op][0]
+                if symbol in "+-" and _is_integer_one(right):
+                    return target + 2 * symbol
+                return f"{target} {symbol}= {self.text(right)}"
+        return f"{target} = {self.text(value)}"
+
+    def _if(self, node: Construct) -> None:
+        opening = "if"
+        while True:
+            self.line(f"{opening} ({self.text(node.args[0])}) {{")
+            then, otherwise = node.blocks
+            self._indented(then)
+            if len(otherwise) != 1 or otherwise[0].op is not Op.IF or not isinstance(otherwise[0], Construct):
+                break
+            node, opening = otherwise[0], "} else if"
+        if otherwise:
+            self.line("} else {")
+            self._indented(otherwise)
+        self.line("}")
+
+    def _loop(self, loop: Loop) -> None:
+        if loop.tests_last:
+            self.line("do {")
+            self._indented(loop.body)
+            self.line(f"}} while ({self.text(loop.args[0])});")
+            return
+        start = self.statement(loop.start) if loop.start else ""
+        condition = "".join(map(self.text, loop.args))
+        step = ", ".join(map(self.statement, loop.continuing))
+        if start or step:
+            self.braced(f"for ({start};{condition and ' '}{condition};{step and ' '}{step})", loop.body)
+        else:
+            self.braced(f"while ({condition or 'true'})", loop.body)
+
+    def _switch(self, switch: Switch) -> None:
+        (selector,) = switch.args
+        self.line(f"switch ({self.text(selector)}) {{")
+        for labels, block in zip(switch.labels, switch.blocks, strict=True):
+            cases = [
+                "default:" if e is None else f"case {self.text(from_bits(selector.type, e))}:" for e in labels
+            ]
+            for case in cases[:-1]:
+                self.line(case)
+            self.braced(cases[-1], block)
+        self.line("}")
+
+
+def _is_integer_one(value: Value) -> bool:
+    type: Type = value.type
+    return isinstance(type, Scalar) and type.is_integer and value is constant(type, 1)

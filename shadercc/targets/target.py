@@ -1,0 +1,79 @@
+"""Target names, and what goes with each."""
+
+import re
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+from shadercc.errors import OptionError, suggestion
+from shadercc.targets.options import GlslOptions, Options, SpirvOptions, checked
+
+
+class Language(NamedTuple):
+    package: str  # under shadercc.targets; imported when first used
+    extension: str
+    options: type[Options]
+
+
+_GLSL = Language("glsl", "glsl", GlslOptions)
+_GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
+
+LANGUAGES = {
+    "spirv": Language("spirv", "spv", SpirvOptions),
+    "vkglsl": _GLSL,
+    **{f"glsl{version}": _GLSL for version in _GLSL_VERSIONS},
+    **{f"essl{version}": _GLSL for version in (300, 310, 320)},
+}
+
+
+@dataclass(frozen=True, init=False)
+class Target:
+    """A language and version, with options, under a name of your choice. Immutable."""
+
+    language: str
+    name: str
+    options: Options
+
+    def __init__(self, language: str, name: str | None = None, **options: object) -> None:
+        if not isinstance(language, str) or language not in LANGUAGES:
+            hint = suggestion(str(language), LANGUAGES) or f"; the targets are {', '.join(LANGUAGES)}"
+            raise OptionError(f"unknown target '{language}'{hint}")
+        if name is not None and not (isinstance(name, str) and re.fullmatch(r"\w[\w.+-]*", name)):
+            raise OptionError(
+                f"{name!r} cannot name a target's folder: use letters, digits, '_', '-', '+' and '.'"
+            )
+        kind = LANGUAGES[language].options
+        values = {key: checked(kind, key, value, language) for key, value in options.items()}
+        object.__setattr__(self, "language", language)
+        object.__setattr__(self, "name", name or language)
+        object.__setattr__(self, "options", replace(kind(), **values))  # type: ignore[arg-type]
+
+    def with_options(self, **options: object) -> "Target":
+        return Target(self.language, self.name, **(changed_options(self) | options)) if options else self
+
+    def __repr__(self) -> str:
+        named: dict[str, object] = {} if self.name == self.language else {"name": self.name}
+        settings = (f", {key}={value!r}" for key, value in (named | changed_options(self)).items())
+        return f"Target({self.language!r}{''.join(settings)})"
+
+
+def as_target(target: str | Target) -> Target:
+    return target if isinstance(target, Target) else Target(target)
+
+
+def changed_options(target: Target) -> dict[str, object]:
+    values = ((each, getattr(target.options, each.name)) for each in fields(target.options))
+    return {each.name: value for each, value in values if value != each.default}
+
+
+def with_shared_options(targets: list[Target], options: dict[str, object]) -> list[Target]:
+    """Gives each target those of the options that it has. An option that no language has is an error."""
+    known = {each.name for language in LANGUAGES.values() for each in fields(language.options)}
+    for name in options:
+        if name not in known:
+            raise OptionError(f"there is no option '{name}'{suggestion(name, known, cutoff=0)}")
+    return [
+        target.with_options(
+            **{name: value for name, value in options.items() if hasattr(target.options, name)}
+        )
+        for target in targets
+    ]
