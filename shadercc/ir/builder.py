@@ -22,7 +22,7 @@ from shadercc.ir.nodes import (
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, INT, UINT, VOID, Array, Kind, Scalar, Struct, Type, Vector, vector
-from shadercc.ir.values import Constant, Parameter, Value, Variable, composite, constant
+from shadercc.ir.values import Constant, Parameter, SpecConstant, Value, Variable, composite, constant
 from shadercc.spirv.module import Instruction
 
 Operand = Value | float  # a number stands for a constant of the other operands' type
@@ -135,6 +135,8 @@ class Builder:
         if isinstance(index, Constant):
             if isinstance(value, Constant):
                 return value.part(index.bits)
+            if isinstance(value, SpecConstant) and value.parts:
+                return value.parts[index.bits]
             if isinstance(value, Node) and not value.name and (part := self._known_part(value, index.bits)):
                 return part
         return self.add(Node(part_type(value.type, index), Op.EXTRACT, [value, index], self.origin))

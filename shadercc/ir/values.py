@@ -74,11 +74,12 @@ def constant(type: Type, number: float) -> Constant:
 
 @dataclass(slots=True, eq=False, repr=False)
 class SpecConstant(Value):
-    """Set by the host under `id`; with no id, derived from others by `Shader.definitions`."""
+    """Set by the host under `id`, or made of `parts`, or else computed by `Shader.definitions`."""
 
     default: Constant
     id: int | None = None
     origin: Instruction | None = None
+    parts: tuple[Value, ...] = ()  # of an array, struct or matrix; GLSL cannot name those as constants
 
 
 @dataclass(slots=True, eq=False, repr=False)

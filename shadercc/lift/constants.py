@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import VOID
+from shadercc.ir.types import VOID, Vector
 from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
 from shadercc.lift.frame import Frame
 from shadercc.lift.operations import OPERATIONS
@@ -71,10 +72,15 @@ def _computed(declarations: "Declarations", instruction: Instruction) -> Value:
     frame.block = declarations.shader.definitions
     value = frame.run(instruction, OPERATIONS)
     assert value is not None
-    if isinstance(value, Constant | SpecConstant):
+    return _derived(frame, value, default, declarations.index.name(instruction.id))
+
+
+def _derived(frame: Frame, value: Value, default: Constant, name: str = "") -> Value:
+    if not isinstance(value, Node):
         return value
-    derived = SpecConstant(
-        value.type, default, origin=instruction, name=declarations.index.name(instruction.id)
-    )
-    frame.emit(Op.DEFINE, VOID, derived, value)
+    derived = SpecConstant(value.type, default, origin=frame.origin, name=name)
+    if value.op is Op.CONSTRUCT and not isinstance(value.type, Vector):
+        derived.parts = tuple(_derived(frame, part, default.part(at)) for at, part in enumerate(value.args))
+    else:
+        frame.emit(Op.DEFINE, VOID, derived, value)
     return derived

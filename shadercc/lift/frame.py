@@ -102,7 +102,9 @@ class Frame(Builder):
         return value
 
     def operands(self, start: int = 0) -> list[Value]:
-        return [self.value(id) for id in self.origin.words[start:]]
+        ids = self.origin.words[start:]
+        values = {id: self.value(id) for id in dict.fromkeys(ids)}  # one load for a phi that is repeated
+        return [values[id] for id in ids]
 
     def number(self, id: int, what: str) -> int:
         value = self.value(id)

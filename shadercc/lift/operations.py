@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from shadercc.ir.builder import length_of
 from shadercc.ir.ops import Op
 from shadercc.ir.types import INT, VOID, Array, Kind, Matrix, Scalar, Struct, Type, vector
-from shadercc.ir.values import Constant, Value, constant, zero
+from shadercc.ir.values import Constant, SpecConstant, Value, constant, zero
 from shadercc.lift.frame import Frame, Handler
 from shadercc.spirv.module import Instruction
 
@@ -133,7 +133,9 @@ def _inserted(frame: Frame, whole: Value, path: Sequence[Value], part: Value) ->
         return part
     index = frame.subscript(whole.type, path[0])
     part = _inserted(frame, frame.extract(whole, index), path[1:], part) if len(path) > 1 else part
-    if isinstance(index, Constant) and (_is_listable(whole.type) or isinstance(whole, Constant)):
+    if isinstance(index, Constant) and (
+        _is_listable(whole.type) or isinstance(whole, Constant | SpecConstant)
+    ):
         parts = [part if at == index.bits else frame.extract(whole, at) for at in range(whole.type.count)]
         return frame.construct(whole.type, parts)
     copy = frame.local(whole.type)

@@ -20,5 +20,9 @@ def retype_builtins(shader: Shader, type_of: Callable[[Variable], Type]) -> None
             return [new], lambda _: Elements(old, Location(new), partial(Direct, old.element))
         return [new], lambda _: Direct(old, Location(new))
 
+    def differs(variable: Variable) -> bool:
+        # The sample masks have no declared length, so they cannot be copied whole.
+        return type_of(variable) is not variable.type or variable.varying.builtin == "SampleMask"
+
     builtins = [each for each in shader.variables(Storage.INPUT, Storage.OUTPUT) if each.varying.builtin]
-    relocate(shader, {each: moved(each) for each in builtins if type_of(each) is not each.type})
+    relocate(shader, {each: moved(each) for each in builtins if differs(each)})

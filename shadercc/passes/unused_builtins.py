@@ -1,15 +1,20 @@
 """Drops the built-ins that a shader only declares, such as most of gl_PerVertex.
 
 The sample's number and position stay, and are read: their presence is what asks for per-sample shading.
+A depth that is written after early tests has no effect, and ES rejects it, so it becomes a plain variable.
 """
 
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Constant, Variable
+from shadercc.ir.types import Varying
+from shadercc.ir.values import Constant, Storage, Variable
 
 
 def drop_unused_builtins(shader: Shader) -> None:
+    depth = shader.find_builtin("FragDepth", Storage.OUTPUT)
+    if depth and "EarlyFragmentTests" in shader.modes:
+        depth.storage, depth.varying = Storage.PRIVATE, Varying()
     uses = prune(shader)
     unused = [each for each in shader.globals if each.varying.builtin and each not in uses]
     with at_start(shader) as builder:

@@ -7,7 +7,7 @@ from shadercc.ir.nodes import Block, Call, Construct, Function, Intrinsic, Loop,
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Scalar, Struct, Type, Vector
-from shadercc.ir.values import Constant, Value, constant, from_bits
+from shadercc.ir.values import Constant, SpecConstant, Value, constant, from_bits
 from shadercc.spirv.module import Instruction
 from shadercc.targets.namer import Namer
 
@@ -101,6 +101,8 @@ class Printer(ABC):
             return self.literal(value)
         if isinstance(value, Node) and value.inline:
             return self.operation(value)
+        if isinstance(value, SpecConstant) and value.parts:
+            return self.operation(Node(value.type, Op.CONSTRUCT, list(value.parts), value.origin))
         return self.name(value), POSTFIX
 
     def operation(self, node: Node) -> Expression:
