@@ -1,5 +1,6 @@
 """Arithmetic, logic, conversions and composites. The opcode's signedness becomes the operands' type."""
 
+import math
 from collections.abc import Sequence
 
 from shadercc.ir.builder import length_of
@@ -49,16 +50,18 @@ def _compare_integers(op: Op, kind: Kind | None = None) -> Handler:
     return lift
 
 
-def _less_or_greater(frame: Frame, _: Instruction) -> Value:
-    left, right = frame.operands()
-    return frame.op(Op.OR, frame.test(Op.LT, left, right), frame.test(Op.GT, left, right))
+def _or_unordered(op: Op, negated: bool = False) -> Handler:
+    """Spelt out with a test for NaN, because drivers fold `!(a >= b)` into `a < b`."""
 
-
-def _negated(handler: Handler) -> Handler:
-    def lift(frame: Frame, instruction: Instruction) -> Value:
-        result = handler(frame, instruction)
-        assert result is not None
-        return frame.negate(result)
+    def lift(frame: Frame, _: Instruction) -> Value:
+        operands = frame.operands()
+        result = frame.test(op, *operands)
+        for operand in dict.fromkeys(operands):
+            if not isinstance(operand, Constant) or any(
+                math.isnan(each.number) for each in operand.components()
+            ):
+                result = frame.op(Op.OR, result, frame.test(Op.IS_NAN, operand))
+        return frame.negate(result) if negated else result
 
     return lift
 
@@ -251,12 +254,9 @@ OPERATIONS: dict[str, Handler] = {
     **{f"OpU{name}": _compare_integers(op, Kind.UINT) for name, op in _ORDERINGS.items()},
     "OpIEqual": _compare_integers(Op.EQ),
     "OpINotEqual": _compare_integers(Op.NE),
-    "OpFOrdNotEqual": _less_or_greater,
-    "OpFUnordEqual": _negated(_less_or_greater),
-    "OpFUnordLessThan": _negated(plain(Op.GE)),
-    "OpFUnordLessThanEqual": _negated(plain(Op.GT)),
-    "OpFUnordGreaterThan": _negated(plain(Op.LE)),
-    "OpFUnordGreaterThanEqual": _negated(plain(Op.LT)),
+    **{f"OpFUnord{name}": _or_unordered(op) for name, op in _ORDERINGS.items()},
+    "OpFUnordEqual": _or_unordered(Op.EQ),
+    "OpFOrdNotEqual": _or_unordered(Op.EQ, negated=True),
     "OpSNegate": integer(Op.NEG, Kind.SINT),
     "OpIAdd": integer(Op.ADD),
     "OpISub": integer(Op.SUB),

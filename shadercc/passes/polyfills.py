@@ -53,6 +53,7 @@ def _power_of_two(b: Builder, exponent: Value) -> Value:
 
 
 def _ldexp(b: Builder, x: Value, exponent: Value) -> Value:
+    x = b.select(b.test(Op.LT, exponent, -252), b.op(Op.MUL, x, 0), x)
     # In two steps, since 2 to the whole exponent may be out of range when the result is not.
     exponent = b.op(Op.CLAMP, exponent, -252, 254)
     half = b.op(Op.SHR, exponent, 1)

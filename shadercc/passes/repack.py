@@ -14,6 +14,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.types import (
     UINT,
     Array,
+    Kind,
     Matrix,
     Member,
     Strides,
@@ -22,6 +23,7 @@ from shadercc.ir.types import (
     Vector,
     array,
     contained,
+    scalar,
     vector,
 )
 from shadercc.ir.values import Value
@@ -94,7 +96,7 @@ def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked 
             for member, space in _member_spaces(block, _Space(0, _UNLIMITED, 64))
         ]
         whole = _gathered(block, pieces)
-        members, positions = _lay_out(whole.fields, explicit_offsets)
+        members, positions = _lay_out(whole.fields, packing, explicit_offsets)
     except _NoFit:
         return None
     return Repacked(
@@ -208,12 +210,12 @@ class _Packer:
             raise _NoFit
         alignment = self._alignment(content.fields)
         end = max(field.offset + field.size for field in content.fields)
-        members, positions = _lay_out(content.fields, explicit_offsets=False)
+        members, positions = _lay_out(content.fields, self._packing, explicit_offsets=False)
         # Compilers disagree on whether scalar packing rounds a struct's size, so leave nothing to round.
         natural = _round_up(end, alignment)
         size = size or natural
         if size != (natural if self._packing.aligns_vectors else end):
-            members += _padding(end, size, len(members))
+            members += _padding(end, size, content.fields, self._packing)
         if size % alignment or not space.admits(size, alignment):
             raise _NoFit
         if content.is_native and positions == list(range(len(members))):
@@ -275,7 +277,9 @@ def _gathered(type: Type, pieces: list[_Piece]) -> _Piece:
     return _Piece(fields, lambda places: Scattered(type, lambda at: pieces[at].view(places[spans[at]])))
 
 
-def _lay_out(fields: list[_Field], explicit_offsets: bool) -> tuple[list[Member], list[int]]:
+def _lay_out(
+    fields: list[_Field], packing: Packing, explicit_offsets: bool
+) -> tuple[list[Member], list[int]]:
     """The members in order of offset, and the position among them of each field."""
     members: list[Member] = []
     positions, end = [0] * len(fields), 0
@@ -285,7 +289,7 @@ def _lay_out(fields: list[_Field], explicit_offsets: bool) -> tuple[list[Member]
             raise _NoFit
         is_displaced = _round_up(end, field.alignment) != field.offset
         if is_displaced and not explicit_offsets:
-            members += _padding(end, field.offset, len(members))
+            members += _padding(end, field.offset, fields, packing)
         positions[index] = len(members)
         members.append(
             replace(field.member, offset=field.offset if is_displaced and explicit_offsets else None)
@@ -294,18 +298,21 @@ def _lay_out(fields: list[_Field], explicit_offsets: bool) -> tuple[list[Member]
     return members, positions
 
 
-def _padding(start: int, end: int, number: int) -> list[Member]:
-    if end % 4:
+def _padding(start: int, end: int, fields: list[_Field], packing: Packing) -> list[Member]:
+    """In units no wider than any of the struct's fields, so that it never raises the struct's alignment."""
+    unit = min(4, *(field.alignment for field in fields))
+    filler, start = scalar(Kind.UINT, 8 * unit), _round_up(start, unit)
+    if end % unit:
         raise _NoFit
-    start = _round_up(start, 4)
-    lead = min(end, _round_up(start, 16)) - start
-    rows, tail = divmod(end - start - lead, 16) if end - start >= 64 else (0, end - start - lead)
-    types: list[Type] = [
-        *[UINT] * (lead // 4),
-        *[array(vector(UINT, 4), rows)] * bool(rows),
-        *[UINT] * (tail // 4),
-    ]
-    return [Member(f"pad{number + index}", type) for index, type in enumerate(types)]
+    if end - start <= 32:
+        types = [filler] * ((end - start) // unit)
+    elif packing.aggregate_alignment == 1:
+        types = [array(filler, (end - start) // unit)]
+    else:  # an array's elements take 16 bytes each
+        before, after = -start % 16, end % 16
+        rows = array(vector(UINT, 4), (end - start - before) // 16)
+        types = [*[filler] * (before // unit), rows, *[filler] * (after // unit)]
+    return [Member("pad", type) for type in types]
 
 
 def _round_up(number: int, multiple: int) -> int:

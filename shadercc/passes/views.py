@@ -175,7 +175,13 @@ def relocate(shader: Shader, moved: Mapping[Variable, tuple[Sequence[Variable], 
         """Out of its block, though its user still reads the path from it."""
         return access if root(access) in moved else None
 
+    def take_part(builder: Builder, node: Node) -> Value | None:
+        """A whole that was loaded only to be taken apart need not be put together."""
+        whole, index = node.args
+        is_listed = isinstance(whole, Node) and whole.op is Op.CONSTRUCT and not whole.name
+        return builder.extract(whole, index) if is_listed and isinstance(index, Constant) else None
+
     if moved:
         users = {Op.LOAD, Op.STORE, Op.ARRAY_LENGTH, *ATOMICS, *INTERPOLATIONS}
-        rewrite(shader, dict.fromkeys(users, redirect), {Op.ACCESS: drop})
+        rewrite(shader, dict.fromkeys(users, redirect), {Op.ACCESS: drop, Op.EXTRACT: take_part})
         shader.globals = [new for old in shader.globals for new in (moved[old][0] if old in moved else [old])]

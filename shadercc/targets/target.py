@@ -1,11 +1,12 @@
 """Target names, and what goes with each."""
 
 import re
-from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.targets.options import GlslOptions, Options, SpirvOptions, checked
+from shadercc.targets.options import Constants, GlslOptions, Options, SpirvOptions, checked
 
 
 class Language(NamedTuple):
@@ -41,19 +42,27 @@ class Target:
             raise OptionError(
                 f"{name!r} cannot name a target's folder: use letters, digits, '_', '-', '+' and '.'"
             )
-        kind = LANGUAGES[language].options
-        values = {key: checked(kind, key, value, language) for key, value in options.items()}
         object.__setattr__(self, "language", language)
         object.__setattr__(self, "name", name or language)
-        object.__setattr__(self, "options", replace(kind(), **values))  # type: ignore[arg-type]
+        object.__setattr__(self, "options", LANGUAGES[language].options(**_checked(language, options)))
 
     def with_options(self, **options: object) -> "Target":
-        return Target(self.language, self.name, **(changed_options(self) | options)) if options else self
+        """A copy with these options changed. Constants are added to those that it has."""
+        if not options:
+            return self
+        values = changed_options(self) | _checked(self.language, options)
+        if isinstance(added := values.get("constants"), Constants):
+            values["constants"] = {**self.options.constants, **added}
+        return Target(self.language, self.name, **values)
 
     def __repr__(self) -> str:
         named: dict[str, object] = {} if self.name == self.language else {"name": self.name}
         settings = (f", {key}={value!r}" for key, value in (named | changed_options(self)).items())
         return f"Target({self.language!r}{''.join(settings)})"
+
+
+def _checked(language: str, options: Mapping[str, object]) -> dict[str, Any]:
+    return {key: checked(LANGUAGES[language].options, key, value, language) for key, value in options.items()}
 
 
 def as_target(target: str | Target) -> Target:
@@ -65,7 +74,7 @@ def changed_options(target: Target) -> dict[str, object]:
     return {each.name: value for each, value in values if value != each.default}
 
 
-def with_shared_options(targets: list[Target], options: dict[str, object]) -> list[Target]:
+def with_shared_options(targets: list[Target], options: Mapping[str, object]) -> list[Target]:
     """Gives each target those of the options that it has. An option that no language has is an error."""
     known = {each.name for language in LANGUAGES.values() for each in fields(language.options)}
     for name in options:

@@ -126,6 +126,7 @@ FORMATLESS_READ = Feature(
 READ_WRITE_FORMATS = _feature("both reading and writing an image, unless it is r32f, r32i or r32ui", 420)
 MULTISAMPLED_IMAGES = _feature("multisampled storage images", 420)
 IMAGE_ATOMICS = Feature("image atomics", Support(420), _extension("OES_shader_image_atomic", 310, core=320))
+FLOAT_IMAGE_EXCHANGE = _feature("atomics on float images", 450, 310)
 IMAGE_SIZE = _feature("the size of a storage image", 430, 310)
 IMAGE_INT64 = Feature("64-bit images", vulkan="GL_EXT_shader_image_int64")
 TEXEL_BUFFERS = Feature("texel buffers", Support(330), _extension("EXT_texture_buffer", 310, core=320))

@@ -90,7 +90,8 @@ class Document(GlslPrinter):
         elif variable.storage in (Storage.INPUT, Storage.OUTPUT):
             namer.name_global(variable, wish, f"{variable.storage}_{variable.varying.location}")
         else:
-            stem = variable.storage + ("" if variable.storage is Storage.PUSH_CONSTANTS else binding)
+            is_pushed = variable.storage is Storage.PUSH_CONSTANTS  # each stage may declare its own part
+            stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else binding)
             block = innermost(variable.type)
             if (
                 isinstance(block, Struct)
@@ -106,8 +107,12 @@ class Document(GlslPrinter):
         self.origin = constant.origin
         name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
         declaration, default = f"const {self.declaration(constant, name)}", self.text(constant.default)
-        twins = (each for each in self.shader.spec_constants if each.id == constant.id)
-        if (first := next(twins)) is not constant and self.dialect.is_vulkan:
+        first = next(each for each in self.shader.spec_constants if each.id == constant.id)
+        are_integers = first.type.is_integer and constant.type.is_integer
+        if first.default.bits != constant.default.bits or not (are_integers or first.type is constant.type):
+            what = f"two specialisation constants with the id {constant.id} and different types or defaults"
+            raise self.dialect.refuse(self.origin, what, "the option 'constants' to fix them")
+        if first is not constant and self.dialect.is_vulkan:
             self.prelude.append(f"{declaration} = {self.type_name(constant.type)}({self.name(first)});")
         elif self.dialect.is_vulkan:
             self.prelude.append(f"layout(constant_id = {constant.id}) {declaration} = {default};")

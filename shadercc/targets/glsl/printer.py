@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from zlib import crc32
 
 from shadercc.ir.nodes import Function, Intrinsic, Node, root
 from shadercc.ir.ops import Op
@@ -79,7 +80,10 @@ class GlslPrinter(Printer):
         members = [f"    {self.member(struct, index)};" for index in range(struct.count)] or [
             "    int unused;"
         ]
-        name = self.namer.name_global(struct, self.wish(struct.name), "S")
+        # Stages link only if they call a uniform's struct the same, so one with no name is named by content.
+        name = self.namer.name_global(
+            struct, self.wish(struct.name), f"S{crc32(''.join(members).encode()):x}"
+        )
         self.prelude += ["", f"struct {name} {{", *members, "};", ""]
         return name
 

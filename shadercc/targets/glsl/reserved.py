@@ -16,7 +16,7 @@ taskPayloadSharedEXT terminateInvocation rayQueryEXT accelerationStructureEXT ac
 # No pattern takes an underscore and digits, which is how the namer gets away from them.
 _TYPES = r"""
 bool|u?int|float|double|(u?int|float)(8|16|32|64)_t|([bidufh]|[iuf](8|16|32|64))?vec[234]
-|(d|f16|f32|f64)?mat[234](x[234])?|(f16|[iu](64)?)?subpassInput(MS)?
+|(d|f16|f32|f64)?mat[234](x[234])?|(f16|[iu](64)?)?subpassInput(MS)?|[iu]?attachmentEXT|tileImageEXT
 |(f16|[iu](64)?)?(sampler|texture|image)([123]D|Cube|Buffer|External[^_]*)(Rect)?(MS)?(Array)?(Shadow)?
 """
 _FUNCTIONS = r"""
@@ -31,6 +31,7 @@ abs|a?(sin|cos|tan)h?|all|any|barrier|bitCount|bitfield(Extract|Insert|Reverse)|
 |(imageA|a)tomic(Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load|Store|Counter[^_]*)|subpassLoad|sparse[^_]+ARB
 |(groupM|m)emoryBarrier(AtomicCounter|Buffer|Shared|Image)?|controlBarrier|helperInvocationEXT|subgroup[A-Z][^_]*
 |(any|all)Invocations?(Equal)?|Emit(Stream)?Vertex|End(Stream)?Primitive
+|read(First)?InvocationARB|(add|min|max)Invocations[^_]*AMD
 """
 
 RESERVED_PREFIX = "gl_|GL_|webgl_|SHADERCC_"

@@ -122,6 +122,8 @@ class Textures:
         if not isinstance(texel, ImageOp):
             return None
         self._dialect.require(needs.IMAGE_ATOMICS, node.origin)
+        if node.type is FLOAT:
+            self._dialect.require(needs.FLOAT_IMAGE_EXCHANGE, node.origin)
         if texel.form.format not in ("R32i", "R32ui", "R32f", "R64i", "R64ui"):
             raise self._dialect.refuse(
                 node.origin, "atomics on an image whose format is not declared as r32 or r64"
