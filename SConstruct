@@ -1,0 +1,17 @@
+"""Builds examples/ into build/shaders/, for every target."""
+
+from shadercc import Target
+
+env = Environment(
+    tools=["shaders"],
+    SHADERPATH=["#examples/include"],
+    SHADEROUT="#build/shaders",
+    SHADERTARGETS=[
+        "spirv",
+        "vkglsl",
+        *(f"glsl{version}" for version in (330, 400, 410, 420, 430, 440, 450, 460)),
+        *(f"essl{version}" for version in (300, 310, 320)),
+        Target("essl300", name="webgl2", flip_y=True, remap_depth=True, strip_names=True),
+    ],
+)
+SConscript("examples/SConscript", exports="env")

@@ -1,0 +1,5 @@
+import sys
+
+from shadercc.cli import main
+
+sys.exit(main())

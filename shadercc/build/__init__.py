@@ -1,0 +1,1 @@
+"""Compiling a file for several targets, as the command line and the builders both do."""

@@ -1,0 +1,80 @@
+"""The arguments that several commands share."""
+
+import argparse
+import ast
+import sys
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from shadercc.build.files import write_if_changed
+from shadercc.errors import OptionError, suggestion
+from shadercc.targets.target import LANGUAGES, Target
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_include_path(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-I", dest="include_path", metavar="FOLDER", type=Path, action="append", default=[],
+        help="where to look for includes, after the including file's folder",
+    )  # fmt: skip
+
+
+def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
+    add_include_path(parser)
+    parser.add_argument(
+        "-D", dest="defines", metavar="NAME[=VALUE]", action="append", default=[],
+        help="a preprocessor definition; SPIR-V has no use for them",
+    )  # fmt: skip
+    parser.add_argument("-e", "--entry-point", metavar="[STAGE:]NAME", help="for a module that has several")
+    parser.add_argument(
+        "--option", dest="options", metavar="[TARGET:]NAME=VALUE", action="append", default=[],
+        help="for one target, or for all that have the option; constants.NAME=VALUE fixes one constant",
+    )  # fmt: skip
+    options = {each.name: each for language in LANGUAGES.values() for each in fields(language.options)}
+    described = (f"  {name:24}{each.metadata['help']}" for name, each in options.items())
+    parser.epilog = "\n".join(["targets:", "  " + " ".join(LANGUAGES), "", "target options:", *described])
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+
+
+def make_targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
+    """A setting for one target wins over one for all, in whatever order they come."""
+    targets = {language: Target(language) for language in languages}
+    for setting in sorted(settings, key=lambda each: ":" in each.partition("=")[0]):
+        key, equals, text = setting.partition("=")
+        only, _, path = key.rpartition(":")
+        name, _, item = path.replace("-", "_").partition(".")
+        if only and only not in targets:
+            raise OptionError(f"--option {setting} names no target of this call{suggestion(only, targets)}")
+        value = _parse_value(text) if equals else True
+        addressed = [only] if only else list(targets)
+        for language in [each for each in addressed if hasattr(targets[each].options, name)] or addressed:
+            targets[language] = targets[language].with_options(**{name: {item: value} if item else value})
+    return list(targets.values())
+
+
+def _parse_value(text: str) -> Any:
+    try:
+        return ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def write_output(path: Path | None, content: bytes, inputs: Sequence[Path]) -> None:
+    """To standard output if there is no path, or it is `-`."""
+    if path is None or str(path) == "-":
+        if b"\0" in content and sys.stdout.isatty():
+            raise OptionError("the output is binary; name a file for it with -o")
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    elif path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise OptionError(f"the output would overwrite the input {path}")
+    else:
+        write_if_changed(path, content)
+
+
+def print_warnings(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        print(warning, file=sys.stderr)

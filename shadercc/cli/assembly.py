@@ -1,0 +1,43 @@
+"""`shadercc asm` and `shadercc dis`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from shadercc.cli.arguments import Commands, add_include_path, print_warnings, write_output
+from shadercc.spirv.binary import write_binary
+from shadercc.spirv.disassembler import disassemble
+from shadercc.spirv.module import SpirvModule
+from shadercc.spirv.reader import read_module
+
+
+def add_commands(commands: Commands) -> None:
+    asm = commands.add_parser("asm", help="assemble SPIR-V to a binary")
+    dis = commands.add_parser("dis", help="disassemble SPIR-V")
+    for parser in (asm, dis):
+        parser.add_argument("file", metavar="FILE", type=Path, help="'-' for standard input")
+        parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="standard output by default")
+        add_include_path(parser)
+    dis.add_argument("--raw-id", action="store_true", help="print ids as numbers, not as names")
+    asm.set_defaults(run=_assemble)
+    dis.set_defaults(run=_disassemble)
+
+
+def _read(arguments: argparse.Namespace) -> SpirvModule:
+    if str(arguments.file) == "-":
+        module = read_module(sys.stdin.buffer.read(), "<stdin>", arguments.include_path)
+    else:
+        module = read_module(arguments.file.read_bytes(), str(arguments.file), arguments.include_path)
+    print_warnings([place.describe("warning", cause) for cause, place in module.warnings])
+    return module
+
+
+def _assemble(arguments: argparse.Namespace) -> int:
+    write_output(arguments.output, write_binary(_read(arguments)), [arguments.file])
+    return 0
+
+
+def _disassemble(arguments: argparse.Namespace) -> int:
+    text = disassemble(_read(arguments), friendly_names=not arguments.raw_id)
+    write_output(arguments.output, text.encode(errors="surrogateescape"), [arguments.file])
+    return 0

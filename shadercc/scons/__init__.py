@@ -1,0 +1,1 @@
+"""The SCons tool: builders, the include scanner and build signatures."""
