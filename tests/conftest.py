@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+os.environ["SHADERCC_CHECK_IR"] = "1"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """tests/run installs every tool, so there a skipped test is a failed one."""
+    report = yield
+    if report.skipped and os.environ.get("SHADERCC_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped under tests/run: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def gl():
+    moderngl = pytest.importorskip("moderngl")
+    pytest.importorskip("numpy")
+    try:
+        context = moderngl.create_context(standalone=True, backend="egl", require=450)
+    except Exception as error:  # moderngl raises nothing narrower
+        pytest.skip(f"no OpenGL 4.5 through EGL: {error}")
+    from opengl import OpenGL
+
+    return OpenGL(context)
