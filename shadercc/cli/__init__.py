@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from shadercc import __version__
-from shadercc.cli import assembly, compile, reflect
+from shadercc.cli import assembly, compile, reflect, verify
 from shadercc.errors import OptionError, ShaderError
 
 
@@ -13,7 +13,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="shadercc", description="Translates SPIR-V for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (compile, reflect, assembly):
+    for module in (compile, reflect, verify, assembly):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 0
     except OSError as error:
-        print(f"{error.filename or 'shadercc'}: error: {error.strerror}", file=sys.stderr)
+        print(f"{error.filename or 'shadercc'}: error: {error.strerror or error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import fields
@@ -78,3 +79,12 @@ def write_output(path: Path | None, content: bytes, inputs: Sequence[Path]) -> N
 def print_warnings(warnings: Sequence[str]) -> None:
     for warning in warnings:
         print(warning, file=sys.stderr)
+
+
+def relative_paths(files: list[Path]) -> list[Path]:
+    """From the current folder, as the builders have it; if any file is elsewhere, from their common one."""
+    paths = [file.parent.resolve(strict=True) / file.name for file in files]
+    base = Path.cwd().resolve()
+    if not all(path.is_relative_to(base) for path in paths):
+        base = Path(os.path.commonpath([path.parent for path in paths]))
+    return [path.relative_to(base) for path in paths]

@@ -11,6 +11,7 @@ from shadercc.cli.arguments import (
     add_translation_arguments,
     make_targets,
     print_warnings,
+    relative_paths,
     write_output,
 )
 from shadercc.errors import OptionError, ShaderError
@@ -44,7 +45,7 @@ def _compile(arguments: argparse.Namespace) -> int:
     if output is None or output.is_file():
         raise OptionError("several outputs need a folder: name one with -o")
     status = 0
-    for file, relative in zip(files, _relative_paths(files), strict=True):
+    for file, relative in zip(files, relative_paths(files), strict=True):
         try:
             products, warnings = jobs.run(jobs.Job(file, requests, arguments.include_path))
         except ShaderError as error:
@@ -56,12 +57,3 @@ def _compile(arguments: argparse.Namespace) -> int:
             for path, content in zip(request.paths(relative), product, strict=True):
                 write_output(output / path, content, [file])
     return status
-
-
-def _relative_paths(files: list[Path]) -> list[Path]:
-    """From the current folder, as the builders have it; if any file is elsewhere, from their common one."""
-    paths = [file.parent.resolve(strict=True) / file.name for file in files]
-    base = Path.cwd().resolve()
-    if not all(path.is_relative_to(base) for path in paths):
-        base = Path(os.path.commonpath([path.parent for path in paths]))
-    return [path.relative_to(base) for path in paths]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from shadercc.ir import values
-from shadercc.ir.shader import Shader
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     BOOL,
     COMPARISON_SAMPLER,
@@ -22,6 +22,8 @@ from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, 
 from shadercc.reflect import model
 from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
 from shadercc.reflect.varyings import split
+
+_PLAIN_STAGES = (Stage.VERTEX, Stage.FRAGMENT)
 
 
 class EmittedNames(Protocol):
@@ -46,8 +48,8 @@ def describe(shader: Shader, target: str, names: EmittedNames, extensions: Seque
         entry_point=names.entry_point,
         workgroup_size=tuple(each.integer for each in defaults if isinstance(each, Constant)) or None,
         workgroup_size_constants=tuple(e.id if isinstance(e, SpecConstant) else None for e in size) or None,
-        inputs=tuple(_stage_variables(shader.variables(Storage.INPUT), names)),
-        outputs=tuple(_stage_variables(shader.variables(Storage.OUTPUT), names)),
+        inputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.INPUT), names)),
+        outputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.OUTPUT), names)),
         resources=tuple(_resource(shader, resource, names) for resource in resources),
         constants=tuple(_constant(each, names) for each in shader.spec_constants),
         host_values=tuple(
@@ -60,10 +62,16 @@ def describe(shader: Shader, target: str, names: EmittedNames, extensions: Seque
     )
 
 
-def _stage_variables(variables: list[Variable], names: EmittedNames) -> Iterator[model.StageVariable]:
+def _stage_variables(
+    stage: Stage, variables: list[Variable], names: EmittedNames
+) -> Iterator[model.StageVariable]:
     for variable in variables:
-        if isinstance(variable.type, Struct):
-            yield from _stage_variables(split(variable), names)
+        # In other stages, an outer array counts vertices and takes no locations.
+        has_members = isinstance(
+            innermost(variable.type) if stage in _PLAIN_STAGES else variable.type, Struct
+        )
+        if has_members:
+            yield from _stage_variables(stage, split(variable), names)
             continue
         varying = variable.varying
         yield model.StageVariable(

@@ -1,0 +1,1 @@
+"""Other compilers, which turn source text into SPIR-V."""

@@ -1,0 +1,5 @@
+"""Checks translations by running them beside the original. Needs `pip install ".[verify]"`."""
+
+from shadercc.verify.verifier import Outcome, Verdict, Verifier, verify
+
+__all__ = ["Outcome", "Verdict", "Verifier", "verify"]

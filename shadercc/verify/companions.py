@@ -1,0 +1,176 @@
+"""The other stage of a pipeline, written in SPIR-V assembly to fit the shader under test."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from shadercc.api import Module, loads
+from shadercc.reflect.model import DataType, StageVariable
+from shadercc.verify.inputs import Inputs
+from shadercc.verify.scenario import Array, rows
+
+# One triangle over the whole framebuffer. Its w varies, so that perspective correction shows.
+_CORNERS = np.array([[-1, -1, 0.25, 1], [6, -2, 1.5, 2], [-1, 3, 0.5, 1]], "f4")
+_SCALARS = {"float32": "OpTypeFloat 32", "int32": "OpTypeInt 32 1", "uint32": "OpTypeInt 32 0"}
+_DECORATIONS = {"flat": "Flat", "noperspective": "NoPerspective", "centroid": "Centroid", "sample": "Sample"}
+_INT, _UINT = DataType("int32"), DataType("uint32")
+
+
+class _Assembly:
+    def __init__(self) -> None:
+        self.capabilities = {"Shader"}
+        self.interface: list[str] = []
+        self.annotations: list[str] = []
+        self.declarations: dict[str, str] = {}
+        self.variables: list[str] = []
+        self.code: list[str] = []
+
+    def declare(self, definition: str) -> str:
+        return self.declarations.setdefault(definition, f"%d{len(self.declarations)}")
+
+    def type(self, type: DataType) -> str:
+        if not (dimensions := shape(type)):
+            return self.declare(_SCALARS[type.scalar])
+        part = self.type(_part(type))
+        if type.array:
+            return self.declare(f"OpTypeArray {part} {self.index(dimensions[0])}")
+        return self.declare(f"OpType{'Matrix' if type.columns > 1 else 'Vector'} {part} {dimensions[0]}")
+
+    def index(self, number: int) -> str:
+        return self.declare(f"OpConstant {self.type(_INT)} {number}")
+
+    def constant(self, type: DataType, values: Array) -> str:
+        if not shape(type):
+            return self.declare(f"OpConstant {self.type(type)} {values}")
+        parts = " ".join(self.constant(_part(type), each) for each in values)
+        return self.declare(f"OpConstantComposite {self.type(type)} {parts}")
+
+    def variable(
+        self, storage: str, type: str, decorations: Sequence[str] = (), initializer: str = ""
+    ) -> str:
+        name, pointer = f"%v{len(self.variables)}", self.declare(f"OpTypePointer {storage} {type}")
+        self.variables.append(f"{name} = OpVariable {pointer} {storage} {initializer}")
+        self.annotations += (f"OpDecorate {name} {each}" for each in decorations)
+        self.interface += [name] * (storage in ("Input", "Output"))
+        return name
+
+    def value(self, opcode: str, type: str, *operands: object) -> str:
+        self.code.append(f"%r{len(self.code)} = {opcode} {type} {' '.join(map(str, operands))}")
+        return f"%r{len(self.code) - 1}"
+
+    def element(self, storage: str, type: DataType, variable: str, *indices: str) -> str:
+        return self.value(
+            "OpAccessChain", self.declare(f"OpTypePointer {storage} {self.type(type)}"), variable, *indices
+        )
+
+    def module(self, model: str, *modes: str) -> Module:
+        void = self.declare("OpTypeVoid")
+        signature = self.declare(f"OpTypeFunction {void}")
+        lines = [
+            *(f"OpCapability {each}" for each in sorted(self.capabilities)),
+            "OpMemoryModel Logical GLSL450",
+            f'OpEntryPoint {model} %main "main" {" ".join(self.interface)}',
+            *(f"OpExecutionMode %main {mode}" for mode in modes),
+            *self.annotations,
+            *(f"{name} = {definition}" for definition, name in self.declarations.items()),
+            *self.variables,
+            f"%main = OpFunction {void} None {signature} %start = OpLabel",
+            *self.code,
+            "OpReturn OpFunctionEnd",
+        ]
+        return loads("\n".join(lines), file=f"<{model} shader of the verifier>")
+
+
+def shape(type: DataType) -> tuple[int, ...]:
+    return (*type.array, *(count for count in (type.columns, type.components) if count > 1))
+
+
+def _part(type: DataType) -> DataType:
+    if type.array:
+        return DataType(type.scalar, type.components, type.columns, type.array[1:])
+    return DataType(type.scalar, type.components if type.columns > 1 else 1)
+
+
+def _array(type: DataType, count: int) -> DataType:
+    return DataType(type.scalar, type.components, type.columns, (count, *type.array))
+
+
+def _placement(assembly: _Assembly, variable: StageVariable) -> Iterator[str]:
+    if variable.builtin:
+        assembly.capabilities |= {variable.builtin} & {"ClipDistance", "CullDistance"}
+        yield f"BuiltIn {variable.builtin}"
+        return
+    yield f"Location {variable.location}"
+    if variable.component:
+        yield f"Component {variable.component}"
+
+
+def feeder(fragment_inputs: Sequence[StageVariable], inputs: Inputs) -> Module:
+    """A vertex shader that gives each input of a fragment shader seeded values."""
+    assembly = _Assembly()
+    vertex = assembly.value(
+        "OpLoad",
+        assembly.type(_INT),
+        assembly.variable("Input", assembly.type(_INT), ["BuiltIn VertexIndex"]),
+    )
+
+    def feed(type: DataType, corners: Array, decorations: Sequence[str]) -> None:
+        table = _array(type, 3)
+        source = assembly.variable(
+            "Private", assembly.type(table), initializer=assembly.constant(table, corners)
+        )
+        value = assembly.value(
+            "OpLoad", assembly.type(type), assembly.element("Private", type, source, vertex)
+        )
+        assembly.code.append(
+            f"OpStore {assembly.variable('Output', assembly.type(type), decorations)} {value}"
+        )
+
+    feed(DataType("float32", 4), _CORNERS, ["BuiltIn Position"])
+    for variable in fragment_inputs:
+        if variable.builtin not in (None, "ClipDistance", "CullDistance"):
+            continue
+        corners = inputs.numbers(variable.type.scalar, (3, *shape(variable.type)))
+        if variable.builtin:
+            corners = np.abs(corners)  # clips nothing
+        elif variable.interpolation == "flat" or variable.type.scalar != "float32":
+            corners[1:] = corners[0]  # the APIs disagree on which vertex provides it
+        if variable.sampling == "sample":
+            assembly.capabilities.add("SampleRateShading")
+        qualifiers = [
+            _DECORATIONS[each] for each in (variable.interpolation, variable.sampling) if each in _DECORATIONS
+        ]
+        feed(variable.type, corners, [*_placement(assembly, variable), *qualifiers])
+    return assembly.module("Vertex")
+
+
+def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Module:
+    """A geometry shader that writes each point's outputs to a buffer, in order, one word a component."""
+    assembly = _Assembly()
+    assembly.capabilities |= {"Geometry", "GeometryPointSize"}
+    words = assembly.declare(f"OpTypeRuntimeArray {assembly.type(_UINT)}")
+    block = assembly.declare(f"OpTypeStruct {words}")
+    assembly.annotations += [
+        f"OpDecorate {words} ArrayStride 4 OpDecorate {block} Block OpMemberDecorate {block} 0 Offset 0"
+    ]
+    record = assembly.variable("StorageBuffer", block, [f"DescriptorSet {descriptor_set}", "Binding 0"])
+    integer, size = assembly.type(_INT), sum(row.size for each in vertex_outputs for row in rows(each))
+    point = assembly.value("OpLoad", integer, assembly.variable("Input", integer, ["BuiltIn PrimitiveId"]))
+    at = assembly.value("OpIMul", integer, point, assembly.index(size))
+    for variable in vertex_outputs:
+        scalar = DataType(variable.type.scalar)
+        source = assembly.variable(
+            "Input", assembly.type(_array(variable.type, 1)), list(_placement(assembly, variable))
+        )
+        for path in product(*map(range, (1, *shape(variable.type)))):
+            value = assembly.value(
+                "OpLoad",
+                assembly.type(scalar),
+                assembly.element("Input", scalar, source, *map(assembly.index, path)),
+            )
+            bits = value if scalar == _UINT else assembly.value("OpBitcast", assembly.type(_UINT), value)
+            word = assembly.element("StorageBuffer", _UINT, record, assembly.index(0), at)
+            assembly.code.append(f"OpStore {word} {bits}")
+            at = assembly.value("OpIAdd", integer, at, assembly.index(1))
+    return assembly.module("Geometry", "InputPoints", "OutputPoints", "OutputVertices 1", "Invocations 1")

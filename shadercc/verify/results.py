@@ -1,0 +1,101 @@
+"""Turns what a runner saw into named arrays of values, and compares them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from shadercc.reflect.model import Reflection
+from shadercc.verify.members import as_template, scalars
+from shadercc.verify.scenario import (
+    CLEAR_COLOUR,
+    CLEAR_DEPTH,
+    UNSIZED_COUNT,
+    Array,
+    Key,
+    Observed,
+    Scenario,
+    rows,
+)
+
+
+class Values(NamedTuple):
+    """`name` has a numbered `{}` for each axis."""
+
+    name: str
+    array: Array
+    initial: Array | float | None = None  # what shows that nothing was written; None if nothing does
+    is_picture: bool = False  # its last axes are y, x and channel
+
+
+def interpret(reflection: Reflection, scenario: Scenario, observed: Observed) -> dict[str, Values]:
+    """By the original's reflection. A buffer or image that was not bound counts as unchanged."""
+    sample = "" if scenario.only_sample is None else f", with only sample {scenario.only_sample} enabled"
+    found = (*_resources(reflection, scenario, observed), *_outputs(reflection, scenario, observed))
+    return {each.name + sample: each._replace(name=each.name + sample) for each in found}
+
+
+def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[Values]:
+    for resource in reflection.resources:
+        for element in (
+            range(resource.count or UNSIZED_COUNT) if resource.used and resource.access != "read" else ()
+        ):
+            key = Key(resource.set, resource.binding, element)
+            name = resource.name or (resource.block.name if resource.block else "")
+            name = as_template(name or f"set {key.set} binding {key.binding}") + f"[{element}]" * (
+                resource.count != 1
+            )
+            if resource.block:
+                before = scenario.buffers[key]
+                for member in scalars(resource.block.members, len(before), name):
+                    yield Values(
+                        member.name, member.read(observed.buffers.get(key, before)), member.read(before)
+                    )
+            else:
+                texels = scenario.textures[key].levels[0]
+                name += " at ({3}, {2}, {1}), layer {0}, channel {4}"
+                yield Values(name, observed.images.get(key, texels), texels, is_picture=True)
+
+
+def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[Values]:
+    builtins = {each.builtin for each in reflection.outputs}
+    for variable in reflection.outputs:
+        for row in rows(variable):
+            name = as_template(variable.builtin or f"{variable.name} (location {row.where})".lstrip())
+            if row in observed.vertices:
+                yield Values(
+                    name + " of vertex {0}, component {1}", observed.vertices[row].view(variable.type.scalar)
+                )
+            elif isinstance(row.where, int) and row.where in observed.colours:
+                texels = observed.colours[row.where][..., row.component : row.component + row.size]
+                yield Values(name + " at ({1}, {0}), component {2}", texels, CLEAR_COLOUR, is_picture=True)
+    # Coverage alone is an observation only of a shader that sets it.
+    if observed.depth is not None:
+        depth = observed.depth[..., None]
+        yield Values(
+            "depth at ({1}, {0})", depth, CLEAR_DEPTH if "FragDepth" in builtins else depth, is_picture=True
+        )
+    if observed.samples_passed is not None:
+        count = observed.samples_passed
+        yield Values("the number of samples drawn", count, None if "SampleMask" in builtins else count)
+
+
+def differs(expected: Array, actual: Array | float, tolerance: float) -> Array:
+    """With no tolerance, floats must have the same bits, but that any NaN equals any other."""
+    actual = np.asarray(actual, expected.dtype)
+    if expected.dtype.kind != "f":
+        return np.asarray(expected != actual)
+    with np.errstate(all="ignore"):
+        same = (expected == actual) & (np.signbit(expected) == np.signbit(actual))
+        if tolerance:
+            wide = expected.astype(float)
+            same |= np.isfinite(wide) & (np.abs(wide - actual) <= tolerance * np.maximum(1, np.abs(wide)))
+        return np.asarray(~(same | (np.isnan(expected) & np.isnan(actual))))
+
+
+def written(values: Values) -> Array:
+    return (
+        np.ones(values.array.shape, bool)
+        if values.initial is None
+        else differs(values.array, values.initial, 0)
+    )

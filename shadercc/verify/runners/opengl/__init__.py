@@ -1,0 +1,104 @@
+"""Runs GLSL and GLSL ES on an OpenGL 4.5 context, which compiles both."""
+
+import ctypes
+import os
+import re
+import sys
+from typing import Any
+
+if sys.platform == "linux":  # with no window, the context comes from EGL; PyOpenGL has to know at import
+    os.environ.setdefault("PYOPENGL_PLATFORM", "egl")
+
+import moderngl
+from OpenGL import GL
+from OpenGL.error import GLError
+
+from shadercc.targets.options import GlslOptions
+from shadercc.verify.failures import CannotRun, Rejected
+from shadercc.verify.runners.opengl.binding import Bindings
+from shadercc.verify.runners.opengl.drawing import draw_points, draw_triangle
+from shadercc.verify.runners.opengl.objects import Objects
+from shadercc.verify.scenario import Observed, Program, Scenario, captured
+
+# A shader may be right and still ask for more than this driver has.
+_BEYOND_DRIVER = re.compile(r"extension .* (unsupported|not supported)|too many|exceeds", re.IGNORECASE)
+
+
+def start() -> "OpenGl":
+    return OpenGl()
+
+
+class OpenGl:
+    def __init__(self) -> None:
+        backend: dict[str, Any] = {"backend": "egl"} if os.environ.get("PYOPENGL_PLATFORM") == "egl" else {}
+        try:
+            self._context = moderngl.create_context(require=450, standalone=True, share=False, **backend)
+        except Exception as error:  # moderngl raises nothing narrower
+            raise OSError(f"there is no OpenGL 4.5 driver ({error})") from None
+        # As Vulkan has them.
+        for capability in (
+            GL.GL_TEXTURE_CUBE_MAP_SEAMLESS,
+            GL.GL_DEPTH_TEST,
+            GL.GL_SAMPLE_MASK,
+            GL.GL_PROGRAM_POINT_SIZE,
+        ):
+            GL.glEnable(capability)
+        GL.glDepthFunc(GL.GL_ALWAYS)
+        GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
+        GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
+
+    def run(self, program: Program, scenario: Scenario) -> Observed:
+        reflection, options = program.shader.reflection, program.target.options
+        assert isinstance(options, GlslOptions)
+        try:
+            with Objects() as objects:
+                bindings, observed = (
+                    Bindings(objects, _link(objects, program), reflection, scenario),
+                    Observed(),
+                )
+                if scenario.stage == "compute":
+                    GL.glDispatchCompute(1, 1, 1)
+                elif scenario.stage == "vertex":
+                    observed = draw_points(objects, scenario, captured(reflection), options)
+                else:
+                    observed = draw_triangle(objects, scenario, options)
+                bindings.read_back(observed)
+                return observed
+        except GLError as error:
+            raise Rejected(f"OpenGL reports error {error.err:#x} in {error.baseOperation.__name__}") from None
+
+
+def _link(objects: Objects, program: Program) -> int:
+    name: int = GL.glCreateProgram()
+    objects.callback(GL.glDeleteProgram, name)
+    sources = {each.reflection.stage: str(each.code) for each in (program.feeder, program.shader) if each}
+    if "vertex" in sources:  # ES links no program that lacks a fragment shader
+        sources.setdefault("fragment", sources["vertex"].partition("\n")[0] + "\nvoid main() {}\n")
+    for stage, source in sources.items():
+        shader = GL.glCreateShader(getattr(GL, f"GL_{stage.upper()}_SHADER"))
+        objects.callback(GL.glDeleteShader, shader)
+        GL.glShaderSource(shader, source)
+        GL.glCompileShader(shader)
+        if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+            raise _failure(GL.glGetShaderInfoLog(shader))
+        GL.glAttachShader(name, shader)
+    if names := [each.emitted_name.encode() for each in captured(program.shader.reflection)]:
+        pointers = ctypes.cast(
+            (ctypes.c_char_p * len(names))(*names), ctypes.POINTER(ctypes.POINTER(ctypes.c_char))
+        )
+        GL.glTransformFeedbackVaryings(name, len(names), pointers, GL.GL_INTERLEAVED_ATTRIBS)
+    GL.glLinkProgram(name)
+    if not GL.glGetProgramiv(name, GL.GL_LINK_STATUS):
+        raise _failure(GL.glGetProgramInfoLog(name))
+    GL.glUseProgram(name)
+    return name
+
+
+def _failure(log: bytes) -> Exception:
+    lines = log.decode(errors="replace").splitlines() or ["no reason given"]
+    first = next((line for line in lines if "error" in line.lower()), lines[0])
+    return (
+        CannotRun(f"the OpenGL driver lacks what it needs: {first}")
+        if _BEYOND_DRIVER.search(first)
+        else Rejected(first)
+    )

@@ -1,0 +1,210 @@
+"""A Vulkan device, and the buffers and images of one run on it."""
+
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+import numpy as np
+import vulkan as vk
+
+from shadercc.verify.failures import CannotRun
+from shadercc.verify.formats import DEPTH, Format
+from shadercc.verify.scenario import Array
+
+GENERAL = vk.VK_IMAGE_LAYOUT_GENERAL
+_PREFERRED_TYPES = (vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, vk.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU)
+_HOST_MEMORY = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
+_ANY_BUFFER_USE = 0xFF  # transfers, texel, uniform, storage, index and vertex buffers
+_TRANSFERS = vk.VK_IMAGE_USAGE_TRANSFER_SRC_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
+_ANY_ACCESS = vk.VK_ACCESS_MEMORY_READ_BIT | vk.VK_ACCESS_MEMORY_WRITE_BIT
+_SPECIAL_FORMATS = {
+    "Depth": "D32_SFLOAT",
+    "R11fG11fB10f": "B10G11R11_UFLOAT_PACK32",
+    "Rgb10A2": "A2B10G10R10_UNORM_PACK32",
+    "Rgb10a2ui": "A2B10G10R10_UINT_PACK32",
+}
+
+
+def vulkan_format(format: Format) -> int:
+    channels = "".join(f"{channel}{8 * int(format.dtype[1])}" for channel in "RGBA"[: format.channels])
+    return int(getattr(vk, "VK_FORMAT_" + _SPECIAL_FORMATS.get(format.name, f"{channels}_{format.numeric}")))
+
+
+class Device:
+    """The best device there is, with every feature that it has enabled."""
+
+    def __init__(self) -> None:
+        application = vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, 3, 0))
+        try:
+            instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
+            found = [
+                (vk.vkGetPhysicalDeviceProperties(each), each)
+                for each in vk.vkEnumeratePhysicalDevices(instance)
+            ]
+        except vk.VkError as error:
+            raise OSError(f"there is no Vulkan driver ({type(error).__name__})") from None
+        usable = [each for each in found if each[0].apiVersion >= application.apiVersion]
+        if not usable:
+            raise OSError("no device has Vulkan 1.3")
+        ranks = {kind: rank for rank, kind in enumerate(_PREFERRED_TYPES)}
+        properties, self.physical = min(usable, key=lambda each: ranks.get(each[0].deviceType, len(ranks)))
+        self._properties, self.limits = properties, properties.limits
+        newest = vk.VkPhysicalDeviceVulkan13Features()
+        middle = vk.VkPhysicalDeviceVulkan12Features(pNext=newest)
+        oldest = vk.VkPhysicalDeviceVulkan11Features(pNext=middle)
+        features = vk.VkPhysicalDeviceFeatures2(pNext=oldest)
+        vk.vkGetPhysicalDeviceFeatures2(self.physical, vk.ffi.addressof(features))
+        self._features = (features.features, features, oldest, middle, newest)
+        families = vk.vkGetPhysicalDeviceQueueFamilyProperties(self.physical)
+        self.family = next(
+            at for at, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_GRAPHICS_BIT
+        )
+        queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=self.family, queueCount=1, pQueuePriorities=[1.0])
+        self.handle = vk.vkCreateDevice(
+            self.physical, vk.VkDeviceCreateInfo(pNext=features, pQueueCreateInfos=[queue]), None
+        )
+        self.queue = vk.vkGetDeviceQueue(self.handle, self.family, 0)
+        self._memory = vk.vkGetPhysicalDeviceMemoryProperties(self.physical)
+
+    def require(self, feature: str) -> None:
+        if not any(getattr(each, feature, False) for each in self._features):
+            raise CannotRun(f"the Vulkan driver lacks {feature}")
+
+    def memory_type(self, allowed: int, flags: int) -> int:
+        types = (self._memory.memoryTypes[at].propertyFlags for at in range(self._memory.memoryTypeCount))
+        return next(at for at, each in enumerate(types) if allowed >> at & 1 and each & flags == flags)
+
+
+class Buffer(NamedTuple):
+    handle: Any
+    content: Any  # mapped
+
+
+class Image(NamedTuple):
+    handle: Any
+    view: Any
+    format: Format
+    shape: tuple[int, ...]  # layers, depth, height and width
+
+    def layers(self, level: int = 0) -> Any:
+        return vk.VkImageSubresourceLayers(_aspect(self.format), level, 0, self.shape[0])
+
+    def region(self, level: int = 0) -> Any:
+        extent = vk.VkExtent3D(*(max(1, each >> level) for each in self.shape[:0:-1]))
+        return vk.VkBufferImageCopy(imageSubresource=self.layers(level), imageExtent=extent)
+
+
+def _aspect(format: Format) -> int:
+    return int(vk.VK_IMAGE_ASPECT_DEPTH_BIT if format == DEPTH else vk.VK_IMAGE_ASPECT_COLOR_BIT)
+
+
+def clear_colour(format: Format, values: Array) -> Any:
+    return vk.VkClearColorValue(uint32=np.asarray(values, format.dtype).view("u4").tolist())
+
+
+class Run(ExitStack):
+    """One command buffer. Everything made through this is destroyed with it."""
+
+    def __init__(self, device: Device) -> None:
+        super().__init__()
+        self.device = device
+        pool = self.create("CommandPool", queueFamilyIndex=device.family)
+        allocation = vk.VkCommandBufferAllocateInfo(commandPool=pool, commandBufferCount=1)
+        self._command_buffers = vk.vkAllocateCommandBuffers(device.handle, allocation)
+        self.commands = self._command_buffers[0]
+        vk.vkBeginCommandBuffer(self.commands, vk.VkCommandBufferBeginInfo())
+
+    def create(self, kind: str, **fields: object) -> Any:
+        handle = getattr(vk, f"vkCreate{kind}")(
+            self.device.handle, getattr(vk, f"Vk{kind}CreateInfo")(**fields), None
+        )
+        self.callback(getattr(vk, f"vkDestroy{kind}"), self.device.handle, handle, None)
+        return handle
+
+    def _allocate(self, needs: Any, flags: int) -> Any:
+        kind = self.device.memory_type(needs.memoryTypeBits, flags)
+        memory = vk.vkAllocateMemory(
+            self.device.handle, vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=kind), None
+        )
+        self.callback(vk.vkFreeMemory, self.device.handle, memory, None)
+        return memory
+
+    def buffer(self, data: bytes) -> Buffer:
+        device, handle = self.device.handle, self.create("Buffer", size=len(data), usage=_ANY_BUFFER_USE)
+        memory = self._allocate(vk.vkGetBufferMemoryRequirements(device, handle), _HOST_MEMORY)
+        vk.vkBindBufferMemory(device, handle, memory, 0)
+        content = vk.vkMapMemory(device, memory, 0, len(data), 0)
+        content[:] = data
+        return Buffer(handle, content)
+
+    def image(
+        self,
+        format: Format,
+        shape: tuple[int, ...],
+        usage: int,
+        view: str = "2D",
+        levels: int = 1,
+        samples: int = 1,
+    ) -> Image:
+        device, number, (layers, *extent) = self.device, vulkan_format(format), shape
+        kind = getattr(vk, f"VK_IMAGE_TYPE_{view[:2].replace('CU', '2D')}")
+        flags, usage = vk.VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT * view.startswith("CUBE"), usage | _TRANSFERS
+        try:
+            vk.vkGetPhysicalDeviceImageFormatProperties(device.physical, number, kind, 0, usage, flags)
+        except vk.VkErrorFormatNotSupported:
+            raise CannotRun(f"the Vulkan driver lacks {view} images of the format {format.name}") from None
+        handle = self.create(
+            "Image", flags=flags, imageType=kind, format=number, extent=vk.VkExtent3D(*extent[::-1]),
+            mipLevels=levels, arrayLayers=layers, samples=samples, usage=usage,
+        )  # fmt: skip
+        vk.vkBindImageMemory(
+            device.handle,
+            handle,
+            self._allocate(vk.vkGetImageMemoryRequirements(device.handle, handle), 0),
+            0,
+        )
+        whole = vk.VkImageSubresourceRange(_aspect(format), 0, levels, 0, layers)
+        self.barrier(
+            vk.VkImageMemoryBarrier(
+                dstAccessMask=_ANY_ACCESS, newLayout=GENERAL, image=handle, subresourceRange=whole
+            )
+        )
+        view_type = getattr(vk, f"VK_IMAGE_VIEW_TYPE_{view}")
+        return Image(
+            handle,
+            self.create("ImageView", image=handle, viewType=view_type, format=number, subresourceRange=whole),
+            format,
+            shape,
+        )
+
+    def barrier(self, *images: Any) -> None:
+        everything = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
+        memory = vk.VkMemoryBarrier(
+            srcAccessMask=_ANY_ACCESS, dstAccessMask=_ANY_ACCESS | vk.VK_ACCESS_HOST_READ_BIT
+        )
+        after = everything | vk.VK_PIPELINE_STAGE_HOST_BIT
+        vk.vkCmdPipelineBarrier(
+            self.commands, everything, after, 0, 1, [memory], 0, None, len(images), images or None
+        )
+
+    def upload(self, image: Image, level: int, texels: Array) -> None:
+        vk.vkCmdCopyBufferToImage(
+            self.commands,
+            self.buffer(texels.tobytes()).handle,
+            image.handle,
+            GENERAL,
+            1,
+            [image.region(level)],
+        )
+
+    def download(self, image: Image) -> Array:
+        """The array is filled once the run is submitted, and lives as long as the run."""
+        texels = np.zeros((*image.shape, image.format.channels), image.format.dtype)
+        buffer = self.buffer(texels.tobytes())
+        vk.vkCmdCopyImageToBuffer(self.commands, image.handle, GENERAL, buffer.handle, 1, [image.region()])
+        return np.frombuffer(buffer.content, texels.dtype).reshape(texels.shape)
+
+    def submit(self) -> None:
+        self.barrier()
+        vk.vkEndCommandBuffer(self.commands)
+        vk.vkQueueSubmit(self.device.queue, 1, [vk.VkSubmitInfo(pCommandBuffers=[self.commands])], None)
+        vk.vkQueueWaitIdle(self.device.queue)

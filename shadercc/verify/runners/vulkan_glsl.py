@@ -1,0 +1,31 @@
+"""Runs Vulkan GLSL: libshaderc compiles it, and the Vulkan runner does the rest."""
+
+from dataclasses import replace
+
+from shadercc.api import Result
+from shadercc.errors import ShaderError
+from shadercc.frontends.shaderc import compile_glsl
+from shadercc.verify.failures import Rejected
+from shadercc.verify.runners import vulkan
+from shadercc.verify.scenario import Observed, Program, Scenario
+
+
+def start() -> "VulkanGlsl":
+    compile_glsl("#version 450\nvoid main() {}", "vertex")  # a missing library should fail here
+    return VulkanGlsl()
+
+
+class VulkanGlsl:
+    def __init__(self) -> None:
+        self._vulkan = vulkan.start()
+
+    def run(self, program: Program, scenario: Scenario) -> Observed:
+        feeder = _compiled(program.feeder) if program.feeder else None
+        return self._vulkan.run(Program(program.target, _compiled(program.shader), feeder), scenario)
+
+
+def _compiled(result: Result) -> Result:
+    try:
+        return replace(result, code=compile_glsl(str(result.code), result.reflection.stage))
+    except ShaderError as error:
+        raise Rejected(error.cause.splitlines()[0]) from None

@@ -1,0 +1,132 @@
+"""What a runner is given, and what it gives back. Nothing here knows a target."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shadercc.api import Result
+from shadercc.reflect.model import Binding, ImageInfo, Reflection, Resource, Slot, StageVariable
+from shadercc.targets.options import GlslOptions, Options
+from shadercc.targets.target import Target
+from shadercc.verify.formats import Format
+
+Array = NDArray[Any]
+
+WIDTH, HEIGHT = 8, 8  # of the framebuffer
+FIRST_VERTEX, VERTEX_COUNT, FIRST_INSTANCE = 2, 6, 3  # a vertex shader's draw, of points
+UNSIZED_COUNT = 4  # descriptors in an array of run-time length
+CLEAR_COLOUR, CLEAR_DEPTH = 77, 0.875
+
+
+class Key(NamedTuple):
+    """One descriptor, by the source's numbers."""
+
+    set: int | None
+    binding: int | None
+    element: int = 0
+
+
+PUSH_CONSTANTS = Key(None, None)
+
+
+class Texture(NamedTuple):
+    info: ImageInfo
+    format: Format
+    levels: list[Array]  # each indexed by layer, z, y, x and channel; a cube's faces are layers
+
+    @property
+    def samples(self) -> int:
+        return 4 if self.info.multisampled else 1
+
+
+class Sampler(NamedTuple):
+    linear: bool
+    wrap: str  # "repeat", "mirror" or "clamp"
+    comparison: bool  # less or equal
+
+
+@dataclass
+class Scenario:
+    stage: str
+    buffers: dict[Key, bytes] = field(default_factory=dict)
+    textures: dict[Key, Texture] = field(default_factory=dict)
+    samplers: dict[Key, Sampler] = field(default_factory=dict)
+    attributes: dict[int, Array] = field(default_factory=dict)  # by location; four components a vertex
+    colours: dict[int, Format] = field(default_factory=dict)  # by location
+    only_sample: int | None = None  # draws with four samples, of which only this one is enabled
+
+
+class Program(NamedTuple):
+    """A shader to run. A fragment shader comes with a vertex shader for the same target."""
+
+    target: Target
+    shader: Result
+    feeder: Result | None = None
+
+
+class Row(NamedTuple):
+    """One location of a stage input or output, or a whole built-in."""
+
+    where: int | str
+    component: int
+    size: int
+
+
+_POSITION = Row("Position", 0, 4)
+_CAPTURED_BUILTINS = (None, "Position", "PointSize", "ClipDistance", "CullDistance")
+
+
+@dataclass
+class Observed:
+    buffers: dict[Key, bytes] = field(default_factory=dict)
+    images: dict[Key, Array] = field(default_factory=dict)  # the first level
+    vertices: dict[Row, Array] = field(default_factory=dict)  # bits, by vertex and component
+    colours: dict[int, Array] = field(default_factory=dict)  # by y, x and channel; samples are averaged
+    depth: Array | None = None
+    samples_passed: Array | None = None
+
+
+class Runner(Protocol):
+    """Runs one language. It lives in a child process, and binds only by the program's reflection."""
+
+    def run(self, program: Program, scenario: Scenario) -> Observed: ...
+
+
+def rows(variable: StageVariable) -> list[Row]:
+    type = variable.type
+    count = int(np.prod(type.array, dtype=int)) * type.columns
+    if variable.location is None:
+        return [Row(variable.builtin or "", 0, count * type.components)]
+    return [Row(variable.location + at, variable.component, type.components) for at in range(count)]
+
+
+def captured(reflection: Reflection) -> list[StageVariable]:
+    """The outputs of a vertex shader that runners record."""
+    outputs = reflection.outputs if reflection.stage == "vertex" else ()
+    return [each for each in outputs if each.builtin in _CAPTURED_BUILTINS]
+
+
+def split_record(words: Array, outputs: Sequence[StageVariable], options: Options) -> dict[Row, Array]:
+    """Takes apart a record of each vertex's outputs in turn, and undoes the clip-space options."""
+    all_rows = [row for each in outputs for row in rows(each)]
+    ends = np.cumsum([0, *(row.size for row in all_rows)])
+    record = words[: VERTEX_COUNT * ends[-1]].reshape(VERTEX_COUNT, ends[-1])
+    found = {row: record[:, end - row.size : end].copy() for row, end in zip(all_rows, ends[1:], strict=True)}
+    if isinstance(options, GlslOptions) and _POSITION in found:
+        _, y, z, w = found[_POSITION].view("f4").T
+        y *= -1 if options.flip_y else 1
+        z[:] = (z + w) / 2 if options.remap_depth else z
+    return found
+
+
+def descriptors(resource: Resource, slot: Slot) -> Iterator[tuple[Key, Key]]:
+    """For each element of a slot, the keys of its content and of its sampler."""
+    count, own_count = slot.count or UNSIZED_COUNT, resource.count or UNSIZED_COUNT
+    samplers = count // own_count
+    for element in range(count):
+        key = Key(resource.set, resource.binding, element // samplers)
+        sampler: Binding | None = slot.sampler
+        yield key, Key(sampler.set, sampler.binding, element % samplers) if sampler else key
