@@ -1,6 +1,9 @@
 import os
 
 import pytest
+from shaders import kernel
+
+import shadercc
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
 
@@ -25,3 +28,15 @@ def gl():
     from opengl import OpenGL
 
     return OpenGL(context)
+
+
+@pytest.fixture(scope="session")
+def verifier():
+    verify = pytest.importorskip("shadercc.verify", exc_type=ImportError)
+    with verify.Verifier() as verifier:
+        try:
+            for target in ("glsl450", "vkglsl"):
+                verifier.verify(shadercc.loads(kernel("OpStore %at_0 %int_7")), target)
+        except OSError as error:
+            pytest.skip(str(error))
+        yield verifier

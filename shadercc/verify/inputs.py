@@ -1,13 +1,13 @@
 """Makes seeded inputs for a shader, from the original's reflection."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from shadercc.reflect.model import ImageInfo, Reflection, Resource
+from shadercc.reflect.model import ImageInfo, Reflection, Resource, StageVariable
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import DEPTH, Format, named_format, widest_format
 from shadercc.verify.members import scalars, size_with
@@ -58,12 +58,18 @@ class Inputs:
         low, high = (np.iinfo(type).min, np.iinfo(type).max) if self._any_integers else (1, 3)
         return np.asarray(self._random.integers(low, high, shape, type, endpoint=True))
 
-    def scenario(self, reflection: Reflection, compared: Collection[tuple[int, int]]) -> Scenario:
+    def varyings(self, dtype: DTypeLike, shape: tuple[int, ...]) -> Array:
+        """Not eighths: interpolation is inexact, and would tip ties such as round(0.5) either way."""
+        is_float = np.dtype(dtype).kind == "f"
+        return self._random.uniform(-4, 4, shape).astype(dtype) if is_float else self.numbers(dtype, shape)
+
+    def scenario(self, reflection: Reflection, compared: Collection[tuple[int, int]], is_sparse: bool) -> Scenario:
         """`compared` are the sets and bindings of the textures and samplers that compare depth."""
-        scenario = Scenario(reflection.stage)
+        scenario = Scenario(reflection.stage, draws_point=uses_point_coordinates(reflection.inputs), is_sparse=is_sparse)
         used = [each for each in reflection.resources if each.used]
         _check_aliases(used)
-        can_filter = all(each.image is None or each.image.scalar == "float32" for each in used)
+        # Integers cannot be filtered, and with a filter lavapipe's residency feedback is noise.
+        can_filter = not is_sparse and all(each.image is None or each.image.scalar == "float32" for each in used)
         elements = max(16, math.prod(reflection.workgroup_size or ()))
         for resource in used:
             if resource.count > _MOST_DESCRIPTORS:
@@ -136,6 +142,10 @@ class Inputs:
         return np.asarray(
             self._random.integers(-most if format.dtype[0] == "i" else 0, most, shape), format.dtype
         )
+
+
+def uses_point_coordinates(inputs: Sequence[StageVariable]) -> bool:
+    return any(each.builtin == "PointCoord" for each in inputs)
 
 
 def _check_aliases(resources: list[Resource]) -> None:

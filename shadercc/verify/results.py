@@ -11,6 +11,7 @@ from shadercc.verify.scenario import (
     CLEAR_COLOUR,
     CLEAR_DEPTH,
     UNSIZED_COUNT,
+    VERTEX_COUNT,
     Array,
     Key,
     Observed,
@@ -66,6 +67,8 @@ def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> 
                 yield Values(
                     name + " of vertex {0}, component {1}", observed.vertices[row].view(variable.type.scalar)
                 )
+            elif row.where in ("ClipDistance", "CullDistance"):  # having none does what zeros do
+                yield Values(name + " of vertex {0}, component {1}", np.zeros((VERTEX_COUNT, row.size), "f4"))
             elif isinstance(row.where, int) and row.where in observed.colours:
                 texels = observed.colours[row.where][..., row.component : row.component + row.size]
                 yield Values(name + " at ({1}, {0}), component {2}", texels, CLEAR_COLOUR, is_picture=True)

@@ -56,6 +56,8 @@ class Scenario:
     samplers: dict[Key, Sampler] = field(default_factory=dict)
     attributes: dict[int, Array] = field(default_factory=dict)  # by location; four components a vertex
     colours: dict[int, Format] = field(default_factory=dict)  # by location
+    draws_point: bool = False  # one that covers the framebuffer, in place of a triangle
+    is_sparse: bool = False  # images must give residency feedback; all of their texels are resident
     only_sample: int | None = None  # draws with four samples, of which only this one is enabled
 
 

@@ -99,7 +99,8 @@ class Verifier:
         translated = Program(target, translation)
         lifted = module._source(target.options.constants).lowered(module._choose(entry_point), ())
         reflection, inputs = original.shader.reflection, Inputs(self._seed, self._any_integers)
-        scenarios = [inputs.scenario(reflection, _compared(lifted))]
+        is_sparse = any(isinstance(node, ImageOp) and Role.RESIDENCY in node.roles for node in lifted.nodes())
+        scenarios = [inputs.scenario(reflection, _compared(lifted), is_sparse)]
         if reflection.stage == "fragment":
             vertex = feeder(reflection.inputs, inputs)
             original, translated = (
@@ -176,7 +177,9 @@ class _Comparison:
                 return _different(values, actual.get(name), mask)
         if not any((written(values) & ~undefined[name]).any() for name, values in expected.items()):
             raise CannotRun("all of the original's results depend on uninitialised values")
-        return Verdict(Outcome.SAME, "apart from results that depend on uninitialised values")
+        # Outputs that are declared but never written, as most of gl_PerVertex is, need no mention.
+        is_partial = any(mask.any() and name in actual for name, mask in wrong.items())
+        return Verdict(Outcome.SAME, "apart from results that depend on uninitialised values" * is_partial)
 
     def _run(self, program: Program) -> _Results:
         process, reflection = self._verifier._process(program.target), self._original.shader.reflection

@@ -126,7 +126,8 @@ class GlslPrinter(Printer):
         type = value.type
         if isinstance(type, Scalar):
             return self._float(value) if type.kind is Kind.FLOAT else self._integer(value)
-        if isinstance(type, Array) and type.count > _MOST_ELEMENTS_IN_PLACE and not type.specialised:
+        is_long = type.count > _MOST_ELEMENTS_IN_PLACE or not isinstance(type.element, Scalar)
+        if isinstance(type, Array) and is_long and not type.specialised:
             return self.namer.get(value) or self._declare_table(value), POSTFIX
         return self.listed(value), POSTFIX
 

@@ -13,6 +13,7 @@ import moderngl
 from OpenGL import GL
 from OpenGL.error import GLError
 
+from shadercc.reflect.model import StageVariable
 from shadercc.targets.options import GlslOptions
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.opengl.binding import Bindings
@@ -21,7 +22,9 @@ from shadercc.verify.runners.opengl.objects import Objects
 from shadercc.verify.scenario import Observed, Program, Scenario, captured
 
 # A shader may be right and still ask for more than this driver has.
-_BEYOND_DRIVER = re.compile(r"extension .* (unsupported|not supported)|too many|exceeds", re.IGNORECASE)
+_BEYOND_DRIVER = re.compile(
+    r"extension .* (unsupported|not supported)|too many|exceed|invalid location", re.IGNORECASE
+)
 
 
 def start() -> "OpenGl":
@@ -52,14 +55,12 @@ class OpenGl:
         assert isinstance(options, GlslOptions)
         try:
             with Objects() as objects:
-                bindings, observed = (
-                    Bindings(objects, _link(objects, program), reflection, scenario),
-                    Observed(),
-                )
+                name, outputs = _link(objects, program)
+                bindings, observed = Bindings(objects, name, reflection, scenario), Observed()
                 if scenario.stage == "compute":
                     GL.glDispatchCompute(1, 1, 1)
                 elif scenario.stage == "vertex":
-                    observed = draw_points(objects, scenario, captured(reflection), options)
+                    observed = draw_points(objects, scenario, outputs, options)
                 else:
                     observed = draw_triangle(objects, scenario, options)
                 bindings.read_back(observed)
@@ -68,7 +69,8 @@ class OpenGl:
             raise Rejected(f"OpenGL reports error {error.err:#x} in {error.baseOperation.__name__}") from None
 
 
-def _link(objects: Objects, program: Program) -> int:
+def _link(objects: Objects, program: Program) -> tuple[int, list[StageVariable]]:
+    """Returns the program, now in use, and the outputs that it records."""
     name: int = GL.glCreateProgram()
     objects.callback(GL.glDeleteProgram, name)
     sources = {each.reflection.stage: str(each.code) for each in (program.feeder, program.shader) if each}
@@ -82,16 +84,22 @@ def _link(objects: Objects, program: Program) -> int:
         if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
             raise _failure(GL.glGetShaderInfoLog(shader))
         GL.glAttachShader(name, shader)
-    if names := [each.emitted_name.encode() for each in captured(program.shader.reflection)]:
-        pointers = ctypes.cast(
-            (ctypes.c_char_p * len(names))(*names), ctypes.POINTER(ctypes.POINTER(ctypes.c_char))
-        )
-        GL.glTransformFeedbackVaryings(name, len(names), pointers, GL.GL_INTERLEAVED_ATTRIBS)
-    GL.glLinkProgram(name)
-    if not GL.glGetProgramiv(name, GL.GL_LINK_STATUS):
-        raise _failure(GL.glGetProgramInfoLog(name))
+    outputs = captured(program.shader.reflection)
+    if not _links(name, outputs):
+        # An output that is never written cannot be recorded.
+        outputs = [each for each in outputs if _links(name, [each])]
+        if not _links(name, outputs):
+            raise _failure(GL.glGetProgramInfoLog(name))
     GL.glUseProgram(name)
-    return name
+    return name, outputs
+
+
+def _links(program: int, recorded: list[StageVariable]) -> bool:
+    names = (ctypes.c_char_p * len(recorded))(*(each.emitted_name.encode() for each in recorded))
+    pointers = ctypes.cast(names, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
+    GL.glTransformFeedbackVaryings(program, len(recorded), pointers, GL.GL_INTERLEAVED_ATTRIBS)
+    GL.glLinkProgram(program)
+    return bool(GL.glGetProgramiv(program, GL.GL_LINK_STATUS))
 
 
 def _failure(log: bytes) -> Exception:

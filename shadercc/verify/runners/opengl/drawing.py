@@ -71,7 +71,7 @@ def draw_triangle(objects: Objects, scenario: Scenario, options: GlslOptions) ->
     GL.glSampleMaski(0, 1 << (scenario.only_sample or 0))
     query, passed = objects.create("Queries", GL.GL_SAMPLES_PASSED), np.zeros(1, "u4")
     GL.glBeginQuery(GL.GL_SAMPLES_PASSED, query)
-    GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+    GL.glDrawArrays(*((GL.GL_POINTS, 0, 1) if scenario.draws_point else (GL.GL_TRIANGLES, 0, 3)))
     GL.glEndQuery(GL.GL_SAMPLES_PASSED)
     GL.glGetQueryObjectuiv(query, GL.GL_QUERY_RESULT, passed)
 

@@ -28,6 +28,7 @@ _SPECIAL_TRANSFERS = {
     "Rgb10A2": (GL.GL_RGBA, GL.GL_UNSIGNED_INT_2_10_10_10_REV),
     "Rgb10a2ui": (GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT_2_10_10_10_REV),
 }
+_BY_TEXEL_SIZE = {1: GL.GL_R8UI, 2: GL.GL_R16UI, 4: GL.GL_R32UI, 8: GL.GL_RG32UI, 16: GL.GL_RGBA32UI}
 _WRAPS = {"repeat": GL.GL_REPEAT, "mirror": GL.GL_MIRRORED_REPEAT, "clamp": GL.GL_CLAMP_TO_EDGE}
 
 
@@ -74,7 +75,9 @@ class Objects(ExitStack):
         name, first = self.create("Textures", getattr(GL, f"GL_TEXTURE_{kind}")), texture.levels[0]
         internal, extent = internal_format(texture.format), _extent(info, first)
         if info.dimension == "buffer":
-            GL.glTextureBuffer(name, internal, self.buffer(first.tobytes()))
+            # Buffer textures have few formats, but an image may view any of the same size.
+            stored_as = _BY_TEXEL_SIZE[first[0, 0, 0, 0].nbytes] if info.format else internal
+            GL.glTextureBuffer(name, stored_as, self.buffer(first.tobytes()))
         elif info.multisampled:  # samples cannot be uploaded, so each layer is cleared to its first texel
             getattr(GL, f"glTextureStorage{len(extent)}DMultisample")(
                 name, texture.samples, internal, *extent, True

@@ -93,7 +93,9 @@ class Descriptors:
         info, format, levels = texture
         view = info.dimension.upper().replace("SUBPASS", "2D") + "_ARRAY" * info.arrayed
         usage = _IMAGE_USES.get(kind, vk.VK_IMAGE_USAGE_SAMPLED_BIT)
-        image = run.image(format, levels[0].shape[:4], usage, view, len(levels), texture.samples)
+        image = run.image(
+            format, levels[0].shape[:4], usage, view, len(levels), texture.samples, self._scenario.is_sparse
+        )
         if info.multisampled:  # samples cannot be uploaded, so each layer is cleared to its first texel
             for layer, texels in enumerate(levels[0]):
                 where = vk.VkImageSubresourceRange(vk.VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, layer, 1)

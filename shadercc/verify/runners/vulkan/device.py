@@ -15,6 +15,7 @@ _PREFERRED_TYPES = (vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, vk.VK_PHYSICAL_DEVI
 _HOST_MEMORY = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
 _ANY_BUFFER_USE = 0xFF  # transfers, texel, uniform, storage, index and vertex buffers
 _TRANSFERS = vk.VK_IMAGE_USAGE_TRANSFER_SRC_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
+_SPARSE = vk.VK_IMAGE_CREATE_SPARSE_BINDING_BIT | vk.VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT
 _ANY_ACCESS = vk.VK_ACCESS_MEMORY_READ_BIT | vk.VK_ACCESS_MEMORY_WRITE_BIT
 _SPECIAL_FORMATS = {
     "Depth": "D32_SFLOAT",
@@ -144,10 +145,12 @@ class Run(ExitStack):
         view: str = "2D",
         levels: int = 1,
         samples: int = 1,
+        sparse: bool = False,
     ) -> Image:
         device, number, (layers, *extent) = self.device, vulkan_format(format), shape
         kind = getattr(vk, f"VK_IMAGE_TYPE_{view[:2].replace('CU', '2D')}")
         flags, usage = vk.VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT * view.startswith("CUBE"), usage | _TRANSFERS
+        flags |= _SPARSE * (sparse and not view.startswith("1D"))
         try:
             vk.vkGetPhysicalDeviceImageFormatProperties(device.physical, number, kind, 0, usage, flags)
         except vk.VkErrorFormatNotSupported:
@@ -156,12 +159,7 @@ class Run(ExitStack):
             "Image", flags=flags, imageType=kind, format=number, extent=vk.VkExtent3D(*extent[::-1]),
             mipLevels=levels, arrayLayers=layers, samples=samples, usage=usage,
         )  # fmt: skip
-        vk.vkBindImageMemory(
-            device.handle,
-            handle,
-            self._allocate(vk.vkGetImageMemoryRequirements(device.handle, handle), 0),
-            0,
-        )
+        self._back(handle, bool(flags & _SPARSE))
         whole = vk.VkImageSubresourceRange(_aspect(format), 0, levels, 0, layers)
         self.barrier(
             vk.VkImageMemoryBarrier(
@@ -175,6 +173,19 @@ class Run(ExitStack):
             format,
             shape,
         )
+
+    def _back(self, image: Any, is_sparse: bool) -> None:
+        device = self.device
+        needs = vk.vkGetImageMemoryRequirements(device.handle, image)
+        memory = self._allocate(needs, 0)
+        if not is_sparse:
+            vk.vkBindImageMemory(device.handle, image, memory, 0)
+            return
+        whole = vk.VkSparseImageOpaqueMemoryBindInfo(
+            image, pBinds=[vk.VkSparseMemoryBind(0, needs.size, memory)]
+        )
+        vk.vkQueueBindSparse(device.queue, 1, [vk.VkBindSparseInfo(pImageOpaqueBinds=[whole])], None)
+        vk.vkQueueWaitIdle(device.queue)
 
     def barrier(self, *images: Any) -> None:
         everything = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT

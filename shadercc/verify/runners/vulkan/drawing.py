@@ -100,7 +100,7 @@ class Drawing:
             ),
             pInputAssemblyState=vk.VkPipelineInputAssemblyStateCreateInfo(
                 topology=vk.VK_PRIMITIVE_TOPOLOGY_POINT_LIST
-                if is_points
+                if is_points or scenario.draws_point
                 else vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
             ),
             pViewportState=vk.VkPipelineViewportStateCreateInfo(pViewports=[viewport], pScissors=[_AREA]),
@@ -140,7 +140,7 @@ class Drawing:
         if self._scenario.stage == "vertex":
             vk.vkCmdDraw(commands, VERTEX_COUNT, 1, FIRST_VERTEX, FIRST_INSTANCE)
         else:
-            vk.vkCmdDraw(commands, 3, 1, 0, 0)
+            vk.vkCmdDraw(commands, 1 if self._scenario.draws_point else 3, 1, 0, 0)
         vk.vkCmdEndQuery(commands, self._query, 0)
         vk.vkCmdEndRenderPass(commands)
 

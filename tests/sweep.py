@@ -1,0 +1,44 @@
+"""Verifies a range of random programs, plain and optimised: python tests/sweep.py 0 500 [TARGET...]"""
+
+import argparse
+import sys
+from collections import Counter
+
+from native import optimised
+from random_programs import program
+
+import shadercc
+from shadercc.frontends.shaderc import compile_glsl
+from shadercc.verify import Outcome, Verifier
+
+TARGETS = ("vkglsl", "glsl450", "essl310")
+
+
+def verdicts(seeds, targets):
+    """Yields a description and a verdict for each run. Odd seeds lose their names, which changes the lift."""
+    with Verifier(tolerance=0, any_integers=True) as verifier:
+        for seed in seeds:
+            plain = shadercc.loads(compile_glsl(program(seed), "compute"))
+            binary = shadercc.translate(plain, "spirv", strip_names=bool(seed % 2)).code
+            for form, code in (("plain", binary), ("optimised", optimised(binary))):
+                module = shadercc.loads(code)
+                for target in targets:
+                    yield f"seed {seed}, {form}, {target}", verifier.verify(module, target)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("first", type=int)
+    parser.add_argument("end", type=int, help="the seed after the last")
+    parser.add_argument("targets", nargs="*", default=TARGETS)
+    arguments, counts = parser.parse_args(), Counter()
+    for run, verdict in verdicts(range(arguments.first, arguments.end), arguments.targets):
+        counts[str(verdict.outcome) if verdict.outcome is not Outcome.SAME else str(verdict)] += 1
+        if str(verdict) != "same":
+            print(f"{run}: {verdict}", flush=True)
+    print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
+    return set(counts) != {"same"}
+
+
+if __name__ == "__main__":
+    sys.exit(main())
