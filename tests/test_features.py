@@ -24,7 +24,8 @@ def test_sparse_residency(verifier, target):
     void main() {
         vec4 sampled, fetched;
         bool resident = sparseTexelsResidentARB(sparseTextureARB(t, at.xy, sampled));
-        resident = resident && sparseTexelsResidentARB(sparseTexelFetchARB(t, ivec2(gl_FragCoord.xy) / 4, 1, fetched));
+        int code = sparseTexelFetchARB(t, ivec2(gl_FragCoord.xy) / 4, 1, fetched);
+        resident = resident && sparseTexelsResidentARB(code);
         color = resident ? sampled + fetched : vec4(-9);
     }"""
     module = shadercc.loads(spirv(HEAD + source, "frag"))
@@ -81,7 +82,8 @@ FORMS = {
     ),
     "2D shadow": (
         "sampler2DShadow",
-        "textureProj(t, vec4(at.xy, 1, 2)) + textureLod(t, vec3(at.zw, 0.5), 1) + textureGather(t, at.xy, 0.5)",
+        "textureProj(t, vec4(at.xy, 1, 2)) + textureLod(t, vec3(at.zw, 0.5), 1)"
+        " + textureGather(t, at.xy, 0.5)",
     ),
     "2D array shadow": (
         "sampler2DArrayShadow",
@@ -102,7 +104,9 @@ def test_sample_fetch_and_gather(verifier, name, target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_sample_masks(verifier, target):
-    source = "void main() { color = at; gl_SampleMask[0] = int(gl_FragCoord.x + 3 * gl_FragCoord.y) & gl_SampleMaskIn[0]; }"
+    source = """void main() {
+        color = at; gl_SampleMask[0] = int(gl_FragCoord.x + 3 * gl_FragCoord.y) & gl_SampleMaskIn[0];
+    }"""
     assert_same(verifier, spirv(HEAD + source, "frag"), target)
     assert_same(verifier, assembled(SAMPLE_MASK), target)
 
@@ -111,14 +115,18 @@ def test_sample_masks(verifier, target):
 def test_arrays_of_separate_images_and_samplers(verifier, target):
     source = """layout(binding = 0) uniform texture2D t[2]; layout(set = 1, binding = 0) uniform sampler s[3];
     layout(set = 2, binding = 0, input_attachment_index = 0) uniform subpassInput below;
-    void main() { color = texture(sampler2D(t[1], s[0]), at.xy) + texture(sampler2D(t[0], s[2]), at.zw) * subpassLoad(below); }"""
+    void main() {
+        color = texture(sampler2D(t[1], s[0]), at.xy) + texture(sampler2D(t[0], s[2]), at.zw);
+        color *= subpassLoad(below);
+    }"""
     assert_same(verifier, spirv(HEAD + source, "frag"), target)
 
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_storage_images(verifier, target):
     source = """layout(local_size_x = 4, local_size_y = 2) in;
-    layout(binding = 0, rgba8) uniform image2DArray source; layout(binding = 1, rgba16f) uniform imageCube cube;
+    layout(binding = 0, rgba8) uniform image2DArray source;
+    layout(binding = 1, rgba16f) uniform imageCube cube;
     layout(binding = 2, r32i) uniform iimage1D counts; layout(binding = 3, r32ui) uniform uimageBuffer words;
     void main() {
         ivec3 me = ivec3(gl_LocalInvocationID.xy, 2);
@@ -126,3 +134,18 @@ def test_storage_images(verifier, target):
         imageAtomicAdd(counts, me.x, me.y - 5); imageAtomicMax(words, me.y, uint(me.x) << 30);
     }"""
     assert_same(verifier, spirv(source), target)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_logic_in_specialisation_constants(verifier, target):
+    source = """layout(constant_id = 0) const int A = -7; layout(constant_id = 1) const int B = 3;
+    const bool ABOVE = A > B, APART = (A ^ B) < 0; const bool EITHER = ABOVE || APART;
+    const int REST = -A % B;
+    layout(binding = 0) buffer Data { int d[2]; };
+    void main() { d[0] = EITHER ? 10 : 20; d[1] = REST - 5; }"""
+    assert_same(verifier, spirv(source), target)
+
+
+@pytest.mark.parametrize("target", [*TARGETS, "essl300"])
+def test_point_coordinates(verifier, target):
+    assert_same(verifier, spirv(HEAD + "void main() { color = at + gl_PointCoord.xyxy; }", "frag"), target)

@@ -1,6 +1,7 @@
 """The verifier itself: that it can fail, and says when it cannot tell."""
 
 import io
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,8 @@ void main() { result.moved[1] = a.m * result.moved[0] + b.m[0]; }"""
 FRAGMENT = """layout(binding = 0) uniform sampler2D near; layout(binding = 1) uniform sampler2D far;
 layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;
 void main() { color = texture(near, uv) + texture(far, uv) * 0.5; gl_FragDepth = fract(uv.x); }"""
-VERTEX = """layout(location = 0) in vec3 at; layout(location = 1) in ivec2 ids; layout(location = 0) out mat2 m;
+VERTEX = """layout(location = 0) in vec3 at; layout(location = 1) in ivec2 ids;
+layout(location = 0) out mat2 m;
 layout(push_constant) uniform P { mat4 view; } p;
 void main() { gl_Position = p.view * vec4(at, 1); m = mat2(ids, gl_VertexIndex, gl_InstanceIndex); }"""
 SOURCES = {"comp": COMPUTE, "frag": FRAGMENT, "vert": VERTEX}
@@ -128,16 +130,19 @@ def test_a_reference_that_is_not_repeatable(verifier, monkeypatch):
 
 
 @pytest.mark.usefixtures("verifier")
-def test_a_shader_that_never_ends_costs_only_itself():
+def test_a_driver_that_hangs_or_crashes_costs_only_that_shader():
     from shadercc.verify import Verifier
 
-    endless = """layout(binding = 0) buffer B { uint x; };
-    void spin(int depth) { for (uint i = 0u; i < 60000u; i++) x = x * 3u + i; }
-    layout(local_size_x = 1024) in; void main() { for (int j = 0; j < 60000; j++) { barrier(); spin(j); } }"""
     module = shadercc.loads(kernel("OpStore %at_0 %int_7"))
-    with Verifier(timeout=0.001) as hasty:
-        assert "no result in 0.001 s" in hasty.verify(shadercc.loads(spirv(endless)), "glsl450").detail
-        assert "no result" in hasty.verify(module, "glsl450").detail  # a new process, not a broken pipe
+    with Verifier(timeout=5) as verifier:
+        for fault, reason in ((signal.SIGSTOP, "no result in 5 s"), (signal.SIGSEGV, "the driver crashed")):
+            assert str(verifier.verify(module, "glsl450")) == "same"
+            verifier._processes["opengl"]._child.send_signal(fault)
+            assert (
+                str(verifier.verify(module, "glsl450"))
+                == f"different: the translation does not run: {reason}"
+            )
+        assert str(verifier.verify(module, "glsl450")) == "same"
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ class _Expression(NamedTuple):
 
 
 def inline_values(shader: Shader) -> None:
-    inliner = _Inliner(prune(shader))
+    inliner = _Inliner(prune(shader), shader.definitions)
     for block in shader.blocks():
         inliner.block(block)
     inliner.remove_inlined()
@@ -52,8 +52,9 @@ def negated(condition: Value) -> Value:
 
 
 class _Inliner:
-    def __init__(self, uses: Counter[Value]) -> None:
+    def __init__(self, uses: Counter[Value], constants: Block) -> None:
         self._uses = uses
+        self._constants = constants
         self._effects = EffectsOf()
         self._expressions: dict[Value, _Expression] = {}
         self._written: dict[State, int] = {}
@@ -136,7 +137,9 @@ class _Inliner:
             return False
         if value.op is Op.COPY:
             return user.op in (Op.STORE, Op.RETURN) and value is user.args[-1]
-        if user.op in _LAZY and position > 0 and Shared.INVOCATIONS in expression.reads:
+        # What may be skipped takes a branch, and specialisation constants cannot have one.
+        is_skippable = user.op in _LAZY and position > 0
+        if is_skippable and (Shared.INVOCATIONS in expression.reads or expression.block is self._constants):
             return False
         return expression.depth < _DEEPEST_EXPRESSION
 

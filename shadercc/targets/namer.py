@@ -42,8 +42,8 @@ class Namer:
 
     def _name(self, thing: Hashable, wish: str, fallback: str, taken: set[str]) -> str:
         wanted = self._legal(wish)
-        stem = f"{wanted.rstrip('_')}_" if wanted else fallback
-        name = wanted or (fallback if len(fallback) > 2 else "")
+        name = wanted or (fallback if len(fallback) > 1 else "")  # one letter is always numbered
+        stem = f"{name.rstrip('_')}_" if name else fallback
         while not name or name in taken or name in self._global or self._is_reserved(name):
             self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
             name = f"{stem}{self._suffixes[stem]}"

@@ -63,13 +63,19 @@ class Inputs:
         is_float = np.dtype(dtype).kind == "f"
         return self._random.uniform(-4, 4, shape).astype(dtype) if is_float else self.numbers(dtype, shape)
 
-    def scenario(self, reflection: Reflection, compared: Collection[tuple[int, int]], is_sparse: bool) -> Scenario:
+    def scenario(
+        self, reflection: Reflection, compared: Collection[tuple[int, int]], is_sparse: bool
+    ) -> Scenario:
         """`compared` are the sets and bindings of the textures and samplers that compare depth."""
-        scenario = Scenario(reflection.stage, draws_point=uses_point_coordinates(reflection.inputs), is_sparse=is_sparse)
+        scenario = Scenario(
+            reflection.stage, draws_point=uses_point_coordinates(reflection.inputs), is_sparse=is_sparse
+        )
         used = [each for each in reflection.resources if each.used]
         _check_aliases(used)
         # Integers cannot be filtered, and with a filter lavapipe's residency feedback is noise.
-        can_filter = not is_sparse and all(each.image is None or each.image.scalar == "float32" for each in used)
+        can_filter = not is_sparse and all(
+            each.image is None or each.image.scalar == "float32" for each in used
+        )
         elements = max(16, math.prod(reflection.workgroup_size or ()))
         for resource in used:
             if resource.count > _MOST_DESCRIPTORS:
