@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from shadercc.errors import OptionError, Place, ShaderError
+from shadercc.ir.shader import Shader
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
@@ -41,6 +42,9 @@ class Module:
         if constants not in self._sources:
             self._sources[constants] = Source(self._spirv, constants)
         return self._sources[constants]
+
+    def _lifted(self, entry_point: str | None, constants: Constants) -> Shader:
+        return self._source(constants).lowered(self._choose(entry_point), ())
 
     def _choose(self, entry_point: str | None) -> str | None:
         chosen = entry_point or self._entry_point

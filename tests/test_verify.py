@@ -66,6 +66,27 @@ def test_two_bindings_swapped_in_the_reflection_are_different(verifier, stage, t
     assert verifier.verify(module, target, translation=wrong).outcome == "different"
 
 
+@pytest.mark.parametrize("target", ["glsl450", "vkglsl"])
+@pytest.mark.parametrize(
+    ("type", "right", "wrong"),
+    [
+        ("sampler2DMSArray", "ivec3(1, 2, 2), 3", "ivec3(1, 2, 2), 2"),
+        ("isampler2DMS", "ivec2(1, 2), 0", "ivec2(2, 1), 0"),
+        ("sampler2DArray", "ivec3(1, 1, 2), 1", "ivec3(1, 1, 1), 1"),
+        ("usampler3D", "ivec3(1, 0, 0), 2", "ivec3(1, 0, 0), 1"),
+    ],
+    ids=["sample", "texel", "layer", "level"],
+)
+def test_every_part_of_a_texture_is_distinct(verifier, target, type, right, wrong):
+    source = f"""layout(binding = 0) uniform {type} t; layout(location = 0) out vec4 color;
+    void main() {{ color = texelFetch(t, {right}); }}"""
+    module, other = (shadercc.loads(spirv(each, "frag")) for each in (source, source.replace(right, wrong)))
+    assert str(verifier.verify(module, target)) == "same"
+    assert (
+        verifier.verify(module, target, translation=shadercc.translate(other, target)).outcome == "different"
+    )
+
+
 def test_a_differing_image_comes_with_a_picture(verifier):
     verdict = edited(verifier, "frag", "glsl450", "* 0.5", "* (gl_FragCoord.x < 4.0 ? 0.5 : 0.0)")
     picture = pytest.importorskip("PIL.Image").open(io.BytesIO(verdict.picture))
@@ -101,6 +122,12 @@ def test_not_comparable(verifier, source, target, reason):
     verdict = verifier.verify(shadercc.loads(spirv(source)), target)
     assert verdict.outcome == "not comparable"
     assert reason in verdict.detail
+
+
+def test_agreeing_on_undefined_values_alone_is_not_same(verifier):
+    module = shadercc.loads(spirv("void main() { vec4 unset; gl_Position = unset; }", "vert"))
+    assert "depend on uninitialised values" in verifier.verify(module, "vkglsl").detail
+    assert verifier.verify(module, "vkglsl").outcome == "not comparable"
 
 
 def test_undefined_results_are_left_out_but_do_not_hide_others(verifier):

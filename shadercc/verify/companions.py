@@ -1,4 +1,4 @@
-"""The other stage of a pipeline, written in SPIR-V assembly to fit the shader under test."""
+"""The other shaders that a run needs, written in SPIR-V assembly to fit the one under test."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -8,7 +8,7 @@ import numpy as np
 from shadercc.api import Module, loads
 from shadercc.reflect.model import DataType, StageVariable
 from shadercc.verify.inputs import Inputs, uses_point_coordinates
-from shadercc.verify.scenario import WIDTH, Array, rows
+from shadercc.verify.scenario import WIDTH, Array, Texture, rows
 
 # One triangle over the whole framebuffer. Its w varies, so that perspective correction shows.
 _CORNERS = np.array([[-1, -1, 0.25, 1], [6, -2, 1.5, 2], [-1, 3, 0.5, 1]], "f4")
@@ -65,6 +65,18 @@ class _Assembly:
             "OpAccessChain", self.declare(f"OpTypePointer {storage} {self.type(type)}"), variable, *indices
         )
 
+    def buffer(self, element: DataType, stride: int, descriptor_set: int) -> str:
+        """A run-time array, at binding 0."""
+        array = self.declare(f"OpTypeRuntimeArray {self.type(element)}")
+        block = self.declare(f"OpTypeStruct {array}")
+        self.annotations.append(f"OpDecorate {array} ArrayStride {stride}")
+        self.annotations.append(f"OpDecorate {block} Block OpMemberDecorate {block} 0 Offset 0")
+        return self.variable("StorageBuffer", block, [f"DescriptorSet {descriptor_set}", "Binding 0"])
+
+    def builtin_integer(self, name: str) -> str:
+        integer = self.type(_INT)
+        return self.value("OpLoad", integer, self.variable("Input", integer, [f"BuiltIn {name}"]))
+
     def module(self, model: str, *modes: str) -> Module:
         void = self.declare("OpTypeVoid")
         signature = self.declare(f"OpTypeFunction {void}")
@@ -110,11 +122,7 @@ def _placement(assembly: _Assembly, variable: StageVariable) -> Iterator[str]:
 def feeder(fragment_inputs: Sequence[StageVariable], inputs: Inputs) -> Module:
     """A vertex shader that gives each input of a fragment shader seeded values."""
     assembly = _Assembly()
-    vertex = assembly.value(
-        "OpLoad",
-        assembly.type(_INT),
-        assembly.variable("Input", assembly.type(_INT), ["BuiltIn VertexIndex"]),
-    )
+    vertex = assembly.builtin_integer("VertexIndex")
 
     def feed(type: DataType, corners: Array, decorations: Sequence[str]) -> None:
         table = _array(type, 3)
@@ -153,14 +161,9 @@ def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Mo
     """A geometry shader that writes each point's outputs to a buffer, in order, one word a component."""
     assembly = _Assembly()
     assembly.capabilities |= {"Geometry", "GeometryPointSize"}
-    words = assembly.declare(f"OpTypeRuntimeArray {assembly.type(_UINT)}")
-    block = assembly.declare(f"OpTypeStruct {words}")
-    assembly.annotations += [
-        f"OpDecorate {words} ArrayStride 4 OpDecorate {block} Block OpMemberDecorate {block} 0 Offset 0"
-    ]
-    record = assembly.variable("StorageBuffer", block, [f"DescriptorSet {descriptor_set}", "Binding 0"])
+    record = assembly.buffer(_UINT, 4, descriptor_set)
     integer, size = assembly.type(_INT), sum(row.size for each in vertex_outputs for row in rows(each))
-    point = assembly.value("OpLoad", integer, assembly.variable("Input", integer, ["BuiltIn PrimitiveId"]))
+    point = assembly.builtin_integer("PrimitiveId")
     at = assembly.value("OpIMul", integer, point, assembly.index(size))
     for variable in vertex_outputs:
         scalar = DataType(variable.type.scalar)
@@ -178,3 +181,33 @@ def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Mo
             assembly.code.append(f"OpStore {word} {bits}")
             at = assembly.value("OpIAdd", integer, at, assembly.index(1))
     return assembly.module("Geometry", "InputPoints", "OutputPoints", "OutputVertices 1", "Invocations 1")
+
+
+def sample_writer(texture: Texture) -> Module:
+    """A compute shader that fills a multisampled image, since no API can upload to one.
+
+    It takes the texels in binding 0 and the image in binding 1, and needs one workgroup.
+    """
+    assembly, scalar = _Assembly(), texture.info.scalar
+    assembly.capabilities |= {"StorageImageMultisample", "ImageMSArray"}
+    texel, integer = DataType(scalar, 4), assembly.type(_INT)
+    texels = assembly.buffer(texel, 16, 0)
+    form = f"2D 0 {int(texture.info.arrayed)} 1 2 {texture.format.name}"
+    image_type = assembly.declare(f"OpTypeImage {assembly.type(DataType(scalar))} {form}")
+    image = assembly.variable("UniformConstant", image_type, ["DescriptorSet 0", "Binding 1"])
+    rest = index = assembly.builtin_integer("LocalInvocationIndex")
+    parts = []
+    for count in texture.levels[0].shape[3::-1]:
+        parts.append(assembly.value("OpSMod", integer, rest, assembly.index(count)))
+        rest = assembly.value("OpSDiv", integer, rest, assembly.index(count))
+    x, y, sample, layer = parts
+    where = assembly.value("OpCompositeConstruct", assembly.type(DataType("int32", 3)), x, y, layer)
+    value = assembly.value(
+        "OpLoad",
+        assembly.type(texel),
+        assembly.element("StorageBuffer", texel, texels, assembly.index(0), index),
+    )
+    assembly.code.append(
+        f"OpImageWrite {assembly.value('OpLoad', image_type, image)} {where} {value} Sample {sample}"
+    )
+    return assembly.module("GLCompute", f"LocalSize {texture.levels[0].size // 4} 1 1")

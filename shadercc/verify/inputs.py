@@ -14,6 +14,7 @@ from shadercc.verify.members import scalars, size_with
 from shadercc.verify.scenario import (
     FIRST_VERTEX,
     HEIGHT,
+    SAMPLES,
     UNSIZED_COUNT,
     VERTEX_COUNT,
     WIDTH,
@@ -132,6 +133,7 @@ class Inputs:
         levels = []
         for level in range(_LEVELS if has_levels else 1):
             extent = tuple(max(1, each >> level) for each in _EXTENTS[info.dimension])
+            extent = (SAMPLES, *extent[1:]) if info.multisampled else extent
             levels.append(self._texels(format, (layers, *extent, format.channels)))
         return Texture(info, format, levels)
 

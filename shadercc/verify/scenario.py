@@ -17,6 +17,7 @@ Array = NDArray[Any]
 
 WIDTH, HEIGHT = 8, 8  # of the framebuffer
 FIRST_VERTEX, VERTEX_COUNT, FIRST_INSTANCE = 2, 6, 3  # a vertex shader's draw, of points
+SAMPLES = 4  # wherever there is more than one
 UNSIZED_COUNT = 4  # descriptors in an array of run-time length
 CLEAR_COLOUR, CLEAR_DEPTH = 77, 0.875
 
@@ -35,11 +36,11 @@ PUSH_CONSTANTS = Key(None, None)
 class Texture(NamedTuple):
     info: ImageInfo
     format: Format
-    levels: list[Array]  # each indexed by layer, z, y, x and channel; a cube's faces are layers
+    levels: list[Array]  # each indexed by layer, z, y, x and channel; faces count as layers, samples as z
 
     @property
     def samples(self) -> int:
-        return 4 if self.info.multisampled else 1
+        return SAMPLES if self.info.multisampled else 1
 
 
 class Sampler(NamedTuple):

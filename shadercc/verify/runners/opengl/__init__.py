@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import re
 import sys
 from typing import Any
 
@@ -15,16 +14,11 @@ from OpenGL.error import GLError
 
 from shadercc.reflect.model import StageVariable
 from shadercc.targets.options import GlslOptions
-from shadercc.verify.failures import CannotRun, Rejected
+from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.opengl.binding import Bindings
 from shadercc.verify.runners.opengl.drawing import draw_points, draw_triangle
-from shadercc.verify.runners.opengl.objects import Objects
+from shadercc.verify.runners.opengl.objects import Objects, failure
 from shadercc.verify.scenario import Observed, Program, Scenario, captured
-
-# A shader may be right and still ask for more than this driver has.
-_BEYOND_DRIVER = re.compile(
-    r"extension .* (unsupported|not supported)|too many|exceed|invalid location", re.IGNORECASE
-)
 
 
 def start() -> "OpenGl":
@@ -70,27 +64,16 @@ class OpenGl:
 
 
 def _link(objects: Objects, program: Program) -> tuple[int, list[StageVariable]]:
-    """Returns the program, now in use, and the outputs that it records."""
-    name: int = GL.glCreateProgram()
-    objects.callback(GL.glDeleteProgram, name)
+    """Returns the program and the outputs that it records."""
     sources = {each.reflection.stage: str(each.code) for each in (program.feeder, program.shader) if each}
     if "vertex" in sources:  # ES links no program that lacks a fragment shader
         sources.setdefault("fragment", sources["vertex"].partition("\n")[0] + "\nvoid main() {}\n")
-    for stage, source in sources.items():
-        shader = GL.glCreateShader(getattr(GL, f"GL_{stage.upper()}_SHADER"))
-        objects.callback(GL.glDeleteShader, shader)
-        GL.glShaderSource(shader, source)
-        GL.glCompileShader(shader)
-        if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-            raise _failure(GL.glGetShaderInfoLog(shader))
-        GL.glAttachShader(name, shader)
-    outputs = captured(program.shader.reflection)
+    name, outputs = objects.program(sources), captured(program.shader.reflection)
     if not _links(name, outputs):
         # An output that is never written cannot be recorded.
         outputs = [each for each in outputs if _links(name, [each])]
         if not _links(name, outputs):
-            raise _failure(GL.glGetProgramInfoLog(name))
-    GL.glUseProgram(name)
+            raise failure(GL.glGetProgramInfoLog(name))
     return name, outputs
 
 
@@ -100,13 +83,3 @@ def _links(program: int, recorded: list[StageVariable]) -> bool:
     GL.glTransformFeedbackVaryings(program, len(recorded), pointers, GL.GL_INTERLEAVED_ATTRIBS)
     GL.glLinkProgram(program)
     return bool(GL.glGetProgramiv(program, GL.GL_LINK_STATUS))
-
-
-def _failure(log: bytes) -> Exception:
-    lines = log.decode(errors="replace").splitlines() or ["no reason given"]
-    first = next((line for line in lines if "error" in line.lower()), lines[0])
-    return (
-        CannotRun(f"the OpenGL driver lacks what it needs: {first}")
-        if _BEYOND_DRIVER.search(first)
-        else Rejected(first)
-    )

@@ -31,9 +31,17 @@ class Bindings:
         self._by_name = not Dialect(reflection.target).has(BINDINGS)
         self._buffers: dict[Key, int] = {}
         self._images: dict[Key, int] = {}
-        for resource in reflection.resources:
-            for slot in resource.slots:
-                self._bind(resource, slot)
+        slots = [(resource, slot) for resource in reflection.resources for slot in resource.slots]
+        # Made first, since filling a multisampled texture disturbs the bindings.
+        self._textures = {
+            key: objects.texture(slot.image, scenario.textures[key])
+            for resource, slot in slots
+            if slot.image
+            for key, _ in descriptors(resource, slot)
+        }
+        GL.glUseProgram(program)
+        for resource, slot in slots:
+            self._bind(resource, slot)
         for value in reflection.host_values:
             self._set(
                 value.emitted_name, value.type.scalar, np.full(value.type.array, self._host_value(value))
@@ -58,12 +66,12 @@ class Bindings:
                 self._bind_buffer(slot, key, unit)
             elif slot.kind.startswith("storage"):
                 texture = self._scenario.textures[key]
-                name = self._images.setdefault(key, self._objects.texture(slot.image, texture))
+                name = self._images[key] = self._textures[key]
                 GL.glBindImageTexture(
                     unit, name, 0, True, 0, GL.GL_READ_WRITE, internal_format(texture.format)
                 )
             else:
-                GL.glBindTextureUnit(unit, self._objects.texture(slot.image, self._scenario.textures[key]))
+                GL.glBindTextureUnit(unit, self._textures[key])
                 state = self._scenario.samplers.get(sampler)
                 GL.glBindSampler(unit, self._objects.sampler(state, slot.comparison) if state else 0)
         if self._by_name and slot.image:

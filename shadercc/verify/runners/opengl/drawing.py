@@ -21,6 +21,7 @@ from shadercc.verify.scenario import (
     FIRST_INSTANCE,
     FIRST_VERTEX,
     HEIGHT,
+    SAMPLES,
     VERTEX_COUNT,
     WIDTH,
     Array,
@@ -61,7 +62,7 @@ def draw_points(
 def draw_triangle(objects: Objects, scenario: Scenario, options: GlslOptions) -> Observed:
     is_multisampled = scenario.only_sample is not None
     resolved, textures = _framebuffer(objects, scenario.colours, samples=0)
-    drawn = _framebuffer(objects, scenario.colours, samples=4)[0] if is_multisampled else resolved
+    drawn = _framebuffer(objects, scenario.colours, samples=SAMPLES)[0] if is_multisampled else resolved
     GL.glBindVertexArray(objects.create("VertexArrays"))
     GL.glViewport(0, 0, WIDTH, HEIGHT)
     GL.glClipControl(

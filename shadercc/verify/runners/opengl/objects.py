@@ -1,5 +1,7 @@
 """OpenGL buffers, textures and samplers, for one run."""
 
+import re
+from collections.abc import Mapping
 from contextlib import ExitStack
 from ctypes import c_void_p
 from typing import Any
@@ -7,8 +9,11 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
+from shadercc.api import translate
 from shadercc.reflect.model import ImageInfo
 from shadercc.targets.glsl.types import format_name
+from shadercc.verify.companions import sample_writer
+from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.formats import DEPTH, Format
 from shadercc.verify.scenario import Array, Sampler, Texture
 
@@ -29,6 +34,10 @@ _SPECIAL_TRANSFERS = {
     "Rgb10a2ui": (GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT_2_10_10_10_REV),
 }
 _BY_TEXEL_SIZE = {1: GL.GL_R8UI, 2: GL.GL_R16UI, 4: GL.GL_R32UI, 8: GL.GL_RG32UI, 16: GL.GL_RGBA32UI}
+# A shader may be right and still ask for more than this driver has.
+_BEYOND_DRIVER = re.compile(
+    r"extension .* (unsupported|not supported)|too many|exceed|invalid location", re.IGNORECASE
+)
 _WRAPS = {"repeat": GL.GL_REPEAT, "mirror": GL.GL_MIRRORED_REPEAT, "clamp": GL.GL_CLAMP_TO_EDGE}
 
 
@@ -78,14 +87,11 @@ class Objects(ExitStack):
             # Buffer textures have few formats, but an image may view any of the same size.
             stored_as = _BY_TEXEL_SIZE[first[0, 0, 0, 0].nbytes] if info.format else internal
             GL.glTextureBuffer(name, stored_as, self.buffer(first.tobytes()))
-        elif info.multisampled:  # samples cannot be uploaded, so each layer is cleared to its first texel
+        elif info.multisampled:
             getattr(GL, f"glTextureStorage{len(extent)}DMultisample")(
                 name, texture.samples, internal, *extent, True
             )
-            for layer, texels in enumerate(first):
-                GL.glClearTexSubImage(
-                    name, 0, 0, 0, layer, *extent[:2], 1, *transfer(texture.format), texels[0, 0, 0]
-                )
+            self._write_samples(name, texture)
         else:
             stored = extent[:2] if kind == "CUBE_MAP" else extent
             getattr(GL, f"glTextureStorage{len(stored)}D")(name, len(texture.levels), internal, *stored)
@@ -96,6 +102,29 @@ class Objects(ExitStack):
             # Without a sampler, integer textures are complete only if they do not filter.
             GL.glTextureParameteri(name, GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST_MIPMAP_NEAREST)
             GL.glTextureParameteri(name, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST)
+        return name
+
+    def _write_samples(self, name: int, texture: Texture) -> None:
+        """Overwrites the program in use, and some bindings."""
+        GL.glUseProgram(self.program({"compute": str(translate(sample_writer(texture), "glsl450").code)}))
+        GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, self.buffer(texture.levels[0].tobytes()))
+        GL.glBindImageTexture(1, name, 0, True, 0, GL.GL_WRITE_ONLY, internal_format(texture.format))
+        GL.glDispatchCompute(1, 1, 1)
+        GL.glMemoryBarrier(GL.GL_ALL_BARRIER_BITS)
+
+    def program(self, sources: Mapping[str, str]) -> int:
+        """By stage. The caller checks that it linked."""
+        name: int = GL.glCreateProgram()
+        self.callback(GL.glDeleteProgram, name)
+        for stage, source in sources.items():
+            shader = GL.glCreateShader(getattr(GL, f"GL_{stage.upper()}_SHADER"))
+            self.callback(GL.glDeleteShader, shader)
+            GL.glShaderSource(shader, source)
+            GL.glCompileShader(shader)
+            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+                raise failure(GL.glGetShaderInfoLog(shader))
+            GL.glAttachShader(name, shader)
+        GL.glLinkProgram(name)
         return name
 
     def sampler(self, sampler: Sampler, comparison: bool) -> int:
@@ -128,3 +157,13 @@ def read_texture(name: int, format: Format, shape: tuple[int, ...]) -> Array:
         return np.frombuffer(read_buffer(int(buffer[0]), texels.nbytes), format.dtype).reshape(shape)
     GL.glGetTextureImage(name, 0, *transfer(format), texels.nbytes, c_void_p(texels.ctypes.data))
     return texels
+
+
+def failure(log: bytes) -> Exception:
+    lines = log.decode(errors="replace").splitlines() or ["no reason given"]
+    first = next((line for line in lines if "error" in line.lower()), lines[0])
+    return (
+        CannotRun(f"the OpenGL driver lacks what it needs: {first}")
+        if _BEYOND_DRIVER.search(first)
+        else Rejected(first)
+    )

@@ -1,15 +1,18 @@
 """Makes a scenario's resources, and binds them where a shader's reflection says."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import vulkan as vk
 
-from shadercc.reflect.model import Reflection, Resource, Slot
+from shadercc.api import translate
+from shadercc.reflect.model import Resource, Slot
+from shadercc.verify.companions import sample_writer
 from shadercc.verify.failures import CannotRun
-from shadercc.verify.runners.vulkan.device import GENERAL, Buffer, Image, Run, clear_colour, vulkan_format
-from shadercc.verify.scenario import PUSH_CONSTANTS, Array, Key, Scenario, descriptors
+from shadercc.verify.runners.vulkan.device import GENERAL, Buffer, Image, Run, vulkan_format
+from shadercc.verify.scenario import PUSH_CONSTANTS, Array, Key, Scenario, Texture, descriptors
 
 _DESCRIPTOR_TYPES = {
     "sampler": vk.VK_DESCRIPTOR_TYPE_SAMPLER,
@@ -34,7 +37,7 @@ _WRAPS = {
 
 
 class Descriptors:
-    def __init__(self, run: Run, reflection: Reflection, scenario: Scenario) -> None:
+    def __init__(self, run: Run, scenario: Scenario, resources: Sequence[Resource] = ()) -> None:
         self._run = run
         self._scenario = scenario
         self._bindings: dict[tuple[int, int], tuple[int, str, list[Any]]] = {}
@@ -42,7 +45,7 @@ class Descriptors:
         self.storage_images: dict[Key, Image] = {}
         self.storage_texels: dict[Key, Array] = {}
         self.attachments: dict[int, Image] = {}  # subpass inputs, by index
-        for resource in reflection.resources:
+        for resource in resources:
             for slot in resource.slots:
                 # Slots that share a binding are one descriptor under several declarations.
                 if (
@@ -93,19 +96,26 @@ class Descriptors:
         info, format, levels = texture
         view = info.dimension.upper().replace("SUBPASS", "2D") + "_ARRAY" * info.arrayed
         usage = _IMAGE_USES.get(kind, vk.VK_IMAGE_USAGE_SAMPLED_BIT)
+        if info.multisampled:
+            usage |= vk.VK_IMAGE_USAGE_STORAGE_BIT
+            layers, _, height, width, _ = levels[0].shape
+            image = run.image(format, (layers, 1, height, width), usage, view, samples=texture.samples)
+            self._write_samples(image, texture)
+            return image
         image = run.image(
-            format, levels[0].shape[:4], usage, view, len(levels), texture.samples, self._scenario.is_sparse
+            format, levels[0].shape[:4], usage, view, len(levels), sparse=self._scenario.is_sparse
         )
-        if info.multisampled:  # samples cannot be uploaded, so each layer is cleared to its first texel
-            for layer, texels in enumerate(levels[0]):
-                where = vk.VkImageSubresourceRange(vk.VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, layer, 1)
-                vk.vkCmdClearColorImage(
-                    run.commands, image.handle, GENERAL, clear_colour(format, texels[0, 0, 0]), 1, [where]
-                )
-        else:
-            for level, texels in enumerate(levels):
-                run.upload(image, level, texels)
+        for level, texels in enumerate(levels):
+            run.upload(image, level, texels)
         return image
+
+    def _write_samples(self, image: Image, texture: Texture) -> None:
+        run, writer = self._run, Descriptors(self._run, Scenario("compute"))
+        writer.add_own_buffer(run.buffer(texture.levels[0].tobytes()))
+        content = [vk.VkDescriptorImageInfo(None, image.view, GENERAL)]
+        writer._bindings[0, 1] = (_DESCRIPTOR_TYPES["storage_image"], "pImageInfo", content)
+        stage = run.stage(translate(sample_writer(texture), "spirv"))
+        run.dispatch(stage, writer.bind(vk.VK_PIPELINE_BIND_POINT_COMPUTE))
 
     def _sampler(self, key: Key) -> Any:
         linear, wrap, comparison = self._scenario.samplers[key]

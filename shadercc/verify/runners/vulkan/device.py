@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import vulkan as vk
 
+from shadercc.api import Result
+from shadercc.spirv.binary import read_binary
+from shadercc.spirv.grammar import name_of
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import DEPTH, Format
 from shadercc.verify.scenario import Array
@@ -17,6 +20,22 @@ _ANY_BUFFER_USE = 0xFF  # transfers, texel, uniform, storage, index and vertex b
 _TRANSFERS = vk.VK_IMAGE_USAGE_TRANSFER_SRC_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
 _SPARSE = vk.VK_IMAGE_CREATE_SPARSE_BINDING_BIT | vk.VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT
 _ANY_ACCESS = vk.VK_ACCESS_MEMORY_READ_BIT | vk.VK_ACCESS_MEMORY_WRITE_BIT
+_FEATURES = {
+    "Float64": "shaderFloat64",
+    "Float16": "shaderFloat16",
+    "Int64": "shaderInt64",
+    "Int16": "shaderInt16",
+    "Int8": "shaderInt8",
+    "Int64Atomics": "shaderBufferInt64Atomics",
+    "Geometry": "geometryShader",
+    "StorageImageMultisample": "shaderStorageImageMultisample",
+    "SparseResidency": "shaderResourceResidency",
+    "MinLod": "shaderResourceMinLod",
+    "StorageBuffer16BitAccess": "storageBuffer16BitAccess",
+    "StorageBuffer8BitAccess": "storageBuffer8BitAccess",
+    "RuntimeDescriptorArray": "runtimeDescriptorArray",
+    "VulkanMemoryModel": "vulkanMemoryModel",
+}
 _SPECIAL_FORMATS = {
     "Depth": "D32_SFLOAT",
     "R11fG11fB10f": "B10G11R11_UFLOAT_PACK32",
@@ -96,10 +115,6 @@ class Image(NamedTuple):
 
 def _aspect(format: Format) -> int:
     return int(vk.VK_IMAGE_ASPECT_DEPTH_BIT if format == DEPTH else vk.VK_IMAGE_ASPECT_COLOR_BIT)
-
-
-def clear_colour(format: Format, values: Array) -> Any:
-    return vk.VkClearColorValue(uint32=np.asarray(values, format.dtype).view("u4").tolist())
 
 
 class Run(ExitStack):
@@ -213,6 +228,32 @@ class Run(ExitStack):
         buffer = self.buffer(texels.tobytes())
         vk.vkCmdCopyImageToBuffer(self.commands, image.handle, GENERAL, buffer.handle, 1, [image.region()])
         return np.frombuffer(buffer.content, texels.dtype).reshape(texels.shape)
+
+    def stage(self, shader: Result) -> Any:
+        assert isinstance(shader.code, bytes)
+        for instruction in read_binary(shader.code, "").instructions:
+            if instruction.name == "OpCapability" and (
+                feature := _FEATURES.get(name_of("Capability", instruction.words[0]))
+            ):
+                self.device.require(feature)
+        return vk.VkPipelineShaderStageCreateInfo(
+            stage=getattr(vk, f"VK_SHADER_STAGE_{shader.reflection.stage.upper()}_BIT"),
+            module=self.create("ShaderModule", codeSize=len(shader.code), pCode=shader.code),
+            pName=shader.reflection.entry_point,
+        )
+
+    def use(self, bind_point: int, pipeline: Any) -> None:
+        self.callback(vk.vkDestroyPipeline, self.device.handle, pipeline, None)
+        vk.vkCmdBindPipeline(self.commands, bind_point, pipeline)
+        self.barrier()  # the uploads are done
+
+    def dispatch(self, stage: Any, layout: Any) -> None:
+        info = vk.VkComputePipelineCreateInfo(stage=stage, layout=layout)
+        self.use(
+            vk.VK_PIPELINE_BIND_POINT_COMPUTE,
+            vk.vkCreateComputePipelines(self.device.handle, None, 1, [info], None)[0],
+        )
+        vk.vkCmdDispatch(self.commands, 1, 1, 1)
 
     def submit(self) -> None:
         self.barrier()

@@ -9,13 +9,14 @@ import vulkan as vk
 from shadercc.targets.options import GlslOptions, Options
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import DEPTH
-from shadercc.verify.runners.vulkan.device import GENERAL, Image, Run, clear_colour, vulkan_format
+from shadercc.verify.runners.vulkan.device import GENERAL, Image, Run, vulkan_format
 from shadercc.verify.scenario import (
     CLEAR_COLOUR,
     CLEAR_DEPTH,
     FIRST_INSTANCE,
     FIRST_VERTEX,
     HEIGHT,
+    SAMPLES,
     VERTEX_COUNT,
     WIDTH,
     Array,
@@ -35,7 +36,7 @@ class Drawing:
     def __init__(self, run: Run, scenario: Scenario, subpass_inputs: Mapping[int, Image]) -> None:
         self._run = run
         self._scenario = scenario
-        self._samples = 1 if scenario.only_sample is None else 4
+        self._samples = 1 if scenario.only_sample is None else SAMPLES
         self._colours = {
             location: run.image(format, _SHAPE, vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, samples=self._samples)
             for location, format in scenario.colours.items()
@@ -126,7 +127,9 @@ class Drawing:
         )
         clears = [vk.VkClearValue(depthStencil=vk.VkClearDepthStencilValue(CLEAR_DEPTH))]
         clears += [
-            vk.VkClearValue(clear_colour(each.format, np.full(4, CLEAR_COLOUR)))
+            vk.VkClearValue(
+                vk.VkClearColorValue(uint32=np.full(4, CLEAR_COLOUR, each.format.dtype).view("u4").tolist())
+            )
             for each in self._colours.values()
         ]
         for at, values in enumerate(self._scenario.attributes.values()):

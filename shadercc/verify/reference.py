@@ -1,0 +1,123 @@
+"""An original shader with its inputs, and what it gives on Vulkan."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from shadercc.api import Module, Result, translate
+from shadercc.ir.nodes import ImageOp, Role, root
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.spirv.binary import read_binary, write_binary
+from shadercc.targets.options import Constants
+from shadercc.targets.target import Target
+from shadercc.verify.companions import feeder
+from shadercc.verify.failures import CannotRun, Rejected
+from shadercc.verify.inputs import Inputs
+from shadercc.verify.poison import poisoned
+from shadercc.verify.results import Values, differs, interpret, written
+from shadercc.verify.scenario import SAMPLES, Array, Observed, Program, Scenario
+
+TOLERANCE, REDUCED_TOLERANCE = 1e-4, 2e-2
+_PER_SAMPLE = ("SampleMask", "SampleId", "SamplePosition")
+
+Results = dict[str, Values]
+Masks = dict[str, Array]
+
+
+class Reference:
+    """Serves any number of targets. Raises CannotRun if there is nothing to compare them with."""
+
+    def __init__(
+        self,
+        module: Module,
+        entry_point: str | None,
+        constants: Constants,
+        inputs: Inputs,
+        tolerance: float | None,
+        execute: Callable[[Program, Scenario], Observed],
+    ) -> None:
+        self._execute = execute
+        self._target = Target("spirv", constants=constants)
+        self._original = translate(module, self._target, entry_point)
+        lifted, reflection = module._lifted(entry_point, constants), self._original.reflection
+        self._tolerance = _tolerance_for(lifted) if tolerance is None else tolerance
+        is_sparse = any(isinstance(node, ImageOp) and Role.RESIDENCY in node.roles for node in lifted.nodes())
+        self._scenarios = [inputs.scenario(reflection, _compared(lifted), is_sparse)]
+        self._feeder = feeder(reflection.inputs, inputs) if reflection.stage == "fragment" else None
+        variables = (*reflection.inputs, *reflection.outputs)
+        is_per_sample = any(each.builtin in _PER_SAMPLE or each.sampling == "sample" for each in variables)
+        if self._feeder and (is_per_sample or Op.INTERPOLATE_AT_SAMPLE in lifted.ops):
+            self._scenarios = [replace(self._scenarios[0], only_sample=sample) for sample in range(SAMPLES)]
+        self.expected = self._run_original(self._original)
+        if not any(written(each).any() for each in self.expected.values()):
+            raise CannotRun("the original has no observable output")
+        # Agreement on nothing but undefined values would be luck.
+        self._first_changes = self._changes_with_poison(2)
+        if is_any(self._first_changes):
+            _ = self.undefined
+
+    def run(self, target: Target, shader: Result) -> Results:
+        program = Program(target, shader, translate(self._feeder, target) if self._feeder else None)
+        results: Results = {}
+        for scenario in self._scenarios:
+            results |= interpret(self._original.reflection, scenario, self._execute(program, scenario))
+        return results
+
+    def differences(self, actual: Results) -> Masks:
+        """An output that is missing differs everywhere."""
+        return {
+            name: differs(each.array, actual[name].array, self._tolerance)
+            if name in actual
+            else np.ones(each.array.shape, bool)
+            for name, each in self.expected.items()
+        }
+
+    @cached_property
+    def undefined(self) -> Masks:
+        """The results that change with what uninitialised variables hold."""
+        if is_any(self.differences(self._run_original(self._original))):
+            raise CannotRun("the original gives different results from run to run")
+        changes = [self._first_changes, self._changes_with_poison(0), self._changes_with_poison(1)]
+        masks = {name: np.logical_or.reduce([each[name] for each in changes]) for name in self.expected}
+        if not any((written(values) & ~masks[name]).any() for name, values in self.expected.items()):
+            raise CannotRun("all of the original's results depend on uninitialised values")
+        return masks
+
+    def _changes_with_poison(self, number: int) -> Masks:
+        assert isinstance(self._original.code, bytes)
+        code = write_binary(poisoned(read_binary(self._original.code, ""), number))
+        return self.differences(self._run_original(replace(self._original, code=code)))
+
+    def _run_original(self, shader: Result) -> Results:
+        try:
+            return self.run(self._target, shader)
+        except Rejected as failure:
+            raise CannotRun(f"the original does not run: {failure}") from None
+
+
+def is_any(masks: Masks) -> bool:
+    return any(mask.any() for mask in masks.values())
+
+
+def _tolerance_for(shader: Shader) -> float:
+    values = (each for node in shader.nodes() for each in (node, *node.args))
+    return REDUCED_TOLERANCE if any(each.relaxed or each.type.width == 16 for each in values) else TOLERANCE
+
+
+def _compared(shader: Shader) -> set[tuple[int, int]]:
+    """The textures and samplers that compare depth, which SPIR-V's declarations do not say."""
+    uses: dict[bool, set[tuple[int, int]]] = {True: set(), False: set()}
+    for node in shader.nodes():
+        if isinstance(node, ImageOp) and node.op in (Op.SAMPLE, Op.GATHER):
+            operands = node.operands()
+            compares, sampler = Role.REFERENCE in operands, operands.get(Role.SAMPLER, operands[Role.IMAGE])
+            handles = [
+                root(each).resource for each in ((sampler, operands[Role.IMAGE]) if compares else (sampler,))
+            ]
+            uses[compares].update((each.set, each.binding) for each in handles if each)
+    if uses[True] & uses[False]:
+        raise CannotRun("one sampler is used both with and without comparison, which Vulkan leaves undefined")
+    return uses[True]
