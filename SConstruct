@@ -11,6 +11,7 @@ env = Environment(
         "vkglsl",
         *(f"glsl{version}" for version in (330, 400, 410, 420, 430, 440, 450, 460)),
         *(f"essl{version}" for version in (300, 310, 320)),
+        *(f"hlsl{version}" for version in (50, 51, *range(60, 69))),
         Target("essl300", name="webgl2", flip_y=True, remap_depth=True, strip_names=True),
     ],
 )

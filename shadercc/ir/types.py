@@ -122,6 +122,7 @@ class Varying:
     interpolation: str = "smooth"  # or "flat", "noperspective"
     sampling: str = "center"  # or "centroid", "sample"
     invariant: bool = False
+    semantic: str = ""  # set by targets that link by one
 
 
 class Strides(NamedTuple):

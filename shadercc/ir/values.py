@@ -114,6 +114,7 @@ class Resource:
     set: int
     binding: int
     attachment: int | None = None  # a subpass input's index
+    is_readonly: bool = False
 
     @property
     def slot(self) -> "Slot":
@@ -125,6 +126,8 @@ class Slot(NamedTuple):
 
     set: int | None
     binding: int
+    register: str = ""  # Direct3D's class: b, s, t or u
+    offset: int | None = None  # of a host value in its buffer
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -203,7 +203,15 @@ class Declarations:
         if storage not in _NOT_RESOURCES:
             slot = (_number(decorations, name) or 0 for name in ("DescriptorSet", "Binding"))
             attachment = _number(decorations, "InputAttachmentIndex")
-            variable.resource = Resource(variable.name, type, storage, next(slot), next(slot), attachment)
+            variable.resource = Resource(
+                variable.name,
+                type,
+                storage,
+                next(slot),
+                next(slot),
+                attachment,
+                "readonly" in variable.qualifiers,
+            )
         return variable
 
     def _block_decorations(self, variable: Instruction) -> Decorations:

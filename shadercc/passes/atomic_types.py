@@ -7,7 +7,7 @@ atomicMin(/* signed */ u, x)        do { old = seen; seen = atomicCompSwap(u, ol
 from dataclasses import replace
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import ImageOp, Node, is_place, unsupported
+from shadercc.ir.nodes import ImageOp, Intrinsic, Node, is_place, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import VOID
@@ -17,7 +17,7 @@ _COMPARING = {Op.ATOMIC_MIN: Op.MIN, Op.ATOMIC_MAX: Op.MAX}
 
 
 def _again(builder: Builder, place: Value) -> Value:
-    if isinstance(place, ImageOp):
+    if isinstance(place, ImageOp | Intrinsic):  # a texel
         return builder.add(
             replace(place, args=[_again(builder, a) if is_place(a) else a for a in place.args])
         )

@@ -19,17 +19,23 @@ from shadercc.passes.views import Elements, Finder, Location, View, relocate
 
 
 def lay_out_buffers(
-    shader: Shader, packings_for: Callable[[Variable], Sequence[Packing]], explicit_offsets: bool
+    shader: Shader,
+    packings_for: Callable[[Variable], Sequence[Packing]],
+    explicit_offsets: Callable[[Variable], bool],
+    as_raw: Callable[[Variable, Struct], Repacked] = as_words,
 ) -> None:
-    """A variable for which there are no packings has no layout on this target, and is marked "plain"."""
-    for variable in shader.variables(*BLOCK_STORAGES):
-        variable.packing = "plain"
-    blocks = [each for each in shader.variables(*BLOCK_STORAGES) if packings_for(each)]
-    relocate(shader, {each: _moved(each, packings_for(each), explicit_offsets) for each in blocks})
+    """A variable whose packing is already "plain" has no layout on this target, and is left alone."""
+    blocks = [each for each in shader.variables(*BLOCK_STORAGES) if each.packing != "plain"]
+    relocate(
+        shader, {each: _moved(each, packings_for(each), explicit_offsets(each), as_raw) for each in blocks}
+    )
 
 
 def _moved(
-    variable: Variable, packings: Sequence[Packing], explicit_offsets: bool
+    variable: Variable,
+    packings: Sequence[Packing],
+    explicit_offsets: bool,
+    as_raw: Callable[[Variable, Struct], Repacked],
 ) -> tuple[list[Variable], Finder]:
     block = innermost(variable.type)
     structs = (each for each in contained(block) if isinstance(each, Struct))
@@ -43,7 +49,9 @@ def _moved(
             fits.insert(0 if repacked.is_native else len(fits), (packing, repacked))
             if repacked.is_native:
                 break
-    packing, stored = fits[0] if fits else (packings[0], as_words(variable, block))
+    packing, stored = (
+        fits[0] if fits else (packings[0] if packings else Packing("raw"), as_raw(variable, block))
+    )
     new = replace(variable, type=with_innermost(variable.type, stored.type), packing=packing.name)
 
     def view(type: Type, location: Location) -> View:

@@ -13,15 +13,16 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import INT
 from shadercc.ir.values import Storage, Value
 
+_SUMS = {"InstanceIndex": ("InstanceId", "BaseInstance"), "VertexIndex": ("VertexId", "BaseVertex")}
 _HOST_NAMES = {"BaseInstance": "base_instance", "BaseVertex": "base_vertex", "DrawIndex": "draw_index"}
 
 
-def supply_draw_parameters(shader: Shader, native: Collection[str]) -> None:
-    """The host supplies those that are not `native`. InstanceId stands for the count from zero."""
+def supply_draw_parameters(shader: Shader, native: Collection[str], from_zero: Collection[str]) -> None:
+    """The host supplies those that are not `native`. The target counts `from_zero` without their base."""
 
     def parameter(builder: Builder, name: str) -> Value:
-        if name == "InstanceIndex":
-            return builder.op(Op.ADD, parameter(builder, "InstanceId"), parameter(builder, "BaseInstance"))
+        if name in from_zero:
+            return builder.op(Op.ADD, *(parameter(builder, each) for each in _SUMS[name]))
         is_supplied = name in _HOST_NAMES and name not in native
         variable = (
             shader.host_value(_HOST_NAMES[name], INT) if is_supplied else shader.builtin_input(name, INT)
@@ -36,7 +37,7 @@ def supply_draw_parameters(shader: Shader, native: Collection[str]) -> None:
             else None
         )
 
-    names = {"InstanceIndex", *_HOST_NAMES}.difference(native)
+    names = {*from_zero, *_HOST_NAMES}.difference(native)
     gone = [each for each in shader.variables(Storage.INPUT) if each.varying.builtin in names]
     if gone:
         rewrite(shader, {Op.LOAD: load})

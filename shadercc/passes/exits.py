@@ -16,13 +16,14 @@ from shadercc.ir.values import Variable, constant, zero
 _Flags = dict[tuple[Op, Construct], Variable]
 
 
-def lower_exits(shader: Shader) -> None:
+def lower_exits(shader: Shader, continue_leaves_switch: bool = True) -> None:
     for function in shader.functions:
-        _Lowering(shader, function).block(function.body)
+        _Lowering(shader, function, continue_leaves_switch).block(function.body)
 
 
 class _Lowering:
-    def __init__(self, shader: Shader, function: Function) -> None:
+    def __init__(self, shader: Shader, function: Function, continue_leaves_switch: bool) -> None:
+        self._continue_leaves_switch = continue_leaves_switch
         self._builder = Builder(shader, function.body)
         self._result = function.result
         # The constructs that a `break` would leave, each with the exits that pass through it.
@@ -69,6 +70,7 @@ class _Lowering:
         self._builder.exit(Op.BREAK, innermost)
 
     def _reaches(self, op: Op, target: Node) -> bool:
-        """`continue` passes through a switch, but not through a scope, which is printed as a loop."""
+        """`continue` may pass through a switch, but not through a scope, which is printed as a loop."""
+        passes_switch = op is Op.CONTINUE and self._continue_leaves_switch
         outward = (each for each, _ in reversed(self._enclosing))
-        return target is next(each for each in outward if op is Op.BREAK or not isinstance(each, Switch))
+        return target is next(each for each in outward if not (passes_switch and isinstance(each, Switch)))

@@ -9,6 +9,7 @@ load of an invocation's own variable may be repeated instead, for as long as the
 """
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,8 +35,9 @@ class _Expression(NamedTuple):
     writes: bool
 
 
-def inline_values(shader: Shader) -> None:
-    inliner = _Inliner(prune(shader), shader.definitions)
+def inline_values(shader: Shader, is_statement: Callable[[Node], bool] = lambda _: False) -> None:
+    """`is_statement` tells the values that the target can write only in a declaration."""
+    inliner = _Inliner(prune(shader), shader.definitions, is_statement)
     for block in shader.blocks():
         inliner.block(block)
     inliner.remove_inlined()
@@ -52,7 +54,8 @@ def negated(condition: Value) -> Value:
 
 
 class _Inliner:
-    def __init__(self, uses: Counter[Value], constants: Block) -> None:
+    def __init__(self, uses: Counter[Value], constants: Block, is_statement: Callable[[Node], bool]) -> None:
+        self._is_statement = is_statement
         self._uses = uses
         self._constants = constants
         self._effects = EffectsOf()
@@ -106,7 +109,7 @@ class _Inliner:
                 self._absorb(user, arg, block, clobbered)
                 continue
             expression = self._expressions[arg]
-            if arg.name or not self._is_current(expression):
+            if arg.name or self._is_statement(arg) or not self._is_current(expression):
                 continue
             if node is not user and not clobbered.isdisjoint(expression.reads):
                 continue

@@ -41,12 +41,12 @@ def as_words(variable: Variable, block: Struct) -> Repacked:
     words = array(vector(UINT, 4), max(1, -(-size_of(block, Strides()) // 16))) if in_rows else array(UINT, 0)
     stored = Struct(block.name, (Member("words", words),))
     return Repacked(
-        stored, lambda location: _Words(block, location.at(0), in_rows, Strides()), is_native=False
+        stored, lambda location: Words(block, location.at(0), in_rows, Strides()), is_native=False
     )
 
 
 @dataclass(slots=True)
-class _Words(View):
+class Words(View):
     words: Location
     in_rows: bool
     strides: Strides
@@ -76,27 +76,28 @@ class _Words(View):
         return part
 
     def length(self, builder: Builder) -> Value:
-        size = builder.op(Op.MUL, builder.emit(Op.ARRAY_LENGTH, UINT, self.words.place(builder)), 4)
-        return builder.op(
-            Op.DIV,
-            builder.op(Op.SUB, builder.op(Op.MAX, size, self.offset), self.offset),
-            self.strides.arrays[0],
-        )
+        words = builder.emit(Op.ARRAY_LENGTH, UINT, self.words.place(builder))
+        return self.elements_in(builder, builder.op(Op.MUL, words, 4))
+
+    def elements_in(self, builder: Builder, size: Value) -> Value:
+        """Of this run-time array, in a buffer of that many bytes."""
+        rest = builder.op(Op.SUB, builder.op(Op.MAX, size, self.offset), self.offset) if self.offset else size
+        return builder.op(Op.DIV, rest, self.strides.arrays[0])
 
     def place(self, builder: Builder) -> Value:
         if self.type.width != 32:
             raise unsupported(
                 builder.origin, "this target cannot express 64-bit atomics in a buffer of this layout"
             )
-        return self._word(builder)
+        return self.word(builder)
 
     def load(self, builder: Builder) -> Value:
         type = self.type
         if not isinstance(type, Scalar):
             return View.load(self, builder)
-        word = builder.load(self._word(builder))
+        word = builder.load(self.word(builder))
         if type.width == 64:
-            word = builder.vector([word, builder.load(self._word(builder, 4))])
+            word = builder.vector([word, builder.load(self.word(builder, 4))])
         if type.width >= 32:
             return builder.bitcast(word, type)
         word = builder.op(Op.SHR, word, self._shift(builder))
@@ -112,7 +113,7 @@ class _Words(View):
             for at, word in enumerate(
                 builder.components(builder.bitcast(value, vector(UINT, type.width // 32)))
             ):
-                builder.store(self._word(builder, 4 * at), word)
+                builder.store(self.word(builder, 4 * at), word)
         else:
             if type.kind is Kind.FLOAT:
                 bits = builder.bitcast(builder.vector([value, constant(type, 0)]), UINT)
@@ -120,21 +121,21 @@ class _Words(View):
                 bits = builder.unsigned(builder.as_kind(value, Kind.UINT))
             shift = self._shift(builder)
             others = builder.op(Op.BIT_NOT, builder.op(Op.SHL, constant(UINT, (1 << type.width) - 1), shift))
-            builder.emit(Op.ATOMIC_AND, UINT, self._word(builder), others)
+            builder.emit(Op.ATOMIC_AND, UINT, self.word(builder), others)
             bits = builder.op(Op.SHL, bits, shift)
-            builder.emit(Op.ATOMIC_OR, UINT, self._word(builder), bits)
+            builder.emit(Op.ATOMIC_OR, UINT, self.word(builder), bits)
 
-    def _word(self, builder: Builder, further: int = 0) -> Value:
+    def word(self, builder: Builder, further: int = 0) -> Value:
         if not self.in_rows:
-            return self.words.at(self._address(builder, further, 4)).place(builder)
-        row = self._address(builder, further, 16)
-        return self.words.at(row, self._address(builder, further, 4, modulo=4)).place(builder)
+            return self.words.at(self.address(builder, further, 4)).place(builder)
+        row = self.address(builder, further, 16)
+        return self.words.at(row, self.address(builder, further, 4, modulo=4)).place(builder)
 
     def _shift(self, builder: Builder) -> Value:
-        byte = self._address(builder, 0, 1, modulo=4)
+        byte = self.address(builder, 0, 1, modulo=4)
         return constant(UINT, 8 * byte.bits) if isinstance(byte, Constant) else builder.op(Op.MUL, byte, 8)
 
-    def _address(self, builder: Builder, further: int, unit: int, modulo: int = 0) -> Value:
+    def address(self, builder: Builder, further: int, unit: int, modulo: int = 0) -> Value:
         """The address in units, computed at run time only as far as it has to be."""
         terms = [(index, stride) for index, stride in self.terms if not modulo or stride % (unit * modulo)]
         offset = self.offset + further

@@ -23,6 +23,7 @@ from shadercc.ir.types import (
     Vector,
     array,
     contained,
+    innermost,
     scalar,
     vector,
 )
@@ -37,6 +38,11 @@ class Packing(NamedTuple):
     name: str
     aggregate_alignment: int = 1  # the least for arrays, matrices and structs
     aligns_vectors: bool = True
+    has_registers: bool = False  # nothing straddles 16 bytes, and a value may sit in an aggregate's tail
+
+    def next_offset(self, end: int, size: int, alignment: int) -> int:
+        start = _round_up(end, alignment)
+        return _round_up(start, 16) if self.has_registers and start % 16 + size > 16 else start
 
     def alignment(self, type: Type) -> int:
         """Of a scalar or a vector."""
@@ -45,6 +51,7 @@ class Packing(NamedTuple):
 
 STD140 = Packing("std140", aggregate_alignment=16)
 STD430 = Packing("std430")
+CBUFFER = Packing("cbuffer", aggregate_alignment=16, aligns_vectors=False, has_registers=True)
 SCALAR = Packing("scalar", aligns_vectors=False)
 
 
@@ -89,7 +96,7 @@ class _NoFit(Exception):
 
 
 def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked | None:
-    """With `explicit_offsets`, members that the rules would put elsewhere have one; no others do."""
+    """With `explicit_offsets`, members that the rules might put elsewhere have one; no others do."""
     try:
         pieces = [
             _Packer(packing, _is_row_major(member)).top_level(member, space)
@@ -137,7 +144,8 @@ class _Packer:
                     raise
                 return self._spilled(member, space, member.strides.arrays[0], "0123")
         size, alignment = type.count * type.width // 8, self._packing.alignment(type)
-        if alignment and space.admits(size, alignment):
+        is_aligned = alignment and self._packing.next_offset(space.offset, size, alignment) == space.offset
+        if is_aligned and space.admits(size, alignment):
             return _native(member, space, size, alignment)
         if isinstance(type, Vector):
             return self._spilled(member, space, type.width // 8, "xyzw")
@@ -214,7 +222,8 @@ class _Packer:
         # Compilers disagree on whether scalar packing rounds a struct's size, so leave nothing to round.
         natural = _round_up(end, alignment)
         size = size or natural
-        if size != (natural if self._packing.aligns_vectors else end):
+        if size != (end if self._packing is SCALAR else natural):
+            _check_tail(members, self._packing)
             members += _padding(end, size, content.fields, self._packing)
         if size % alignment or not space.admits(size, alignment):
             raise _NoFit
@@ -287,15 +296,29 @@ def _lay_out(
         field = fields[index]
         if field.offset < end:
             raise _NoFit
-        is_displaced = _round_up(end, field.alignment) != field.offset
+        is_displaced = packing.next_offset(end, field.size, field.alignment) != field.offset
+        if not explicit_offsets and (is_displaced or field.size < 16):
+            _check_tail(members, packing)
         if is_displaced and not explicit_offsets:
             members += _padding(end, field.offset, fields, packing)
         positions[index] = len(members)
         members.append(
-            replace(field.member, offset=field.offset if is_displaced and explicit_offsets else None)
+            replace(
+                field.member,
+                offset=field.offset if explicit_offsets and (is_displaced or packing.has_registers) else None,
+            )
         )
         end = field.offset + field.size
     return members, positions
+
+
+def _check_tail(members: list[Member], packing: Packing) -> None:
+    """What comes next would slip into the last register of an aggregate, unless that is surely full."""
+    if packing.has_registers and members and isinstance(members[-1].type, Array | Matrix | Struct):
+        last = innermost(members[-1].type)
+        line = last.element.count if isinstance(last, Matrix) and last.count == 4 else last.count
+        if isinstance(last, Struct) or line != 4 or last.width != 32:
+            raise _NoFit
 
 
 def _padding(start: int, end: int, fields: list[_Field], packing: Packing) -> list[Member]:

@@ -52,12 +52,7 @@ def describe(shader: Shader, target: str, names: EmittedNames, extensions: Seque
         outputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.OUTPUT), names)),
         resources=tuple(_resource(shader, resource, names) for resource in resources),
         constants=tuple(_constant(each, names) for each in shader.spec_constants),
-        host_values=tuple(
-            model.HostValue(
-                names.host_name(each), each.supplies, data_type(each.type), _binding(each.resource)
-            )
-            for each in shader.variables(Storage.HOST)
-        ),
+        host_values=tuple(_host_value(each, names) for each in shader.variables(Storage.HOST)),
         extensions=tuple(extensions),
     )
 
@@ -84,6 +79,7 @@ def _stage_variables(
             varying.builtin or None,
             varying.interpolation,
             varying.sampling,
+            varying.semantic or None,
         )
 
 
@@ -94,6 +90,13 @@ def _constant(constant: SpecConstant, names: EmittedNames) -> model.Specializati
     return model.SpecializationConstant(
         constant.name, names.host_name(constant), constant.id, data_type(constant.type), default
     )
+
+
+def _host_value(variable: Variable, names: EmittedNames) -> model.HostValue:
+    slot = variable.slot
+    where = (slot.set, slot.binding, slot.offset) if slot else (None, None, None)
+    name, type = names.host_name(variable), data_type(variable.type)
+    return model.HostValue(name, variable.supplies, type, _binding(variable.resource), *where)
 
 
 def _binding(resource: values.Resource | None) -> model.Binding | None:
@@ -130,6 +133,7 @@ def _slot(variable: Variable, names: EmittedNames) -> model.Slot:
         kind="uniforms" if is_plain else kind_of(variable.storage, inner),
         set=variable.slot and variable.slot.set,
         binding=variable.slot and variable.slot.binding,
+        register=(variable.slot and variable.slot.register) or None,
         count=element_count(variable.type),
         image=_image(inner),
         sampler=_binding(variable.sampler),

@@ -25,6 +25,7 @@ class StageVariable:
     builtin: str | None
     interpolation: str
     sampling: str
+    semantic: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,7 @@ class Slot:
     kind: str
     set: int | None
     binding: int | None
+    register: str | None
     count: int
     image: ImageInfo | None
     sampler: Binding | None  # the separate sampler that this slot's texture needs
@@ -110,6 +112,9 @@ class HostValue:
     supplies: str
     type: DataType
     resource: Binding | None
+    set: int | None  # these three where the values share a buffer
+    binding: int | None
+    offset: int | None
 
 
 @dataclass(frozen=True, slots=True)

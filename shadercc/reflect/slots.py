@@ -1,7 +1,7 @@
 """Numbers resources for targets that have no descriptor sets."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from shadercc.ir.types import element_count
 from shadercc.ir.values import BLOCK_STORAGES, Resource, Slot, Variable
@@ -11,14 +11,17 @@ def flatten_sets(
     resources: Sequence[Resource],
     variables: Sequence[Variable],
     space_of: Callable[[Resource], Hashable],
-    reserved: Mapping[Hashable, int],
+    buffers_share: bool,
+    reserved: Mapping[Hashable, Iterable[int]],
 ) -> None:
     """Gives each variable a slot in its resource's space; an array takes one for each element.
 
     A resource keeps its binding unless one that sorts before it took that number. All that the module
     declares are numbered, so that a slot does not move when another resource falls out of use.
     """
-    taken: dict[Hashable, set[int]] = defaultdict(set, {space: {slot} for space, slot in reserved.items()})
+    taken: dict[Hashable, set[int]] = defaultdict(
+        set, {space: set(slots) for space, slots in reserved.items()}
+    )
     first_slots: dict[Hashable, int] = {}
 
     def take(resource: Resource, first: int, count: int) -> bool:
@@ -35,7 +38,7 @@ def flatten_sets(
 
     def identity(resource: Resource) -> Hashable:
         """Buffers may share a slot as they share a binding. Textures of two types may not."""
-        is_buffer = resource.storage in BLOCK_STORAGES
+        is_buffer = buffers_share and resource.storage in BLOCK_STORAGES
         return (
             (resource.storage, resource.set, resource.binding, element_count(resource.type))
             if is_buffer

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from shadercc.errors import Place
 from shadercc.ir.check import check
+from shadercc.ir.nodes import unsupported
+from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
+from shadercc.ir.values import SpecConstant
 from shadercc.lift.entry import lift
 from shadercc.lift.index import Index
 from shadercc.reflect.model import Reflection
@@ -15,6 +18,10 @@ from shadercc.spirv.rewrites import specialise
 from shadercc.targets.options import Constants
 
 Pass = Callable[[Shader], object]
+
+
+def rewriting(*tables: Rules) -> Pass:
+    return lambda shader: rewrite(shader, *tables)
 
 
 class Source:
@@ -43,3 +50,13 @@ class Emitted(NamedTuple):
     code: str | bytes
     reflection: Reflection
     warnings: dict[str, Place]
+
+
+def first_with_id(shader: Shader, constant: SpecConstant) -> SpecConstant:
+    """Text has one value for each id, so constants that share one must be alike."""
+    first = next(each for each in shader.spec_constants if each.id == constant.id)
+    are_integers = first.type.is_integer and constant.type.is_integer
+    if first.default.bits != constant.default.bits or not (are_integers or first.type is constant.type):
+        cause = f"two specialisation constants have the id {constant.id} but different types or defaults"
+        raise unsupported(constant.origin, f"{cause}; fix them with the option 'constants'")
+    return first

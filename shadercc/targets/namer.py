@@ -1,17 +1,29 @@
 """Makes the source's names legal and distinct."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 _LONGEST = 120
+
+
+class Reserved:
+    """The names that a language keeps: a list of words, and verbose patterns.
+
+    No pattern may take an underscore and digits, which is how the namer gets away from them.
+    """
+
+    def __init__(self, keywords: str, types: str, functions: str, prefixes: str) -> None:
+        self.for_members = re.compile("|".join([*keywords.split(), types]), re.VERBOSE)
+        self.for_others = re.compile(f"{self.for_members.pattern}|{functions}", re.VERBOSE)
+        self.prefixes = re.compile(prefixes)
 
 
 class Namer:
     """Names things as they are first asked for, so whatever the host looks up should be asked for first."""
 
-    def __init__(self, is_reserved: Callable[[str], object], reserved_prefix: str) -> None:
-        self._is_reserved = is_reserved
-        self._reserved_prefix = re.compile(reserved_prefix)
+    def __init__(self, reserved: Reserved, of_members: bool = False) -> None:
+        self._is_reserved = (reserved.for_members if of_members else reserved.for_others).fullmatch
+        self._reserved_prefix = reserved.prefixes
         self._names: dict[Hashable, str] = {}
         self._global: set[str] = set()
         self._local: set[str] = set()

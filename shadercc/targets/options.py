@@ -1,5 +1,6 @@
 """Options, as one frozen dataclass for each language. The CLI, builders and docs derive from these."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from types import NoneType
@@ -7,6 +8,8 @@ from typing import Any, TypeVar, get_args
 
 from shadercc.errors import OptionError, suggestion
 
+_SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)
+_Item = TypeVar("_Item")
 _Default = TypeVar("_Default")
 
 
@@ -14,13 +17,13 @@ def option(default: _Default, help: str) -> _Default:
     return field(default=default, metadata={"help": help})
 
 
-class Constants(Mapping[str, float]):
-    """Values of specialisation constants, by name or by id. Immutable, so that targets can be keys."""
+class Table(Mapping[str, _Item]):
+    """An option that maps names or numbers to values. Immutable, so that targets can be keys."""
 
-    def __init__(self, values: Mapping[Any, float]) -> None:
+    def __init__(self, values: Mapping[Any, _Item]) -> None:
         self._values = dict(sorted((str(key), value) for key, value in values.items()))
 
-    def __getitem__(self, key: str) -> float:
+    def __getitem__(self, key: str) -> _Item:
         return self._values[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -34,10 +37,18 @@ class Constants(Mapping[str, float]):
 
     def __eq__(self, other: object) -> bool:
         """By spelling: 0.0 and -0.0 make different shaders."""
-        return isinstance(other, Mapping) and repr(self) == repr(Constants(other))
+        return isinstance(other, Mapping) and repr(self) == repr(Table(other))
 
     def __hash__(self) -> int:
         return hash(repr(self))
+
+
+class Constants(Table[float]):
+    """Values of specialisation constants, by name or by id."""
+
+
+class Semantics(Table[str]):
+    """HLSL semantics, by location."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +64,19 @@ class SpirvOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GlslOptions(Options):
+class TextOptions(Options):
     flip_y: bool = option(False, "Negates the y of the vertex position.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class HlslOptions(TextOptions):
+    vertex_semantics: Semantics = option(
+        Semantics({}), "Names vertex inputs, by location, in place of TEXCOORDn."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class GlslOptions(TextOptions):
     flip_fragment_y: bool = option(False, "Lets fragment shaders see a flipped picture as in Vulkan.")
     remap_depth: bool = option(False, "Maps clip-space depth from Vulkan's 0..1 to OpenGL's -1..1.")
     native_draw_parameters: bool = option(
@@ -72,6 +94,14 @@ def checked(options: type[Options], name: str, value: object, target: str) -> ob
         if isinstance(value, Mapping) and all(isinstance(each, int | float) for each in value.values()):
             return Constants(value)
         raise OptionError(f"the option '{name}' must map names or ids to numbers and booleans, not {value!r}")
+    if types[name] is Semantics:
+        pairs = value.items() if isinstance(value, Mapping) else [(None, None)]
+        if all(
+            str(key).isdecimal() and isinstance(each, str) and _SEMANTIC.fullmatch(each)
+            for key, each in pairs
+        ):
+            return Semantics({key: str(each) for key, each in pairs})
+        raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
     allowed = get_args(types[name]) or (types[name],)
     if type(value) not in allowed or (isinstance(value, int) and value < 0):
         words = {bool: "true or false", int: "a whole number from 0", NoneType: "None"}

@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from zlib import crc32
 
 from shadercc.ir.nodes import Block, Call, Construct, Function, Intrinsic, Loop, Node, Switch, Swizzle
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Scalar, Struct, Type, Vector
-from shadercc.ir.values import Constant, SpecConstant, Value, constant, from_bits
+from shadercc.ir.types import VOID, Array, Kind, Member, Scalar, Struct, Type, Vector, innermost
+from shadercc.ir.values import Constant, SpecConstant, Value, Variable, constant, from_bits
 from shadercc.spirv.module import Instruction
-from shadercc.targets.namer import Namer
+from shadercc.targets.namer import Namer, Reserved
 
 Expression = tuple[str, int]  # its text, and how tightly it binds
 
@@ -44,9 +46,12 @@ _INDENT = "    "
 
 
 class Printer(ABC):
-    def __init__(self, shader: Shader, namer: Namer, strip_names: bool) -> None:
+    def __init__(self, shader: Shader, reserved: Reserved, strip_names: bool) -> None:
         self.shader = shader
-        self.namer = namer
+        self.namer = Namer(reserved)
+        self.prelude: list[str] = []  # structs and constants, each added when first mentioned
+        self._reserved = reserved
+        self._member_names: dict[Struct, list[str]] = {}
         self.strip_names = strip_names
         self.origin: Instruction | None = None  # of what is being printed, for errors
         self.lines: list[str] = []
@@ -71,15 +76,88 @@ class Printer(ABC):
         """Any operation that is not in `expressions`."""
 
     @abstractmethod
-    def declaration(self, value: Value, name: str) -> str: ...
+    def declaration(self, value: Value | Member, name: str) -> str: ...
 
     @abstractmethod
-    def signature(self, function: Function) -> str: ...
+    def result_type(self, function: Function) -> str: ...
 
     @abstractmethod
-    def member_name(self, struct: Struct, index: int) -> str: ...
+    def builtin_type(self, type: Type) -> str:
+        """The name of anything but an array or a struct."""
+
+    # Types
+
+    def type_name(self, type: Type) -> str:
+        return self.element_name(innermost(type)) + self.lengths(type)
+
+    def lengths(self, type: Type) -> str:
+        if not isinstance(type, Array):
+            return ""
+        length = self.name(type.specialised) if type.specialised else type.count or ""
+        return f"[{length}]{self.lengths(type.element)}"
+
+    def element_name(self, type: Type) -> str:
+        if isinstance(type, Struct):
+            return self.namer.get(type) or self._declare_struct(type)
+        return self.builtin_type(type)
+
+    def _declare_struct(self, struct: Struct) -> str:
+        members = [f"{_INDENT}{self.member(struct, index)};" for index in range(struct.count)]
+        # OpenGL links stages only if they call a uniform's struct the same, so the fallback is by content.
+        name = self.namer.name_global(
+            struct, self.wish(struct.name), f"S{crc32(''.join(members).encode()):x}"
+        )
+        self.prelude += ["", f"struct {name} {{", *(members or [f"{_INDENT}int unused;"]), "};", ""]
+        return name
+
+    def member(self, struct: Struct, index: int) -> str:
+        return self.declaration(struct.members[index], self.member_name(struct, index))
+
+    def signature(self, function: Function) -> str:
+        parameters = [
+            "inout " * isinstance(each, Variable) + self.declaration(each, self.name(each))
+            for each in function.parameters
+        ]
+        return f"{self.result_type(function)} {self.function_name(function)}({', '.join(parameters)})"
+
+    # The file
+
+    def macro_name(self, constant: SpecConstant) -> str:
+        return f"SHADERCC_CONSTANT_{constant.id}"
+
+    def define_macro(self, constant: SpecConstant, declaration: str) -> None:
+        """For targets whose only way to set a constant late is the preprocessor."""
+        macro, default = self.macro_name(constant), self.text(constant.default)
+        value = f"{self.type_name(constant.type)}({macro})"
+        self.prelude += [
+            f"#ifndef {macro}",
+            f"#define {macro} {default}",
+            "#endif",
+            f"{declaration} = {value};",
+        ]
+
+    def print_definitions(self, qualifiers: str) -> None:
+        for node in self.shader.definitions:
+            self.origin, is_named = node.origin, node.op is Op.DEFINE
+            target = node.args[0] if is_named else node
+            text = self.text(node.args[1]) if is_named else self.operation(node)[0]
+            name = self.namer.name_global(target, self.wish(target.name), "c")
+            self.prelude.append(f"{qualifiers} {self.declaration(target, name)} = {text};")
+
+    def file(self, header: list[str]) -> str:
+        """All that was printed, with no two blank lines together."""
+        lines = [*header, "", *self.prelude, "", *self.lines]
+        return "".join(f"{line}\n" for before, line in pairwise(["", *lines]) if line or before)
 
     # Names
+
+    def member_name(self, struct: Struct, index: int) -> str:
+        if struct not in self._member_names:
+            namer, members = Namer(self._reserved, of_members=True), enumerate(struct.members)
+            self._member_names[struct] = [
+                namer.name_local(at, self.wish(each.name), "m") for at, each in members
+            ]
+        return self._member_names[struct][index]
 
     def wish(self, name: str) -> str:
         return "" if self.strip_names else name
@@ -91,6 +169,10 @@ class Printer(ABC):
         return self.namer.get(function) or self.namer.name_global(function, self.wish(function.name), "f")
 
     # Expressions
+
+    def integer_digits(self, value: Constant) -> str:
+        is_mask = value.type.kind is Kind.UINT and value.bits >= 0xFFFF and value.bits % 100
+        return f"{value.bits:#x}" if is_mask else str(value.integer)
 
     def text(self, value: Value, binding: int = 0) -> str:
         text, own = self.expression(value)
@@ -187,7 +269,7 @@ class Printer(ABC):
     def statement(self, node: Node) -> str:
         """Any statement that holds no others, without its semicolon."""
         match node.op:
-            case Op.STORE:
+            case Op.STORE if not isinstance(node, Intrinsic):
                 return self._assignment(*node.args)
             case Op.DECLARE:
                 declaration = self.declaration(node.args[0], self.name(node.args[0]))

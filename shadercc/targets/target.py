@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.targets.options import Constants, GlslOptions, Options, SpirvOptions, checked
+from shadercc.targets.options import GlslOptions, HlslOptions, Options, SpirvOptions, Table, checked
 
 
 class Language(NamedTuple):
@@ -16,6 +16,7 @@ class Language(NamedTuple):
 
 
 _GLSL = Language("glsl", "glsl", GlslOptions)
+_HLSL = Language("hlsl", "hlsl", HlslOptions)
 _GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
 
 LANGUAGES = {
@@ -23,6 +24,7 @@ LANGUAGES = {
     "vkglsl": _GLSL,
     **{f"glsl{version}": _GLSL for version in _GLSL_VERSIONS},
     **{f"essl{version}": _GLSL for version in (300, 310, 320)},
+    **{f"hlsl{version}": _HLSL for version in (50, 51, *range(60, 69))},
 }
 
 
@@ -47,12 +49,13 @@ class Target:
         object.__setattr__(self, "options", LANGUAGES[language].options(**_checked(language, options)))
 
     def with_options(self, **options: object) -> "Target":
-        """A copy with these options changed. Constants are added to those that it has."""
+        """A copy with these options changed. Tables, such as `constants`, are added to."""
         if not options:
             return self
         values = changed_options(self) | _checked(self.language, options)
-        if isinstance(added := values.get("constants"), Constants):
-            values["constants"] = {**self.options.constants, **added}
+        for name, value in values.items():
+            if isinstance(value, Table):
+                values[name] = {**getattr(self.options, name), **value}
         return Target(self.language, self.name, **values)
 
     def __repr__(self) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadercc.api import Result
-from shadercc.reflect.model import Binding, ImageInfo, Reflection, Resource, Slot, StageVariable
-from shadercc.targets.options import GlslOptions, Options
+from shadercc.reflect.model import Binding, HostValue, ImageInfo, Reflection, Resource, Slot, StageVariable
+from shadercc.targets.options import GlslOptions, Options, TextOptions
 from shadercc.targets.target import Target
 from shadercc.verify.formats import Format
 
@@ -118,11 +118,22 @@ def split_record(words: Array, outputs: Sequence[StageVariable], options: Option
     ends = np.cumsum([0, *(row.size for row in all_rows)])
     record = words[: VERTEX_COUNT * ends[-1]].reshape(VERTEX_COUNT, ends[-1])
     found = {row: record[:, end - row.size : end].copy() for row, end in zip(all_rows, ends[1:], strict=True)}
-    if isinstance(options, GlslOptions) and _POSITION in found:
+    if isinstance(options, TextOptions) and _POSITION in found:
         _, y, z, w = found[_POSITION].view("f4").T
         y *= -1 if options.flip_y else 1
-        z[:] = (z + w) / 2 if options.remap_depth else z
+        z[:] = (z + w) / 2 if isinstance(options, GlslOptions) and options.remap_depth else z
     return found
+
+
+def host_value(value: HostValue, scenario: Scenario) -> int:
+    """What a host would supply; every component or element is the same."""
+    if value.resource:
+        texture = scenario.textures[Key(value.resource.set, value.resource.binding)]
+        return len(texture.levels) if value.supplies == "texture_levels" else texture.samples
+    firsts = (
+        {"base_vertex": FIRST_VERTEX, "base_instance": FIRST_INSTANCE} if scenario.stage == "vertex" else {}
+    )
+    return {"framebuffer_height": HEIGHT, "workgroup_count": 1, **firsts}.get(value.supplies, 0)
 
 
 def descriptors(resource: Resource, slot: Slot) -> Iterator[tuple[Key, Key]]:

@@ -1,10 +1,9 @@
 """Spells a whole GLSL file: the header, and the declarations of constants, resources and varyings."""
 
-from shadercc.ir.nodes import Node
-from shadercc.ir.ops import Op
 from shadercc.ir.shader import Stage
 from shadercc.ir.types import Array, Image, Kind, Struct, innermost
 from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, Value, Variable
+from shadercc.targets.backend import first_with_id
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of
 from shadercc.targets.glsl.printer import GlslPrinter
@@ -35,8 +34,7 @@ class Document(GlslPrinter):
             self._name_variable(variable)
         for constant in shader.spec_constants:
             self._spec_constant(constant)
-        for node in shader.definitions:
-            self._definition(node)
+        self.print_definitions("const")
         self._stage_layout()
         for section in sections:
             self.line("")
@@ -45,11 +43,7 @@ class Document(GlslPrinter):
                 self._variable(variable)
         for function in shader.functions:
             self.function(function)
-        lines = [*self._header(), "", *self.prelude, "", *self.lines]
-        return (
-            "\n".join(line for line, before in zip(lines, ["", *lines], strict=False) if line or before)
-            + "\n"
-        )
+        return self.file(self._header())
 
     def _header(self) -> list[str]:
         dialect = self.dialect
@@ -63,7 +57,7 @@ class Document(GlslPrinter):
 
     def host_name(self, value: Value) -> str:
         if isinstance(value, SpecConstant) and not self.dialect.is_vulkan:
-            return f"SHADERCC_CONSTANT_{value.id}"
+            return self.macro_name(value)
         return self.namer.get((value, "block")) or self.name(value)
 
     def _links_by_name(self, variable: Variable) -> bool:
@@ -107,34 +101,13 @@ class Document(GlslPrinter):
         self.origin = constant.origin
         name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
         declaration, default = f"const {self.declaration(constant, name)}", self.text(constant.default)
-        first = next(each for each in self.shader.spec_constants if each.id == constant.id)
-        are_integers = first.type.is_integer and constant.type.is_integer
-        if first.default.bits != constant.default.bits or not (are_integers or first.type is constant.type):
-            what = f"two specialisation constants with the id {constant.id} and different types or defaults"
-            raise self.dialect.refuse(self.origin, what, "the option 'constants' to fix them")
+        first = first_with_id(self.shader, constant)
         if first is not constant and self.dialect.is_vulkan:
             self.prelude.append(f"{declaration} = {self.type_name(constant.type)}({self.name(first)});")
         elif self.dialect.is_vulkan:
             self.prelude.append(f"layout(constant_id = {constant.id}) {declaration} = {default};")
         else:
-            macro = self.host_name(constant)
-            value = f"{self.type_name(constant.type)}({macro})"
-            self.prelude += [
-                f"#ifndef {macro}",
-                f"#define {macro} {default}",
-                "#endif",
-                f"{declaration} = {value};",
-            ]
-
-    def _definition(self, node: Node) -> None:
-        self.origin = node.origin
-        target, text = (
-            (node.args[0], self.text(node.args[1]))
-            if node.op is Op.DEFINE
-            else (node, self.operation(node)[0])
-        )
-        name = self.namer.name_global(target, self.wish(target.name), "c")
-        self.prelude.append(f"const {self.declaration(target, name)} = {text};")
+            self.define_macro(constant, declaration)
 
     # The stage
 
@@ -224,7 +197,7 @@ class Document(GlslPrinter):
             return []
         return [
             f"{name} = {number}"
-            for name, number in zip(("set", "binding"), variable.slot, strict=True)
+            for name, number in zip(("set", "binding"), variable.slot, strict=False)
             if number is not None
         ]
 

@@ -7,7 +7,7 @@ from shadercc.errors import ShaderError
 from shadercc.ir.nodes import place_of
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
-from shadercc.ir.rewrite import Rules, rewrite
+from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Image, Struct, innermost
 from shadercc.ir.values import Resource, Slot, Storage, Variable
@@ -35,7 +35,7 @@ from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.reflect.slots import flatten_sets
-from shadercc.targets.backend import Pass
+from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.dialect import Dialect
@@ -59,29 +59,35 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     if is_opengl:
         if not options.flip_y and not options.flip_fragment_y:
             yield partial(mirror_builtins, heights={"PointCoord": lambda _: 1})  # it alone starts at the top
-        yield partial(supply_draw_parameters, native=_native_draw_parameters(dialect, options))
+        yield partial(
+            supply_draw_parameters,
+            native=_native_draw_parameters(dialect, options),
+            from_zero=["InstanceIndex"],
+        )
 
     # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
-    yield _rewriting(*_texture_operand_rules(dialect))
+    yield rewriting(*_texture_operand_rules(dialect))
     yield infer_comparison
     if is_opengl:
         yield combine_samplers
         yield defer_demotion
 
     # Memory. Long arrays are cleared before buffers change shape, and atomics retyped after.
-    yield _rewriting(LONG_ZEROS)
+    yield rewriting(LONG_ZEROS)
     yield partial(retype_builtins, type_of=partial(builtin_type, dialect))
     yield prune
+    if is_opengl and options.push_constant_binding is None:
+        yield _push_constants_as_uniforms
     yield partial(
         lay_out_buffers,
-        packings_for=partial(_packings, dialect, options),
-        explicit_offsets=dialect.has(needs.EXPLICIT_OFFSETS),
+        packings_for=partial(_packings, dialect),
+        explicit_offsets=lambda _: dialect.has(needs.EXPLICIT_OFFSETS),
     )
     yield infer_access
     yield partial(_assign_slots, dialect=dialect, options=options)
 
     # Operations, as calls of what this version has.
-    yield _rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules)
+    yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules)
     yield lower_exits
     if dialect.is_es or dialect.is_vulkan:
         yield partial(_mark_narrow_builtins, dialect=dialect)
@@ -92,10 +98,6 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     yield recover_short_circuits
     yield declare_locals
     yield recover_loops
-
-
-def _rewriting(*tables: Rules) -> Pass:
-    return lambda shader: rewrite(shader, *tables)
 
 
 def _can_declare(dialect: Dialect, variable: Variable) -> bool:
@@ -132,12 +134,15 @@ def _texture_operand_rules(dialect: Dialect) -> Iterator[Rules]:
         yield promote_1d()
 
 
-def _packings(dialect: Dialect, options: GlslOptions, variable: Variable) -> list[Packing]:
+def _push_constants_as_uniforms(shader: Shader) -> None:
+    for variable in shader.variables(Storage.PUSH_CONSTANTS):
+        variable.packing = "plain"
+
+
+def _packings(dialect: Dialect, variable: Variable) -> list[Packing]:
     is_uniform = variable.storage is Storage.UNIFORM_BUFFER
     if dialect.is_vulkan:
         return [STD140, STD430, SCALAR] if is_uniform else [STD430, STD140, SCALAR]
-    if variable.storage is Storage.PUSH_CONSTANTS and options.push_constant_binding is None:
-        return []
     return [STD430, STD140] if variable.storage is Storage.STORAGE_BUFFER else [STD140]
 
 
@@ -151,7 +156,11 @@ def _assign_slots(shader: Shader, dialect: Dialect, options: GlslOptions) -> Non
     bound = [each for each in bound if each.storage is not Storage.PUSH_CONSTANTS]
     binding = options.push_constant_binding
     flatten_sets(
-        bound, variables, _slot_space, reserved={} if binding is None else {Storage.UNIFORM_BUFFER: binding}
+        bound,
+        variables,
+        _slot_space,
+        buffers_share=True,
+        reserved={} if binding is None else {Storage.UNIFORM_BUFFER: [binding]},
     )
     for variable in shader.variables(Storage.PUSH_CONSTANTS):
         variable.slot = None if binding is None else Slot(None, binding)

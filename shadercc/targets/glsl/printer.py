@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from zlib import crc32
 
 from shadercc.ir.nodes import Function, Intrinsic, Node, root
 from shadercc.ir.ops import Op
@@ -14,20 +13,18 @@ from shadercc.ir.types import (
     Kind,
     Member,
     Scalar,
-    Struct,
     Type,
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value
 from shadercc.passes.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect, Feature
 from shadercc.targets.glsl.functions import FUNCTIONS, VECTOR_OPERATORS
-from shadercc.targets.glsl.reserved import RESERVED_PREFIX, is_keyword, is_reserved
+from shadercc.targets.glsl.reserved import RESERVED
 from shadercc.targets.glsl.types import builtin_type_name
-from shadercc.targets.namer import Namer
 from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
 
 _MOST_ELEMENTS_IN_PLACE = 4
@@ -35,11 +32,9 @@ _MOST_ELEMENTS_IN_PLACE = 4
 
 class GlslPrinter(Printer):
     def __init__(self, shader: Shader, dialect: Dialect, strip_names: bool) -> None:
-        super().__init__(shader, Namer(is_reserved, RESERVED_PREFIX), strip_names)
+        super().__init__(shader, RESERVED, strip_names)
         self.dialect = dialect
-        self.prelude: list[str] = []  # structs and constants, each added when first mentioned
         self.uses_medium_precision = False
-        self._member_names: dict[Struct, list[str]] = {}
         self.expressions |= {
             Op.CONSTRUCT: self._constructor,
             Op.CONVERT: self._constructor,
@@ -57,47 +52,16 @@ class GlslPrinter(Printer):
 
     # Types
 
-    def type_name(self, type: Type) -> str:
-        return self._element_name(innermost(type)) + self.lengths(type)
-
     def lengths(self, type: Type) -> str:
-        if not isinstance(type, Array):
-            return ""
-        if isinstance(type.element, Array):
+        if isinstance(type, Array) and isinstance(type.element, Array):
             self.require(needs.ARRAYS_OF_ARRAYS)
-        length = self.name(type.specialised) if type.specialised else type.count or ""
-        return f"[{length}]{self.lengths(type.element)}"
+        return super().lengths(type)
 
-    def _element_name(self, type: Type) -> str:
-        if isinstance(type, Struct):
-            return self.namer.get(type) or self._declare_struct(type)
+    def builtin_type(self, type: Type) -> str:
         name, features = builtin_type_name(type)
         for feature in features:
             self.require(feature)
         return name
-
-    def _declare_struct(self, struct: Struct) -> str:
-        members = [f"    {self.member(struct, index)};" for index in range(struct.count)] or [
-            "    int unused;"
-        ]
-        # Stages link only if they call a uniform's struct the same, so one with no name is named by content.
-        name = self.namer.name_global(
-            struct, self.wish(struct.name), f"S{crc32(''.join(members).encode()):x}"
-        )
-        self.prelude += ["", f"struct {name} {{", *members, "};", ""]
-        return name
-
-    def member_name(self, struct: Struct, index: int) -> str:
-        if struct not in self._member_names:
-            namer = Namer(is_keyword, RESERVED_PREFIX)
-            names = [
-                namer.name_local(at, self.wish(each.name), "m") for at, each in enumerate(struct.members)
-            ]
-            self._member_names[struct] = names
-        return self._member_names[struct][index]
-
-    def member(self, struct: Struct, index: int) -> str:
-        return self.declaration(struct.members[index], self.member_name(struct, index))
 
     def precision(self, type: Type, relaxed: bool) -> str:
         is_image = isinstance(innermost(type), Image)
@@ -110,15 +74,10 @@ class GlslPrinter(Printer):
         is_precise = isinstance(value, Node) and value.precise
         self.require(needs.PRECISE if is_precise else None)
         qualifiers = "precise " * is_precise + self.precision(value.type, value.relaxed)
-        return f"{qualifiers}{self._element_name(innermost(value.type))} {name}{self.lengths(value.type)}"
+        return f"{qualifiers}{self.element_name(innermost(value.type))} {name}{self.lengths(value.type)}"
 
-    def signature(self, function: Function) -> str:
-        parameters = [
-            "inout " * isinstance(each, Variable) + self.declaration(each, self.name(each))
-            for each in function.parameters
-        ]
-        result = self.precision(function.result, function.relaxed) + self.type_name(function.result)
-        return f"{result} {self.function_name(function)}({', '.join(parameters)})"
+    def result_type(self, function: Function) -> str:
+        return self.precision(function.result, function.relaxed) + self.type_name(function.result)
 
     # Literals
 
@@ -146,18 +105,17 @@ class GlslPrinter(Printer):
         type, number = value.type, value.integer
         if type is BOOL:
             return "true" if number else "false", POSTFIX
-        name = self._element_name(type)
+        name = self.element_name(type)
         if type.width < 32:
             return f"{name}({number})", POSTFIX
         suffix = "l" * (type.width == 64)
         if number == -(1 << type.width - 1):  # its magnitude is out of range
             return f"{name}({-number:#x}u{suffix})", POSTFIX
-        is_mask = type.kind is Kind.UINT and number >= 0xFFFF and number % 100
-        digits = f"{number:#x}" if is_mask else str(number)
-        return digits + "u" * (type.kind is Kind.UINT) + suffix, UNARY if number < 0 else POSTFIX
+        text = self.integer_digits(value) + "u" * (type.kind is Kind.UINT) + suffix
+        return text, UNARY if number < 0 else POSTFIX
 
     def _float(self, value: Constant) -> Expression:
-        width, name = value.type.width, self._element_name(value.type)
+        width, name = value.type.width, self.element_name(value.type)
         if math.isfinite(value.number):
             text = shortest_decimal(value.bits, width) + {16: "hf", 32: "", 64: "lf"}[width]
             return text, UNARY if text[0] == "-" else POSTFIX

@@ -1,6 +1,6 @@
 """The names that GLSL keeps for itself, in any version or any extension that we request."""
 
-import re
+from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
 active asm atomic_uint attribute break buffer case cast centroid class coherent common const continue
@@ -13,7 +13,6 @@ defined length VULKAN nonprivate devicecoherent queuefamilycoherent workgroupcoh
 shadercallcoherent nontemporal pervertexEXT pervertexNV perprimitiveEXT perprimitiveNV perviewNV taskNV
 taskPayloadSharedEXT terminateInvocation rayQueryEXT accelerationStructureEXT accelerationStructureNV
 """
-# No pattern takes an underscore and digits, which is how the namer gets away from them.
 _TYPES = r"""
 bool|u?int|float|double|(u?int|float)(8|16|32|64)_t|([bidufh]|[iuf](8|16|32|64))?vec[234]
 |(d|f16|f32|f64)?mat[234](x[234])?|(f16|[iu](64)?)?subpassInput(MS)?|[iu]?attachmentEXT|tileImageEXT
@@ -34,10 +33,4 @@ abs|a?(sin|cos|tan)h?|all|any|barrier|bitCount|bitfield(Extract|Insert|Reverse)|
 |read(First)?InvocationARB|(add|min|max)Invocations[^_]*AMD
 """
 
-RESERVED_PREFIX = "gl_|GL_|webgl_|SHADERCC_"
-is_keyword = re.compile("|".join([*_KEYWORDS.split(), _TYPES]), re.VERBOSE).fullmatch
-_is_function = re.compile(_FUNCTIONS, re.VERBOSE).fullmatch
-
-
-def is_reserved(name: str) -> bool:
-    return bool(is_keyword(name) or _is_function(name))
+RESERVED = Reserved(_KEYWORDS, _TYPES, _FUNCTIONS, prefixes="gl_|GL_|webgl_|SHADERCC_")

@@ -3,21 +3,19 @@
 import numpy as np
 from OpenGL import GL
 
-from shadercc.reflect.model import BlockMember, HostValue, Reflection, Resource, Slot
+from shadercc.reflect.model import BlockMember, Reflection, Resource, Slot
 from shadercc.targets.glsl.dialect import BINDINGS, Dialect
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.members import scalars
 from shadercc.verify.runners.opengl.objects import Objects, internal_format, read_buffer, read_texture
 from shadercc.verify.scenario import (
-    FIRST_INSTANCE,
-    FIRST_VERTEX,
-    HEIGHT,
     PUSH_CONSTANTS,
     Array,
     Key,
     Observed,
     Scenario,
     descriptors,
+    host_value,
 )
 
 _SUFFIXES = {"float32": "f", "float64": "d", "int32": "i", "uint32": "ui"}
@@ -44,7 +42,7 @@ class Bindings:
             self._bind(resource, slot)
         for value in reflection.host_values:
             self._set(
-                value.emitted_name, value.type.scalar, np.full(value.type.array, self._host_value(value))
+                value.emitted_name, value.type.scalar, np.full(value.type.array, host_value(value, scenario))
             )
 
     def read_back(self, observed: Observed) -> None:
@@ -105,15 +103,3 @@ class Bindings:
         else:
             size = f"{columns}x{components}" if columns != components else columns
             getattr(GL, f"glUniformMatrix{size}{_SUFFIXES[scalar]}v")(location, count, False, flat)
-
-    def _host_value(self, value: HostValue) -> int:
-        if value.resource:
-            texture = self._scenario.textures[Key(value.resource.set, value.resource.binding)]
-            return len(texture.levels) if value.supplies == "texture_levels" else texture.samples
-        known = {
-            "base_vertex": FIRST_VERTEX,
-            "base_instance": FIRST_INSTANCE,
-            "draw_index": 0,
-            "framebuffer_height": HEIGHT,
-        }
-        return known[value.supplies]

@@ -8,7 +8,7 @@ import numpy as np
 import vulkan as vk
 
 from shadercc.api import translate
-from shadercc.reflect.model import Resource, Slot
+from shadercc.reflect.model import ImageInfo, Resource, Slot
 from shadercc.verify.companions import sample_writer
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.runners.vulkan.device import GENERAL, Buffer, Image, Run, vulkan_format
@@ -83,7 +83,7 @@ class Descriptors:
         )
 
     def _image_info(self, resource: Resource, slot: Slot, key: Key, sampler_key: Key) -> Any:
-        image = None if slot.kind == "sampler" else self._image(key, slot.kind)
+        image = self._image(key, slot.kind, slot.image) if slot.image else None
         if image and slot.kind == "storage_image":
             self.storage_images[key] = image
         elif image and slot.kind == "subpass_input":
@@ -91,9 +91,9 @@ class Descriptors:
         sampler = self._sampler(sampler_key) if slot.kind in ("sampler", "combined_texture") else None
         return vk.VkDescriptorImageInfo(sampler, image.view if image else None, GENERAL)
 
-    def _image(self, key: Key, kind: str) -> Image:
+    def _image(self, key: Key, kind: str, info: ImageInfo) -> Image:
         run, texture = self._run, self._scenario.textures[key]
-        info, format, levels = texture
+        _, format, levels = texture
         view = info.dimension.upper().replace("SUBPASS", "2D") + "_ARRAY" * info.arrayed
         usage = _IMAGE_USES.get(kind, vk.VK_IMAGE_USAGE_SAMPLED_BIT)
         if info.multisampled:

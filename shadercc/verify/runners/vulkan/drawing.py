@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import vulkan as vk
 
-from shadercc.targets.options import GlslOptions, Options
+from shadercc.targets.options import GlslOptions, Options, TextOptions
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import DEPTH
 from shadercc.verify.runners.vulkan.device import GENERAL, Image, Run, vulkan_format
@@ -82,7 +82,7 @@ class Drawing:
         blends = [vk.VkPipelineColorBlendAttachmentState(colorWriteMask=0xF)] * (
             max(self._colours, default=-1) + 1
         )
-        flipped = isinstance(options, GlslOptions) and options.flip_y
+        flipped = isinstance(options, TextOptions) and options.flip_y
         if isinstance(options, GlslOptions) and options.remap_depth and not is_points:
             raise CannotRun("Vulkan cannot draw with OpenGL's depth range")
         viewport = vk.VkViewport(0, HEIGHT * flipped, WIDTH, -HEIGHT if flipped else HEIGHT, 0, 1)

@@ -1,0 +1,100 @@
+"""Storage buffers as byte-address buffers, and atomics on any memory."""
+
+from dataclasses import dataclass
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Node, indices, root
+from shadercc.ir.ops import ATOMICS, Op
+from shadercc.ir.rewrite import NOTHING, Rules
+from shadercc.ir.types import UINT, VOID, Array, Kind, Member, Strides, Struct, Vector, array
+from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.passes.raw_buffers import Words, as_words
+from shadercc.passes.repack import Repacked
+from shadercc.targets.hlsl.model import Model
+
+_INTERLOCKED = {
+    Op.ATOMIC_EXCHANGE: "Exchange",
+    Op.ATOMIC_COMPARE_EXCHANGE: "CompareExchange",
+    Op.ATOMIC_ADD: "Add",
+    Op.ATOMIC_MIN: "Min",
+    Op.ATOMIC_MAX: "Max",
+    Op.ATOMIC_AND: "And",
+    Op.ATOMIC_OR: "Or",
+    Op.ATOMIC_XOR: "Xor",
+}
+
+
+def as_bytes(variable: Variable, block: Struct) -> Repacked:
+    """A storage buffer becomes one array of words, whose index is an address in bytes."""
+    if variable.storage is not Storage.STORAGE_BUFFER:
+        return as_words(variable, block)
+    stored = Struct(block.name, (Member("bytes", array(UINT, 0)),))
+    return Repacked(stored, lambda location: _Bytes(block, location.at(0), False, Strides()), is_native=False)
+
+
+@dataclass(slots=True)
+class _Bytes(Words):
+    def word(self, builder: Builder, further: int = 0) -> Value:
+        address = self.address(builder, further, 1)
+        if self.type.width < 32:
+            is_known = isinstance(address, Constant)
+            address = constant(UINT, self.offset & ~3) if is_known else builder.op(Op.BIT_AND, address, ~3)
+        return self.words.at(address).place(builder)
+
+    def _is_one_access(self) -> bool:
+        return isinstance(self.type, Vector) and self.type.width == 32 and self.component_stride in (0, 4)
+
+    def load(self, builder: Builder) -> Value:
+        if not self._is_one_access():
+            return Words.load(self, builder)
+        words, operands = self.type.with_kind(Kind.UINT), _buffer_and_address(builder, self.word(builder))
+        return builder.bitcast(builder.intrinsic(Op.LOAD, f".Load{words.count}", words, operands), self.type)
+
+    def store(self, builder: Builder, value: Value) -> None:
+        if not self._is_one_access():
+            Words.store(self, builder, value)
+            return
+        words = builder.as_kind(value, Kind.UINT)
+        operands = _buffer_and_address(builder, self.word(builder))
+        builder.intrinsic(Op.STORE, f".Store{words.type.count}", VOID, [*operands, words])
+
+    def length(self, builder: Builder) -> Value:
+        size = builder.local(UINT, "size")
+        buffer = builder.access(self.words.variable, *self.words.path[:-1], nonuniform=self.words.nonuniform)
+        builder.intrinsic(Op.ARRAY_LENGTH, ".GetDimensions", VOID, [buffer, size])
+        return self.elements_in(builder, builder.load(size))
+
+
+def _buffer_and_address(builder: Builder, word: Value) -> list[Value]:
+    variable, path = root(word), indices(word)
+    descriptor = path[:1] if isinstance(variable.type, Array) else []
+    return [
+        builder.access(variable, *descriptor, nonuniform=isinstance(word, Node) and word.nonuniform),
+        path[-1],
+    ]
+
+
+def memory_rules(model: Model) -> Rules:
+    def access(builder: Builder, node: Node) -> Value | None:
+        place, *values = node.args
+        if root(place).storage is not Storage.STORAGE_BUFFER:
+            return None
+        return builder.intrinsic(
+            node.op, f".{node.op.name.title()}", node.type, [*_buffer_and_address(builder, place), *values]
+        )
+
+    def atomic(builder: Builder, node: Node) -> Value:
+        place, *values = node.args
+        if not place.type.is_integer or place.type.width != 32:
+            raise model.refuse(node.origin, f"atomics on {place.type}")
+        op = {Op.ATOMIC_LOAD: Op.ATOMIC_OR, Op.ATOMIC_STORE: Op.ATOMIC_EXCHANGE}.get(node.op, node.op)
+        in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")
+        args = [
+            *(_buffer_and_address(builder, place) if in_buffer else [place]),
+            *(values or [zero(place.type)]),
+            old,
+        ]
+        builder.intrinsic(op, f"{'.' * in_buffer}Interlocked{_INTERLOCKED[op]}", VOID, args)
+        return NOTHING if node.type is VOID else builder.load(old)
+
+    return {Op.LOAD: access, Op.STORE: access, **dict.fromkeys(ATOMICS, atomic)}

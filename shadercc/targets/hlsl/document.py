@@ -1,0 +1,116 @@
+"""Spells a whole HLSL file: constants, resources, and the entry point's attributes."""
+
+from shadercc.ir.nodes import Function
+from shadercc.ir.shader import Stage
+from shadercc.ir.types import Array, Struct, innermost
+from shadercc.ir.values import Constant, Slot, SpecConstant, Storage, Value, Variable
+from shadercc.targets.backend import first_with_id
+from shadercc.targets.hlsl.printer import HlslPrinter
+
+
+class Document(HlslPrinter):
+    entry_point = "main"
+
+    def print(self) -> str:
+        shader = self.shader
+        self.namer.fix(shader.entry, self.entry_point)
+        variables = sorted(shader.globals, key=_order)
+        for variable in variables:
+            self._name_variable(variable)
+        for constant in shader.spec_constants:
+            self.origin = first_with_id(shader, constant).origin
+            name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
+            self.define_macro(constant, f"static const {self.declaration(constant, name)}")
+        self.print_definitions("static const")
+        self._host_values(shader.variables(Storage.HOST))
+        for variable in variables:
+            self.origin = variable.origin or shader.entry.origin
+            if variable.storage is not Storage.HOST:
+                self._variable(variable)
+        for function in shader.functions:
+            self.function(function)
+        return self.file([])
+
+    def host_name(self, value: Value) -> str:
+        if isinstance(value, SpecConstant):
+            return self.macro_name(value)
+        return self.namer.get((value, "block")) or self.name(value)
+
+    def _name_variable(self, variable: Variable) -> None:
+        namer, wish, block = self.namer, self.wish(variable.name), variable.type
+        fallback = variable.varying.builtin or variable.storage
+        if variable.storage is Storage.HOST:
+            wish = f"shadercc_{variable.supplies}"
+        name = namer.name_global(variable, wish.removeprefix("gl_"), fallback)
+        if isinstance(block, Struct) and self.is_cbuffer(variable):
+            namer.name_global((variable, "block"), self.wish(block.name), f"{name}_block")
+            for at in range(block.count):
+                namer.name_global(
+                    (variable, at), "_".join(filter(None, (wish, self.member_name(block, at)))), "m"
+                )
+
+    def signature(self, function: Function) -> str:
+        if function is self.shader.entry and self.shader.stage is Stage.COMPUTE:
+            self.line(f"[numthreads({', '.join(map(self._size, self.shader.workgroup_size))})]")
+        if function is self.shader.entry and "EarlyFragmentTests" in self.shader.modes:
+            self.line("[earlydepthstencil]")
+        return super().signature(function)
+
+    def _size(self, size: Value) -> str:
+        if isinstance(size, SpecConstant) and size.id is not None:
+            return self.macro_name(size)
+        return str(size.integer) if isinstance(size, Constant) else self.text(size)
+
+    def _variable(self, variable: Variable) -> None:
+        slot, name, inner = variable.slot, self.name(variable), innermost(variable.type)
+        if slot is None:
+            storage = "groupshared" if variable.storage is Storage.WORKGROUP else "static"
+            value = f" = {self.initializer(variable.initializer)}" if variable.initializer else ""
+            self.line(f"{storage} {self.declaration(variable, name)}{value};")
+            return
+        if isinstance(inner, Struct) and self.is_cbuffer(variable):
+            names = (self.namer.get((variable, at)) or "" for at in range(inner.count))
+            members = [(self.declaration(each, next(names)), each.offset or 0) for each in inner.members]
+            self._cbuffer(self.host_name(variable), slot, members)
+            return
+        is_unsized = isinstance(variable.type, Array) and not variable.type.count
+        if is_unsized or variable.storage is Storage.UNIFORM_BUFFER:
+            self.model.require(51, "arrays of uniform blocks, or unsized arrays of resources", self.origin)
+        if variable.storage is Storage.STORAGE_BUFFER:
+            type = "RW" * (slot.register == "u") + "ByteAddressBuffer"
+        else:
+            type = (
+                f"ConstantBuffer<{self.element_name(inner)}>"
+                if slot.register == "b"
+                else self.element_name(inner)
+            )
+        is_coherent = slot.register == "u" and not variable.qualifiers.isdisjoint(("coherent", "volatile"))
+        type = "globallycoherent " * is_coherent + type
+        self.line(f"{type} {name}{self.lengths(variable.type)} : {_register(slot)};")
+
+    def _host_values(self, variables: list[Variable]) -> None:
+        members = [
+            (self.declaration(each, self.name(each)), each.slot.offset or 0)
+            for each in variables
+            if each.slot
+        ]
+        if variables and variables[0].slot:
+            self._cbuffer(self.namer.name_global("host", "ShaderccHost", ""), variables[0].slot, members)
+
+    def _cbuffer(self, name: str, slot: Slot, members: list[tuple[str, int]]) -> None:
+        self.line("")
+        self.line(f"cbuffer {name} : {_register(slot)} {{")
+        for declaration, offset in members:
+            component = ("", ".y", ".z", ".w")[offset % 16 // 4]
+            self.line(f"    {declaration} : packoffset(c{offset // 16}{component});")
+        self.line("};")
+        self.line("")
+
+
+def _order(variable: Variable) -> tuple[object, ...]:
+    slot = variable.slot
+    return slot is None, (slot.register, slot.set or 0, slot.binding) if slot else (), variable.storage
+
+
+def _register(slot: Slot) -> str:
+    return f"register({slot.register}{slot.binding}{'' if slot.set is None else f', space{slot.set}'})"

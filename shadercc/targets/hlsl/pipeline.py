@@ -1,0 +1,98 @@
+"""The passes that take a shader to HLSL, in order."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from shadercc.ir.prune import prune
+from shadercc.ir.types import Scalar, Struct, Vector, contained
+from shadercc.ir.values import Storage, Variable
+from shadercc.passes import texture_operands
+from shadercc.passes.atomic_types import ATOMIC_TYPES
+from shadercc.passes.buffer_layout import lay_out_buffers
+from shadercc.passes.comparison_samplers import infer_comparison
+from shadercc.passes.coordinates import fix_clip_space
+from shadercc.passes.cube_faces import cubes_as_faces
+from shadercc.passes.declare_locals import declare_locals
+from shadercc.passes.draw_parameters import supply_draw_parameters
+from shadercc.passes.exits import lower_exits
+from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
+from shadercc.passes.indexed_stores import AVOID_INDEXED_STORES
+from shadercc.passes.initializers import run_initializers
+from shadercc.passes.inline import inline_values
+from shadercc.passes.kills import return_after_kills
+from shadercc.passes.long_zeros import LONG_ZEROS
+from shadercc.passes.loop_forms import recover_loops
+from shadercc.passes.repack import CBUFFER, Packing
+from shadercc.passes.split_samplers import split_samplers
+from shadercc.passes.split_varyings import split_varyings
+from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.passes.wrapping import WRAP_SIGNED
+from shadercc.targets.backend import Pass, rewriting
+from shadercc.targets.hlsl.buffers import as_bytes, memory_rules
+from shadercc.targets.hlsl.builtins import adapt_builtins
+from shadercc.targets.hlsl.functions import function_rules
+from shadercc.targets.hlsl.interface import make_signatures
+from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.printer import is_listed
+from shadercc.targets.hlsl.registers import assign_registers
+from shadercc.targets.hlsl.textures import texture_rules
+from shadercc.targets.hlsl.waves import wave_rules
+from shadercc.targets.options import HlslOptions
+
+
+def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
+    # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
+    yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield drop_unused_builtins
+    yield return_after_kills
+    yield run_initializers
+    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield partial(supply_draw_parameters, native=(), from_zero=("VertexIndex", "InstanceIndex"))
+    yield rewriting(subpass_inputs_as_textures())
+    yield partial(adapt_builtins, model=model)
+    yield partial(make_signatures, model=model, vertex_semantics=options.vertex_semantics)
+
+    # Textures. Samplers are split first, so that only they become comparison samplers.
+    yield rewriting(
+        split_samplers(),
+        cubes_as_faces(),
+        texture_operands.divide_projections(lambda _: True),
+        texture_operands.ADD_FETCH_OFFSETS,
+        texture_operands.GATHER_OFFSETS_SEPARATELY,
+        LONG_ZEROS,
+    )
+    yield infer_comparison
+
+    # Memory.
+    yield prune
+    yield partial(
+        lay_out_buffers,
+        packings_for=_packings,
+        explicit_offsets=lambda each: isinstance(each.type, Struct),
+        as_raw=as_bytes,
+    )
+    yield partial(assign_registers, model=model)
+
+    # Operations. FXC wraps signed integers by itself, but cannot index what it keeps in registers.
+    yield rewriting(
+        ATOMIC_TYPES,
+        AVOID_INDEXED_STORES if model.is_fxc else WRAP_SIGNED,
+        REMOVE_FALL_THROUGH,
+        *function_rules(model),
+        wave_rules(model),
+        texture_rules(model),
+        memory_rules(model),
+    )
+    yield partial(lower_exits, continue_leaves_switch=not model.is_fxc)
+
+    # Statements. `&&` is not recovered, since before HLSL 2021 it evaluates both sides.
+    yield partial(inline_values, is_statement=is_listed)
+    yield declare_locals
+    yield recover_loops
+
+
+def _packings(variable: Variable) -> list[Packing]:
+    """`packoffset` counts in 32-bit components, so blocks with smaller values are read as words."""
+    has_small = any(each.width in (8, 16) for each in contained(variable.type))
+    return [] if variable.storage is Storage.STORAGE_BUFFER or has_small else [CBUFFER]

@@ -1,0 +1,201 @@
+"""Spells HLSL's types, literals and expressions.
+
+A matrix of C columns and R rows is `floatCxR`: HLSL's rows are SPIR-V's columns. So indexing stays as it is,
+`mul` takes its operands swapped, and `row_major` and `column_major` change places.
+"""
+
+import math
+from collections.abc import Sequence
+
+from shadercc.ir.nodes import Function, Intrinsic, Node, root
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import (
+    BOOL,
+    COMPARISON_SAMPLER,
+    Array,
+    Dimension,
+    Image,
+    Kind,
+    Matrix,
+    Member,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    innermost,
+)
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
+from shadercc.spirv.numbers import float_to_bits, shortest_decimal
+from shadercc.targets.hlsl.functions import FUNCTIONS
+from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.reserved import RESERVED
+from shadercc.targets.hlsl.textures import texel_type
+from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
+
+_INTERPOLATIONS = {
+    "flat": "nointerpolation ",
+    "noperspective": "noperspective ",
+    "centroid": "centroid ",
+    "sample": "sample ",
+}
+
+
+def is_listed(node: Value) -> bool:
+    """Arrays and structs have no constructors, only initialiser lists."""
+    return isinstance(node, Node) and node.op is Op.CONSTRUCT and isinstance(node.type, Array | Struct)
+
+
+class HlslPrinter(Printer):
+    def __init__(self, shader: Shader, model: Model, strip_names: bool) -> None:
+        super().__init__(shader, RESERVED, strip_names)
+        self.model = model
+        self.expressions |= {
+            Op.CONSTRUCT: self._construct,
+            Op.CONVERT: self._conversion,
+            Op.BITCAST: self._conversion,  # between integers; the others are intrinsics by now
+            Op.ACCESS: self._access,
+            Op.DEMOTE: lambda _: ("discard", POSTFIX),
+        }
+
+    # Types
+
+    def builtin_type(self, type: Type) -> str:
+        if isinstance(type, Image):
+            return self._image_type(type)
+        if isinstance(type, Sampler):
+            return "SamplerComparisonState" if type is COMPARISON_SAMPLER else "SamplerState"
+        name = "void" if type.kind is Kind.OTHER else str(type.kind)
+        if type.width == 8:
+            raise self.model.refuse(self.origin, "8-bit integers")
+        if type.width == 64 and type.kind is Kind.FLOAT:
+            name = "double"
+        elif type.width in (16, 64):
+            self.model.require(62 if type.width == 16 else 60, f"the type {type.scalar}", self.origin)
+            name += f"{type.width}_t"
+        rows = f"x{type.element.count}" if isinstance(type, Matrix) else ""
+        return f"{name}{type.count}{rows}" if type.count > 1 else name
+
+    def _image_type(self, type: Image) -> str:
+        form = type.form
+        if (form.storage and form.multisampled) or form.component.width == 64:
+            raise self.model.refuse(self.origin, "multisampled or 64-bit storage images")
+        shape = {Dimension.BUFFER: "Buffer", Dimension.CUBE: "TextureCube"}.get(
+            form.dimension, f"Texture{form.dimension.upper()}"
+        )
+        shape += "MS" * form.multisampled + "Array" * form.arrayed
+        if form.storage:
+            shape = f"RW{shape}"
+        is_normalised = form.format and not form.format.endswith(("f", "i"))
+        qualifier = ("snorm " if form.format.endswith("Snorm") else "unorm ") if is_normalised else ""
+        return f"{shape}<{qualifier}{self.builtin_type(texel_type(form))}>"
+
+    def declaration(self, value: Value | Member, name: str) -> str:
+        text = f"{self.element_name(innermost(value.type))} {name}{self.lengths(value.type)}"
+        if not isinstance(value, Member):
+            return f"precise {text}" if isinstance(value, Node) and value.precise else text
+        varying = value.varying
+        if varying.semantic:
+            qualifiers = "".join(
+                _INTERPOLATIONS.get(each, "") for each in (varying.interpolation, varying.sampling)
+            )
+            return f"{'precise ' * varying.invariant}{qualifiers}{text} : {varying.semantic}"
+        if isinstance(innermost(value.type), Matrix) and (value.offset is not None or value.strides.matrix):
+            return f"{'column_major' if value.strides.row_major else 'row_major'} {text}"
+        return text
+
+    def result_type(self, function: Function) -> str:
+        type = function.result
+        if isinstance(type, Array) and not self.namer.get(type):
+            self.prelude.append(
+                f"typedef {self.declaration(Value(type), self.namer.name_global(type, '', 'ArrayType'))};"
+            )
+        return self.namer.get(type) or self.type_name(type)
+
+    # Literals
+
+    def expression(self, value: Value) -> Expression:
+        if isinstance(value, Constant | SpecConstant) and isinstance(value.type, Array | Struct):
+            return self.namer.get(value) or self._declare_table(value), POSTFIX
+        return super().expression(value)
+
+    def _declare_table(self, value: Value) -> str:
+        content, name = self.initializer(value), self.namer.name_global(value, self.wish(value.name), "table")
+        self.prelude.append(f"static const {self.declaration(value, name)} = {content};")
+        return name
+
+    def initializer(self, value: Value) -> str:
+        if not isinstance(value, Constant | SpecConstant) or not isinstance(value.type, Array | Struct):
+            return self.text(value)
+        return self._braces(value.components() if isinstance(value, Constant) else value.parts)
+
+    def _braces(self, parts: Sequence[Value]) -> str:
+        return f"{{{', '.join(map(self.initializer, parts)) or '0'}}}"
+
+    def literal(self, value: Constant) -> Expression:
+        type, name = value.type, self.builtin_type(value.type)
+        if not isinstance(type, Scalar):
+            return self.call(name, value.components())
+        if type is BOOL:
+            return "true" if value.bits else "false", POSTFIX
+        if type.is_integer and type.width == 32 and value.integer != -(2**31):
+            text = self.integer_digits(value) + "u" * (type.kind is Kind.UINT)
+        elif type.is_integer:
+            text = f"{name}({value.bits:#x}{'ull' if type.width == 64 else 'u'})"
+        elif math.isfinite(value.number) and (value.number or not value.bits):
+            # Without a suffix a literal has no width of its own, and may be folded as a double.
+            text = shortest_decimal(value.bits, type.width) + ("L" if type.width == 64 else "f")
+            text = f"{name}({text})" if type.width == 16 else text
+        elif type.width == 64:
+            text = f"asdouble({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u)"
+        else:
+            text = f"asfloat({value.bits if type.width == 32 else float_to_bits(value.number, 32):#x}u)"
+            text = f"{name}({text})" if type.width == 16 else text
+        return text, UNARY if text[0] == "-" else POSTFIX
+
+    # Expressions
+
+    def operation(self, node: Node) -> Expression:
+        if not isinstance(node, Intrinsic) or node.spelling[0] not in ".[":
+            return super().operation(node)
+        self.origin, owner = node.origin or self.origin, self.text(node.args[0], POSTFIX)
+        if node.spelling == "[]":
+            return f"{owner}[{self.text(node.args[1])}]", POSTFIX
+        return self.call(owner + node.spelling, node.args[1:])
+
+    def builtin(self, node: Node) -> Expression:
+        return self.call(FUNCTIONS[node.op], node.args)
+
+    def _conversion(self, node: Node) -> Expression:
+        return self.call(self.type_name(node.type), node.args)
+
+    def _construct(self, node: Node) -> Expression:
+        if is_listed(node):
+            return self._braces(node.args), POSTFIX
+        if isinstance(node.type, Vector) and len(node.args) == 1:
+            return f"({self.type_name(node.type)}){self.text(node.args[0], POSTFIX)}", UNARY
+        return self._conversion(node)
+
+    def is_cbuffer(self, variable: Variable) -> bool:
+        """Whose members are globals. An array of blocks is a ConstantBuffer."""
+        return variable.storage in (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS) and isinstance(
+            variable.type, Struct
+        )
+
+    def _access(self, node: Node) -> Expression:
+        variable, first, rest = root(node), node.args[1], node.args[2:]
+        if self.is_cbuffer(variable) and isinstance(first, Constant):
+            member = Value(variable.type.part(first.bits))
+            self.namer.fix(member, self.namer.get((variable, first.bits)) or "")
+            return self.subscripts(Node(node.type, node.op, [member, *rest]))
+        is_descriptor = (
+            variable.resource and variable.storage is not Storage.HOST and isinstance(variable.type, Array)
+        )
+        if is_descriptor and not isinstance(first, Constant | SpecConstant):
+            self.model.require(51, "resources chosen at run time", self.origin)
+            if node.nonuniform:
+                first = Intrinsic(
+                    first.type, Op.COPY, [first], inline=True, spelling="NonUniformResourceIndex"
+                )
+        return self.subscripts(Node(node.type, node.op, [variable, first, *rest]))

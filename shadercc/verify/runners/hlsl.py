@@ -1,0 +1,100 @@
+"""Runs HLSL: Slang compiles it to SPIR-V, and the Vulkan runner binds it by its registers."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from shadercc.api import Result
+from shadercc.errors import ShaderError
+from shadercc.frontends.shaderc import compile_glsl
+from shadercc.frontends.slang import compile_hlsl
+from shadercc.reflect.model import Reflection, Resource, Slot
+from shadercc.verify.failures import Rejected
+from shadercc.verify.runners import vulkan
+from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_value
+
+# Direct3D numbers each class of register by itself; in Vulkan they share a set.
+_SHIFTS = {"b": 0, "t": 1000, "s": 2000, "u": 3000}
+_ARGUMENTS = [
+    *(word for register, shift in _SHIFTS.items() for word in (f"-fvk-{register}-shift", str(shift), "all")),
+    *("-fvk-use-dx-layout", "-fvk-use-dx-position-w", "-O0"),
+    "-minimum-slang-optimization",  # its optimiser can hang
+]
+_HOST = Key(-1, 0)
+# Slang's own Load3 and Store3 go to the wrong address at multiples of 12.
+_THREE_WORDS = """
+uint3 load3(ByteAddressBuffer b, uint at) { return uint3(b.Load(at), b.Load(at + 4), b.Load(at + 8)); }
+uint3 load3(RWByteAddressBuffer b, uint at) { return uint3(b.Load(at), b.Load(at + 4), b.Load(at + 8)); }
+void store3(RWByteAddressBuffer b, uint at, uint3 v) { b.Store2(at, v.xy); b.Store(at + 8, v.z); }
+"""
+
+
+def start() -> "Hlsl":
+    compile_hlsl("[numthreads(1, 1, 1)] void main() {}", "compute", ["-target", "spirv"])  # is Slang there?
+    return Hlsl()
+
+
+class Hlsl:
+    def __init__(self) -> None:
+        self._vulkan = vulkan.start()
+
+    def run(self, program: Program, scenario: Scenario) -> Observed:
+        reflection = program.shader.reflection
+        # Slang numbers vertex inputs in the order of the signature, which is that of their locations.
+        locations = sorted(
+            {each.location for each in reflection.inputs if each.location in scenario.attributes}
+        )
+        attributes = {at: scenario.attributes[location or 0] for at, location in enumerate(locations)}
+        scenario = replace(
+            scenario,
+            attributes=attributes,
+            buffers={**scenario.buffers, _HOST: _host_buffer(reflection, scenario)},
+        )
+        feeder = _for_vulkan(_without_host(program.feeder)) if program.feeder else None
+        return self._vulkan.run(Program(program.target, _for_vulkan(program.shader), feeder), scenario)
+
+
+def _without_host(feeder: Result) -> Result:
+    """Its base vertex is zero. In Vulkan, its cbuffer would share a binding with the fragment shader's."""
+    zeros = "".join(f"static const int {each.emitted_name} = 0;" for each in feeder.reflection.host_values)
+    return replace(feeder, code=re.sub(r"cbuffer [^}]*\};", zeros, str(feeder.code)))
+
+
+def _for_vulkan(result: Result) -> Result:
+    reflection = result.reflection
+    resources = [replace(each, slots=tuple(map(_vulkan_slot, each.slots))) for each in reflection.resources]
+    for value in reflection.host_values[:1]:
+        slot = Slot("", "uniform_buffer", value.set or 0, value.binding, "b", 1, None, None, False, ())
+        resources.append(Resource("", slot.kind, *_HOST[:2], 1, True, "read", None, None, None, (slot,)))
+    code = _compiled(str(result.code), reflection.stage)
+    return replace(result, code=code, reflection=replace(reflection, resources=tuple(resources)))
+
+
+def _compiled(source: str, stage: str) -> bytes:
+    source = re.sub(r"(\w+)\.(Load|Store)3\(", lambda call: f"{call[2].lower()}3({call[1]}, ", source)
+    source = _THREE_WORDS + source
+    if "switch (" in source:
+        # Slang's SPIR-V is invalid for some switches. Its GLSL is not, but cannot hold every cbuffer.
+        with suppress(ShaderError):
+            return compile_glsl(compile_hlsl(source, stage, ["-target", "glsl", *_ARGUMENTS]).decode(), stage)
+    try:
+        return compile_hlsl(source, stage, ["-target", "spirv", *_ARGUMENTS])
+    except ShaderError as error:
+        raise Rejected(" ".join(error.cause.split())[:200]) from None
+
+
+def _vulkan_slot(slot: Slot) -> Slot:
+    kind = "uniform_buffer" if slot.register == "b" else slot.kind
+    return replace(
+        slot, kind=kind, set=slot.set or 0, binding=(slot.binding or 0) + _SHIFTS[slot.register or "b"]
+    )
+
+
+def _host_buffer(reflection: Reflection, scenario: Scenario) -> bytes:
+    words = np.zeros(4 * len(reflection.host_values), "u4")
+    for value in reflection.host_values:
+        first = (value.offset or 0) // 4
+        words[first : first + value.type.components] = host_value(value, scenario)
+    return words.tobytes()
