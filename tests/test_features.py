@@ -11,7 +11,7 @@ HEAD = """#extension GL_EXT_samplerless_texture_functions : require
 #extension GL_ARB_sparse_texture2 : require
 layout(location = 0) in vec4 at; layout(location = 0) out vec4 color;
 """
-TARGETS = ["vkglsl", "glsl450", "essl310"]
+TARGETS = ["vkglsl", "glsl450", "essl310", "hlsl68"]
 
 
 def assert_same(verifier, binary, target):
@@ -146,6 +146,6 @@ def test_logic_in_specialisation_constants(verifier, target):
     assert_same(verifier, spirv(source), target)
 
 
-@pytest.mark.parametrize("target", [*TARGETS, "essl300"])
+@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl300"])
 def test_point_coordinates(verifier, target):
     assert_same(verifier, spirv(HEAD + "void main() { color = at + gl_PointCoord.xyxy; }", "frag"), target)

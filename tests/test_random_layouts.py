@@ -98,6 +98,16 @@ def test_floats(gl, target, storage):
         assert list(struct.unpack("<8i", found)) == [offset for _, offset in leaves], seed
 
 
+@pytest.mark.parametrize("storage", ["Uniform", "StorageBuffer"])
+def test_floats_in_hlsl(verifier, storage):
+    for seed in range(40):
+        layout = Layout(seed, "%float", 4)
+        text = layout.reader(storage, [*layout.random.choices(layout.leaves, k=7), layout.leaves[-1]])
+        # Bits, since whole numbers would hide most of an input that is a few eighths.
+        module = shadercc.loads(text.replace(b"OpConvertFToS", b"OpBitcast"))
+        assert str(verifier.verify(module, "hlsl51")) == "same", seed
+
+
 def offset_in(members, path):
     """Of a scalar in a reflected block, by the names and indices in GLSL such as `.a[1].b[0].y`."""
     offset, strides = 0, []

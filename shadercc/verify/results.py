@@ -19,6 +19,9 @@ from shadercc.verify.scenario import (
     rows,
 )
 
+# The values that have the same effect as leaving these outputs out.
+_UNWRITTEN = {"ClipDistance": 0, "CullDistance": 0, "PointSize": 1}
+
 
 class Values(NamedTuple):
     """`name` has a numbered `{}` for each axis."""
@@ -67,8 +70,11 @@ def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> 
                 yield Values(
                     name + " of vertex {0}, component {1}", observed.vertices[row].view(variable.type.scalar)
                 )
-            elif row.where in ("ClipDistance", "CullDistance"):  # having none does what zeros do
-                yield Values(name + " of vertex {0}, component {1}", np.zeros((VERTEX_COUNT, row.size), "f4"))
+            elif row.where in _UNWRITTEN:
+                yield Values(
+                    name + " of vertex {0}, component {1}",
+                    np.full((VERTEX_COUNT, row.size), _UNWRITTEN[str(row.where)], "f4"),
+                )
             elif isinstance(row.where, int) and row.where in observed.colours:
                 texels = observed.colours[row.where][..., row.component : row.component + row.size]
                 yield Values(name + " at ({1}, {0}), component {2}", texels, CLEAR_COLOUR, is_picture=True)

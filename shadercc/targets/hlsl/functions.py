@@ -84,8 +84,11 @@ def function_rules(model: Model) -> list[Rules]:
 
 
 def _bits(b: Builder, node: Node) -> Value:
-    value = node.args[0] if node.op is Op.FIND_MSB else b.unsigned(node.args[0])
-    # Compilers differ on whether the result is signed, so the cast is always written.
+    (value,) = node.args
+    # Always on unsigned values: for signed ones, compilers differ on whether the result is signed.
+    if node.op is Op.FIND_MSB and value.type.kind is Kind.SINT:
+        value = b.op(Op.BIT_XOR, value, b.op(Op.SHR, value, 31))
+    value = b.unsigned(value)
     result = b.intrinsic(node.op, _BIT_FUNCTIONS[node.op], value.type.with_scalar(UINT), [value])
     return b.bitcast(result, node.type)
 

@@ -1,4 +1,4 @@
-"""Runs HLSL: Slang compiles it to SPIR-V, and the Vulkan runner binds it by its registers."""
+"""Runs HLSL: Slang or glslang compiles it to SPIR-V, and the Vulkan runner binds it by its registers."""
 
 import re
 from contextlib import suppress
@@ -8,10 +8,10 @@ import numpy as np
 
 from shadercc.api import Result
 from shadercc.errors import ShaderError
-from shadercc.frontends.shaderc import compile_glsl
-from shadercc.frontends.slang import compile_hlsl
+from shadercc.frontends import shaderc, slang
 from shadercc.reflect.model import Reflection, Resource, Slot
-from shadercc.verify.failures import Rejected
+from shadercc.targets.hlsl.model import Model
+from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners import vulkan
 from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_value
 
@@ -22,6 +22,8 @@ _ARGUMENTS = [
     *("-fvk-use-dx-layout", "-fvk-use-dx-position-w", "-O0"),
     "-minimum-slang-optimization",  # its optimiser can hang
 ]
+# Valid HLSL that Slang refuses: vectors of clip distances, `noperspective centroid`, sample positions.
+_SLANG_LACKS = re.compile(r"error\[E(30701|31202|36107)\]")
 _HOST = Key(-1, 0)
 # Slang's own Load3 and Store3 go to the wrong address at multiples of 12.
 _THREE_WORDS = """
@@ -32,7 +34,9 @@ void store3(RWByteAddressBuffer b, uint at, uint3 v) { b.Store2(at, v.xy); b.Sto
 
 
 def start() -> "Hlsl":
-    compile_hlsl("[numthreads(1, 1, 1)] void main() {}", "compute", ["-target", "spirv"])  # is Slang there?
+    slang.compile_hlsl(
+        "[numthreads(1, 1, 1)] void main() {}", "compute", ["-target", "spirv"]
+    )  # is Slang there?
     return Hlsl()
 
 
@@ -68,21 +72,36 @@ def _for_vulkan(result: Result) -> Result:
     for value in reflection.host_values[:1]:
         slot = Slot("", "uniform_buffer", value.set or 0, value.binding, "b", 1, None, None, False, ())
         resources.append(Resource("", slot.kind, *_HOST[:2], 1, True, "read", None, None, None, (slot,)))
-    code = _compiled(str(result.code), reflection.stage)
+    code = _compiled(str(result.code), reflection.stage, Model(reflection.target))
     return replace(result, code=code, reflection=replace(reflection, resources=tuple(resources)))
 
 
-def _compiled(source: str, stage: str) -> bytes:
+def _compiled(source: str, stage: str, model: Model) -> bytes:
+    if stage == "compute" and model.is_fxc and not re.search(r"Texture|Buffer<|ConstantBuffer", source):
+        # Slang miscompiles about one random program in eight. glslang reads less HLSL, but gets these right.
+        with suppress(ShaderError):
+            return shaderc.compile_hlsl(source, stage, _SHIFTS)
+    return _with_slang(source, stage)
+
+
+def _with_slang(source: str, stage: str) -> bytes:
     source = re.sub(r"(\w+)\.(Load|Store)3\(", lambda call: f"{call[2].lower()}3({call[1]}, ", source)
-    source = _THREE_WORDS + source
+    # Coherence means nothing to one workgroup, and would keep a buffer from being passed to those helpers.
+    source = _THREE_WORDS + source.replace("globallycoherent RWByte", "RWByte")
+    source = re.sub(r"^(?=.* : SV_Target(\d);)", r"[[vk::location(\1)]]", source, flags=re.MULTILINE)
     if "switch (" in source:
         # Slang's SPIR-V is invalid for some switches. Its GLSL is not, but cannot hold every cbuffer.
         with suppress(ShaderError):
-            return compile_glsl(compile_hlsl(source, stage, ["-target", "glsl", *_ARGUMENTS]).decode(), stage)
+            return shaderc.compile_glsl(
+                slang.compile_hlsl(source, stage, ["-target", "glsl", *_ARGUMENTS]).decode(), stage
+            )
     try:
-        return compile_hlsl(source, stage, ["-target", "spirv", *_ARGUMENTS])
+        return slang.compile_hlsl(source, stage, ["-target", "spirv", *_ARGUMENTS])
     except ShaderError as error:
-        raise Rejected(" ".join(error.cause.split())[:200]) from None
+        cause = error.cause.splitlines()[0]
+        raise (
+            CannotRun(f"Slang lacks it: {cause}") if _SLANG_LACKS.match(cause) else Rejected(cause)
+        ) from None
 
 
 def _vulkan_slot(slot: Slot) -> Slot:

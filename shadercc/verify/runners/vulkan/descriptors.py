@@ -62,7 +62,11 @@ class Descriptors:
         if slot.kind.endswith("texel_buffer"):
             field, content = "pTexelBufferView", [self._texel_buffer(key) for key, _ in pairs]
         elif slot.kind.endswith("buffer"):
-            self.buffers |= {key: self._run.buffer(self._scenario.buffers[key]) for key, _ in pairs}
+            self.buffers |= {
+                key: self._run.buffer(self._scenario.buffers[key])
+                for key, _ in pairs
+                if key not in self.buffers
+            }
             field, content = "pBufferInfo", [_whole(self.buffers[key]) for key, _ in pairs]
         else:
             field, content = "pImageInfo", [self._image_info(resource, slot, *pair) for pair in pairs]
