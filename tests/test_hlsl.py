@@ -195,3 +195,15 @@ def test_features_are_gated_on_their_shader_model(source, target, remedy):
     with pytest.raises(shadercc.UnsupportedError, match=remedy):
         translated(source, target)
     assert "void main(" in translated(source, remedy).code
+
+
+def test_forms_that_direct3d_compilers_insist_on():
+    source = f"""layout(binding = 0) uniform sampler2D t; layout(location = 0) flat sample in vec2 uv; {OUT}
+    void main() {{
+        vec4 part; for (int i = 0; i < int(uv.x); i++) part.x = texture(t, uv).x; color = part;
+    }}"""
+    code = translated(source, "hlsl50", "frag").code
+    assert "float4 part = (float4)0;" in code
+    assert re.search(r"\[loop\]\s+for", code)
+    assert "nointerpolation float4 uv" in code
+    assert "SV_SampleIndex" in code

@@ -6,7 +6,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from shadercc.ir.nodes import Block, Call, Construct, Function, Intrinsic, Loop, Node, Switch, Swizzle
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import COMPARISONS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Array, Kind, Member, Scalar, Struct, Type, Vector, innermost
 from shadercc.ir.values import Constant, SpecConstant, Value, Variable, constant, from_bits
@@ -41,6 +41,7 @@ BINARY_OPERATORS = {
 _UNARY_OPERATORS = {Op.NEG: "-", Op.NOT: "!", Op.BIT_NOT: "~"}
 # Few people know where these rank, so their operands get parentheses that the grammar does not need.
 _BITWISE = frozenset({Op.BIT_OR, Op.BIT_XOR, Op.BIT_AND, Op.SHL, Op.SHR})
+_ABOVE_COMPARISONS = BINARY_OPERATORS[Op.SHL][1]
 _ASSIGNABLE = _BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
 _INDENT = "    "
 
@@ -206,7 +207,7 @@ class Printer(ABC):
     def binary(self, node: Node, op: Op | None = None) -> Expression:
         symbol, binding = BINARY_OPERATORS[op or node.op]
         left, own = self.expression(node.args[0])
-        least = UNARY if node.op in _BITWISE else binding
+        least = UNARY if node.op in _BITWISE else _ABOVE_COMPARISONS if node.op in COMPARISONS else binding
         left = left if own >= least or (own == binding and symbol in "|^&") else f"({left})"
         # The right side keeps its parentheses at equal rank: float arithmetic is not associative.
         return f"{left} {symbol} {self.text(node.args[1], max(least, binding + 1))}", binding
@@ -255,7 +256,7 @@ class Printer(ABC):
         for node in block:
             self.origin = node.origin or self.origin
             if isinstance(node, Loop):
-                self._loop(node)
+                self.loop(node)
             elif isinstance(node, Switch):
                 self._switch(node)
             elif not isinstance(node, Construct):
@@ -310,7 +311,7 @@ class Printer(ABC):
             self._indented(otherwise)
         self.line("}")
 
-    def _loop(self, loop: Loop) -> None:
+    def loop(self, loop: Loop) -> None:
         if loop.tests_last:
             self.line("do {")
             self._indented(loop.body)

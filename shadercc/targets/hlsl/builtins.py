@@ -25,6 +25,9 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
     if size := shader.find_builtin("PointSize", Storage.OUTPUT):
         shader.warn(size.origin, "Direct3D draws points one pixel wide, so the point size is left out")
         size.storage, size.varying = Storage.PRIVATE, Varying()
+    flat = (each for each in shader.variables(Storage.INPUT) if each.varying.interpolation == "flat")
+    if any(each.varying.sampling == "sample" for each in flat):
+        shader.builtin_input("SampleId", UINT)  # a flat input cannot itself ask for per-sample shading
     computed = [each for each in shader.variables(Storage.INPUT) if each.varying.builtin in _COMPUTED]
     with at_start(shader) as builder:
         for variable in computed:

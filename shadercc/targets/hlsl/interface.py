@@ -86,7 +86,9 @@ class _Signature:
                     else f"SV_Target{number}"
                 )
             count = 4 if is_linked else max(share.component + share.variable.type.count for share in shares)
-            varying = replace(first.varying, interpolation="flat") if first.type.is_integer else first.varying
+            varying = first.varying
+            if first.type.is_integer or varying.interpolation == "flat":  # which takes no other modifier
+                varying = replace(varying, interpolation="flat", sampling="center")
             yield _field(
                 first.name,
                 vector(first.type.scalar, count),

@@ -7,9 +7,9 @@ A matrix of C columns and R rows is `floatCxR`: HLSL's rows are SPIR-V's columns
 import math
 from collections.abc import Sequence
 
-from shadercc.ir.nodes import Function, Intrinsic, Node, root
-from shadercc.ir.ops import Op
-from shadercc.ir.shader import Shader
+from shadercc.ir.nodes import Function, Intrinsic, Loop, Node, root, walk
+from shadercc.ir.ops import ATOMICS, DERIVATIVES, Op
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     BOOL,
     COMPARISON_SAMPLER,
@@ -26,7 +26,8 @@ from shadercc.ir.types import (
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
+from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.hlsl.functions import FUNCTIONS
 from shadercc.targets.hlsl.model import Model
@@ -34,6 +35,7 @@ from shadercc.targets.hlsl.reserved import RESERVED
 from shadercc.targets.hlsl.textures import texel_type
 from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
 
+_GRADIENTS = DERIVATIVES | {Op.SAMPLE}
 _INTERPOLATIONS = {
     "flat": "nointerpolation ",
     "noperspective": "noperspective ",
@@ -153,6 +155,29 @@ class HlslPrinter(Printer):
             text = f"asfloat({value.bits if type.width == 32 else float_to_bits(value.number, 32):#x}u)"
             text = f"{name}({text})" if type.width == 16 else text
         return text, UNARY if text[0] == "-" else POSTFIX
+
+    # Statements
+
+    def statement(self, node: Node) -> str:
+        text = super().statement(node)
+        if node.op is not Op.DECLARE or len(node.args) > 1:
+            return text
+        # Both compilers reject a copy of a variable that is only partly written.
+        type = node.args[0].type
+        if not isinstance(type, Array):
+            return f"{text} = ({self.type_name(type)})0"
+        return text if has_long_zeros(zero(type)) else f"{text} = {self.initializer(zero(type))}"
+
+    def loop(self, loop: Loop) -> None:
+        if self.model.is_fxc:
+            ops = {node.op for node in walk(loop.body)}
+            if self.shader.stage is Stage.FRAGMENT and not self.shader.ops.isdisjoint(_GRADIENTS):
+                self.line("[loop]")  # FXC would try to unroll it, and fail if it cannot count the passes
+            elif (
+                self.shader.stage is Stage.COMPUTE and ops & ATOMICS and ops.isdisjoint((Op.BARRIER, Op.CALL))
+            ):
+                self.line("[allow_uav_condition]")
+        super().loop(loop)
 
     # Expressions
 

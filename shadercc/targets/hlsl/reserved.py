@@ -3,13 +3,14 @@
 from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
-asm asm_fragment auto break case catch cbuffer centroid char class column_major compile compile_fragment
+(?i:asm|decl|pass) D3D10_COMPILER D3DX D3DX_VERSION DIRECT3D HLSL_VERSION String
+asm_fragment auto break case catch cbuffer centroid char class column_major compile compile_fragment
 const const_cast continue default defined delete discard do dynamic_cast else enum explicit export extern
 false for friend fxgroup globallycoherent goto groupshared if in indices inline inout interface let line
 lineadj linear long main matrix mutable namespace new nointerpolation noperspective NULL operator out
-packoffset [Pp][Aa][Ss][Ss] payload pixelfragment point precise primitives private protected public
+packoffset payload pixelfragment point precise primitives private protected public
 register reinterpret_cast return row_major sample sampler sampler_state shared short signed sizeof snorm
-stateblock stateblock_state static static_cast string struct switch tbuffer [Tt]echnique(10|11)? template
+stateblock stateblock_state static static_cast string struct switch tbuffer (?i:technique)(10|11)? template
 this This throw triangle triangleadj true try typedef typename uniform union unorm unsigned using var vector
 vertexfragment vertices virtual void volatile while
 """

@@ -4,7 +4,18 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role, is_place
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, FLOAT, INT, UINT, VOID, Dimension, ImageForm, Type, vector
+from shadercc.ir.types import (
+    BOOL,
+    COMPARISON_SAMPLER,
+    FLOAT,
+    INT,
+    UINT,
+    VOID,
+    Dimension,
+    ImageForm,
+    Type,
+    vector,
+)
 from shadercc.ir.values import Constant, Value, constant, zero
 from shadercc.targets.hlsl.model import Model
 
@@ -159,6 +170,8 @@ class _Lowering:
 
     def _level(self, suffix: str) -> Value:
         args = self._present(Role.IMAGE, Role.SAMPLER, Role.COORDINATE)
+        if self._operands[Role.SAMPLER].type is COMPARISON_SAMPLER:
+            self._model.require(68, "the level-of-detail query with a comparison sampler", self._node.origin)
         fresh = [self._builder.access(each) if is_place(each) else each for each in args]
         return self._builder.intrinsic(Op.QUERY_LOD, f".CalculateLevelOfDetail{suffix}", FLOAT, fresh)
 

@@ -78,7 +78,7 @@ def _for_vulkan(result: Result) -> Result:
 
 def _compiled(source: str, stage: str, model: Model) -> bytes:
     if stage == "compute" and model.is_fxc and not re.search(r"Texture|Buffer<|ConstantBuffer", source):
-        # Slang miscompiles about one random program in eight. glslang reads less HLSL, but gets these right.
+        # Slang reads arrays of column_major matrices wrongly. glslang knows less HLSL, but gets them right.
         with suppress(ShaderError):
             return shaderc.compile_hlsl(source, stage, _SHIFTS)
     return _with_slang(source, stage)
