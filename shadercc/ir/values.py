@@ -79,7 +79,7 @@ class SpecConstant(Value):
     default: Constant
     id: int | None = None
     origin: Instruction | None = None
-    parts: tuple[Value, ...] = ()  # of an array, struct or matrix; GLSL cannot name those as constants
+    parts: tuple[Value, ...] = ()  # compilers see through few named composites in constant expressions
 
 
 @dataclass(slots=True, eq=False, repr=False)

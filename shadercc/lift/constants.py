@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import VOID, Vector
+from shadercc.ir.types import VOID
 from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
 from shadercc.lift.frame import Frame
 from shadercc.lift.operations import OPERATIONS
@@ -79,8 +79,9 @@ def _derived(frame: Frame, value: Value, default: Constant, name: str = "") -> V
     if not isinstance(value, Node):
         return value
     derived = SpecConstant(value.type, default, origin=frame.origin, name=name)
-    if value.op is Op.CONSTRUCT and not isinstance(value.type, Vector):
-        derived.parts = tuple(_derived(frame, part, default.part(at)) for at, part in enumerate(value.args))
+    if value.op is Op.CONSTRUCT:
+        parts = enumerate(frame.components(value))
+        derived.parts = tuple(_derived(frame, part, default.part(at)) for at, part in parts)
     else:
         frame.emit(Op.DEFINE, VOID, derived, value)
     return derived
