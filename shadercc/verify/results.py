@@ -30,6 +30,7 @@ class Values(NamedTuple):
     array: Array
     initial: Array | float | None = None  # what shows that nothing was written; None if nothing does
     is_picture: bool = False  # its last axes are y, x and channel
+    is_assumed: bool = False  # stands in for an output that is left out
 
 
 def interpret(reflection: Reflection, scenario: Scenario, observed: Observed) -> dict[str, Values]:
@@ -74,6 +75,7 @@ def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> 
                 yield Values(
                     name + " of vertex {0}, component {1}",
                     np.full((VERTEX_COUNT, row.size), _UNWRITTEN[str(row.where)], "f4"),
+                    is_assumed=True,
                 )
             elif isinstance(row.where, int) and row.where in observed.colours:
                 texels = observed.colours[row.where][..., row.component : row.component + row.size]

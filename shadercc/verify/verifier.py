@@ -113,7 +113,7 @@ def _judge(reference: Reference, target: Target, translation: Result) -> Verdict
         if (mask := wrong[name] & ~reference.undefined[name]).any():
             return _different(values, actual.get(name), mask)
     # Outputs that are declared but never written, as most of gl_PerVertex is, need no mention.
-    is_partial = any(mask.any() and name in actual for name, mask in wrong.items())
+    is_partial = any(wrong[name].any() for name in wrong if name in actual and not actual[name].is_assumed)
     return Verdict(Outcome.SAME, "apart from results that depend on uninitialised values" * is_partial)
 
 
