@@ -67,7 +67,8 @@ class Device:
             raise OSError("no device has Vulkan 1.3")
         ranks = {kind: rank for rank, kind in enumerate(_PREFERRED_TYPES)}
         properties, self.physical = min(usable, key=lambda each: ranks.get(each[0].deviceType, len(ranks)))
-        self._properties, self.limits = properties, properties.limits
+        self._properties = properties  # owns the memory that the limits are in
+        self.limits = properties.limits
         newest = vk.VkPhysicalDeviceVulkan13Features()
         middle = vk.VkPhysicalDeviceVulkan12Features(pNext=newest)
         oldest = vk.VkPhysicalDeviceVulkan11Features(pNext=middle)
