@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from shadercc.ir.types import Kind, Type, Varying, Vector
+from shadercc.ir.types import Array, Kind, Type, Varying, Vector
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
 
@@ -102,6 +102,7 @@ class Storage(StrEnum):
 
 
 BLOCK_STORAGES = frozenset({Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER, Storage.PUSH_CONSTANTS})
+RESOURCE_STORAGES = BLOCK_STORAGES | {Storage.HANDLE}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -144,6 +145,10 @@ class Variable(Value):
     slot: Slot | None = None
     packing: str = ""  # the layout rules under which the target declares this block
     supplies: str = ""  # what a HOST variable holds
+
+    @property
+    def is_descriptor_array(self) -> bool:
+        return self.storage in RESOURCE_STORAGES and isinstance(self.type, Array)
 
     @property
     def is_global(self) -> bool:

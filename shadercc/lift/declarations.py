@@ -6,7 +6,7 @@ from typing import TypeVar
 from shadercc.ir import types
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Strides, Type, Varying
-from shadercc.ir.values import Constant, Resource, SpecConstant, Storage, Value, Variable
+from shadercc.ir.values import RESOURCE_STORAGES, Constant, Resource, SpecConstant, Storage, Value, Variable
 from shadercc.lift.constants import lift_constant
 from shadercc.lift.index import Decorations, Index
 from shadercc.spirv.grammar import name_of
@@ -24,7 +24,6 @@ _STORAGES = {
     "Workgroup": Storage.WORKGROUP,
     "Private": Storage.PRIVATE,
 }
-_NOT_RESOURCES = (Storage.INPUT, Storage.OUTPUT, Storage.WORKGROUP, Storage.PRIVATE)
 _DIMENSIONS = {
     "1D": Dimension.D1,
     "2D": Dimension.D2,
@@ -200,7 +199,7 @@ class Declarations:
         variable.qualifiers = _qualifiers(decorations) | _shared_qualifiers(types.innermost(type))
         if len(instruction.words) > 1:
             variable.initializer = self.constant(instruction.words[1], instruction)
-        if storage not in _NOT_RESOURCES:
+        if storage in RESOURCE_STORAGES:
             slot = (_number(decorations, name) or 0 for name in ("DescriptorSet", "Binding"))
             attachment = _number(decorations, "InputAttachmentIndex")
             variable.resource = Resource(

@@ -4,7 +4,7 @@ from shadercc.ir.nodes import Function
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import UINT
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, constant
+from shadercc.ir.values import RESOURCE_STORAGES, Constant, SpecConstant, Storage, Value, constant
 from shadercc.lift.declarations import Declarations
 from shadercc.lift.functions import Functions
 from shadercc.lift.index import EntryPoint, Index
@@ -17,7 +17,6 @@ _TRANSLATED_MODES = frozenset(
     {"OriginUpperLeft", "EarlyFragmentTests", "LocalSize", "LocalSizeId"}
     | {"DepthReplacing", "DepthGreater", "DepthLess", "DepthUnchanged"}
 )
-_NOT_RESOURCES = (None, Storage.INPUT, Storage.OUTPUT, Storage.WORKGROUP, Storage.PRIVATE)
 
 
 def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
@@ -63,7 +62,7 @@ def _finish(declarations: Declarations, used: set[int]) -> None:
     shader = declarations.shader
     for id, instruction in declarations.index.globals.items():
         storage = declarations.storage(instruction)
-        if storage and (id in used or storage not in _NOT_RESOURCES):
+        if storage and (id in used or storage in RESOURCE_STORAGES):
             variable = declarations.variable(id, instruction)
             shader.globals += [variable] * (id in used)
             shader.resources += filter(None, [variable.resource])

@@ -134,8 +134,9 @@ class Frame(Builder):
 
     def place(self, pointer: Pointer) -> Value:
         varies = pointer.nonuniform and bool(pointer.path) and not isinstance(pointer.path[0], Constant)
-        is_descriptor = pointer.root.resource is not None and isinstance(pointer.root.type, Array)
-        return self.access(pointer.root, *pointer.path, nonuniform=varies and is_descriptor)
+        return self.access(
+            pointer.root, *pointer.path, nonuniform=varies and pointer.root.is_descriptor_array
+        )
 
     def subscript(self, type: Type, index: Value) -> Value:
         """An index as 32 bits. A constant one is clamped, since compilers reject it out of range."""

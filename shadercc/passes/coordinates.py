@@ -30,20 +30,27 @@ def fix_clip_space(shader: Shader, flip_y: bool, depth_from_minus_one: bool) -> 
     at_end(shader, fix)
 
 
-def mirror_builtins(shader: Shader, heights: dict[str, Callable[[Builder], Value | float]]) -> None:
-    """Measures the y of each named built-in from the other edge."""
+def adjust_builtin(
+    shader: Shader, name: str, component: int, adjust: Callable[[Builder, Value], Value]
+) -> None:
+    """Changes one component of a built-in input, wherever that is read."""
 
     def load(builder: Builder, node: Node) -> Value | None:
         variable = root(node.args[0])
-        if variable.varying.builtin not in heights:
+        if variable.varying.builtin != name:
             return None
         parts = builder.components(builder.keep(Node(variable.type, Op.LOAD, [variable], node.origin)))
-        parts[1] = builder.op(Op.SUB, heights[variable.varying.builtin](builder), parts[1])
+        parts[component] = adjust(builder, parts[component])
         whole, path = builder.vector(parts), indices(node.args[0])
         return builder.extract(whole, path[0]) if path else whole
 
-    if any(shader.find_builtin(name, Storage.INPUT) for name in heights):
+    if shader.find_builtin(name, Storage.INPUT):
         rewrite(shader, {Op.LOAD: load})
+
+
+def mirror_unit_square(shader: Shader, name: str) -> None:
+    """Measures the y of a built-in that runs from 0 to 1 from the other edge."""
+    adjust_builtin(shader, name, 1, lambda builder, y: builder.op(Op.SUB, 1, y))
 
 
 def mirror_fragments(shader: Shader) -> None:
@@ -53,9 +60,10 @@ def mirror_fragments(shader: Shader) -> None:
         x, y = builder.components(node.args[1])
         node.args[1] = builder.vector([x, builder.op(Op.NEG, y)])
 
-    def height(builder: Builder) -> Value:
-        return builder.load(shader.host_value("framebuffer_height", FLOAT))
+    def from_other_edge(builder: Builder, y: Value) -> Value:
+        return builder.op(Op.SUB, builder.load(shader.host_value("framebuffer_height", FLOAT)), y)
 
-    mirror_builtins(shader, {"FragCoord": height, "SamplePosition": lambda _: 1})
+    adjust_builtin(shader, "FragCoord", 1, from_other_edge)
+    mirror_unit_square(shader, "SamplePosition")
     negate = dict.fromkeys((Op.DDY, Op.DDY_FINE, Op.DDY_COARSE), lambda b, node: b.op(Op.NEG, b.keep(node)))
     rewrite(shader, {**negate, Op.INTERPOLATE_AT_OFFSET: offset})

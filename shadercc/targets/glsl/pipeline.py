@@ -17,7 +17,7 @@ from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.combine_samplers import combine_samplers
 from shadercc.passes.comparison_samplers import infer_comparison
-from shadercc.passes.coordinates import fix_clip_space, mirror_builtins, mirror_fragments
+from shadercc.passes.coordinates import fix_clip_space, mirror_fragments, mirror_unit_square
 from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.demote import defer_demotion
 from shadercc.passes.draw_parameters import supply_draw_parameters
@@ -58,7 +58,7 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         yield mirror_fragments
     if is_opengl:
         if not options.flip_y and not options.flip_fragment_y:
-            yield partial(mirror_builtins, heights={"PointCoord": lambda _: 1})  # it alone starts at the top
+            yield partial(mirror_unit_square, name="PointCoord")  # it alone starts at the top
         yield partial(
             supply_draw_parameters,
             native=_native_draw_parameters(dialect, options),

@@ -145,10 +145,7 @@ class GlslPrinter(Printer):
 
     def _access(self, node: Node) -> Expression:
         variable, first = root(node), node.args[1]
-        is_descriptor = (
-            variable.resource and variable.storage is not Storage.HOST and isinstance(variable.type, Array)
-        )
-        if is_descriptor and not isinstance(first, Constant | SpecConstant):
+        if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
             inner = innermost(variable.type)
             is_storage = variable.storage is Storage.STORAGE_BUFFER or (
                 isinstance(inner, Image) and inner.form.storage

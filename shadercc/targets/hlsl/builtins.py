@@ -1,12 +1,12 @@
 """The built-in variables that HLSL has as functions, has differently, or lacks."""
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
-from shadercc.ir.rewrite import at_start, rewrite
+from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, FLOAT, UINT, Varying, vector
 from shadercc.ir.values import Storage, Value
+from shadercc.passes.coordinates import adjust_builtin
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.waves import lane_index, lanes_below
 
@@ -36,8 +36,8 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
                 variable, builder.bitcast(_compute(builder, variable.varying.builtin, model), variable.type)
             )
             variable.storage, variable.varying = Storage.PRIVATE, Varying()
-    if shader.find_builtin("FragCoord", Storage.INPUT):
-        rewrite(shader, {Op.LOAD: _fragment_position})
+    # SV_Position holds w, where FragCoord holds its reciprocal.
+    adjust_builtin(shader, "FragCoord", 3, lambda builder, w: builder.op(Op.DIV, 1, w))
 
 
 def _compute(builder: Builder, name: str, model: Model) -> Value:
@@ -60,13 +60,3 @@ def _compute(builder: Builder, name: str, model: Model) -> Value:
     )
     pairs = {"Eq": (through, below), "Ge": (every, below), "Gt": (every, through)}
     return {"Lt": below, "Le": through}.get(name[8:10]) or builder.op(Op.BIT_XOR, *pairs[name[8:10]])
-
-
-def _fragment_position(builder: Builder, node: Node) -> Value | None:
-    """SV_Position holds w, where FragCoord holds its reciprocal."""
-    variable, path = root(node.args[0]), indices(node.args[0])
-    if variable.varying.builtin != "FragCoord":
-        return None
-    *others, w = builder.components(builder.keep(Node(variable.type, Op.LOAD, [variable], node.origin)))
-    whole = builder.vector([*others, builder.op(Op.DIV, 1, w)])
-    return builder.extract(whole, path[0]) if path else whole

@@ -214,10 +214,7 @@ class HlslPrinter(Printer):
             member = Value(variable.type.part(first.bits))
             self.namer.fix(member, self.namer.get((variable, first.bits)) or "")
             return self.subscripts(Node(node.type, node.op, [member, *rest]))
-        is_descriptor = (
-            variable.resource and variable.storage is not Storage.HOST and isinstance(variable.type, Array)
-        )
-        if is_descriptor and not isinstance(first, Constant | SpecConstant):
+        if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
             self.model.require(51, "resources chosen at run time", self.origin)
             if node.nonuniform:
                 first = Intrinsic(
