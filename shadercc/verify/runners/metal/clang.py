@@ -1,0 +1,111 @@
+"""Runs clang on MSL, with the stand-in library precompiled in a cache."""
+
+import fcntl
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from shadercc.verify.failures import NoDriver, Rejected
+from shadercc.verify.runners.metal.dialect import as_cpp
+from shadercc.verify.runners.metal.rules import violations
+from shadercc.verify.runners.metal.source import Source
+
+LATEST = 320  # as __METAL_VERSION__ has it
+
+_INCLUDE = Path(__file__).with_name("include")
+_ERRORS = ("return-type", "c++17-extensions", "c++20-extensions", "vla-extension")
+_DIALECT = (
+    *("-cl-std=clc++", "-cl-no-stdinc", "-cl-single-precision-constant", "-nostdinc", f"-isystem{_INCLUDE}"),
+    *("-Xclang", "-cl-ext=-all,+cl_khr_fp16", "-fdeclspec", "-fno-builtin", "-fno-threadsafe-statics"),
+    *("-O0", "-fPIC", "-ffp-contract=off", "-fno-omit-frame-pointer", "-fno-caret-diagnostics"),
+    *("-Wno-everything", *(f"-Werror={each}" for each in _ERRORS)),
+    *(["-mf16c"] if platform.machine() == "x86_64" else []),  # or `half` would need a run-time library
+)
+# How clang spells what the stand-in's macros hide.
+_SPELLINGS = {
+    "const __global": "constant",
+    "__local": "device",
+    "__private": "thread",
+    "__attribute__((address_space(3)))": "threadgroup",
+    "__attribute__((address_space(4)))": "vector component",
+    "__generic ": "",
+    "__stand_in::": "",
+    "_in_metal": "",
+}
+
+
+class Clang:
+    def __init__(self, program: str | None = None) -> None:
+        found = program or shutil.which("clang")
+        if not found:
+            raise NoDriver("clang is not on PATH")
+        self._program = found
+        headers = sorted(Path(folder, name) for folder, _, names in os.walk(_INCLUDE) for name in names)
+        binary = Path(found).resolve()
+        identity = repr((binary, binary.stat().st_mtime, _DIALECT)).encode()
+        self._key = hashlib.sha256(b"".join([identity, *(each.read_bytes() for each in headers)]))
+
+    def check(self, source: Source, name: str, version: int = LATEST) -> None:
+        """Raises Rejected, with a line for each error."""
+        self._compile(source, as_cpp(source), name, version, ["-fsyntax-only"])
+
+    def build(self, source: Source, cpp: str, version: int, library: Path) -> None:
+        """`cpp` is made from `source`. Raises Rejected as `check` does."""
+        self._compile(source, cpp, "shader", version, ["-shared", "-nostdlib", "-o", str(library)])
+
+    def c_library(self, file: Path) -> Path:
+        return self._cached(
+            file.read_text(), ["-x", "c", "-O1", "-fno-omit-frame-pointer", "-fPIC", "-shared"]
+        )
+
+    def _compile(self, source: Source, cpp: str, name: str, version: int, flags: Sequence[str]) -> None:
+        errors = [f"{name}:{source.line(at)}: error: {text}" for at, text in violations(source, version)]
+        dialect = [*_DIALECT, f"-D__METAL_VERSION__={version}"]
+        header = self._cached(
+            "#include <metal_stdlib>\n#include <stand_in/harness.h>\n",
+            [*dialect, "-c", "-x", "cl-header", "-fpch-instantiate-templates"],
+        )
+        # The cache is keyed by content, so the headers' dates do not matter.
+        precompiled = ["-include-pch", str(header), "-Xclang", "-fno-validate-pch"]
+        quoted = re.sub(r'["\\\n]', "_", name)
+        log = self._run(f'#line 1 "{quoted}"\n{cpp}', [*dialect, *precompiled, *flags, "-x", "cl"])
+        for hidden, spelling in _SPELLINGS.items():
+            log = log.replace(hidden, spelling)
+        if errors or log:
+            raise Rejected("\n".join([*errors, log]).strip())
+
+    def _run(self, code: str, arguments: Sequence[str]) -> str:
+        """Returns the errors."""
+        command = [self._program, *arguments, "-"]
+        done = subprocess.run(command, input=code, capture_output=True, encoding="utf-8", errors="replace")
+        return (done.stderr or f"error: clang ended with status {done.returncode}") if done.returncode else ""
+
+    def _cached(self, code: str, arguments: Sequence[str]) -> Path:
+        key = self._key.copy()
+        key.update(repr((code, arguments)).encode())
+        made = _cache_folder() / key.hexdigest()[:32]
+        if not made.exists():
+            with (made.parent / "lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if not made.exists():
+                    unfinished = made.with_suffix(".part")
+                    if errors := self._run(code, [*arguments, "-o", str(unfinished)]):
+                        raise NoDriver(f"{self._program} cannot build the stand-in for Metal:\n{errors}")
+                    unfinished.replace(made)
+        return made
+
+
+def _cache_folder() -> Path:
+    """Code is loaded from it, so it must be this user's alone."""
+    folder = Path(tempfile.gettempdir(), f"shadercc-metal-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o022:
+        raise NoDriver(f"others can write to {folder}")
+    return folder
