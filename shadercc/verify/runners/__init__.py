@@ -1,4 +1,11 @@
 """One runner for each runtime. Its module has a function `start() -> Runner`."""
 
 # By a target's name without its version.
-RUNNERS = {"spirv": "vulkan", "vkglsl": "vulkan_glsl", "glsl": "opengl", "essl": "opengl", "hlsl": "hlsl"}
+RUNNERS = {
+    "spirv": "vulkan",
+    "vkglsl": "vulkan_glsl",
+    "glsl": "opengl",
+    "essl": "opengl",
+    "hlsl": "hlsl",
+    "msl": "metal",
+}

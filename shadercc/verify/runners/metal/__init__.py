@@ -1,1 +1,66 @@
-"""Checks and runs MSL with clang, against a stand-in for Metal's standard library."""
+"""Runs MSL on the CPU: clang compiles it as C++, against a stand-in for Metal's standard library."""
+
+from shadercc.api import Result
+from shadercc.targets.options import TextOptions
+from shadercc.verify.failures import CannotRun
+from shadercc.verify.runners.metal import compute, fragments, vertices
+from shadercc.verify.runners.metal.binding import Bindings
+from shadercc.verify.runners.metal.clang import Clang
+from shadercc.verify.runners.metal.fibers import load_runtime
+from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.raster import Primitive
+from shadercc.verify.scenario import (
+    FIRST_INSTANCE,
+    FIRST_VERTEX,
+    VERTEX_COUNT,
+    Observed,
+    Program,
+    Scenario,
+    captured,
+    split_record,
+)
+
+_KEPT = 4  # compiled functions: a shader may be drawn several times, and many have the same feeder
+
+
+def start() -> "Metal":
+    return Metal()
+
+
+class Metal:
+    def __init__(self) -> None:
+        self._clang = Clang()
+        self._runtime = load_runtime(self._clang)
+        self._functions: dict[tuple[str, str, str, int], Function] = {}
+
+    def run(self, program: Program, scenario: Scenario) -> Observed:
+        reflection, options = program.shader.reflection, program.target.options
+        if scenario.stage not in ("compute", "vertex", "fragment"):
+            raise CannotRun(f"{scenario.stage} shaders are not run as MSL")
+        function, bindings = self._compiled(program.shader), Bindings(reflection, scenario)
+        if scenario.stage == "compute":
+            compute.dispatch(function, bindings, reflection.workgroup_size or (1, 1, 1))
+            return bindings.observed()
+        if program.feeder:
+            own, corners = (
+                Bindings(program.feeder.reflection, scenario),
+                range(1 if scenario.draws_point else 3),
+            )
+            outputs = vertices.shade(self._compiled(program.feeder), own, {}, corners, 0)
+            primitive = Primitive(outputs, isinstance(options, TextOptions) and options.flip_y)
+            return fragments.draw(function, bindings, primitive, scenario)
+        points = range(FIRST_VERTEX, FIRST_VERTEX + VERTEX_COUNT)
+        outputs = vertices.shade(function, bindings, scenario.attributes, points, FIRST_INSTANCE)
+        observed = bindings.observed()
+        observed.vertices = split_record(vertices.record(outputs, reflection), captured(reflection), options)
+        return observed
+
+    def _compiled(self, shader: Result) -> Function:
+        reflection = shader.reflection
+        version = 10 * int(reflection.target.removeprefix("msl"))
+        key = (str(shader.code), reflection.stage, reflection.entry_point, version)
+        kept = self._functions.pop(key, None)  # and put back last, as the most recent
+        self._functions[key] = kept or Function(self._clang, self._runtime, *key)
+        if len(self._functions) > _KEPT:
+            self._functions.pop(next(iter(self._functions))).close()
+        return self._functions[key]

@@ -24,6 +24,7 @@ _DIALECT = (
     *("-cl-std=clc++", "-cl-no-stdinc", "-cl-single-precision-constant", "-nostdinc", f"-isystem{_INCLUDE}"),
     *("-Xclang", "-cl-ext=-all,+cl_khr_fp16", "-fdeclspec", "-fno-builtin", "-fno-threadsafe-statics"),
     *("-O0", "-fPIC", "-ffp-contract=off", "-fno-omit-frame-pointer", "-fno-caret-diagnostics"),
+    *("-fsanitize=signed-integer-overflow", "-fsanitize-trap=all", "-fno-sanitize-link-runtime"),
     *("-Wno-everything", *(f"-Werror={each}" for each in _ERRORS)),
     *(["-mf16c"] if platform.machine() == "x86_64" else []),  # or `half` would need a run-time library
 )
@@ -34,6 +35,7 @@ _SPELLINGS = {
     "__private": "thread",
     "__attribute__((address_space(3)))": "threadgroup",
     "__attribute__((address_space(4)))": "vector component",
+    "STAND_IN_COMPONENT": "vector component",
     "__generic ": "",
     "__stand_in::": "",
     "_in_metal": "",

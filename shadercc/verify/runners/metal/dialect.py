@@ -10,12 +10,12 @@ _Edit = tuple[int, int, str]
 _THREADGROUP_VARIABLE = re.compile(
     r"(?<=[;{}])(\s*(?:volatile\s+)?)threadgroup\s+([^;*&=(){}]*?[\s>])(\w+)\s*((?:\[[^\]]*\])*)\s*;"
 )
-_THREADGROUP_METHOD = re.compile(r"(?<=[;{}])[^;{}]*\)\s*(?:const\s+)?threadgroup\s*\{")
+_METHOD_QUALIFIER = re.compile(r"\)\s*(?:const\s+)?(device|constant|threadgroup)\s*\{")
 _LOOP = re.compile(r"\b(?:for|while)\s*\(|\bdo\s*\{")
 
 
 def as_cpp(source: Source, *, converging_loops: bool = False) -> str:
-    edits = [*_attributes(source), *_threadgroup_variables(source), *_threadgroup_methods(source)]
+    edits = [*_attributes(source), *_threadgroup_variables(source), *_qualified_methods(source)]
     edits += _conditionals(source)
     if converging_loops:
         edits += _iterations(source)
@@ -44,12 +44,14 @@ def _threadgroup_variables(source: Source) -> Iterator[_Edit]:
             yield match.end(1), match.end(), f"threadgroup {type}(&{name}){dimensions} = {memory};"
 
 
-def _threadgroup_methods(source: Source) -> Iterator[_Edit]:
-    """clang cannot qualify a method with this address space, so it is left to take any."""
-    if re.search(r"\bthreadgroup\s*\{", source.code):
-        for method in _THREADGROUP_METHOD.finditer(source.code):
-            yield method.start(), method.start(), " template <class = void> "  # so that it loses ties
-            for word in re.compile(r"\bthreadgroup\b").finditer(source.code, *method.span()):
+def _qualified_methods(source: Source) -> Iterator[_Edit]:
+    """Does to a shader's own methods what <metal_array> does to its subscripts."""
+    for qualifier in _METHOD_QUALIFIER.finditer(source.code):
+        start = max(source.code.rfind(mark, 0, qualifier.start()) for mark in ";{}") + 1
+        if "template" not in source.code[start : qualifier.start()]:
+            yield start, start, " template <class = void> "
+        if qualifier[1] == "threadgroup":
+            for word in re.compile(r"\bthreadgroup\b").finditer(source.code, start, qualifier.end()):
                 yield *word.span(), blank(word[0])
 
 

@@ -1,0 +1,138 @@
+"""Binds a scenario's resources as a Metal host would: at the reflection's indices, whatever the code says."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from shadercc.reflect.model import ImageInfo, Reflection, Resource, Slot
+from shadercc.verify.failures import CannotRun, Rejected
+from shadercc.verify.runners.metal.harness import Port
+from shadercc.verify.runners.metal.texels import Texels
+from shadercc.verify.scenario import Array, Key, Observed, Sampler, Scenario, descriptors, host_buffer
+
+RESOURCES = ("buffer", "texture", "sampler", "id")
+
+_MARGIN = 1 << 16  # of zeros around memory, for the stray indices that made-up inputs cause
+_ALIGNMENT = 256
+_IDS = 1 << 20  # in one argument buffer
+_OWN_SAMPLER = 0xFFFFFFFF
+_SCALARS = {"float": "float32", "half": "float32", "int": "int32", "short": "int32"}
+
+_Bound = TypeVar("_Bound")
+
+
+class Bindings:
+    def __init__(self, reflection: Reflection, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._buffers: dict[int, Array] = {}
+        self._textures: dict[int, Texels] = {}
+        self._samplers: dict[int, Sampler] = {}
+        self._swizzles: dict[int, int] = {}
+        self._memory: dict[Key, Array] = {}
+        self._images: dict[Key, Texels] = {}
+        self.attachments: dict[int, Texels] = {}  # for framebuffer fetch
+        for resource in reflection.resources:
+            for slot in resource.slots if resource.used else ():
+                self._add(resource, slot)
+        self._add_host_values(reflection)
+
+    @property
+    def memory(self) -> list[Array]:
+        return list(self._memory.values())
+
+    def words(self, port: Port) -> Array:
+        """What the harness makes a pointer, a texture or a sampler from."""
+        handle, declaration = _handle(port.argument_buffer, port.number), port.declaration
+        if declaration.is_indirect:
+            return address(_found(self._buffers, handle, "buffer"))
+        if declaration.base_type.startswith(("texture", "depth")):
+            if handle in self._textures and _declared(port) != _kind(self._textures[handle].info):
+                raise Rejected(f"'{declaration.name}' is bound to a texture of another type")
+        elif declaration.base_type != "sampler":
+            raise CannotRun("plain data in an argument buffer is not filled")
+        return np.array([handle], "u4")
+
+    def texture(self, handle: int) -> Texels:
+        return _found(self._textures, handle, "texture")
+
+    def sampler(self, handle: int) -> Sampler:
+        if handle == _OWN_SAMPLER:
+            raise CannotRun("samplers that the shader declares are not made")
+        return _found(self._samplers, handle, "sampler")
+
+    def observed(self) -> Observed:
+        return Observed(
+            buffers={key: memory.tobytes() for key, memory in self._memory.items()},
+            images={key: texels.levels[0] for key, texels in self._images.items()},
+        )
+
+    def _add(self, resource: Resource, slot: Slot) -> None:
+        scenario, first = self._scenario, _handle(slot.set, slot.binding or 0)
+        for handle, (key, sampler) in enumerate(descriptors(resource, slot), first):
+            if slot.register == "sampler":
+                _bind(self._samplers, handle, scenario.samplers[sampler])
+            elif slot.register == "buffer" and key in scenario.buffers:
+                _bind(self._buffers, handle, self._memory.setdefault(key, memory(scenario.buffers[key])))
+            elif slot.register in ("texture", "color") and slot.image:
+                texels = self._images.setdefault(key, Texels(scenario.textures[key], slot.image))
+                _bind(self._textures if slot.register == "texture" else self.attachments, handle, texels)
+                self._swizzles[handle] = scenario.textures[key].swizzle
+            else:
+                raise CannotRun(f"resources of the kind {slot.kind} are not made")
+
+    def _add_host_values(self, reflection: Reflection) -> None:
+        shared = memory(host_buffer(reflection, self._scenario))
+        for value in reflection.host_values:
+            is_swizzles = value.supplies == "texture_swizzles"
+            content = (
+                memory(np.fromiter(self._swizzle_words(value.set), "u4").tobytes()) if is_swizzles else shared
+            )
+            _bind(self._buffers, _handle(value.set, value.binding or 0), content)
+
+    def _swizzle_words(self, argument_buffer: int | None) -> Iterator[int]:
+        first = _handle(argument_buffer, 0)
+        last = max((each for each in self._swizzles if first <= each < first + _IDS), default=first)
+        return (self._swizzles.get(each, 0) for each in range(first, last + 1))
+
+
+def memory(content: bytes) -> Array:
+    whole = np.zeros(len(content) + 2 * _MARGIN, "u1")
+    start = _MARGIN - whole.ctypes.data % _ALIGNMENT
+    part = whole[start : start + len(content)]
+    part[:] = np.frombuffer(content, "u1")
+    return part
+
+
+def address(memory: Array) -> Array:
+    return np.array([memory.ctypes.data], "u8").view("u4")
+
+
+def _handle(argument_buffer: int | None, index: int) -> int:
+    return index if argument_buffer is None else (argument_buffer + 1) * _IDS + index
+
+
+def _place(handle: int) -> str:
+    holder, index = divmod(handle, _IDS)
+    return f"id {index} of argument buffer {holder - 1}" if holder else f"index {index}"
+
+
+def _bind(table: dict[int, _Bound], handle: int, resource: _Bound) -> None:
+    if table.setdefault(handle, resource) is not resource:
+        raise Rejected(f"the reflection puts two resources at {_place(handle)}")
+
+
+def _found(table: dict[int, _Bound], handle: int, what: str) -> _Bound:
+    if handle not in table:
+        raise Rejected(f"the reflection puts no {what} at {_place(handle)}")
+    return table[handle]
+
+
+def _kind(info: ImageInfo) -> tuple[str, bool, bool, str]:
+    return info.dimension.replace("subpass", "2d"), info.arrayed, info.multisampled, info.scalar
+
+
+def _declared(port: Port) -> tuple[str, bool, bool, str] | None:
+    match = re.search(r"(?:texture|depth)_?([a-z0-9]+)(_ms)?(_array)?\s*<\s*(\w+)", port.declaration.type)
+    return match and (match[1], bool(match[3]), bool(match[2]), _SCALARS.get(match[4], "uint32"))

@@ -1,0 +1,40 @@
+"""Dispatches one threadgroup."""
+
+import math
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shadercc.verify.failures import CannotRun
+from shadercc.verify.runners.metal.binding import Bindings
+from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.harness import Port
+from shadercc.verify.runners.metal.requests import SIMD_WIDTH
+
+_MOST_THREADS = 1024
+
+
+def dispatch(kernel: Function, bindings: Bindings, size: tuple[int, ...]) -> None:
+    if math.prod(size) > _MOST_THREADS:
+        raise CannotRun(f"a threadgroup has at most {_MOST_THREADS} threads")
+    kernel.run(bindings, [partial(_builtin, size, index) for index in range(math.prod(size))])
+
+
+def _builtin(size: tuple[int, ...], index: int, port: Port) -> ArrayLike | None:
+    name = port.attribute.removeprefix("dispatch_")
+    if name in ("thread_position_in_grid", "thread_position_in_threadgroup"):
+        return np.array(np.unravel_index(index, size, order="F"))
+    values: dict[str, ArrayLike] = {
+        "threads_per_grid": size,
+        "threads_per_threadgroup": size,
+        "threadgroups_per_grid": (1, 1, 1),
+        "threadgroup_position_in_grid": (0, 0, 0),
+        "thread_index_in_threadgroup": index,
+        "threads_per_simdgroup": SIMD_WIDTH,
+        "thread_execution_width": SIMD_WIDTH,
+    }
+    for group, width in (("simdgroup", SIMD_WIDTH), ("quadgroup", 4)):
+        values[f"{group}_index_in_threadgroup"], values[f"thread_index_in_{group}"] = divmod(index, width)
+        values[f"{group}s_per_threadgroup"] = math.ceil(math.prod(size) / width)
+    return values.get(name)

@@ -1,0 +1,86 @@
+"""Writes the C++ that calls an entry point, with its arguments and results in one table of words."""
+
+import re
+from typing import NamedTuple
+
+from shadercc.verify.failures import CannotRun
+from shadercc.verify.runners.metal.attributes import MODIFIERS
+from shadercc.verify.runners.metal.source import Declaration, EntryPoint, Source
+
+
+class Port(NamedTuple):
+    """One argument or result."""
+
+    declaration: Declaration
+    rows: slice  # of the table, which has four words in each
+    argument_buffer: int | None = None  # the index of the one that holds it
+
+    @property
+    def attribute(self) -> str:
+        """The one that says what it is. A varying without one links by its name."""
+        return next((name for name in self.declaration.attributes if name not in MODIFIERS), "user")
+
+    @property
+    def argument(self) -> str:
+        return self.declaration.attributes.get(self.attribute, self.declaration.name)
+
+    @property
+    def number(self) -> int:
+        number = self.declaration.number(self.attribute)
+        if number is None:
+            raise CannotRun(f"the index of '{self.declaration.name}' is not written as a number")
+        return number
+
+
+class Harness:
+    def __init__(self, source: Source, entry: EntryPoint) -> None:
+        self.inputs: list[Port] = []
+        self.outputs: list[Port] = []
+        self.row_count = 0
+        self._source = source
+        self._lines: list[str] = []
+        arguments = [self._argument(each, f"__argument_{at}") for at, each in enumerate(entry.parameters)]
+        self._call(entry, f"{entry.name}({', '.join(arguments)})")
+        body = "\n".join(self._lines)
+        self.code = f'\nextern "C" void stand_in_run(__stand_in::words* __table) {{\n{body}\n}}\n'
+
+    def _argument(self, parameter: Declaration, name: str) -> str:
+        members = self._source.structs.get(parameter.base_type, [])
+        is_argument_buffer = any("id" in each.attributes for each in members)
+        pointer, follow = parameter.type.replace("&", "*"), "*" * ("&" in parameter.type)
+        if not (is_argument_buffer or "stage_in" in parameter.attributes):
+            self._lines.append(f"{pointer if parameter.is_indirect else _mutable(pointer)} {name};")
+            self._load(parameter, name)
+            return follow + name
+        self._lines.append(f"{parameter.base_type} {name};")
+        for member in members:
+            self._load(member, f"{name}.{member.name}", parameter.number("buffer"))
+        return f"{follow}({pointer})(ulong)&{name}" if is_argument_buffer else name
+
+    def _load(self, declaration: Declaration, name: str, argument_buffer: int | None = None) -> None:
+        if declaration.is_indirect and declaration.dimensions:
+            raise CannotRun("arrays of pointers are not bound")
+        self._lines.append(f"__stand_in::load({name}, __table + {self.row_count});")
+        self.inputs.append(Port(declaration, self._rows(1), argument_buffer))
+
+    def _call(self, entry: EntryPoint, call: str) -> None:
+        if entry.result == "void":
+            self._lines.append(f"{call};")
+            return
+        self._lines.append(f"auto __result = {call};")
+        implied = {"position": ""} if entry.stage == "vertex" else {"color": "0"}
+        whole = Declaration(entry.result, "", "", implied, entry.at)
+        for member in self._source.structs.get(entry.result, [whole]):
+            if member.dimensions and not re.fullmatch(r"\[\d+[uU]?\]", member.dimensions):
+                raise CannotRun(f"the length of '{member.name}' is not written as a number")
+            value = "__result" if member is whole else f"__result.{member.name}"
+            self._lines.append(f"__stand_in::store({value}, __table + {self.row_count});")
+            self.outputs.append(Port(member, self._rows(member.elements)))
+
+    def _rows(self, count: int) -> slice:
+        self.row_count += count
+        return slice(self.row_count - count, self.row_count)
+
+
+def _mutable(type: str) -> str:
+    return re.sub(r"\bconst\b", "", type)

@@ -1,0 +1,153 @@
+"""Runs the invocations of one dispatch or draw in step, and answers what they ask."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from shadercc.verify.failures import CannotRun, Rejected
+from shadercc.verify.runners.metal.binding import Bindings, address, memory
+from shadercc.verify.runners.metal.fibers import Fiber
+from shadercc.verify.runners.metal.requests import (
+    SIMD_WIDTH,
+    Detail,
+    Exchange,
+    Request,
+    TextureRequest,
+    Words,
+)
+from shadercc.verify.runners.metal.sampling import Gradients, Lookup
+from shadercc.verify.scenario import Array
+
+_UNWRITTEN = b"\xcd"  # what threadgroup memory starts with
+_NO_QUAD = "a derivative is taken where part of the quad is inactive, which is undefined"
+
+
+class Pixel(Protocol):
+    def answer(self, request: Request, words: Array) -> Array: ...
+
+
+class Lane:
+    def __init__(self, fiber: Fiber, pixel: Pixel | None = None) -> None:
+        self.fiber = fiber
+        self.pixel = pixel
+        self.is_helper = False
+        self.request = Request.CONVERGE
+
+    def words(self) -> Array:
+        return np.ctypeslib.as_array(Words.from_address(self.fiber.payload))
+
+    def texture_request(self) -> TextureRequest:
+        return TextureRequest.from_address(self.fiber.payload)
+
+
+class Scheduler:
+    """SIMD-groups take turns from barrier to barrier. In each, the lanes furthest behind go first."""
+
+    def __init__(self, bindings: Bindings, discard_demotes: bool) -> None:
+        self._bindings = bindings
+        self._discard_demotes = discard_demotes
+        self._threadgroup_memory: dict[int, Array] = {}
+
+    def run(self, lanes: Sequence[Lane]) -> None:
+        while any(each.request for each in lanes):
+            for first in range(0, len(lanes), SIMD_WIDTH):
+                self._run_to_barrier(dict(enumerate(lanes[first : first + SIMD_WIDTH])))
+
+    def _run_to_barrier(self, group: dict[int, Lane]) -> None:
+        places: dict[int, list[int]] = {}
+        ready = {number: lane for number, lane in group.items() if lane.request}
+        while True:
+            for number, lane in ready.items():
+                self._advance(lane)
+                if lane.request not in (Request.FINISHED, Request.BARRIER):
+                    places[number] = lane.fiber.place
+            if not places:
+                return
+            earliest = min(places.values())
+            ready = {number: group[number] for number in sorted(places) if places[number] == earliest}
+            places = {number: place for number, place in places.items() if number not in ready}
+            for number in ready:
+                self._answer_together(number, ready)
+
+    def _advance(self, lane: Lane) -> None:
+        """Runs it until it needs other lanes."""
+        while True:
+            saved = [(each, each.copy()) for each in self._bindings.memory] if lane.is_helper else []
+            lane.request = lane.fiber.resume()
+            for buffer, content in saved:  # a helper's stores have no effect
+                buffer[:] = content
+            if not self._answer_alone(lane):
+                return
+
+    def _answer_alone(self, lane: Lane) -> bool:
+        match lane.request:
+            case Request.THREADGROUP_MEMORY:
+                number, size = lane.words()[:2].tolist()
+                if number not in self._threadgroup_memory:
+                    self._threadgroup_memory[number] = memory(_UNWRITTEN * size)
+                lane.words()[:2] = address(self._threadgroup_memory[number])
+            case Request.DISCARD | Request.IS_HELPER | Request.INTERPOLATE | Request.SAMPLE_POSITION:
+                return self._answer_fragment(lane)
+            case Request.WRITE:
+                if not lane.is_helper:
+                    self._bindings.texture(lane.texture_request().texture).write(lane.texture_request())
+            case Request.READ | Request.EXTENT | Request.GATHER:
+                self._answer_texture(lane, None)
+            case Request.SAMPLE if not lane.pixel or lane.texture_request().lod_from != Detail.IMPLICIT:
+                self._answer_texture(lane, None)
+            case _:
+                return False
+        return True
+
+    def _answer_fragment(self, lane: Lane) -> bool:
+        if not lane.pixel:
+            raise Rejected("it calls a function that only fragment functions may")
+        if lane.request is Request.DISCARD:
+            lane.is_helper = True
+            if not self._discard_demotes:
+                lane.request = Request.FINISHED
+            return self._discard_demotes
+        words = lane.words()
+        words[:] = (
+            lane.is_helper if lane.request is Request.IS_HELPER else lane.pixel.answer(lane.request, words)
+        )
+        return True
+
+    def _answer_together(self, number: int, active: dict[int, Lane]) -> None:
+        lane, corner = active[number], number & ~3
+        has_quad = lane.pixel is not None and all(corner + each in active for each in range(4))
+        if lane.request is Request.EXCHANGE:
+            exchange = Exchange.from_address(lane.fiber.payload)
+            if exchange.needs_quad and not has_quad:
+                raise CannotRun(_NO_QUAD)
+            exchange.lane, exchange.active = number, sum(1 << each for each in active)
+            for other, peer in active.items():
+                exchange.of_lane[other] = Words.from_address(peer.fiber.payload)
+        elif lane.request is not Request.CONVERGE:
+            if not has_quad:
+                raise CannotRun(_NO_QUAD)
+            origin, right, below = (self._lookup(active[corner + each]).coordinates for each in range(3))
+            self._answer_texture(lane, (right - origin, below - origin))
+
+    def _lookup(self, lane: Lane) -> Lookup:
+        request = lane.texture_request()
+        return Lookup(
+            self._bindings.texture(request.texture), self._bindings.sampler(request.sampler), request
+        )
+
+    def _answer_texture(self, lane: Lane, gradients: Gradients | None) -> None:
+        request = lane.texture_request()
+        match lane.request:
+            case Request.READ:
+                answer = self._bindings.texture(request.texture).read(request)
+            case Request.EXTENT:
+                answer = self._bindings.texture(request.texture).extent(request.index)
+            case Request.GATHER:
+                answer = self._lookup(lane).gather()
+            case Request.SAMPLE:
+                answer = self._lookup(lane).sample(gradients)
+            case _:
+                answer = self._lookup(lane).level_of_detail(gradients)
+        ctypes.memmove(request.texel, answer.tobytes(), ctypes.sizeof(Words))
