@@ -44,7 +44,7 @@ class Module:
         return self._sources[constants]
 
     def _lifted(self, entry_point: str | None, constants: Constants) -> Shader:
-        return self._source(constants).lowered(self._choose(entry_point), ())
+        return self._source(constants).lifted(self._choose(entry_point))
 
     def _choose(self, entry_point: str | None) -> str | None:
         chosen = entry_point or self._entry_point

@@ -13,8 +13,11 @@ class Place:
     column: int | None = None
     excerpt: str = ""  # the source line, or a binary's instruction
 
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+
     def describe(self, severity: str, cause: str) -> str:
-        where = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        where = str(self)
         lines = [f"{where}: {severity}: {cause}" if where else f"{severity}: {cause}"]
         if self.excerpt:
             lines.append(f"  {self.excerpt}")

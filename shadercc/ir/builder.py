@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
 
 from shadercc.ir.fold import fold
 from shadercc.ir.nodes import (
@@ -15,11 +17,12 @@ from shadercc.ir.nodes import (
     Loop,
     Node,
     Role,
+    Switch,
     Swizzle,
     indices,
     root,
 )
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, INT, UINT, VOID, Array, Kind, Scalar, Struct, Type, Vector, vector
 from shadercc.ir.values import Constant, Parameter, SpecConstant, Value, Variable, composite, constant
@@ -27,6 +30,7 @@ from shadercc.spirv.module import Instruction
 
 Operand = Value | float  # a number stands for a constant of the other operands' type
 Index = Value | int
+_Node = TypeVar("_Node", bound=Node)
 
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
 
@@ -64,6 +68,14 @@ class Builder:
     def add(self, node: Node) -> Value:
         """Appends a node, or whatever a subclass would have in its place."""
         return self.keep(node)
+
+    def copy_of(self, node: _Node) -> _Node:
+        """Not yet appended, and with places of its own."""
+        args = (
+            self.keep(self.copy_of(arg)) if isinstance(arg, Node) and arg.op in PLACES else arg
+            for arg in node.args
+        )
+        return replace(node, args=list(args), name="")
 
     def emit(self, op: Op, type: Type, *args: Value) -> Value:
         if self.folding:
@@ -162,6 +174,14 @@ class Builder:
 
     def leading(self, value: Value, count: int) -> Value:
         return value if value.type.count == count else self.swizzle(value, range(count))
+
+    def widened(self, texel: Value) -> Value:
+        """A texel of one channel, as four."""
+        return (
+            texel
+            if texel.type.count == 4
+            else self.vector([texel, *(constant(texel.type, each) for each in (0, 0, 1))])
+        )
 
     def splat(self, value: Value, count: int) -> Value:
         return self.vector([value] * count)
@@ -268,6 +288,20 @@ class Builder:
                 self.exit(Op.BREAK, loop)
             yield self.load(counter)
             self.store(counter, self.op(Op.ADD, self.load(counter), 1))
+
+    def choose(self, selector: Value, count: int, type: Type, case: Callable[[int], Value]) -> Value:
+        """A switch on 0, 1 and so on, whose last case is the default. Gives its case's value, if any."""
+        labels: list[tuple[int | None, ...]] = [*((number,) for number in range(count - 1)), (None,)]
+        switch = Switch(VOID, Op.SWITCH, [selector], self.origin, blocks=[[] for _ in labels], labels=labels)
+        result = self.local(type)
+        self.keep(switch)
+        for number, block in enumerate(switch.blocks):
+            with self.inside(block):
+                value = case(number)
+                if type is not VOID:
+                    self.store(result, value)
+                self.exit(Op.BREAK, switch)
+        return switch if type is VOID else self.load(result)
 
     def exit(self, op: Op, target: Construct) -> Exit:
         node = Exit(VOID, op, [], self.origin, target=target)

@@ -66,7 +66,7 @@ class EffectsOf:
             is_volatile = "volatile" in variable.qualifiers and variable.storage not in _READ_ONLY
             return Effects(reads, (reads if is_volatile else _NONE) | _outputs(node))
         if op is Op.STORE or op is Op.WRITE or op in ATOMICS:
-            return Effects(writes=state_of(node.args[0]))
+            return Effects(writes=state_of(node.args[0]) | _outputs(node))
         if isinstance(node, Call):
             return self._of_call(node)
         if op in _FIXED:

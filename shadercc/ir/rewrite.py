@@ -30,8 +30,8 @@ def rewrite(shader: Shader, *tables: Rules) -> None:
             rewriter.rewrite(block)
 
 
-def rewrite_block(shader: Shader, block: Block, rules: Rules) -> None:
-    _Rewriter(shader, {op: [rule] for op, rule in rules.items()}).rewrite(block)
+def rewrite_block(shader: Shader, block: Block, rules: Rules, intrinsics_too: bool = False) -> None:
+    _Rewriter(shader, {op: [rule] for op, rule in rules.items()}, intrinsics_too).rewrite(block)
 
 
 @contextmanager
@@ -53,9 +53,10 @@ def at_end(shader: Shader, finish: Callable[[Builder], object]) -> None:
 
 
 class _Rewriter(Builder):
-    def __init__(self, shader: Shader, rules: dict[Op, list[Rule]]) -> None:
+    def __init__(self, shader: Shader, rules: dict[Op, list[Rule]], intrinsics_too: bool = False) -> None:
         super().__init__(shader, [])
         self._rules = rules
+        self._intrinsics_too = intrinsics_too
         self._replaced: dict[Value, Value] = {}
 
     def rewrite(self, block: Block) -> None:
@@ -80,7 +81,7 @@ class _Rewriter(Builder):
                     result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
 
     def add(self, node: Node) -> Value:
-        if not isinstance(node, Intrinsic):
+        if self._intrinsics_too or not isinstance(node, Intrinsic):
             for rule in self._rules.get(node.op, ()):
                 if (result := rule(self, node)) is not None:
                     return result

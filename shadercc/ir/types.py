@@ -81,6 +81,18 @@ class Vector(_Numbers):
         return f"vec{self.count}<{self.scalar}>"
 
 
+class Packed(Vector):
+    """How memory holds a vector that is aligned as its components are. BITCAST gives the vector."""
+
+    __slots__ = ()
+
+
+class Atomic(Scalar):
+    """How memory holds an integer that only atomic operations may touch."""
+
+    __slots__ = ()
+
+
 class Matrix(_Numbers):
     """`count` columns, each an `element`."""
 
@@ -145,6 +157,7 @@ class Member:
     relaxed: bool = False
     qualifiers: frozenset[str] = frozenset()  # readonly, writeonly, coherent, volatile, restrict
     varying: Varying = Varying()
+    size: int = 0  # where it is stretched to take more bytes than its type
 
 
 class Struct(Type):
@@ -237,6 +250,16 @@ def scalar(kind: Kind, width: int, /) -> Type:
 def vector(element: Type, count: int, /) -> Type:
     """A vector of one component is that scalar."""
     return Vector(element, count) if count > 1 else element
+
+
+@cache
+def packed(type: Type, /) -> Type:
+    return Packed(type.scalar, type.count)
+
+
+@cache
+def atomic(kind: Kind, /) -> Type:
+    return Atomic(kind, 32)
 
 
 @cache

@@ -127,7 +127,7 @@ class Slot(NamedTuple):
 
     set: int | None
     binding: int
-    register: str = ""  # Direct3D's class: b, s, t or u
+    register: str = ""  # where each class has its own numbers: b, s, t, u; buffer, texture, sampler
     offset: int | None = None  # of a host value in its buffer
 
 
@@ -142,9 +142,12 @@ class Variable(Value):
     qualifiers: frozenset[str] = frozenset()  # readonly, writeonly, coherent, volatile, restrict
     resource: Resource | None = None
     sampler: Resource | None = None  # the one that a pass combined with this image
+    aliases: tuple[Resource, ...] = ()  # others at its binding, which a pass merged with it
     slot: Slot | None = None
     packing: str = ""  # the layout rules under which the target declares this block
     supplies: str = ""  # what a HOST variable holds
+    element: int | None = None  # of its resource's array, where each is declared by itself
+    holder: "Variable | None" = None  # a struct that the target declares it in
 
     @property
     def is_descriptor_array(self) -> bool:

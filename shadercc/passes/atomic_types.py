@@ -4,24 +4,14 @@ atomicMin(/* signed */ u, x)        do { old = seen; seen = atomicCompSwap(u, ol
                                     while (seen != old);
 """
 
-from dataclasses import replace
-
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import ImageOp, Intrinsic, Node, is_place, unsupported
+from shadercc.ir.nodes import Node, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Value, zero
 
 _COMPARING = {Op.ATOMIC_MIN: Op.MIN, Op.ATOMIC_MAX: Op.MAX}
-
-
-def _again(builder: Builder, place: Value) -> Value:
-    if isinstance(place, ImageOp | Intrinsic):  # a texel
-        return builder.add(
-            replace(place, args=[_again(builder, a) if is_place(a) else a for a in place.args])
-        )
-    return builder.access(place)
 
 
 def _match_memory(builder: Builder, node: Node) -> Value | None:
@@ -31,7 +21,9 @@ def _match_memory(builder: Builder, node: Node) -> Value | None:
         return None
     if node.op not in _COMPARING:
         values = [builder.bitcast(value, stored) for value in values]
-        result = builder.emit(node.op, VOID if node.type is VOID else stored, _again(builder, place), *values)
+        result = builder.emit(
+            node.op, VOID if node.type is VOID else stored, builder.copy_of(node).args[0], *values
+        )
         return result if node.type is VOID else builder.bitcast(result, node.type)
     if not stored.is_integer:
         raise unsupported(node.origin, f"an integer atomic cannot work on {stored}")
@@ -43,7 +35,7 @@ def _match_memory(builder: Builder, node: Node) -> Value | None:
             builder.op(_COMPARING[node.op], builder.bitcast(old, node.type), *values), stored
         )
         builder.store(
-            seen, builder.emit(Op.ATOMIC_COMPARE_EXCHANGE, stored, _again(builder, place), old, new)
+            seen, builder.emit(Op.ATOMIC_COMPARE_EXCHANGE, stored, builder.copy_of(node).args[0], old, new)
         )
         with builder.when(builder.test(Op.EQ, builder.load(seen), old)):
             builder.exit(Op.BREAK, loop)

@@ -57,6 +57,11 @@ def _insert(b: Builder, x: Value, field: Value, offset: Value, length: Value) ->
     return b.select(b.test(Op.EQ, length, 0), x, changed)
 
 
+def unsigned_field(b: Builder, node: Node) -> None:
+    """A rule for targets whose own functions take the offset and the length unsigned."""
+    node.args[-2:] = map(b.unsigned, node.args[-2:])
+
+
 def _high_product(b: Builder, x: Value, y: Value) -> Value:
     def halves(value: Value) -> tuple[Value, Value]:
         return b.op(Op.BIT_AND, value, 0xFFFF), b.op(Op.SHR, value, 16)

@@ -13,8 +13,9 @@ from shadercc.ir.nodes import place_of
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Struct, Type, contained, innermost, with_innermost
 from shadercc.ir.values import BLOCK_STORAGES, Variable
+from shadercc.passes.packings import Packing
 from shadercc.passes.raw_buffers import as_words
-from shadercc.passes.repack import Packing, Repacked, repack
+from shadercc.passes.repack import Repacked, repack
 from shadercc.passes.views import Elements, Finder, Location, View, relocate
 
 

@@ -10,12 +10,17 @@ from functools import partial
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Type
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.views import Direct, Elements, Finder, Location, relocate
+from shadercc.passes.views import Direct, Elements, Finder, Location, Scattered, relocate
 
 
 def retype_builtins(shader: Shader, type_of: Callable[[Variable], Type]) -> None:
     def moved(variable: Variable) -> tuple[list[Variable], Finder]:
         old, new = variable.type, replace(variable, type=type_of(variable))
+        if isinstance(old, Array) and not isinstance(new.type, Array):  # no target has more than 32 samples
+            rest = Variable(old.element, Storage.PRIVATE, name="further_samples")
+            return [new, rest], lambda _: Scattered(
+                old, lambda at: Direct(old.element, Location(rest if at else new))
+            )
         if isinstance(old, Array):
             return [new], lambda _: Elements(old, Location(new), partial(Direct, old.element))
         return [new], lambda _: Direct(old, Location(new))

@@ -20,6 +20,25 @@ def _sampler_role(node: ImageOp) -> Role:
     return Role.SAMPLER if Role.SAMPLER in node.roles else Role.IMAGE
 
 
+def infer_depth_textures(shader: Shader, for_every_use: bool) -> None:
+    """For targets where it is the image that has another type. Expects samplers to be separate."""
+    nodes = () if shader.ops.isdisjoint((Op.SAMPLE, Op.GATHER)) else shader.nodes()
+    compared = {
+        root(each.args[0]) for each in nodes if isinstance(each, ImageOp) and Role.REFERENCE in each.roles
+    }
+    redeclared = Redeclared()
+
+    def redeclare(builder: Builder, node: Node) -> None:
+        assert isinstance(node, ImageOp)
+        if root(node.args[0]) in compared and (
+            for_every_use or Role.REFERENCE in node.roles or node.op in _INDIFFERENT
+        ):
+            node.args[0] = redeclared.place(builder, node.args[0], image(node.form._replace(comparison=True)))
+
+    if compared:
+        rewrite(shader, dict.fromkeys(IMAGE_OPS, redeclare))
+
+
 def infer_comparison(shader: Shader) -> None:
     if shader.ops.isdisjoint((Op.SAMPLE, Op.GATHER)):
         return

@@ -17,11 +17,13 @@ from shadercc.ir.values import Storage, Value, Variable, constant, zero
 _SEE_NEIGHBOURS = DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS | {Op.SAMPLE, Op.QUERY_LOD}
 
 
-def defer_demotion(shader: Shader) -> None:
+def defer_demotion(shader: Shader, always: bool = False) -> None:
+    """`always` is for targets on which a store after `discard` may still happen."""
+
     def began_as_helper(builder: Builder, _: Node) -> Value:
         return builder.load(shader.builtin_input("HelperInvocation", BOOL))
 
-    if Op.DEMOTE not in shader.ops or shader.ops.isdisjoint(_SEE_NEIGHBOURS):
+    if Op.DEMOTE not in shader.ops or (not always and shader.ops.isdisjoint(_SEE_NEIGHBOURS)):
         rewrite(shader, {Op.IS_HELPER: began_as_helper})
         return
     demoted = shader.add(Variable(BOOL, Storage.PRIVATE, initializer=zero(BOOL), name="demoted"))

@@ -5,6 +5,8 @@
 Workgroup memory is cleared by one invocation, while the others wait.
 """
 
+from collections.abc import Callable
+
 from shadercc.ir.nodes import Barrier
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
@@ -14,16 +16,14 @@ from shadercc.ir.values import Constant, Storage
 from shadercc.passes.long_zeros import has_long_zeros
 
 
-def run_initializers(shader: Shader) -> None:
+def run_initializers(
+    shader: Shader, can_declare: Callable[[Constant], bool] = lambda value: not has_long_zeros(value)
+) -> None:
     initialised = {variable: variable.initializer for variable in shader.globals if variable.initializer}
     shared = {each: value for each, value in initialised.items() if each.storage is Storage.WORKGROUP}
     with at_start(shader) as builder:
         for variable, value in initialised.items():
-            if (
-                variable.storage is Storage.PRIVATE
-                and isinstance(value, Constant)
-                and not has_long_zeros(value)
-            ):
+            if variable.storage is Storage.PRIVATE and isinstance(value, Constant) and can_declare(value):
                 continue
             variable.initializer = None
             if variable not in shared:

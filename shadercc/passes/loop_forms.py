@@ -5,41 +5,43 @@
 A continuing block that cannot be a `for` loop's last clause runs at the top, on every pass but the first.
 """
 
-from shadercc.ir.nodes import Block, Construct, Declare, Exit, Loop, Node, mentions
-from shadercc.ir.ops import Op
+from shadercc.ir.nodes import Block, Construct, Declare, Exit, Loop, Node, mentions, walk
+from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, VOID
 from shadercc.ir.values import Constant, Value, Variable, constant, zero
 from shadercc.passes.inline import negated
 
 
-def recover_loops(shader: Shader) -> None:
+def recover_loops(shader: Shader, has_continuing: bool = False) -> None:
+    """With `has_continuing`, the target has such a block, which may end in an exit test but has no other."""
     if Op.LOOP in shader.ops:
         shader.ops |= {Op.IF, Op.STORE}
         for function in shader.functions:
-            _visit(function.body, set())
+            _visit(function.body, set(), has_continuing)
 
 
-def _visit(block: Block, continued: set[Construct]) -> None:
+def _visit(block: Block, continued: set[Construct], has_continuing: bool) -> None:
     nodes = block[:]
     block.clear()
     for node in nodes:
         if isinstance(node, Exit) and node.op is Op.CONTINUE:
             continued.add(node.target)
         for inner in node.blocks if isinstance(node, Construct) else ():
-            _visit(inner, continued)
+            _visit(inner, continued, has_continuing)
         if isinstance(node, Loop):
-            _shape(node, node in continued, block)
+            _shape(node, node in continued, block, has_continuing)
         block.append(node)
 
 
-def _shape(loop: Loop, has_continue: bool, before: Block) -> None:
+def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) -> None:
     body, continuing = loop.body, loop.continuing
-    if len(continuing) == 1 and _is_exit_test(continuing[0], loop):
+    if len(continuing) == 1 and is_exit_test(continuing[0], loop):
         loop.args, loop.tests_last = [negated(continuing.pop().args[0])], True
     elif not all(node.op is Op.STORE or (node.op is Op.CALL and node.type is VOID) for node in continuing):
-        _continue_at_top(loop)
-    elif body and _is_exit_test(body[0], loop):
+        if not has_continuing or _exits_early(loop):
+            _continue_at_top(loop)
+    elif body and is_exit_test(body[0], loop):
         loop.args = [negated(body.pop(0).args[0])]
         tested = set(mentions(loop))
         if (
@@ -53,16 +55,24 @@ def _shape(loop: Loop, has_continue: bool, before: Block) -> None:
         steps = [node.args[0] for node in continuing if _is_step(node, tested)]
         loop.start = _take_declaration(steps[0], loop, before) if steps else None
     elif (
-        not continuing and not has_continue and body and _is_exit_test(body[-1], loop) and _stands_alone(body)
+        not continuing and not has_continue and body and is_exit_test(body[-1], loop) and _stands_alone(body)
     ):
         loop.args, loop.tests_last = [negated(body.pop().args[0])], True
 
 
-def _is_exit_test(node: Node, loop: Loop) -> bool:
+def is_exit_test(node: Node, loop: Loop) -> bool:
     if not isinstance(node, Construct) or node.op is not Op.IF or node.blocks[1] or len(node.blocks[0]) != 1:
         return False
     exit = node.blocks[0][0]
     return isinstance(exit, Exit) and exit.op is Op.BREAK and exit.target is loop
+
+
+def _exits_early(loop: Loop) -> bool:
+    block = loop.continuing
+    nodes = list(walk(block[:-1] if is_exit_test(block[-1], loop) else block))
+    return any(
+        node.op in TERMINATORS and not (isinstance(node, Exit) and node.target in nodes) for node in nodes
+    )
 
 
 def _is_step(node: Node, tested: set[Value]) -> bool:

@@ -1,11 +1,13 @@
 """Floating-point and matrix functions, written with simpler ones."""
 
+import math
+from collections.abc import Callable
 from functools import cache, reduce
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule
-from shadercc.ir.types import Kind, matrix
+from shadercc.ir.types import FLOAT, Kind, Scalar, matrix
 from shadercc.ir.values import Value
 from shadercc.passes.polyfills import as_helper
 
@@ -67,6 +69,48 @@ def _is_nan(b: Builder, x: Value) -> Value:
     return b.test(Op.GT, b.op(Op.BIT_AND, b.as_kind(x, Kind.UINT), 0x7FFFFFFF), 0x7F800000)
 
 
+def _is_infinite(b: Builder, x: Value) -> Value:
+    return b.test(Op.EQ, b.op(Op.BIT_AND, b.as_kind(x, Kind.UINT), 0x7FFFFFFF), 0x7F800000)
+
+
+def _by_bits(name: str, test: Callable[[Builder, Value], Value]) -> Rule:
+    return as_helper(name, lambda b, x: test(b, b.convert(x, FLOAT)))
+
+
+def _reflect(b: Builder, incident: Value, normal: Value) -> Value:
+    return b.op(Op.SUB, incident, b.op(Op.MUL, b.op(Op.MUL, b.op(Op.MUL, normal, incident), 2), normal))
+
+
+def _refract(b: Builder, incident: Value, normal: Value, ratio: Value) -> Value:
+    cosine = b.op(Op.MUL, normal, incident)
+    k = b.op(
+        Op.SUB, 1, b.op(Op.MUL, b.op(Op.MUL, ratio, ratio), b.op(Op.SUB, 1, b.op(Op.MUL, cosine, cosine)))
+    )
+    bent = b.op(Op.MUL, b.op(Op.ADD, b.op(Op.MUL, ratio, cosine), b.op(Op.SQRT, k)), normal)
+    return b.select(b.test(Op.LT, k, 0), 0, b.op(Op.SUB, b.op(Op.MUL, ratio, incident), bent))
+
+
+def _on_scalars(rule: Rule) -> Rule:
+    return lambda b, node: rule(b, node) if isinstance(node.args[0].type, Scalar) else None
+
+
+SCALAR_GEOMETRY: dict[Op, Rule] = {
+    Op.LENGTH: _on_scalars(lambda b, node: b.op(Op.ABS, *node.args)),
+    Op.DISTANCE: _on_scalars(lambda b, node: b.op(Op.ABS, b.op(Op.SUB, *node.args))),
+    Op.NORMALIZE: _on_scalars(lambda b, node: b.op(Op.SIGN, *node.args)),
+    Op.FACE_FORWARD: _on_scalars(as_helper("face_forward", _face_forward)),
+    Op.REFLECT: _on_scalars(as_helper("reflected", _reflect)),
+    Op.REFRACT: _on_scalars(as_helper("refracted", _refract)),
+}
+# For targets whose widest float has 32 bits.
+CLASSIFY_BY_BITS: dict[Op, Rule] = {
+    Op.IS_NAN: _by_bits("is_nan", _is_nan),
+    Op.IS_INF: _by_bits("is_infinite", _is_infinite),
+}
+ANGLES: dict[Op, Rule] = {
+    Op.RADIANS: lambda b, node: b.op(Op.MUL, *node.args, math.pi / 180),
+    Op.DEGREES: lambda b, node: b.op(Op.MUL, *node.args, 180 / math.pi),
+}
 MATH_POLYFILLS: dict[Op, Rule] = {
     Op.MOD: as_helper("modulo", _modulo, lambda node: node.type.kind is Kind.FLOAT),
     Op.ASINH: as_helper("inverse_sinh", _asinh),

@@ -7,7 +7,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule
-from shadercc.ir.types import FLOAT, INT, UINT, Array, Kind, Struct, Vector, vector
+from shadercc.ir.types import FLOAT, INT, UINT, Array, Kind, Matrix, Struct, Vector, vector
 from shadercc.ir.values import Value, constant
 
 
@@ -77,8 +77,8 @@ def _multiply_add(b: Builder, node: Node) -> Value:
 
 
 def select_by_branch(b: Builder, node: Node) -> Value | None:
-    """For arrays and structs, which some targets' conditional operator does not take."""
-    if not isinstance(node.type, Array | Struct) or b.block is b.shader.definitions:
+    """For arrays, structs and matrices, which some targets' conditional operator does not take."""
+    if not isinstance(node.type, Array | Struct | Matrix) or b.block is b.shader.definitions:
         return None
     result = b.local(node.type)
     for arm, value in zip(b.branch(node.args[0]).blocks, node.args[1:], strict=True):

@@ -25,6 +25,7 @@ from shadercc.ir.types import (
     vector,
 )
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant
+from shadercc.passes.host_values import elements_in
 from shadercc.passes.repack import Repacked
 from shadercc.passes.views import Location, View
 from shadercc.reflect.layout import size_of
@@ -81,8 +82,7 @@ class Words(View):
 
     def elements_in(self, builder: Builder, size: Value) -> Value:
         """Of this run-time array, in a buffer of that many bytes."""
-        rest = builder.op(Op.SUB, builder.op(Op.MAX, size, self.offset), self.offset) if self.offset else size
-        return builder.op(Op.DIV, rest, self.strides.arrays[0])
+        return elements_in(builder, size, self.offset, self.strides.arrays[0])
 
     def place(self, builder: Builder) -> Value:
         if self.type.width != 32:

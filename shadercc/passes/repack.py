@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.ops import Op
 from shadercc.ir.types import (
     UINT,
     Array,
@@ -24,35 +25,17 @@ from shadercc.ir.types import (
     array,
     contained,
     innermost,
+    matrix,
+    packed,
     scalar,
     vector,
 )
 from shadercc.ir.values import Value
+from shadercc.passes.packings import SCALAR, Packing, round_up
 from shadercc.passes.views import Direct, Elements, Location, Scattered, View
 
 _UNLIMITED = 1 << 62
 _MOST_ELEMENTS_TO_SPILL = 4
-
-
-class Packing(NamedTuple):
-    name: str
-    aggregate_alignment: int = 1  # the least for arrays, matrices and structs
-    aligns_vectors: bool = True
-    has_registers: bool = False  # nothing straddles 16 bytes, and a value may sit in an aggregate's tail
-
-    def next_offset(self, end: int, size: int, alignment: int) -> int:
-        start = _round_up(end, alignment)
-        return _round_up(start, 16) if self.has_registers and start % 16 + size > 16 else start
-
-    def alignment(self, type: Type) -> int:
-        """Of a scalar or a vector."""
-        return type.width // 8 * (min(4, 1 << type.count - 1) if self.aligns_vectors else 1)
-
-
-STD140 = Packing("std140", aggregate_alignment=16)
-STD430 = Packing("std430")
-CBUFFER = Packing("cbuffer", aggregate_alignment=16, aligns_vectors=False, has_registers=True)
-SCALAR = Packing("scalar", aligns_vectors=False)
 
 
 class _Field(NamedTuple):
@@ -99,7 +82,7 @@ def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked 
     """With `explicit_offsets`, members that the rules might put elsewhere have one; no others do."""
     try:
         pieces = [
-            _Packer(packing, _is_row_major(member)).top_level(member, space)
+            _Packer(packing, packing.has_row_major and _is_row_major(member)).top_level(member, space)
             for member, space in _member_spaces(block, _Space(0, _UNLIMITED, 64))
         ]
         whole = _gathered(block, pieces)
@@ -145,11 +128,15 @@ class _Packer:
                 return self._spilled(member, space, member.strides.arrays[0], "0123")
         size, alignment = type.count * type.width // 8, self._packing.alignment(type)
         is_aligned = alignment and self._packing.next_offset(space.offset, size, alignment) == space.offset
-        if is_aligned and space.admits(size, alignment):
-            return _native(member, space, size, alignment)
-        if isinstance(type, Vector):
-            return self._spilled(member, space, type.width // 8, "xyzw")
-        raise _NoFit
+        taken = alignment if self._packing.has_packed_vectors else size
+        if is_aligned and space.admits(taken, alignment):
+            return _native(member, space, taken, alignment)
+        if not isinstance(type, Vector):
+            raise _NoFit
+        if self._packing.has_packed_vectors and type.width < 64 and space.admits(size, type.width // 8):
+            field = _Field(replace(member, type=packed(type)), space.offset, size, type.width // 8)
+            return _Piece([field], lambda locations: Direct(type, locations[0]))
+        return self._spilled(member, space, type.width // 8, "xyzw")
 
     def _spilled(self, member: Member, space: _Space, stride: int, suffixes: str) -> _Piece:
         """Each element as a field of its own."""
@@ -167,20 +154,24 @@ class _Packer:
             (vector(type.scalar, type.count), type.element.count) if row_major else (type.element, type.count)
         )
         alignment = max(self._packing.alignment(line), self._packing.aggregate_alignment)
-        natural = _round_up(line.count * line.width // 8, alignment)
+        natural = round_up(line.count * line.width // 8, alignment)
         if row_major == self._row_major and stride == natural and space.admits(count * stride, alignment):
             return _native(member, space, count * stride, alignment)
-        lines = self._value(replace(member, type=array(line, count), strides=Strides((stride,))), space)
+        if row_major and not self._packing.has_row_major:
+            stored = replace(member, type=matrix(line, count), strides=Strides(matrix=stride))
+        else:
+            stored = replace(member, type=array(line, count), strides=Strides((stride,)))
+        lines = self._value(stored, space)
         return _Piece(lines.fields, lambda locations: _Lines(type, lines.view(locations), row_major))
 
     def _array(self, member: Member, type: Array, space: _Space) -> _Piece:
         stride = member.strides.arrays[0]
-        if not stride:
+        if not stride or (stride | space.offset) % self._packing.aggregate_multiple:
             raise _NoFit
         inside = space.inside(stride, stride)
         element = self._value(_element(member, "value"), inside)
         alignment = self._alignment(element.fields)
-        if len(element.fields) != 1 or _round_up(element.fields[0].size, alignment) != stride:
+        if len(element.fields) != 1 or round_up(element.fields[0].size, alignment) != stride:
             content = element._replace(is_native=False)
             element = self._as_struct(
                 Member("", type.element), f"{member.name}_element", content, inside, stride
@@ -220,14 +211,20 @@ class _Packer:
         end = max(field.offset + field.size for field in content.fields)
         members, positions = _lay_out(content.fields, self._packing, explicit_offsets=False)
         # Compilers disagree on whether scalar packing rounds a struct's size, so leave nothing to round.
-        natural = _round_up(end, alignment)
+        natural = round_up(end, alignment)
         size = size or natural
         if size != (end if self._packing is SCALAR else natural):
             _check_tail(members, self._packing)
-            members += _padding(end, size, content.fields, self._packing)
-        if size % alignment or not space.admits(size, alignment):
+            _pad(members, end, size, content.fields, self._packing)
+        multiple = self._packing.aggregate_multiple
+        if (
+            size % alignment
+            or space.offset % multiple
+            or not space.admits(round_up(size, multiple), alignment)
+        ):
             raise _NoFit
-        if content.is_native and positions == list(range(len(members))):
+        is_unpadded = positions == list(range(len(members))) and not any(each.size for each in members)
+        if content.is_native and is_unpadded:
             return _native(member, space, size, alignment)
         field = _Field(replace(member, type=Struct(name, tuple(members))), space.offset, size, alignment)
         return _Piece(
@@ -249,6 +246,17 @@ class _Lines(View):
         if self.row_major:
             return _Column(self.type.element, self.lines, index)
         return self.lines.part(builder, index)
+
+    def load(self, builder: Builder) -> Value:
+        if self.row_major and isinstance(self.lines.type, Matrix):
+            return builder.emit(Op.TRANSPOSE, self.type, self.lines.load(builder))
+        return View.load(self, builder)
+
+    def store(self, builder: Builder, value: Value) -> None:
+        if self.row_major and isinstance(self.lines.type, Matrix):
+            self.lines.store(builder, builder.emit(Op.TRANSPOSE, self.lines.type, value))
+        else:
+            View.store(self, builder, value)
 
 
 @dataclass(slots=True)
@@ -300,7 +308,7 @@ def _lay_out(
         if not explicit_offsets and (is_displaced or field.size < 16):
             _check_tail(members, packing)
         if is_displaced and not explicit_offsets:
-            members += _padding(end, field.offset, fields, packing)
+            _pad(members, end, field.offset, fields, packing)
         positions[index] = len(members)
         members.append(
             replace(
@@ -321,10 +329,21 @@ def _check_tail(members: list[Member], packing: Packing) -> None:
             raise _NoFit
 
 
+def _pad(members: list[Member], start: int, end: int, fields: list[_Field], packing: Packing) -> None:
+    if not packing.has_sizes:
+        members += _padding(start, end, fields, packing)
+    elif members:
+        last = max(field.offset for field in fields if field.offset < start)
+        members[-1] = replace(members[-1], size=end - last)
+    else:
+        width = 8 * min(4, *(field.alignment for field in fields))
+        members.append(Member("pad", scalar(Kind.FLOAT, width), size=end))
+
+
 def _padding(start: int, end: int, fields: list[_Field], packing: Packing) -> list[Member]:
     """In units no wider than any of the struct's fields, so that it never raises the struct's alignment."""
     unit = min(4, *(field.alignment for field in fields))
-    filler, start = scalar(Kind.UINT, 8 * unit), _round_up(start, unit)
+    filler, start = scalar(Kind.UINT, 8 * unit), round_up(start, unit)
     if end % unit:
         raise _NoFit
     if end - start <= 32:
@@ -336,7 +355,3 @@ def _padding(start: int, end: int, fields: list[_Field], packing: Packing) -> li
         rows = array(vector(UINT, 4), (end - start - before) // 16)
         types = [*[filler] * (before // unit), rows, *[filler] * (after // unit)]
     return [Member("pad", type) for type in types]
-
-
-def _round_up(number: int, multiple: int) -> int:
-    return -(-number // multiple) * multiple

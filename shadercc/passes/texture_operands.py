@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import ImageOp, Node, Role, indices, is_place, root, unsupported
+from shadercc.ir.nodes import ImageOp, Node, Role, is_place, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, INT, with_innermost
+from shadercc.ir.types import BOOL, FLOAT, INT, vector
 from shadercc.ir.values import Value, constant, zero
+from shadercc.passes.host_values import about_resource
 
 _ALL_RESIDENT = "this target has no sparse residency feedback, so every texel counts as resident"
 
@@ -37,6 +38,27 @@ def _add_offset(builder: Builder, node: Node) -> Value | None:
 
 
 ADD_FETCH_OFFSETS: Rules = {Op.FETCH: _add_offset, Op.READ: _add_offset}
+
+
+def _round_layer(builder: Builder, node: Node) -> Value | None:
+    assert isinstance(node, ImageOp)
+    operands = node.operands()
+    if operands.get(Role.LAYER, node.args[0]).type is not FLOAT:
+        return None
+    count = node.form.size_count
+    size = builder.image(Op.QUERY_SIZE, vector(INT, count + 1), {Role.IMAGE: builder.access(node.args[0])})
+
+    def nearest(layer: Value, layers: Value) -> Value:
+        last = builder.convert(builder.op(Op.SUB, layers, 1), FLOAT)
+        return builder.convert(builder.op(Op.CLAMP, builder.op(Op.ROUND_EVEN, layer), 0, last), INT)
+
+    operands[Role.LAYER] = builder.helper(
+        "nearest_layer", nearest, operands[Role.LAYER], builder.extract(size, count)
+    )
+    return builder.image(node.op, node.type, operands)
+
+
+INTEGER_LAYERS: Rules = {Op.SAMPLE: _round_layer, Op.GATHER: _round_layer}
 
 
 def _gather_each(builder: Builder, node: Node) -> Value | None:
@@ -74,9 +96,7 @@ def ask_host(queries: Collection[Op]) -> Rules:
     """Takes a texture's number of levels or samples from a value that the host supplies."""
 
     def ask(builder: Builder, node: Node) -> Value:
-        texture = root(node.args[0])
         supplies = "texture_levels" if node.op is Op.QUERY_LEVELS else "texture_samples"
-        counts = builder.shader.host_value(supplies, with_innermost(texture.type, INT), texture.resource)
-        return builder.load(builder.access(counts, *indices(node.args[0])))
+        return about_resource(builder, supplies, INT, node.args[0])
 
     return dict.fromkeys(queries, ask)

@@ -1,7 +1,8 @@
 """Builds the reflection of a shader as its target's passes left it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from shadercc.ir import values
@@ -9,6 +10,7 @@ from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     BOOL,
     COMPARISON_SAMPLER,
+    Array,
     Dimension,
     Image,
     Member,
@@ -21,6 +23,7 @@ from shadercc.ir.types import (
 from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, Value, Variable
 from shadercc.reflect import model
 from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
+from shadercc.reflect.slots import HOST_STRIDE
 from shadercc.reflect.varyings import split
 
 _PLAIN_STAGES = (Stage.VERTEX, Stage.FRAGMENT)
@@ -35,7 +38,17 @@ class EmittedNames(Protocol):
     def member_name(self, struct: Struct, index: int) -> str: ...
 
 
-def describe(shader: Shader, target: str, names: EmittedNames, extensions: Sequence[str]) -> model.Reflection:
+Layouts = Mapping[Variable, model.BindingLayout]
+
+
+def describe(
+    shader: Shader,
+    target: str,
+    names: EmittedNames,
+    extensions: Sequence[str],
+    layouts: Layouts | None = None,
+) -> model.Reflection:
+    layouts = layouts or {}
     size = shader.workgroup_size
     defaults = (each.default if isinstance(each, SpecConstant) else each for each in size)
     resources = sorted(
@@ -50,9 +63,9 @@ def describe(shader: Shader, target: str, names: EmittedNames, extensions: Seque
         workgroup_size_constants=tuple(e.id if isinstance(e, SpecConstant) else None for e in size) or None,
         inputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.INPUT), names)),
         outputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.OUTPUT), names)),
-        resources=tuple(_resource(shader, resource, names) for resource in resources),
+        resources=tuple(_resource(shader, resource, names, layouts) for resource in resources),
         constants=tuple(_constant(each, names) for each in shader.spec_constants),
-        host_values=tuple(_host_value(each, names) for each in shader.variables(Storage.HOST)),
+        host_values=tuple(_host_value(each, names, layouts) for each in shader.variables(Storage.HOST)),
         extensions=tuple(extensions),
     )
 
@@ -92,20 +105,32 @@ def _constant(constant: SpecConstant, names: EmittedNames) -> model.Specializati
     )
 
 
-def _host_value(variable: Variable, names: EmittedNames) -> model.HostValue:
+def _host_value(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.HostValue:
     slot = variable.slot
-    where = (slot.set, slot.binding, slot.offset) if slot else (None, None, None)
     name, type = names.host_name(variable), data_type(variable.type)
-    return model.HostValue(name, variable.supplies, type, _binding(variable.resource), *where)
+    value = model.HostValue(name, variable.supplies, type, _binding(variable.resource), None, None, None)
+    if slot is None:
+        return value
+    stride = HOST_STRIDE if slot.offset is not None and isinstance(variable.type, Array) else None
+    return replace(
+        value,
+        set=slot.set,
+        binding=slot.binding,
+        offset=slot.offset,
+        array_stride=stride,
+        layout=layouts.get(variable),
+    )
 
 
 def _binding(resource: values.Resource | None) -> model.Binding | None:
     return model.Binding(resource.set, resource.binding) if resource else None
 
 
-def _resource(shader: Shader, resource: values.Resource, names: EmittedNames) -> model.Resource:
-    users = [each for each in shader.globals if resource in (each.resource, each.sampler)]
-    declared = [each for each in users if each.resource is resource and each.storage is not Storage.HOST]
+def _resource(
+    shader: Shader, resource: values.Resource, names: EmittedNames, layouts: Layouts
+) -> model.Resource:
+    users = [each for each in shader.globals if resource in (each.resource, each.sampler, *each.aliases)]
+    declared = [each for each in users if each.sampler is not resource and each.storage is not Storage.HOST]
     inner, has_binding = innermost(resource.type), resource.storage is not Storage.PUSH_CONSTANTS
     kind = kind_of(resource.storage, inner)
     qualifiers = frozenset.intersection(*(each.qualifiers for each in declared)) if declared else frozenset()
@@ -121,11 +146,11 @@ def _resource(shader: Shader, resource: values.Resource, names: EmittedNames) ->
         image=_image(inner),
         input_attachment=resource.attachment,
         block=block_layout(inner) if isinstance(inner, Struct) else None,
-        slots=tuple(_slot(variable, names) for variable in declared),
+        slots=tuple(_slot(variable, names, layouts) for variable in declared),
     )
 
 
-def _slot(variable: Variable, names: EmittedNames) -> model.Slot:
+def _slot(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.Slot:
     inner, name = innermost(variable.type), names.host_name(variable)
     is_plain = variable.storage is Storage.PUSH_CONSTANTS and variable.packing == "plain"
     return model.Slot(
@@ -139,12 +164,16 @@ def _slot(variable: Variable, names: EmittedNames) -> model.Slot:
         sampler=_binding(variable.sampler),
         comparison=inner.form.comparison if isinstance(inner, Image) else inner is COMPARISON_SAMPLER,
         uniforms=tuple(plain_uniforms(name, Member("", inner), names.member_name)) if is_plain else (),
+        element=variable.element,
+        layout=layouts.get(variable),
     )
 
 
 def kind_of(storage: Storage, type: Type) -> str:
     if storage in BLOCK_STORAGES:
         return storage.value
+    if storage is Storage.INPUT:  # read from the framebuffer
+        return "subpass_input"
     if not isinstance(type, Image):
         return "sampler" if isinstance(type, Sampler) else str(type)
     if type.form.dimension is Dimension.SUBPASS:

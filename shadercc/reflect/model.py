@@ -65,6 +65,21 @@ class Binding:
 
 
 @dataclass(frozen=True, slots=True)
+class BindingLayout:
+    """What a WebGPU bind group layout needs to know of a slot, in WebGPU's own words."""
+
+    visibility: str
+    member: str  # of the layout's entry: "buffer", "sampler", "texture" or "storageTexture"
+    type: str | None = None  # of a buffer or a sampler
+    min_binding_size: int | None = None
+    sample_type: str | None = None
+    view_dimension: str | None = None
+    multisampled: bool | None = None
+    access: str | None = None
+    format: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Slot:
     """One declaration of a resource in the emitted code."""
 
@@ -78,6 +93,8 @@ class Slot:
     sampler: Binding | None  # the separate sampler that this slot's texture needs
     comparison: bool
     uniforms: tuple[BlockMember, ...]  # where push constants are set one by one
+    element: int | None = None  # where each element of an array has a slot of its own
+    layout: BindingLayout | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +132,8 @@ class HostValue:
     set: int | None  # these three where the values share a buffer
     binding: int | None
     offset: int | None
+    array_stride: int | None = None
+    layout: BindingLayout | None = None  # of the shared buffer
 
 
 @dataclass(frozen=True, slots=True)

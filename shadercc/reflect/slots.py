@@ -1,10 +1,13 @@
 """Numbers resources for targets that have no descriptor sets."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from shadercc.ir.types import element_count
 from shadercc.ir.values import BLOCK_STORAGES, Resource, Slot, Variable
+
+HOST_STRIDE = 16  # bytes for each host value in their buffer, and for each element of one
 
 
 def flatten_sets(
@@ -13,11 +16,13 @@ def flatten_sets(
     space_of: Callable[[Resource], Hashable],
     buffers_share: bool,
     reserved: Mapping[Hashable, Iterable[int]],
-) -> None:
+    limit: float = math.inf,
+) -> dict[Hashable, set[int]]:
     """Gives each variable a slot in its resource's space; an array takes one for each element.
 
-    A resource keeps its binding unless one that sorts before it took that number. All that the module
-    declares are numbered, so that a slot does not move when another resource falls out of use.
+    A resource keeps its binding unless one that sorts before it took that number, or it is past
+    `limit`. All that the module declares are numbered, so that a slot does not move when another resource
+    falls out of use. Returns the numbers that are taken in each space.
     """
     taken: dict[Hashable, set[int]] = defaultdict(
         set, {space: set(slots) for space, slots in reserved.items()}
@@ -47,9 +52,9 @@ def flatten_sets(
 
     ordered = sorted(resources, key=lambda resource: (resource.set, resource.binding))
     for resource in ordered:
-        if identity(resource) not in first_slots and take(
-            resource, resource.binding, element_count(resource.type)
-        ):
+        count = element_count(resource.type)
+        may_stay = identity(resource) not in first_slots and resource.binding + count <= limit
+        if may_stay and take(resource, resource.binding, count):
             first_slots[identity(resource)] = resource.binding
     for resource in ordered:
         if identity(resource) not in first_slots:
@@ -58,8 +63,11 @@ def flatten_sets(
     for variable in variables:
         source, count = variable.resource, element_count(variable.type)
         assert source is not None
-        if source in placed or count != element_count(source.type):
+        if variable.element is not None:
+            variable.slot = Slot(None, first_slots[identity(source)] + variable.element)
+        elif source in placed or count != element_count(source.type):
             variable.slot = Slot(None, take_lowest(source, count))
         else:
             variable.slot = Slot(None, first_slots[identity(source)])
             placed.add(source)
+    return taken

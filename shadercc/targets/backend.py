@@ -34,11 +34,15 @@ class Source:
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
 
-    def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
+    def lifted(self, entry_point: str | None) -> Shader:
+        """Shared by all targets, so only to be looked at."""
         entry = self.index.entry_point(entry_point)
         if entry.instruction not in self._lifted:
             self._lifted[entry.instruction] = lift(self.index, entry, folding=self._is_specialised)
-        shader, checking = self._lifted[entry.instruction].clone(), os.environ.get("SHADERCC_CHECK_IR")
+        return self._lifted[entry.instruction]
+
+    def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
+        shader, checking = self.lifted(entry_point).clone(), os.environ.get("SHADERCC_CHECK_IR")
         for run in passes:
             run(shader)
             if checking:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from types import NoneType
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from shadercc.errors import OptionError, suggestion
 
@@ -51,6 +51,10 @@ class Semantics(Table[str]):
     """HLSL semantics, by location."""
 
 
+class Formats(Table[str]):
+    """Texel formats, by resource."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
@@ -76,7 +80,28 @@ class HlslOptions(TextOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GlslOptions(TextOptions):
+class SwizzleOptions(TextOptions):
+    swizzle_textures: bool = option(False, "Applies a component mapping from the host to each texture.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MslOptions(SwizzleOptions):
+    platform: Literal["macos", "ios"] = option("macos", "Decides which version of MSL has which feature.")
+    argument_buffers: bool = option(False, "Passes each descriptor set as an argument buffer.")
+    framebuffer_fetch: bool = option(False, "Reads subpass inputs from the colour attachments.")
+    swizzle_buffer_index: int = option(30, "Where the buffer of component mappings is bound.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WgslOptions(SwizzleOptions):
+    image_formats: Formats = option(
+        Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
+    )
+    texel_buffer_width: int = option(4096, "Of the 2D textures that stand in for texel buffers.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GlslOptions(SwizzleOptions):
     flip_fragment_y: bool = option(False, "Lets fragment shaders see a flipped picture as in Vulkan.")
     remap_depth: bool = option(False, "Maps clip-space depth from Vulkan's 0..1 to OpenGL's -1..1.")
     native_draw_parameters: bool = option(
@@ -102,7 +127,17 @@ def checked(options: type[Options], name: str, value: object, target: str) -> ob
         ):
             return Semantics({key: str(each) for key, each in pairs})
         raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
+    if types[name] is Formats:
+        if isinstance(value, Mapping) and all(isinstance(each, str) for each in value.values()):
+            return Formats(value)
+        raise OptionError(
+            f"the option '{name}' must map images to formats such as 'rgba8unorm', not {value!r}"
+        )
     allowed = get_args(types[name]) or (types[name],)
+    if get_origin(types[name]) is Literal:
+        if value in allowed:
+            return value
+        raise OptionError(f"the option '{name}' must be {' or '.join(map(repr, allowed))}, not {value!r}")
     if type(value) not in allowed or (isinstance(value, int) and value < 0):
         words = {bool: "true or false", int: "a whole number from 0", NoneType: "None"}
         raise OptionError(

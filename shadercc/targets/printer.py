@@ -1,15 +1,17 @@
 """What the C-like languages print alike: statements and operators. A target spells the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from zlib import crc32
 
+from shadercc.ir.builder import part_type
 from shadercc.ir.nodes import Block, Call, Construct, Function, Intrinsic, Loop, Node, Switch, Swizzle
 from shadercc.ir.ops import COMPARISONS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Array, Kind, Member, Scalar, Struct, Type, Vector, innermost
-from shadercc.ir.values import Constant, SpecConstant, Value, Variable, constant, from_bits
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, constant, from_bits
 from shadercc.spirv.module import Instruction
 from shadercc.targets.namer import Namer, Reserved
 
@@ -43,7 +45,8 @@ _UNARY_OPERATORS = {Op.NEG: "-", Op.NOT: "!", Op.BIT_NOT: "~"}
 _BITWISE = frozenset({Op.BIT_OR, Op.BIT_XOR, Op.BIT_AND, Op.SHL, Op.SHR})
 _ABOVE_COMPARISONS = BINARY_OPERATORS[Op.SHL][1]
 _ASSIGNABLE = _BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
-_INDENT = "    "
+_LONGEST_PARAMETER_LIST = 80
+INDENT = "    "
 
 
 class Printer(ABC):
@@ -103,23 +106,39 @@ class Printer(ABC):
         return self.builtin_type(type)
 
     def _declare_struct(self, struct: Struct) -> str:
-        members = [f"{_INDENT}{self.member(struct, index)};" for index in range(struct.count)]
+        members = [self.member(struct, index) for index in range(struct.count)]
         # OpenGL links stages only if they call a uniform's struct the same, so the fallback is by content.
         name = self.namer.name_global(
             struct, self.wish(struct.name), f"S{crc32(''.join(members).encode()):x}"
         )
-        self.prelude += ["", f"struct {name} {{", *(members or [f"{_INDENT}int unused;"]), "};", ""]
+        self.prelude += self.struct_lines(name, members)
         return name
+
+    def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
+        return [
+            "",
+            f"struct {name} {{",
+            *(f"{INDENT}{each};" for each in members or ["int unused"]),
+            "};",
+            "",
+        ]
 
     def member(self, struct: Struct, index: int) -> str:
         return self.declaration(struct.members[index], self.member_name(struct, index))
 
     def signature(self, function: Function) -> str:
-        parameters = [
-            "inout " * isinstance(each, Variable) + self.declaration(each, self.name(each))
-            for each in function.parameters
-        ]
-        return f"{self.result_type(function)} {self.function_name(function)}({', '.join(parameters)})"
+        parameters = self.parameter_list(function)
+        return f"{self.result_type(function)} {self.function_name(function)}({parameters})"
+
+    def parameter_list(self, function: Function) -> str:
+        parameters = [self.parameter(function, each) for each in function.parameters]
+        line = ", ".join(parameters)
+        return (
+            line if len(line) <= _LONGEST_PARAMETER_LIST else ",".join(f"\n{INDENT}{e}" for e in parameters)
+        )
+
+    def parameter(self, function: Function, value: Value) -> str:
+        return "inout " * isinstance(value, Variable) + self.declaration(value, self.name(value))
 
     # The file
 
@@ -166,6 +185,33 @@ class Printer(ABC):
     def name(self, value: Value) -> str:
         return self.namer.get(value) or self.namer.name_local(value, self.wish(value.name), "t")
 
+    def name_globals(self) -> dict[Variable, list[Variable]]:
+        """Returns each holder with the variables that it declares, in order."""
+        held: dict[Variable, list[Variable]] = {}
+        for variable in sorted(self.shader.globals, key=_member_order):
+            if variable.holder:
+                held.setdefault(variable.holder, []).append(variable)
+        for holder, variables in held.items():
+            self.namer.name_global(holder, holder.name, "")
+            members = Namer(self._reserved, of_members=True)
+            for variable in variables:
+                self.namer.fix(variable, members.name_local(variable, *self._wishes(variable)))
+        for variable in self.shader.globals:
+            if not self.namer.get(variable):
+                self.namer.name_global(variable, *self._wishes(variable))
+        return held
+
+    def _wishes(self, variable: Variable) -> tuple[str, str]:
+        """For a global's name: the source's, and one to fall back on."""
+        varying, resource = variable.varying, variable.resource
+        if resource and variable.storage is not Storage.PUSH_CONSTANTS:
+            fallback = f"{variable.supplies or variable.storage}_{resource.set}_{resource.binding}"
+        elif varying.location is not None:
+            fallback = f"location_{varying.location}"
+        else:
+            fallback = varying.builtin or variable.supplies or variable.storage
+        return self.wish(variable.name.removeprefix("gl_")), fallback
+
     def function_name(self, function: Function) -> str:
         return self.namer.get(function) or self.namer.name_global(function, self.wish(function.name), "f")
 
@@ -186,10 +232,14 @@ class Printer(ABC):
             return self.operation(value)
         if isinstance(value, SpecConstant) and value.parts:
             return self.operation(Node(value.type, Op.CONSTRUCT, list(value.parts), value.origin))
+        if isinstance(value, Variable) and value.holder:
+            return f"{self.name(value.holder)}.{self.name(value)}", POSTFIX
         return self.name(value), POSTFIX
 
     def operation(self, node: Node) -> Expression:
         self.origin = node.origin or self.origin
+        if isinstance(node, Intrinsic) and node.spelling.startswith("."):
+            return self.call(self.text(node.args[0], POSTFIX) + node.spelling, node.args[1:])
         if isinstance(node, Intrinsic):
             return self.call(node.spelling, node.args)
         if isinstance(node, Call):
@@ -223,15 +273,15 @@ class Printer(ABC):
     def subscripts(self, node: Node) -> Expression:
         text, type = self.text(node.args[0], POSTFIX), node.args[0].type
         for index in node.args[1:]:
-            position = index.bits if isinstance(index, Constant) else None
-            if isinstance(type, Struct) and position is not None:
-                text += f".{self.member_name(type, position)}"
-            elif isinstance(type, Vector) and position is not None:
-                text += f".{'xyzw'[position]}"
-            else:
-                text += f"[{self.text(index)}]"
-            type = type.part(position or 0)
+            text, type = text + self.subscript(type, index), part_type(type, index)
         return text, POSTFIX
+
+    def subscript(self, type: Type, index: Value) -> str:
+        if isinstance(type, Struct) and isinstance(index, Constant):
+            return f".{self.member_name(type, index.bits)}"
+        if isinstance(type, Vector) and isinstance(index, Constant):
+            return f".{'xyzw'[index.bits]}"
+        return f"[{self.text(index)}]"
 
     # Statements
 
@@ -248,24 +298,35 @@ class Printer(ABC):
 
     def braced(self, opening: str, block: Block, closing: str = "}") -> None:
         self.line(f"{opening} {{")
-        self._indented(block)
+        self.indented(block)
         self.line(closing)
 
-    def _indented(self, block: Block) -> None:
-        self._indent += _INDENT
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        self._indent += INDENT
+        yield
+        self._indent = self._indent.removesuffix(INDENT)
+
+    def indented(self, block: Block) -> None:
+        with self.deeper():
+            self._statements(block)
+
+    def _statements(self, block: Block) -> None:
         for node in block:
             self.origin = node.origin or self.origin
             if isinstance(node, Loop):
                 self.loop(node)
             elif isinstance(node, Switch):
-                self._switch(node)
+                self.switch(node)
             elif not isinstance(node, Construct):
                 self.line(f"{self.statement(node)};")
             elif node.op is Op.IF:
                 self._if(node)
             else:
-                self.braced("do", node.blocks[0], "} while (false);")
-        self._indent = self._indent.removesuffix(_INDENT)
+                self.scope(node.blocks[0])
+
+    def scope(self, block: Block) -> None:
+        self.braced("do", block, "} while (false);")
 
     def statement(self, node: Node) -> str:
         """Any statement that holds no others, without its semicolon."""
@@ -282,7 +343,7 @@ class Printer(ABC):
         return f"{self.declaration(node, self.name(node))} = {self.operation(node)[0]}"
 
     def _assignment(self, place: Value, value: Value) -> str:
-        target = self.text(place)
+        target = self.assigned(place)
         if (
             isinstance(value, Node)
             and value.inline
@@ -297,24 +358,27 @@ class Printer(ABC):
                 return f"{target} {symbol}= {self.text(right)}"
         return f"{target} = {self.text(value)}"
 
+    def assigned(self, place: Value) -> str:
+        return self.text(place)
+
     def _if(self, node: Construct) -> None:
         opening = "if"
         while True:
             self.line(f"{opening} ({self.text(node.args[0])}) {{")
             then, otherwise = node.blocks
-            self._indented(then)
+            self.indented(then)
             if len(otherwise) != 1 or otherwise[0].op is not Op.IF or not isinstance(otherwise[0], Construct):
                 break
             node, opening = otherwise[0], "} else if"
         if otherwise:
             self.line("} else {")
-            self._indented(otherwise)
+            self.indented(otherwise)
         self.line("}")
 
     def loop(self, loop: Loop) -> None:
         if loop.tests_last:
             self.line("do {")
-            self._indented(loop.body)
+            self.indented(loop.body)
             self.line(f"}} while ({self.text(loop.args[0])});")
             return
         start = self.statement(loop.start) if loop.start else ""
@@ -325,7 +389,7 @@ class Printer(ABC):
         else:
             self.braced(f"while ({condition or 'true'})", loop.body)
 
-    def _switch(self, switch: Switch) -> None:
+    def switch(self, switch: Switch) -> None:
         (selector,) = switch.args
         self.line(f"switch ({self.text(selector)}) {{")
         for labels, block in zip(switch.labels, switch.blocks, strict=True):
@@ -336,6 +400,11 @@ class Printer(ABC):
                 self.line(case)
             self.braced(cases[-1], block)
         self.line("}")
+
+
+def _member_order(variable: Variable) -> tuple[object, ...]:
+    slot, varying = variable.slot, variable.varying
+    return (slot.binding, slot.offset or 0) if slot else (), varying.location is None, varying.location or 0
 
 
 def _is_integer_one(value: Value) -> bool:

@@ -6,7 +6,16 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.targets.options import GlslOptions, HlslOptions, Options, SpirvOptions, Table, checked
+from shadercc.targets.options import (
+    GlslOptions,
+    HlslOptions,
+    MslOptions,
+    Options,
+    SpirvOptions,
+    Table,
+    WgslOptions,
+    checked,
+)
 
 
 class Language(NamedTuple):
@@ -17,6 +26,7 @@ class Language(NamedTuple):
 
 _GLSL = Language("glsl", "glsl", GlslOptions)
 _HLSL = Language("hlsl", "hlsl", HlslOptions)
+_MSL = Language("msl", "metal", MslOptions)
 _GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
 
 LANGUAGES = {
@@ -25,6 +35,8 @@ LANGUAGES = {
     **{f"glsl{version}": _GLSL for version in _GLSL_VERSIONS},
     **{f"essl{version}": _GLSL for version in (300, 310, 320)},
     **{f"hlsl{version}": _HLSL for version in (50, 51, *range(60, 69))},
+    **{f"msl{version}": _MSL for version in (21, 22, 23, 24, 30, 31, 32)},
+    "wgsl": Language("wgsl", "wgsl", WgslOptions),
 }
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -48,9 +49,10 @@ class Inputs:
     Integers are 1 to 3, since shaders use them as indices, counts and divisors; with `any_integers`, any.
     """
 
-    def __init__(self, seed: int, any_integers: bool) -> None:
+    def __init__(self, seed: int, any_integers: bool, swizzles: bool = False) -> None:
         self._random = np.random.default_rng(seed)
         self._any_integers = any_integers
+        self._swizzles = map(_swizzle, count(seed)) if swizzles else repeat(0)
 
     def numbers(self, dtype: DTypeLike, shape: tuple[int, ...]) -> Array:
         type: np.dtype[Any] = np.dtype(dtype)
@@ -135,7 +137,8 @@ class Inputs:
             extent = tuple(max(1, each >> level) for each in _EXTENTS[info.dimension])
             extent = (SAMPLES, *extent[1:]) if info.multisampled else extent
             levels.append(self._texels(format, (layers, *extent, format.channels)))
-        return Texture(info, format, levels)
+        is_mapped = resource.kind in ("texture", "combined_texture")
+        return Texture(info, format, levels, next(self._swizzles) if is_mapped else 0)
 
     def _texels(self, format: Format, shape: tuple[int, ...]) -> Array:
         if format is DEPTH:
@@ -150,6 +153,11 @@ class Inputs:
         return np.asarray(
             self._random.integers(-most if format.dtype[0] == "i" else 0, most, shape), format.dtype
         )
+
+
+def _swizzle(turn: int) -> int:
+    """Seven turns give each channel each of the seven values."""
+    return int.from_bytes(bytes((turn + 2 * channel + 3) % 7 for channel in range(4)), "little")
 
 
 def uses_point_coordinates(inputs: Sequence[StageVariable]) -> bool:

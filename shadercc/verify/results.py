@@ -15,6 +15,7 @@ from shadercc.verify.scenario import (
     Array,
     Key,
     Observed,
+    Row,
     Scenario,
     rows,
 )
@@ -67,10 +68,8 @@ def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> 
     for variable in reflection.outputs:
         for row in rows(variable):
             name = as_template(variable.builtin or f"{variable.name} (location {row.where})".lstrip())
-            if row in observed.vertices:
-                yield Values(
-                    name + " of vertex {0}, component {1}", observed.vertices[row].view(variable.type.scalar)
-                )
+            if (bits := _recorded(observed, row)) is not None:
+                yield Values(name + " of vertex {0}, component {1}", bits.view(variable.type.scalar))
             elif row.where in _UNWRITTEN:
                 yield Values(
                     name + " of vertex {0}, component {1}",
@@ -89,6 +88,15 @@ def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> 
     if observed.samples_passed is not None:
         count = observed.samples_passed
         yield Values("the number of samples drawn", count, None if "SampleMask" in builtins else count)
+
+
+def _recorded(observed: Observed, row: Row) -> Array | None:
+    """A target may have merged the outputs that share a location."""
+    for whole, bits in observed.vertices.items():
+        first = row.component - whole.component
+        if whole.where == row.where and 0 <= first <= whole.size - row.size:
+            return bits[:, first : first + row.size]
+    return None
 
 
 def differs(expected: Array, actual: Array | float, tolerance: float) -> Array:

@@ -1,6 +1,7 @@
 """What a runner is given, and what it gives back. Nothing here knows a target."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -37,6 +38,7 @@ class Texture(NamedTuple):
     info: ImageInfo
     format: Format
     levels: list[Array]  # each indexed by layer, z, y, x and channel; faces count as layers, samples as z
+    swizzle: int = 0  # a VkComponentSwizzle in each byte, red lowest
 
     @property
     def samples(self) -> int:
@@ -79,7 +81,7 @@ class Row(NamedTuple):
 
 
 _POSITION = Row("Position", 0, 4)
-_CAPTURED_BUILTINS = (None, "Position", "PointSize", "ClipDistance", "CullDistance")
+_CAPTURED_BUILTINS = ("Position", "PointSize", "ClipDistance", "CullDistance")
 
 
 @dataclass
@@ -98,6 +100,15 @@ class Runner(Protocol):
     def run(self, program: Program, scenario: Scenario) -> Observed: ...
 
 
+_ABOUT_RESOURCES: dict[str, Callable[[Scenario, Key], int]] = {
+    "buffer_size": lambda scenario, key: len(scenario.buffers[key]),
+    "texel_count": lambda scenario, key: scenario.textures[key].levels[0].shape[3],
+    "texture_levels": lambda scenario, key: len(scenario.textures[key].levels),
+    "texture_samples": lambda scenario, key: scenario.textures[key].samples,
+    "texture_swizzle": lambda scenario, key: scenario.textures[key].swizzle,
+}
+
+
 def rows(variable: StageVariable) -> list[Row]:
     type = variable.type
     count = int(np.prod(type.array, dtype=int)) * type.columns
@@ -109,7 +120,7 @@ def rows(variable: StageVariable) -> list[Row]:
 def captured(reflection: Reflection) -> list[StageVariable]:
     """The outputs of a vertex shader that runners record."""
     outputs = reflection.outputs if reflection.stage == "vertex" else ()
-    return [each for each in outputs if each.builtin in _CAPTURED_BUILTINS]
+    return [each for each in outputs if each.location is not None or each.builtin in _CAPTURED_BUILTINS]
 
 
 def split_record(words: Array, outputs: Sequence[StageVariable], options: Options) -> dict[Row, Array]:
@@ -125,22 +136,38 @@ def split_record(words: Array, outputs: Sequence[StageVariable], options: Option
     return found
 
 
-def host_value(value: HostValue, scenario: Scenario) -> int:
-    """What a host would supply; every component or element is the same."""
+def host_value(value: HostValue, scenario: Scenario) -> Array:
+    """What a host would supply, by element and component."""
+    type = value.type
+    shape = (*(count or UNSIZED_COUNT for count in type.array), *[type.components] * (type.components > 1))
     if value.resource:
-        texture = scenario.textures[Key(value.resource.set, value.resource.binding)]
-        return len(texture.levels) if value.supplies == "texture_levels" else texture.samples
+        keys = (Key(value.resource.set, value.resource.binding, at) for at in range(math.prod(shape)))
+        return np.array(
+            [_ABOUT_RESOURCES[value.supplies](scenario, key) for key in keys], type.scalar
+        ).reshape(shape)
     firsts = (
         {"base_vertex": FIRST_VERTEX, "base_instance": FIRST_INSTANCE} if scenario.stage == "vertex" else {}
     )
-    return {"framebuffer_height": HEIGHT, "workgroup_count": 1, **firsts}.get(value.supplies, 0)
+    number = {"framebuffer_height": HEIGHT, "workgroup_count": 1, **firsts}.get(value.supplies, 0)
+    return np.full(shape, number, type.scalar)
+
+
+def host_buffer(reflection: Reflection, scenario: Scenario) -> bytes:
+    """The content of the buffer that host values share."""
+    data = b""
+    for value in reflection.host_values:
+        if value.offset is not None:
+            rows = host_value(value, scenario).reshape(-1, value.type.components)
+            data = data.ljust(value.offset, b"\0")
+            data += b"".join(row.tobytes().ljust(value.array_stride or 16, b"\0") for row in rows)
+    return data
 
 
 def descriptors(resource: Resource, slot: Slot) -> Iterator[tuple[Key, Key]]:
     """For each element of a slot, the keys of its content and of its sampler."""
     count, own_count = slot.count or UNSIZED_COUNT, resource.count or UNSIZED_COUNT
-    samplers = count // own_count
+    samplers = max(1, count // own_count)
     for element in range(count):
-        key = Key(resource.set, resource.binding, element // samplers)
+        key = Key(resource.set, resource.binding, (slot.element or 0) + element // samplers)
         sampler: Binding | None = slot.sampler
         yield key, Key(sampler.set, sampler.binding, element % samplers) if sampler else key

@@ -8,7 +8,6 @@ import numpy as np
 
 from shadercc.api import Module, Result, translate
 from shadercc.errors import UnsupportedError
-from shadercc.targets.options import Constants
 from shadercc.targets.target import Target, as_target
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.inputs import Inputs
@@ -76,18 +75,22 @@ class Verifier:
         target = as_target(target)
         try:
             translation = translation or translate(module, target, entry_point)
-            return _judge(self._reference(module, entry_point, target.options.constants), target, translation)
+            return _judge(self._reference(module, entry_point, target), target, translation)
         except UnsupportedError as refusal:
             return Verdict(Outcome.NOT_COMPARABLE, refusal.cause)
         except CannotRun as reason:
             return Verdict(Outcome.NOT_COMPARABLE, str(reason))
 
-    def _reference(self, module: Module, entry_point: str | None, constants: Constants) -> Reference:
+    def _reference(self, module: Module, entry_point: str | None, target: Target) -> Reference:
         """The last one is kept, since a shader's targets come one after another."""
-        key = (module, entry_point, constants)
+        constants = target.options.constants
+        swizzles = getattr(target.options, "swizzle_textures", False)
+        key = (module, entry_point, constants, swizzles)
         if key not in self._last:
-            inputs = Inputs(self._seed, self._any_integers)
-            self._last = {key: Reference(*key, inputs, self._tolerance, self._execute)}
+            inputs = Inputs(self._seed, self._any_integers, swizzles)
+            self._last = {
+                key: Reference(module, entry_point, constants, inputs, self._tolerance, self._execute)
+            }
         return self._last[key]
 
     def _execute(self, program: Program, scenario: Scenario) -> Observed:

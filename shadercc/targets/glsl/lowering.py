@@ -20,6 +20,7 @@ from shadercc.ir.types import (
 from shadercc.ir.values import Constant, Value, zero
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
 from shadercc.passes.polyfills import POLYFILLS, by_component, select_by_branch
+from shadercc.passes.subgroup_polyfills import VARIABLE_LANES_AS_SHUFFLES
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.functions import FUNCTIONS, VECTOR_OPERATORS
@@ -94,8 +95,7 @@ class _Lowering:
             Op.SWITCH: self._switch,
             Op.BARRIER: self._barrier,
             Op.REDUCE: self._reduce,
-            Op.BROADCAST: _broadcast,
-            Op.QUAD_BROADCAST: self._quad_broadcast,
+            **{op: VARIABLE_LANES_AS_SHUFFLES[op] for op in (Op.BROADCAST, Op.QUAD_BROADCAST)},
         }
 
     def _check_fused(self, _: Builder, node: Node) -> None:
@@ -203,13 +203,6 @@ class _Lowering:
         name = f"subgroup{node.extent.removeprefix('reduce').title()}{_COMBINERS[node.combine]}"
         return builder.intrinsic(node.op, name, node.type, node.args)
 
-    def _quad_broadcast(self, builder: Builder, node: Node) -> Value | None:
-        value, lane = node.args
-        if isinstance(lane, Constant):
-            return None
-        own = builder.unsigned(builder.load(builder.shader.builtin_input("SubgroupLocalInvocationId", UINT)))
-        return builder.op(Op.SHUFFLE, value, builder.op(Op.BIT_OR, builder.op(Op.BIT_AND, own, ~3), lane))
-
 
 def _bitcast_name(source: Type, type: Type) -> str:
     def noun(each: Type) -> str:
@@ -226,8 +219,3 @@ def _signed_field(builder: Builder, node: Node) -> None:
 def _multiply_extended(builder: Builder, node: Node) -> Value:
     name = "imulExtended" if node.args[0].type.kind is Kind.SINT else "umulExtended"
     return builder.intrinsic(node.op, name, VOID, node.args)
-
-
-def _broadcast(builder: Builder, node: Node) -> Value | None:
-    """GLSL broadcasts from a constant invocation only."""
-    return None if isinstance(node.args[1], Constant) else builder.op(Op.SHUFFLE, *node.args)

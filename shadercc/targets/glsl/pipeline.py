@@ -27,12 +27,13 @@ from shadercc.passes.inline import inline_values
 from shadercc.passes.long_zeros import LONG_ZEROS
 from shadercc.passes.loop_forms import recover_loops
 from shadercc.passes.memory_access import infer_access
+from shadercc.passes.packings import SCALAR, STD140, STD430, Packing
 from shadercc.passes.precision import keep_precision
 from shadercc.passes.promote_1d import promote_1d
-from shadercc.passes.repack import SCALAR, STD140, STD430, Packing
 from shadercc.passes.short_circuits import recover_short_circuits
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.texture_swizzle import swizzle_textures
 from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.reflect.slots import flatten_sets
 from shadercc.targets.backend import Pass, rewriting
@@ -66,6 +67,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         )
 
     # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
+    if options.swizzle_textures and is_opengl:
+        yield swizzle_textures
     yield rewriting(*_texture_operand_rules(dialect))
     yield infer_comparison
     if is_opengl:

@@ -22,7 +22,7 @@ from shadercc.passes.inline import inline_values
 from shadercc.passes.kills import return_after_kills
 from shadercc.passes.long_zeros import LONG_ZEROS
 from shadercc.passes.loop_forms import recover_loops
-from shadercc.passes.repack import CBUFFER, Packing
+from shadercc.passes.packings import CBUFFER, Packing
 from shadercc.passes.split_samplers import split_samplers
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
@@ -37,7 +37,7 @@ from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.printer import is_listed
 from shadercc.targets.hlsl.registers import assign_registers
 from shadercc.targets.hlsl.textures import texture_rules
-from shadercc.targets.hlsl.waves import wave_rules
+from shadercc.targets.hlsl.waves import WAVE_POLYFILLS, wave_rules
 from shadercc.targets.options import HlslOptions
 
 
@@ -49,7 +49,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield run_initializers
     yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
     yield partial(supply_draw_parameters, native=(), from_zero=("VertexIndex", "InstanceIndex"))
-    yield rewriting(subpass_inputs_as_textures())
+    yield rewriting(subpass_inputs_as_textures(), *WAVE_POLYFILLS)
     yield partial(adapt_builtins, model=model)
     yield partial(make_signatures, model=model, vertex_semantics=options.vertex_semantics)
 

@@ -182,12 +182,9 @@ class HlslPrinter(Printer):
     # Expressions
 
     def operation(self, node: Node) -> Expression:
-        if not isinstance(node, Intrinsic) or node.spelling[0] not in ".[":
-            return super().operation(node)
-        self.origin, owner = node.origin or self.origin, self.text(node.args[0], POSTFIX)
-        if node.spelling == "[]":
-            return f"{owner}[{self.text(node.args[1])}]", POSTFIX
-        return self.call(owner + node.spelling, node.args[1:])
+        if isinstance(node, Intrinsic) and node.spelling == "[]":
+            return f"{self.text(node.args[0], POSTFIX)}[{self.text(node.args[1])}]", POSTFIX
+        return super().operation(node)
 
     def builtin(self, node: Node) -> Expression:
         return self.call(FUNCTIONS[node.op], node.args)

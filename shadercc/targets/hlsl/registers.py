@@ -5,7 +5,7 @@ from itertools import count
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Image, Sampler, Type, element_count, innermost
 from shadercc.ir.values import Resource, Slot, Storage
-from shadercc.reflect.slots import flatten_sets
+from shadercc.reflect.slots import HOST_STRIDE, flatten_sets
 from shadercc.targets.hlsl.model import Model
 
 _LIMITS = {"b": 14, "s": 16, "t": 128, "u": 64}  # of Direct3D 11.1
@@ -68,4 +68,4 @@ def _add_own_cbuffers(shader: Shader, space: int | None) -> None:
     number, offset = next(free), 0
     for variable in shader.variables(Storage.HOST):
         variable.slot = Slot(space, number, "b", offset)
-        offset += 16 * element_count(variable.type)
+        offset += HOST_STRIDE * element_count(variable.type)

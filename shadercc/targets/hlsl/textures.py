@@ -16,7 +16,7 @@ from shadercc.ir.types import (
     Type,
     vector,
 )
-from shadercc.ir.values import Constant, Value, constant, zero
+from shadercc.ir.values import Constant, Value, zero
 from shadercc.targets.hlsl.model import Model
 
 _CHANNELS = ("Red", "Green", "Blue", "Alpha")
@@ -153,11 +153,7 @@ class _Lowering:
                 [builder.vector([self._position(), self._operands.get(Role.LOD, zero(INT))])],
                 Role.OFFSET,
             )
-        return (
-            texel
-            if type.count == 4
-            else builder.vector([texel, *(constant(type, each) for each in (0, 0, 1))])
-        )
+        return builder.widened(texel)
 
     def _texel(self) -> Value:
         self._refuse(Role.LOD, Role.SAMPLE, Role.OFFSET)

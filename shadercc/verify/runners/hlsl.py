@@ -4,16 +4,14 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from shadercc.api import Result
 from shadercc.errors import ShaderError
 from shadercc.frontends import shaderc, slang
-from shadercc.reflect.model import Reflection, Resource, Slot
+from shadercc.reflect.model import Resource, Slot
 from shadercc.targets.hlsl.model import Model
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners import vulkan
-from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_value
+from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_buffer
 
 # Direct3D numbers each class of register by itself; in Vulkan they share a set.
 _SHIFTS = {"b": 0, "t": 1000, "s": 2000, "u": 3000}
@@ -54,7 +52,7 @@ class Hlsl:
         scenario = replace(
             scenario,
             attributes=attributes,
-            buffers={**scenario.buffers, _HOST: _host_buffer(reflection, scenario)},
+            buffers={**scenario.buffers, _HOST: host_buffer(reflection, scenario)},
         )
         feeder = _for_vulkan(_without_host(program.feeder)) if program.feeder else None
         return self._vulkan.run(Program(program.target, _for_vulkan(program.shader), feeder), scenario)
@@ -109,11 +107,3 @@ def _vulkan_slot(slot: Slot) -> Slot:
     return replace(
         slot, kind=kind, set=slot.set or 0, binding=(slot.binding or 0) + _SHIFTS[slot.register or "b"]
     )
-
-
-def _host_buffer(reflection: Reflection, scenario: Scenario) -> bytes:
-    words = np.zeros(4 * len(reflection.host_values), "u4")
-    for value in reflection.host_values:
-        first = (value.offset or 0) // 4
-        words[first : first + value.type.components] = host_value(value, scenario)
-    return words.tobytes()

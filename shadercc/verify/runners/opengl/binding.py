@@ -41,9 +41,7 @@ class Bindings:
         for resource, slot in slots:
             self._bind(resource, slot)
         for value in reflection.host_values:
-            self._set(
-                value.emitted_name, value.type.scalar, np.full(value.type.array, host_value(value, scenario))
-            )
+            self._set(value.emitted_name, value.type.scalar, host_value(value, scenario))
 
     def read_back(self, observed: Observed) -> None:
         GL.glMemoryBarrier(GL.GL_ALL_BARRIER_BITS)

@@ -79,7 +79,7 @@ class Descriptors:
         return set
 
     def _texel_buffer(self, key: Key) -> Any:
-        _, format, (texels,) = self._scenario.textures[key]
+        _, format, (texels,), _ = self._scenario.textures[key]
         buffer = self._run.buffer(texels.tobytes())
         self.storage_texels[key] = np.frombuffer(buffer.content, texels.dtype).reshape(texels.shape)
         return self._run.create(
@@ -97,7 +97,7 @@ class Descriptors:
 
     def _image(self, key: Key, kind: str, info: ImageInfo) -> Image:
         run, texture = self._run, self._scenario.textures[key]
-        _, format, levels = texture
+        _, format, levels, swizzle = texture
         view = info.dimension.upper().replace("SUBPASS", "2D") + "_ARRAY" * info.arrayed
         usage = _IMAGE_USES.get(kind, vk.VK_IMAGE_USAGE_SAMPLED_BIT)
         if info.multisampled:
@@ -107,7 +107,13 @@ class Descriptors:
             self._write_samples(image, texture)
             return image
         image = run.image(
-            format, levels[0].shape[:4], usage, view, len(levels), sparse=self._scenario.is_sparse
+            format,
+            levels[0].shape[:4],
+            usage,
+            view,
+            len(levels),
+            sparse=self._scenario.is_sparse,
+            swizzle=swizzle,
         )
         for level, texels in enumerate(levels):
             run.upload(image, level, texels)

@@ -162,6 +162,7 @@ class Run(ExitStack):
         levels: int = 1,
         samples: int = 1,
         sparse: bool = False,
+        swizzle: int = 0,
     ) -> Image:
         device, number, (layers, *extent) = self.device, vulkan_format(format), shape
         kind = getattr(vk, f"VK_IMAGE_TYPE_{view[:2].replace('CU', '2D')}")
@@ -183,12 +184,11 @@ class Run(ExitStack):
             )
         )
         view_type = getattr(vk, f"VK_IMAGE_VIEW_TYPE_{view}")
-        return Image(
-            handle,
-            self.create("ImageView", image=handle, viewType=view_type, format=number, subresourceRange=whole),
-            format,
-            shape,
-        )
+        made = self.create(
+            "ImageView", image=handle, viewType=view_type, format=number, subresourceRange=whole,
+            components=vk.VkComponentMapping(*swizzle.to_bytes(4, "little")),
+        )  # fmt: skip
+        return Image(handle, made, format, shape)
 
     def _back(self, image: Any, is_sparse: bool) -> None:
         device = self.device

@@ -1,0 +1,34 @@
+"""Makes one array of words of the storage buffers at one binding, if any of them is written.
+
+    buffer A { float a[]; }; buffer B { uint b[]; };  a[i]        buffer A { uint words[]; };  float(words[i])
+
+WebGPU does not let one buffer be bound twice if either binding can write it.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import UINT, Member, Strides, Struct, array
+from shadercc.ir.values import Storage, Variable
+from shadercc.passes.raw_buffers import Words
+from shadercc.passes.views import Finder, Location, relocate
+
+
+def merge_aliased_buffers(shader: Shader) -> None:
+    """Expects `readonly` on all that are not written, and no arrays of buffers."""
+    bindings: dict[object, list[Variable]] = defaultdict(list)
+    for variable in shader.variables(Storage.STORAGE_BUFFER):
+        bindings[variable.resource and variable.resource.slot, variable.element].append(variable)
+    moved: dict[Variable, tuple[list[Variable], Finder]] = {}
+    for first, *others in bindings.values():
+        if others and not all("readonly" in each.qualifiers for each in (first, *others)):
+            block = Struct(str(first.type), (Member("words", array(UINT, 0), 0, Strides((4,))),))
+            aliases = tuple(each.resource for each in others if each.resource)
+            merged = replace(first, type=block, qualifiers=first.qualifiers - {"readonly"}, aliases=aliases)
+            moved |= {each: ([merged], _in_words(each, merged)) for each in (first, *others)}
+    relocate(shader, moved)
+
+
+def _in_words(variable: Variable, merged: Variable) -> Finder:
+    return lambda _: Words(variable.type, Location(merged, (0,)), False, Strides())

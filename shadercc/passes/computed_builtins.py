@@ -1,0 +1,28 @@
+"""Built-ins that a target lacks become the invocation's own variables.
+
+in uvec4 gl_SubgroupLtMask;        uvec4 mask; void main() { mask = lanes_below(lane); ...
+"""
+
+from collections.abc import Callable, Mapping
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.rewrite import at_start
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Varying
+from shadercc.ir.values import Storage, Value
+
+
+def compute_builtins(shader: Shader, computes: Mapping[str, Callable[[Builder], Value]]) -> None:
+    """What a later call computes is ready before what an earlier one does."""
+    with at_start(shader) as builder:
+        for variable in shader.variables(Storage.INPUT):
+            if compute := computes.get(variable.varying.builtin):
+                builder.origin = variable.origin
+                builder.store(variable, builder.bitcast(compute(builder), variable.type))
+                variable.storage, variable.varying = Storage.PRIVATE, Varying()
+
+
+def drop_point_size(shader: Shader, api: str) -> None:
+    if size := shader.find_builtin("PointSize", Storage.OUTPUT):
+        shader.warn(size.origin, f"{api} draws points one pixel wide, so the point size is left out")
+        size.storage, size.varying = Storage.PRIVATE, Varying()

@@ -1,0 +1,37 @@
+"""Hands globals down the call graph, for targets that give them to the entry point alone. Runs last.
+
+    uniform U u; float f() { return u.x; }        float f(constant U& u) { return u.x; }
+
+A parameter is the global's own variable, so the code that uses it stays as it is.
+"""
+
+from collections.abc import Callable
+
+from shadercc.ir.nodes import Call, Function, Loop, Node, walk
+from shadercc.ir.shader import Shader
+from shadercc.ir.values import Storage, Variable
+
+
+def pass_globals(shader: Shader, is_passed: Callable[[Variable], bool]) -> None:
+    """Expects callees before their callers. The entry point takes all, used or not."""
+    passed = {each: each.holder or each for each in shader.globals if is_passed(each)}
+    everything = sorted(dict.fromkeys(passed.values()), key=_order)
+    needs: dict[Function, list[Variable]] = {}
+    for function in shader.functions:
+        found: set[Variable] = set()
+        waiting = list(walk(function.body))
+        while waiting:
+            node = waiting.pop()
+            waiting += (arg for arg in node.args if isinstance(arg, Node) and arg.inline)
+            waiting += [node.start] if isinstance(node, Loop) and node.start else []
+            found.update(passed[arg] for arg in node.args if isinstance(arg, Variable) and arg in passed)
+            if isinstance(node, Call):
+                found.update(needs[node.function])
+                node.args += needs[node.function]
+        needs[function] = [each for each in everything if each in found or function is shader.entry]
+        function.parameters += needs[function]
+
+
+def _order(variable: Variable) -> tuple[object, ...]:
+    slot = variable.slot
+    return variable.storage is not Storage.INPUT, (slot.register, slot.binding) if slot else ()

@@ -1,0 +1,36 @@
+"""Narrows private globals, which cost a parameter in MSL and are never uniform in WGSL.
+
+One that is never written becomes read-only, to be printed as a constant. One that only the entry point
+mentions becomes a local variable.
+"""
+
+from collections import defaultdict
+
+from shadercc.ir.nodes import Function, root, walk
+from shadercc.ir.ops import Op
+from shadercc.ir.rewrite import at_start
+from shadercc.ir.shader import Shader
+from shadercc.ir.values import Storage, Value, zero
+
+
+def narrow_private_variables(shader: Shader) -> None:
+    """Expects initialisers to be constants."""
+    if not (variables := shader.variables(Storage.PRIVATE)):
+        return
+    users: dict[Value, set[Function]] = defaultdict(set)
+    written = set()
+    for function in shader.functions:
+        for node in walk(function.body):
+            if node.op in (Op.LOAD, Op.STORE):
+                users[root(node.args[0])].add(function)
+                written |= {root(node.args[0])} if node.op is Op.STORE else set()
+    with at_start(shader) as builder:
+        for variable in variables:
+            if variable not in written:
+                variable.qualifiers |= {"readonly"}
+                variable.initializer = variable.initializer or zero(variable.type)
+            elif users[variable] == {shader.entry}:
+                shader.globals.remove(variable)
+                if variable.initializer:
+                    builder.store(variable, variable.initializer)
+                variable.storage, variable.initializer = Storage.LOCAL, None

@@ -1,0 +1,44 @@
+"""Built-ins in a shader that runs for each sample. In Vulkan they are the sample's; elsewhere the pixel's.
+
+gl_SampleMaskIn[0]        sample_mask & (1 << sample_id)
+"""
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Node, root
+from shadercc.ir.ops import Op
+from shadercc.ir.rewrite import rewrite
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import UINT
+from shadercc.ir.values import Storage, Value, constant
+
+
+def runs_per_sample(shader: Shader) -> bool:
+    varyings = (each.varying for each in shader.variables(Storage.INPUT))
+    asks = (each.sampling == "sample" or each.builtin in ("SampleId", "SamplePosition") for each in varyings)
+    return shader.stage is Stage.FRAGMENT and any(asks)
+
+
+def own_sample(builder: Builder) -> Value:
+    return builder.unsigned(builder.load(builder.shader.builtin_input("SampleId", UINT)))
+
+
+def mask_own_sample(shader: Shader) -> None:
+    """Expects the mask as one unsigned integer."""
+    mask = shader.find_builtin("SampleMask", Storage.INPUT)
+
+    def load(builder: Builder, node: Node) -> Value | None:
+        if root(node.args[0]) is not mask:
+            return None
+        return builder.op(
+            Op.BIT_AND, builder.keep(node), builder.op(Op.SHL, constant(UINT, 1), own_sample(builder))
+        )
+
+    if mask and runs_per_sample(shader):
+        rewrite(shader, {Op.LOAD: load})
+
+
+def keep_sample_rate(shader: Shader) -> None:
+    """A flat input cannot itself ask for per-sample shading."""
+    flat = (each.varying for each in shader.variables(Storage.INPUT) if each.varying.interpolation == "flat")
+    if shader.stage is Stage.FRAGMENT and any(each.sampling == "sample" for each in flat):
+        shader.builtin_input("SampleId", UINT)

@@ -1,0 +1,57 @@
+"""A version of MSL on a platform, and what it refuses."""
+
+from typing import NamedTuple
+
+from shadercc.errors import UnsupportedError
+from shadercc.ir.nodes import unsupported
+from shadercc.spirv.module import Instruction
+
+
+class Feature(NamedTuple):
+    """With the first version that has it on each platform."""
+
+    what: str
+    macos: int
+    ios: int
+
+
+INT64 = Feature("64-bit integers", 22, 22)
+INT64_BUFFERS = Feature("64-bit integers in buffers", 23, 23)
+SIMD_SHUFFLES = Feature("subgroup operations", 21, 22)
+SIMD_GROUPS = Feature("subgroup operations", 21, 23)
+FRAGMENT_SIMD_GROUPS = Feature("subgroup operations in a fragment shader", 22, 23)
+HELPER_INVOCATION = Feature("the test for helper invocations", 21, 23)
+PRIMITIVE_ID = Feature("the primitive's number", 22, 23)
+INTERPOLANTS = Feature("interpolating an input explicitly", 23, 23)
+FRAMEBUFFER_FETCH = Feature("framebuffer fetch", 23, 21)
+SPARSE = Feature("sparse residency feedback", 23, 22)
+MIN_LOD = Feature("a least level of detail", 22, 22)
+QUERY_LOD = Feature("the level-of-detail query", 22, 23)
+COMPARE_LEVELS = Feature("a depth comparison with a level, bias or gradients", 23, 21)
+MULTISAMPLED_ARRAYS = Feature("arrays of multisampled layers", 21, 23)
+IMAGE_ATOMICS = Feature("atomics on images", 31, 31)
+SHARED_MATRICES = Feature("matrices in workgroup memory", 30, 30)
+FENCES = Feature("memory barriers and coherent memory", 32, 32)
+
+
+class Dialect:
+    def __init__(self, target: str, platform: str) -> None:
+        self.target = target
+        self.version = int(target.removeprefix("msl"))
+        self._is_ios = platform == "ios"
+
+    def _first_version(self, feature: Feature) -> int:
+        return feature.ios if self._is_ios else feature.macos
+
+    def has(self, feature: Feature) -> bool:
+        return self.version >= self._first_version(feature)
+
+    def require(self, feature: Feature | None, origin: Instruction | None) -> None:
+        if feature and not self.has(feature):
+            what = f"{feature.what} on {'iOS' if self._is_ios else 'macOS'}"
+            raise self.refuse(origin, what, f"msl{self._first_version(feature)} or later")
+
+    def refuse(
+        self, origin: Instruction | None, what: str, remedy: str = "vkglsl or spirv"
+    ) -> UnsupportedError:
+        return unsupported(origin, f"{self.target} cannot express {what}; use {remedy}")

@@ -1,0 +1,191 @@
+"""Spells a whole MSL file: constants, the structs of the interface, and every function's parameters."""
+
+from shadercc.ir.nodes import Function
+from shadercc.ir.shader import Stage
+from shadercc.ir.types import Array, Dimension, Foreign, Image, Kind, Type, contained, vector
+from shadercc.ir.values import SpecConstant, Storage, Value, Variable
+from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
+from shadercc.passes.stage_structs import is_between_stages
+from shadercc.targets.backend import first_with_id
+from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.interface import INTERPOLANT
+from shadercc.targets.msl.printer import MslPrinter
+from shadercc.targets.printer import INDENT
+
+_STAGES = {Stage.VERTEX: "vertex", Stage.FRAGMENT: "fragment", Stage.COMPUTE: "kernel"}
+_MOST_FUNCTION_CONSTANTS = 65536
+
+
+def is_passed(variable: Variable) -> bool:
+    """Only constants can be globals."""
+    return variable.storage is not Storage.PRIVATE or "readonly" not in variable.qualifiers
+
+
+def _is_own(value: Value) -> bool:
+    """What the entry point declares, rather than takes."""
+    return isinstance(value, Variable) and value.storage in (Storage.PRIVATE, Storage.WORKGROUP)
+
+
+class Document(MslPrinter):
+    def print(self) -> str:
+        shader, wish = self.shader, self.shader.entry.name
+        self.entry_point = self.namer.name_global(shader.entry, "main0" if wish == "main" else wish, "main0")
+        members = self.name_globals()
+        for variable in shader.variables(Storage.HOST):
+            if variable.supplies == "texture_swizzles":
+                self.namer.fix(variable, "spvSwizzleConstants")
+        self._constants()
+        for holder, variables in members.items():
+            self.prelude += self.struct_lines(str(holder.type), list(map(self._member, variables)))
+        for variable in shader.globals:
+            self.origin = variable.origin
+            if variable.initializer and not is_passed(variable):
+                declaration = self.declaration(variable, self.name(variable))
+                self.line(f"constant {declaration} = {self.initializer(variable.initializer)};")
+        for function in shader.functions:
+            self.function(function)
+        header = ["#include <metal_stdlib>", *["#pragma STDC FP_CONTRACT OFF"] * self.is_precise]
+        support = "".join(sorted(self.support, reverse=True)).splitlines()
+        return self.file([*header, "", "using namespace metal;", *support])
+
+    def host_name(self, value: Value) -> str:
+        if isinstance(value, SpecConstant):
+            return self.namer.get(("function_constant", value.id)) or self.macro_name(value)
+        return self.name(value)
+
+    # Constants
+
+    def _constants(self) -> None:
+        """A function constant cannot be an array's length, so those that reach one are macros."""
+        shader = self.shader
+        types = (
+            types_in_code(shader) | {each.type for each in shader.globals} if shader.spec_constants else ()
+        )
+        macros = ids_in_lengths(shader, types)
+        for constant in shader.spec_constants:
+            self.origin, first = constant.origin, first_with_id(shader, constant)
+            name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
+            type = self.type_name(constant.type)
+            if constant.id in macros or (constant.id or 0) >= _MOST_FUNCTION_CONSTANTS:
+                self.define_macro(constant, f"constant {type} {name}")
+            elif first is not constant:
+                self.prelude.append(f"constant {type} {name} = {type}({self.name(first)});")
+            else:
+                given = self.namer.name_global(("function_constant", constant.id), f"{name}_given", "")
+                value = f"is_function_constant_defined({given}) ? {given} : {self.text(constant.default)}"
+                self.prelude.append(f"constant {type} {given} [[function_constant({constant.id})]];")
+                self.prelude.append(f"constant {type} {name} = {value};")
+        self.print_definitions("constant")
+
+    # Resources
+
+    def _handle_type(self, variable: Variable, type: Type) -> str:
+        if isinstance(type, Array):
+            return f"array<{self._handle_type(variable, type.element)}, {self.length(type)}>"
+        if not isinstance(type, Image):
+            return "sampler"
+        form, qualifiers = type.form, variable.qualifiers
+        if (form.storage and form.multisampled) or form.component.width == 64:
+            raise self.dialect.refuse(self.origin, "multisampled or 64-bit storage images")
+        if form.multisampled and form.arrayed:
+            self.dialect.require(needs.MULTISAMPLED_ARRAYS, self.origin)
+        shape = "_buffer" if form.dimension is Dimension.BUFFER else form.dimension
+        name = (
+            ("depth" if form.comparison else "texture")
+            + shape
+            + "_ms" * form.multisampled
+            + "_array" * form.arrayed
+        )
+        arguments = [self.type_name(form.component)]
+        if form.storage:
+            access = (
+                "read" if "readonly" in qualifiers else "write" if "writeonly" in qualifiers else "read_write"
+            )
+            is_coherent = "coherent" in qualifiers and self.dialect.has(needs.FENCES)
+            arguments += [f"access::{access}", *["memory_coherence_device"] * is_coherent]
+        return f"{name}<{', '.join(arguments)}>"
+
+    def _resource_type(self, variable: Variable, indirection: str) -> str:
+        self.origin = variable.origin or self.origin
+        if variable.storage is Storage.HANDLE:
+            return self._handle_type(variable, variable.type)
+        if variable.supplies:
+            return "constant uint*"
+        if (
+            any(each.width == 64 and each.is_integer for each in contained(variable.type))
+            and variable.resource
+        ):
+            self.dialect.require(needs.INT64_BUFFERS, self.origin)
+        return f"{self.address_space(variable)} {self.type_name(variable.type)}{indirection}"
+
+    # The structs that hold other variables
+
+    def _member(self, variable: Variable) -> str:
+        self.origin, name, type, slot = variable.origin, self.name(variable), variable.type, variable.slot
+        if slot is None:
+            return self._varying(variable)
+        if slot.offset is None:
+            return f"{self._resource_type(variable, '*')} {name} [[id({slot.binding})]]"
+        if isinstance(type, Array):
+            return f"{self.type_name(vector(type.element, 4))} {name}[{type.count}]"
+        return f"alignas(16) {self.declaration(variable, name)}"
+
+    def _varying(self, variable: Variable) -> str:
+        varying, type, name = variable.varying, variable.type, self.name(variable)
+        if isinstance(type, Array):
+            return f"float {name} [[{varying.semantic}]] [{type.count}]"
+        attributes, perspective = (
+            [varying.semantic],
+            varying.interpolation.replace("noperspective", "no_smooth"),
+        )
+        perspective = perspective.replace("smooth", "perspective")
+        if INTERPOLANT in variable.qualifiers:
+            interpolant = f"interpolant<{self.type_name(type)}, interpolation::{perspective}>"
+            return f"{interpolant} {name} [[{varying.semantic}]]"
+        if varying.builtin == "Position" and varying.invariant:
+            attributes.append("invariant")
+        elif varying.index:
+            attributes.append(f"index({varying.index})")
+        elif variable.storage is Storage.INPUT and is_between_stages(self.shader, variable):
+            is_flat = varying.interpolation == "flat" or type.kind is not Kind.FLOAT
+            mode = "flat" if is_flat else f"{varying.sampling}_{perspective}"
+            attributes += [mode] * (mode != "center_perspective")
+        return f"{self.declaration(variable, name)} [[{', '.join(attributes)}]]"
+
+    # Functions
+
+    def function(self, function: Function) -> None:
+        if function is not self.shader.entry:
+            super().function(function)
+            return
+        own = [each for each in function.parameters if isinstance(each, Variable) and _is_own(each)]
+        function.parameters = [each for each in function.parameters if not _is_own(each)]
+        opening = len(self.lines) + 2  # after a blank line and the signature
+        super().function(function)
+        self.lines[opening:opening] = [f"{INDENT}{self._own_variable(each)};" for each in own]
+
+    def _own_variable(self, variable: Variable) -> str:
+        self.origin = variable.origin
+        declaration = self.declaration(variable, self.name(variable))
+        if variable.storage is Storage.WORKGROUP:
+            return f"threadgroup {declaration}"
+        return f"{declaration} = {self.initializer(variable.initializer) if variable.initializer else '{}'}"
+
+    def signature(self, function: Function) -> str:
+        if function is not self.shader.entry:
+            return f"static {super().signature(function)}"
+        early = "[[early_fragment_tests]] " * ("EarlyFragmentTests" in self.shader.modes)
+        return f"{early}{_STAGES[self.shader.stage]} {super().signature(function)}"
+
+    def parameter(self, function: Function, value: Value) -> str:
+        name, is_entry = self.name(value), function is self.shader.entry
+        if not isinstance(value, Variable):
+            return self.declaration(value, name)
+        if value.storage is Storage.INPUT:
+            attribute = f" [[{value.varying.semantic or 'stage_in'}]]" * is_entry
+            is_struct = isinstance(value.type, Foreign) and not is_entry
+            return f"thread StageInput& {name}" if is_struct else self.declaration(value, name) + attribute
+        type = self._resource_type(value, "&")
+        if is_entry and value.slot:
+            return f"{type} {name} [[{value.slot.register}({value.slot.binding})]]"
+        return f"thread const {type}& {name}" if value.is_descriptor_array else f"{type} {name}"

@@ -1,0 +1,107 @@
+"""The passes that take a shader to MSL, in order."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from shadercc.ir.prune import prune
+from shadercc.ir.types import Scalar, Vector
+from shadercc.ir.values import BLOCK_STORAGES
+from shadercc.passes import texture_operands
+from shadercc.passes.buffer_layout import lay_out_buffers
+from shadercc.passes.comparison_samplers import infer_depth_textures
+from shadercc.passes.coordinates import fix_clip_space
+from shadercc.passes.declare_locals import declare_locals
+from shadercc.passes.demote import defer_demotion
+from shadercc.passes.descriptor_arrays import split_descriptor_arrays
+from shadercc.passes.draw_parameters import supply_draw_parameters
+from shadercc.passes.exits import lower_exits
+from shadercc.passes.fences import remove_fences
+from shadercc.passes.global_parameters import pass_globals
+from shadercc.passes.host_values import LENGTHS_FROM_HOST
+from shadercc.passes.initializers import run_initializers
+from shadercc.passes.inline import inline_values
+from shadercc.passes.kills import return_after_kills
+from shadercc.passes.long_zeros import LONG_ZEROS
+from shadercc.passes.loop_forms import recover_loops
+from shadercc.passes.memory_access import infer_access
+from shadercc.passes.packings import METAL
+from shadercc.passes.private_variables import narrow_private_variables
+from shadercc.passes.promote_1d import promote_1d
+from shadercc.passes.short_circuits import recover_short_circuits
+from shadercc.passes.split_samplers import split_samplers
+from shadercc.passes.split_varyings import split_varyings
+from shadercc.passes.stage_structs import gather_stage_variables, merge_components
+from shadercc.passes.stored_types import shared_matrices_as_arrays
+from shadercc.passes.subgroup_polyfills import SUBGROUP_POLYFILLS
+from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.texture_swizzle import swizzle_textures
+from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.passes.volatile_scalars import access_volatiles_by_scalar
+from shadercc.passes.wrapping import WRAP_SIGNED
+from shadercc.targets.backend import Pass, rewriting
+from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.dialect import Dialect
+from shadercc.targets.msl.document import is_passed
+from shadercc.targets.msl.functions import function_rules
+from shadercc.targets.msl.indices import assign_indices
+from shadercc.targets.msl.interface import adapt_interface, fetch_from_framebuffer
+from shadercc.targets.msl.simd import simd_rules
+from shadercc.targets.msl.textures import texture_rules
+from shadercc.targets.options import MslOptions
+
+
+def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
+    # The stage's interface, as the source has it.
+    yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield drop_unused_builtins
+    yield partial(defer_demotion, always=True)
+    yield return_after_kills
+    yield run_initializers
+    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield partial(supply_draw_parameters, native=("BaseVertex", "BaseInstance"), from_zero=())
+
+    # Textures. The swizzle comes first, while subpass inputs can be told from them.
+    if options.swizzle_textures:
+        yield swizzle_textures
+    yield rewriting(
+        fetch_from_framebuffer(dialect) if options.framebuffer_fetch else subpass_inputs_as_textures(),
+        split_samplers(),
+        promote_1d(),  # Metal's have no levels, offsets or comparison
+        texture_operands.divide_projections(lambda _: True),
+        texture_operands.ADD_FETCH_OFFSETS,
+        texture_operands.INTEGER_LAYERS,
+        texture_operands.GATHER_OFFSETS_SEPARATELY,
+        LENGTHS_FROM_HOST,
+        LONG_ZEROS,
+        *SUBGROUP_POLYFILLS,
+    )
+    yield partial(infer_depth_textures, for_every_use=True)
+
+    # The interface as Metal has it, after all that adds a built-in.
+    yield partial(merge_components, between_stages=False)
+    yield partial(adapt_interface, dialect=dialect)
+
+    # Memory.
+    yield partial(split_descriptor_arrays, is_lacking=lambda variable: variable.storage in BLOCK_STORAGES)
+    yield prune
+    yield narrow_private_variables
+    if not dialect.has(needs.FENCES):
+        yield partial(remove_fences, has_subgroup_barriers=True, remedy="msl32")
+    if not dialect.has(needs.SHARED_MATRICES):
+        yield shared_matrices_as_arrays
+    yield access_volatiles_by_scalar
+    yield partial(lay_out_buffers, packings_for=lambda _: [METAL], explicit_offsets=lambda _: False)
+    yield infer_access
+    yield partial(assign_indices, dialect=dialect, options=options)
+
+    # Operations.
+    yield rewriting(texture_rules(dialect), *function_rules(dialect), WRAP_SIGNED, simd_rules(dialect))
+    yield lower_exits
+    yield gather_stage_variables
+
+    # Statements.
+    yield inline_values
+    yield recover_short_circuits
+    yield declare_locals
+    yield recover_loops
+    yield partial(pass_globals, is_passed=is_passed)

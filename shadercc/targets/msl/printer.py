@@ -1,0 +1,260 @@
+"""Spells MSL's types, literals and expressions."""
+
+import math
+from dataclasses import replace
+
+from shadercc.ir.builder import part_type
+from shadercc.ir.nodes import Barrier, Function, Node, indices, root
+from shadercc.ir.ops import ATOMICS, Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import (
+    BOOL,
+    Array,
+    Kind,
+    Matrix,
+    Member,
+    Packed,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+)
+from shadercc.ir.values import Constant, Storage, Value, Variable, zero
+from shadercc.passes.long_zeros import has_long_zeros
+from shadercc.passes.volatile_scalars import is_volatile
+from shadercc.spirv.numbers import shortest_decimal
+from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.dialect import Dialect
+from shadercc.targets.msl.functions import ATOMIC_FUNCTIONS, FUNCTIONS
+from shadercc.targets.msl.reserved import RESERVED
+from shadercc.targets.msl.textures import COMPONENT
+from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
+
+_INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
+_MEMORY_FLAGS = {"buffer": "mem_device", "image": "mem_texture", "workgroup": "mem_threadgroup"}
+_GROUPS = {"subgroup": "simdgroup", "workgroup": "threadgroup", "device": "device"}
+
+# C's arrays can be neither assigned nor returned.
+_ARRAY = """
+template <typename T, size_t N>
+struct Array {
+    T at[N];
+};
+"""
+# Metal's may fail though the values are equal.
+_COMPARE_EXCHANGE = """
+template <typename Pointer, typename T>
+T compare_exchange(Pointer pointer, T expected, T value) {
+    T seen = expected;
+    while (!atomic_compare_exchange_weak_explicit(
+        pointer, &seen, value, memory_order_relaxed, memory_order_relaxed) && seen == expected) {
+    }
+    return seen;
+}
+"""
+
+
+class MslPrinter(Printer):
+    def __init__(self, shader: Shader, dialect: Dialect, strip_names: bool) -> None:
+        super().__init__(shader, RESERVED, strip_names)
+        self.dialect = dialect
+        self.support: set[str] = set()
+        self.is_precise = False
+        self.expressions |= {
+            **dict.fromkeys(ATOMICS, self._atomic),
+            Op.ACCESS: self._access,
+            Op.CONSTRUCT: self._construct,
+            Op.CONVERT: self._conversion,
+            Op.BITCAST: self._bitcast,
+            Op.MATMUL: lambda node: self.binary(node, Op.MUL),
+            Op.BARRIER: self._barrier,
+        }
+
+    # Types
+
+    def type_name(self, type: Type) -> str:
+        if not isinstance(type, Array):
+            return self.element_name(type)
+        self.support.add(_ARRAY)
+        return f"Array<{self.type_name(type.element)}, {self.length(type)}>"
+
+    def length(self, type: Array) -> str:
+        return self.name(type.specialised) if type.specialised else str(type.count)
+
+    def builtin_type(self, type: Type) -> str:
+        if type.kind is Kind.OTHER:
+            return str(type)
+        if type.width == 64:
+            if type.kind is Kind.FLOAT:
+                raise self.dialect.refuse(self.origin, "64-bit floats")
+            self.dialect.require(needs.INT64, self.origin)
+        if type.is_integer:
+            name = "u" * (type.kind is Kind.UINT) + _INTEGERS[type.width]
+        else:
+            name = "half" if type.width == 16 else str(type.kind)
+        rows = f"x{type.element.count}" if isinstance(type, Matrix) else ""
+        return f"{'packed_' * isinstance(type, Packed)}{name}{type.count}{rows}" if type.count > 1 else name
+
+    def declaration(self, value: Value | Member, name: str) -> str:
+        type = value.type
+        if isinstance(type, Array) and not type.count:
+            return f"{self.type_name(type.element)} {name}[1]"
+        return f"{self.type_name(type)} {name}"
+
+    def result_type(self, function: Function) -> str:
+        return self.type_name(function.result)
+
+    def address_space(self, variable: Variable) -> str:
+        if variable.storage is Storage.STORAGE_BUFFER:
+            is_coherent = is_volatile(variable) and self.dialect.has(needs.FENCES)
+            return (
+                f"{'const ' * ('readonly' in variable.qualifiers)}{'coherent(device) ' * is_coherent}device"
+            )
+        if variable.storage in (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST):
+            return "constant"
+        return "threadgroup" if variable.storage is Storage.WORKGROUP else "thread"
+
+    # Literals
+
+    def expression(self, value: Value) -> Expression:
+        if isinstance(value, Constant) and isinstance(value.type, Array | Struct):
+            return self.namer.get(value) or self._table(value), POSTFIX
+        text, binding = super().expression(value)
+        is_pointer = isinstance(value, Variable) and value.holder and isinstance(value.type, Struct)
+        return (f"*{text}", UNARY) if is_pointer else (text, binding)
+
+    def _table(self, value: Constant) -> str:
+        if value.is_zero:
+            return f"{self.type_name(value.type)}()"
+        content, name = self.initializer(value), self.namer.name_global(value, "", "table")
+        self.prelude.append(f"constant {self.declaration(value, name)} = {content};")
+        return name
+
+    def initializer(self, value: Value) -> str:
+        if not isinstance(value, Constant) or not isinstance(value.type, Array | Struct):
+            return self.text(value)
+        return _braced(value.type, [self.initializer(part) for part in value.parts])
+
+    def literal(self, value: Constant) -> Expression:
+        type, name = value.type, self.builtin_type(value.type)
+        if type is COMPONENT:
+            return f"component::{'xyzw'[value.bits]}", POSTFIX
+        if not isinstance(type, Scalar):
+            parts = value.components()
+            return self.call(name, parts[:1] if isinstance(type, Vector) and len(set(parts)) == 1 else parts)
+        if type is BOOL:
+            return "true" if value.bits else "false", POSTFIX
+        long = "l" * (type.width == 64)
+        if type.is_integer and type.width < 32:
+            text = f"{name}({value.integer})"
+        elif type.is_integer and value.integer != -(1 << type.width - 1):
+            text = self.integer_digits(value) + "u" * (type.kind is Kind.UINT) + long
+        elif type.is_integer:
+            text = f"{name}({value.bits:#x}u{long})"
+        elif math.isfinite(value.number):
+            text = shortest_decimal(value.bits, type.width) + ("h" if type.width == 16 else "f")
+        else:
+            text = (
+                f"as_type<{name}>({f'ushort({value.bits:#x})' if type.width == 16 else f'{value.bits:#x}u'})"
+            )
+        return text, UNARY if text[0] == "-" else POSTFIX
+
+    # Statements
+
+    def statement(self, node: Node) -> str:
+        text = super().statement(node)
+        # C++ may do anything with a value that is only partly written.
+        is_open = (
+            node.op is Op.DECLARE and len(node.args) == 1 and not has_long_zeros(zero(node.args[0].type))
+        )
+        return f"{text} = {{}}" if is_open else text
+
+    def assigned(self, place: Value) -> str:
+        """A store to a component would rewrite its whole vector, which other invocations may share."""
+        is_shared = root(place).storage in (Storage.STORAGE_BUFFER, Storage.WORKGROUP)
+        if is_shared and not is_volatile(root(place)) and _vector_of(place):
+            return self._through_pointer(place, self.type_name(place.type))[0]
+        return self.text(place)
+
+    # Expressions
+
+    def operation(self, node: Node) -> Expression:
+        self.is_precise |= node.precise
+        return super().operation(node)
+
+    def builtin(self, node: Node) -> Expression:
+        return self.call(FUNCTIONS[node.op], node.args)
+
+    def _conversion(self, node: Node) -> Expression:
+        return self.call(self.type_name(node.type), node.args)
+
+    def _bitcast(self, node: Node) -> Expression:
+        source, type = node.args[0].type, node.type
+        if source.count == type.count and source.is_integer == type.is_integer:
+            return self._conversion(node)
+        return self.call(f"as_type<{self.type_name(type)}>", node.args)
+
+    def _construct(self, node: Node) -> Expression:
+        if not isinstance(node.type, Array | Struct):
+            return self._conversion(node)
+        return self.type_name(node.type) + _braced(node.type, [self.text(arg) for arg in node.args]), POSTFIX
+
+    def subscript(self, type: Type, index: Value) -> str:
+        if isinstance(type, Packed):
+            return f"[{self.text(index)}]"
+        return ".at" * (isinstance(type, Array) and type.count > 0) + super().subscript(type, index)
+
+    def _access(self, node: Node) -> Expression:
+        variable = root(node)
+        if variable.storage in (Storage.HANDLE, Storage.HOST) or variable.varying.builtin == "ClipDistance":
+            is_padded = variable.storage is Storage.HOST and variable.resource is not None
+            return f"{self.text(variable)}[{self.text(node.args[1])}]{'.x' * is_padded}", POSTFIX
+        if is_volatile(variable):
+            return self._through_pointer(node, f"volatile {self.type_name(node.type)}")
+        return self.subscripts(node)
+
+    def _pointer(self, place: Value, type: str) -> tuple[str, Value | None]:
+        """A vector's component has no address, so it comes as an index from the vector's."""
+        vector = _vector_of(place)
+        whole = vector or place
+        text = self.subscripts(whole)[0] if isinstance(whole, Node) else self.text(whole)
+        return f"({self.address_space(root(place))} {type}*)&{text}", vector and indices(place)[-1]
+
+    def _through_pointer(self, place: Value, type: str) -> Expression:
+        pointer, index = self._pointer(place, type)
+        return (f"({pointer})[{self.text(index)}]", POSTFIX) if index else (f"*{pointer}", UNARY)
+
+    def _atomic(self, node: Node) -> Expression:
+        place, *values = node.args
+        pointer, index = self._pointer(place, f"atomic_{self.type_name((values or [node])[0].type)}")
+        args = [f"{pointer} + {self.text(index, UNARY)}" if index else pointer, *map(self.text, values)]
+        if node.op is not Op.ATOMIC_COMPARE_EXCHANGE:
+            return f"{ATOMIC_FUNCTIONS[node.op]}_explicit({', '.join(args)}, memory_order_relaxed)", POSTFIX
+        self.support.add(_COMPARE_EXCHANGE)
+        return f"compare_exchange({', '.join(args)})", POSTFIX
+
+    def _barrier(self, node: Node) -> Expression:
+        assert isinstance(node, Barrier)
+        names = [_MEMORY_FLAGS[each] for each in sorted(node.memories)] or ["mem_none"]
+        flags = " | ".join(f"mem_flags::{each}" for each in names)
+        if node.waits_for:
+            return f"{_GROUPS[node.waits_for]}_barrier({flags})", POSTFIX
+        return (
+            f"atomic_thread_fence({flags}, memory_order_seq_cst, thread_scope_{_GROUPS[node.visible_to]})",
+            POSTFIX,
+        )
+
+
+def _braced(type: Type, parts: list[str]) -> str:
+    inner = f"{{{', '.join(parts)}}}"
+    return f"{{{inner}}}" if isinstance(type, Array) and parts else inner
+
+
+def _vector_of(place: Value) -> Node | None:
+    """The vector that a place is a component of."""
+    if not isinstance(place, Node):
+        return None
+    type = root(place).type
+    for index in indices(place)[:-1]:
+        type = part_type(type, index)
+    return replace(place, type=type, args=place.args[:-1]) if isinstance(type, Vector) else None

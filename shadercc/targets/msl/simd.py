@@ -1,0 +1,73 @@
+"""Subgroup operations as Metal's SIMD-group and quad-group functions."""
+
+from functools import partial
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Node, Reduction
+from shadercc.ir.ops import SUBGROUP_OPS, Op
+from shadercc.ir.rewrite import Rules
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import UINT, Foreign, Kind, scalar, vector
+from shadercc.ir.values import Value, constant, zero
+from shadercc.spirv.module import Instruction
+from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.dialect import Dialect, Feature
+
+_SHUFFLES = {
+    Op.BROADCAST: "simd_broadcast",
+    Op.SHUFFLE: "simd_shuffle",
+    Op.SHUFFLE_XOR: "simd_shuffle_xor",
+    Op.SHUFFLE_UP: "simd_shuffle_up",
+    Op.SHUFFLE_DOWN: "simd_shuffle_down",
+    Op.QUAD_BROADCAST: "quad_broadcast",
+}
+_QUAD_SWAPS = {Op.QUAD_SWAP_HORIZONTAL: 1, Op.QUAD_SWAP_VERTICAL: 2, Op.QUAD_SWAP_DIAGONAL: 3}
+_DIRECT = {
+    Op.ELECT: "simd_is_first",
+    Op.VOTE_ALL: "simd_all",
+    Op.VOTE_ANY: "simd_any",
+    Op.BROADCAST_FIRST: "simd_broadcast_first",
+}
+_COMBINERS = {
+    Op.ADD: "sum",
+    Op.MUL: "product",
+    Op.MIN: "min",
+    Op.MAX: "max",
+    Op.BIT_AND: "and",
+    Op.BIT_OR: "or",
+    Op.BIT_XOR: "xor",
+}
+_LANE = scalar(Kind.UINT, 16)
+_VOTE, _VOTE_BITS = Foreign("simd_vote"), Foreign("simd_vote::vote_t")
+
+
+def require_simd(dialect: Dialect, shader: Shader, feature: Feature, origin: Instruction | None) -> None:
+    if shader.stage is Stage.VERTEX:
+        raise dialect.refuse(origin, "subgroup operations in a vertex shader")
+    dialect.require(needs.FRAGMENT_SIMD_GROUPS if shader.stage is Stage.FRAGMENT else feature, origin)
+
+
+def simd_rules(dialect: Dialect) -> Rules:
+    return dict.fromkeys(SUBGROUP_OPS, partial(_lower, dialect))
+
+
+def _lower(dialect: Dialect, b: Builder, node: Node) -> Value:
+    op, args = node.op, node.args
+    is_shuffle = op in _SHUFFLES or op in _QUAD_SWAPS
+    require_simd(dialect, b.shader, needs.SIMD_SHUFFLES if is_shuffle else needs.SIMD_GROUPS, node.origin)
+    if node.type.width == 64:
+        raise dialect.refuse(node.origin, "subgroup operations on 64-bit values")
+    if op in _SHUFFLES:
+        return b.intrinsic(op, _SHUFFLES[op], node.type, [args[0], b.convert(args[1], _LANE)])
+    if op in _QUAD_SWAPS:
+        return b.intrinsic(op, "quad_shuffle_xor", node.type, [args[0], constant(_LANE, _QUAD_SWAPS[op])])
+    if op is Op.BALLOT:
+        bits = b.intrinsic(
+            Op.CONVERT, str(_VOTE_BITS), _VOTE_BITS, [b.intrinsic(op, "simd_ballot", _VOTE, args)]
+        )
+        halves = vector(UINT, 2)
+        return b.vector([b.intrinsic(Op.CONVERT, "as_type<uint2>", halves, [bits]), zero(halves)])
+    if isinstance(node, Reduction):
+        prefix = "" if node.extent == "reduce" else f"prefix_{node.extent}_"
+        return b.intrinsic(op, f"simd_{prefix}{_COMBINERS[node.combine]}", node.type, args)
+    return b.intrinsic(op, _DIRECT[op], node.type, args)

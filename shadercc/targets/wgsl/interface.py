@@ -1,0 +1,86 @@
+"""WGSL's built-in values, and what a stage does without those that it lacks."""
+
+from typing import NamedTuple
+
+from shadercc.ir.nodes import root
+from shadercc.ir.ops import ATOMICS, Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import BOOL, FLOAT, UINT, Type, vector
+from shadercc.ir.values import Storage, Variable
+from shadercc.passes.builtin_types import retype_builtins
+from shadercc.passes.computed_builtins import compute_builtins, drop_point_size
+from shadercc.passes.sample_shading import keep_sample_rate, mask_own_sample, runs_per_sample
+from shadercc.passes.stage_structs import require_position
+from shadercc.passes.subgroup_polyfills import SUBGROUP_MASKS
+from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.subgroups import check_stage
+
+
+class Builtin(NamedTuple):
+    name: str
+    type: Type | None = UINT  # None for the source's own
+    enable: str = ""
+
+
+_VEC4, _UVEC3 = vector(FLOAT, 4), vector(UINT, 3)
+_INPUTS = {
+    "VertexIndex": Builtin("vertex_index"),
+    "InstanceIndex": Builtin("instance_index"),
+    "FragCoord": Builtin("position", _VEC4),
+    "FrontFacing": Builtin("front_facing", BOOL),
+    "PrimitiveId": Builtin("primitive_index", enable="primitive_index"),
+    "SampleId": Builtin("sample_index"),
+    "SampleMask": Builtin("sample_mask"),
+    "NumWorkgroups": Builtin("num_workgroups", _UVEC3),
+    "WorkgroupId": Builtin("workgroup_id", _UVEC3),
+    "LocalInvocationId": Builtin("local_invocation_id", _UVEC3),
+    "GlobalInvocationId": Builtin("global_invocation_id", _UVEC3),
+    "LocalInvocationIndex": Builtin("local_invocation_index"),
+    "SubgroupSize": Builtin("subgroup_size", enable="subgroups"),
+    "SubgroupLocalInvocationId": Builtin("subgroup_invocation_id", enable="subgroups"),
+    "NumSubgroups": Builtin("num_subgroups", enable="subgroups"),
+    "SubgroupId": Builtin("subgroup_id", enable="subgroups"),
+}
+_OUTPUTS = {
+    "Position": Builtin("position", _VEC4),
+    "ClipDistance": Builtin("clip_distances", None, enable="clip_distances"),
+    "FragDepth": Builtin("frag_depth", FLOAT),
+    "SampleMask": Builtin("sample_mask"),
+}
+_MOST_CLIP_DISTANCES = 8
+
+
+def builtin_of(variable: Variable) -> Builtin:
+    name, is_input = variable.varying.builtin, variable.storage is Storage.INPUT
+    builtin = (_INPUTS if is_input else _OUTPUTS).get(name)
+    if builtin is None:
+        raise refuse(variable.origin, f"the built-in {'input' if is_input else 'output'} {name}")
+    if name == "ClipDistance" and variable.type.count > _MOST_CLIP_DISTANCES:
+        raise refuse(variable.origin, f"more than {_MOST_CLIP_DISTANCES} clip distances")
+    return builtin
+
+
+def adapt_interface(shader: Shader) -> None:
+    drop_point_size(shader, "WebGPU")
+    require_position(shader)
+    keep_sample_rate(shader)
+    compute_builtins(shader, SUBGROUP_MASKS)
+    for variable in shader.variables(Storage.INPUT):
+        if "Subgroup" in variable.varying.builtin:
+            check_stage(shader, variable.origin)
+    retype_builtins(shader, lambda variable: builtin_of(variable).type or variable.type)
+    mask_own_sample(shader)
+    if (position := shader.find_builtin("FragCoord", Storage.INPUT)) and runs_per_sample(shader):
+        shader.warn(position.origin, "WebGPU may give each sample its pixel's centre as its position")
+    if "EarlyFragmentTests" in shader.modes and _sees_early_tests(shader):
+        what = "early fragment tests in a shader that discards, masks samples or writes memory"
+        raise refuse(shader.entry.origin, what)
+
+
+def _sees_early_tests(shader: Shader) -> bool:
+    stores = (node for node in shader.nodes() if node.op is Op.STORE)
+    return (
+        any(node.op in (Op.DEMOTE, Op.WRITE) or node.op in ATOMICS for node in shader.nodes())
+        or any(root(node.args[0]).storage is Storage.STORAGE_BUFFER for node in stores)
+        or shader.find_builtin("SampleMask", Storage.OUTPUT) is not None
+    )

@@ -1,0 +1,125 @@
+"""The passes that take a shader to WGSL, in order."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from shadercc.errors import OptionError
+from shadercc.ir.prune import prune
+from shadercc.ir.types import Scalar, Vector
+from shadercc.ir.values import Storage, Variable
+from shadercc.passes import texture_operands
+from shadercc.passes.aliased_buffers import merge_aliased_buffers
+from shadercc.passes.atomic_types import ATOMIC_TYPES
+from shadercc.passes.buffer_layout import lay_out_buffers
+from shadercc.passes.comparison_samplers import infer_comparison, infer_depth_textures
+from shadercc.passes.coordinates import fix_clip_space
+from shadercc.passes.cube_faces import cubes_as_faces
+from shadercc.passes.declare_locals import declare_locals
+from shadercc.passes.descriptor_arrays import split_descriptor_arrays
+from shadercc.passes.draw_parameters import supply_draw_parameters
+from shadercc.passes.endless_loops import open_endless_loops
+from shadercc.passes.exits import lower_exits
+from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
+from shadercc.passes.fences import remove_fences
+from shadercc.passes.global_parameters import pass_globals
+from shadercc.passes.initializers import run_initializers
+from shadercc.passes.inline import inline_values
+from shadercc.passes.kills import return_after_kills
+from shadercc.passes.loop_forms import recover_loops
+from shadercc.passes.packings import WGSL_STORAGE, WGSL_UNIFORM, Packing
+from shadercc.passes.private_variables import narrow_private_variables
+from shadercc.passes.promote_1d import promote_1d
+from shadercc.passes.short_circuits import recover_short_circuits
+from shadercc.passes.split_samplers import split_samplers
+from shadercc.passes.split_varyings import split_varyings
+from shadercc.passes.stage_structs import gather_stage_variables, merge_components
+from shadercc.passes.stored_types import contended_vectors_as_arrays, declare_atomics
+from shadercc.passes.subgroup_polyfills import SUBGROUP_POLYFILLS
+from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.texel_buffers import texel_buffers_as_textures
+from shadercc.passes.texture_swizzle import swizzle_textures
+from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.targets.backend import Pass, rewriting
+from shadercc.targets.options import WgslOptions
+from shadercc.targets.wgsl import memory
+from shadercc.targets.wgsl.bindings import assign_bindings
+from shadercc.targets.wgsl.constant_expressions import defer_constant_expressions, is_finite
+from shadercc.targets.wgsl.formats import choose_formats
+from shadercc.targets.wgsl.functions import FUNCTION_RULES
+from shadercc.targets.wgsl.interface import adapt_interface
+from shadercc.targets.wgsl.layouts import note_filtering
+from shadercc.targets.wgsl.subgroups import SUBGROUP_RULES
+from shadercc.targets.wgsl.textures import NO_IMAGE_ATOMICS, TEXTURE_RULES
+
+
+def passes(options: WgslOptions) -> Iterator[Pass]:
+    if not options.texel_buffer_width:
+        raise OptionError("the option 'texel_buffer_width' must be at least 1")
+
+    # The stage's interface, as the source has it.
+    yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield drop_unused_builtins
+    yield return_after_kills
+    yield memory.drop_workgroup_initializers
+    yield partial(run_initializers, can_declare=is_finite)
+    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield partial(supply_draw_parameters, native=(), from_zero=())
+
+    # Textures. The swizzle comes first, while subpass inputs and texel buffers can be told from them.
+    if options.swizzle_textures:
+        yield swizzle_textures
+    yield rewriting(
+        NO_IMAGE_ATOMICS,
+        choose_formats(options.image_formats),
+        texture_operands.ASSUME_RESIDENT,
+        subpass_inputs_as_textures(),
+        split_samplers(),
+        promote_1d(),
+        cubes_as_faces(),
+        texture_operands.divide_projections(lambda _: True),
+        texture_operands.ADD_FETCH_OFFSETS,
+        texel_buffers_as_textures(options.texel_buffer_width),
+        texture_operands.INTEGER_LAYERS,
+        texture_operands.GATHER_OFFSETS_SEPARATELY,
+        *SUBGROUP_POLYFILLS,
+    )
+    yield infer_comparison
+    yield partial(infer_depth_textures, for_every_use=False)
+
+    # The interface as WebGPU has it, after all that adds a built-in.
+    yield partial(merge_components, between_stages=True)
+    yield adapt_interface
+
+    # Memory. Atomic types come last, since an array of words may need them too.
+    yield partial(split_descriptor_arrays, is_lacking=lambda _: True)
+    yield prune
+    yield narrow_private_variables
+    yield memory.settle_access
+    yield merge_aliased_buffers
+    yield partial(remove_fences, has_subgroup_barriers=False, remedy="vkglsl or spirv")
+    yield contended_vectors_as_arrays
+    yield partial(lay_out_buffers, packings_for=_packings, explicit_offsets=lambda _: False)
+    yield rewriting(ATOMIC_TYPES)
+    yield declare_atomics
+    yield note_filtering
+    yield assign_bindings
+
+    # Operations. Uniformity is judged on the control flow that Tint will see.
+    yield rewriting(REMOVE_FALL_THROUGH)
+    yield lower_exits
+    yield open_endless_loops
+    yield memory.make_barriers_uniform
+    yield rewriting(*FUNCTION_RULES, SUBGROUP_RULES, TEXTURE_RULES, memory.MEMORY_RULES)
+    yield defer_constant_expressions
+    yield gather_stage_variables
+
+    # Statements. Inputs are parameters, since a private variable never counts as uniform.
+    yield inline_values
+    yield recover_short_circuits
+    yield declare_locals
+    yield partial(recover_loops, has_continuing=True)
+    yield partial(pass_globals, is_passed=lambda variable: variable.storage is Storage.INPUT)
+
+
+def _packings(variable: Variable) -> list[Packing]:
+    return [WGSL_STORAGE if variable.storage is Storage.STORAGE_BUFFER else WGSL_UNIFORM]

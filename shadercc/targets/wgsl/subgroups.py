@@ -1,0 +1,43 @@
+"""Subgroup operations as WGSL's functions."""
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Node, Reduction
+from shadercc.ir.ops import SUBGROUP_OPS, Op
+from shadercc.ir.rewrite import Rules
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.values import Value
+from shadercc.spirv.module import Instruction
+from shadercc.targets.wgsl.refusal import refuse
+
+_FUNCTIONS = {
+    Op.ELECT: "subgroupElect",
+    Op.VOTE_ALL: "subgroupAll",
+    Op.VOTE_ANY: "subgroupAny",
+    Op.BROADCAST: "subgroupBroadcast",
+    Op.BROADCAST_FIRST: "subgroupBroadcastFirst",
+    Op.BALLOT: "subgroupBallot",
+    Op.SHUFFLE: "subgroupShuffle",
+    Op.SHUFFLE_XOR: "subgroupShuffleXor",
+    Op.SHUFFLE_UP: "subgroupShuffleUp",
+    Op.SHUFFLE_DOWN: "subgroupShuffleDown",
+    Op.QUAD_BROADCAST: "quadBroadcast",
+    Op.QUAD_SWAP_HORIZONTAL: "quadSwapX",
+    Op.QUAD_SWAP_VERTICAL: "quadSwapY",
+    Op.QUAD_SWAP_DIAGONAL: "quadSwapDiagonal",
+}
+
+
+def check_stage(shader: Shader, origin: Instruction | None) -> None:
+    if shader.stage is Stage.VERTEX:
+        raise refuse(origin or shader.entry.origin, "subgroup operations in a vertex shader")
+
+
+def _lower(b: Builder, node: Node) -> Value:
+    check_stage(b.shader, node.origin)
+    if isinstance(node, Reduction):
+        extent, combine = node.extent.removeprefix("reduce"), node.combine.name.removeprefix("BIT_")
+        return b.intrinsic(node.op, f"subgroup{extent.title()}{combine.title()}", node.type, node.args)
+    return b.intrinsic(node.op, _FUNCTIONS[node.op], node.type, node.args)
+
+
+SUBGROUP_RULES: Rules = dict.fromkeys(SUBGROUP_OPS, _lower)
