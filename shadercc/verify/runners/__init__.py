@@ -8,4 +8,5 @@ RUNNERS = {
     "essl": "opengl",
     "hlsl": "hlsl",
     "msl": "metal",
+    "wgsl": "webgpu",
 }
