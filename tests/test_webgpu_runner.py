@@ -202,7 +202,27 @@ def test_the_shader_applies_the_swizzle_and_not_the_runner(check):
     assert check(FRAGMENT, "frag", lambda _: plain, swizzle_textures=True).startswith("different: color")
 
 
-def test_what_exceeds_the_device_is_not_comparable(check):
-    source = f"""{COLOUR} layout(binding = 0) uniform U {{ vec4 v; }} u[32];
-    void main() {{ color = {" + ".join(f"u[{at}].v" for at in range(32))}; }}"""
-    assert check(source, "frag").startswith("not comparable: the WebGPU device is too small")
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"""layout(binding = 0) uniform U {{ vec4 v; }} u[32];
+        void main() {{ gl_Position = {" + ".join(f"u[{at}].v" for at in range(32))}; }}""",
+        "layout(location = 30) out float far; void main() { gl_Position = vec4(1); far = 2.0; }",
+        "layout(location = 30) in vec4 far; void main() { gl_Position = far; }",
+        "layout(binding = 0) uniform U { vec4 v[5000]; }; void main() { gl_Position = v[1]; }",
+    ],
+    ids=["buffers", "varying", "attribute", "size"],
+)
+def test_what_exceeds_the_device_is_not_comparable(check, source):
+    assert check(source, "vert").startswith("not comparable: the WebGPU device is too small")
+
+
+def test_a_binding_that_no_device_has_is_rejected(check):
+    def move(resources):
+        *others, last = resources
+        return *others, replace(last, slots=(replace(last.slots[0], binding=1000),))
+
+    def edit(result):
+        return in_reflection("resources", move)(in_code("@binding(2)", "@binding(1000)")(result))
+
+    assert check(COMPUTE, "comp", edit).startswith("different: the translation does not run")

@@ -15,10 +15,7 @@ Descriptor = dict[str, Any]
 
 _BUFFER_USES = "UNIFORM|STORAGE|VERTEX|COPY_SRC"
 # Dawn's words for a limit that differs from device to device.
-_OVER_A_LIMIT = re.compile(
-    r"exceeds? (the )?(maximum|limit|max\w+ limit)|larger than the maximum|greater than the maximum"
-)
-_SAME_EVERYWHERE = "maxBindingsPerBindGroup"
+_OVER_A_LIMIT = re.compile(r"infringes limits|(exceeds?|exceeded|larger than) (the )?(maximum|limits?)\b")
 
 
 @contextmanager
@@ -26,8 +23,8 @@ def translating_errors() -> Iterator[None]:
     try:
         yield
     except wgpudawn.GPUError as error:
-        cause = str(error).strip().partition("\n")[0]
-        if _OVER_A_LIMIT.search(cause) and _SAME_EVERYWHERE not in cause:
+        cause = str(error).strip().replace(":\n - ", ": ", 1).partition("\n")[0]
+        if _OVER_A_LIMIT.search(cause):
             raise CannotRun(f"the WebGPU device is too small: {cause}") from None
         raise Rejected(cause) from None
 
