@@ -25,6 +25,7 @@ _DIALECT = (
     *("-Xclang", "-cl-ext=-all,+cl_khr_fp16", "-fdeclspec", "-fno-builtin", "-fno-threadsafe-statics"),
     *("-O0", "-fPIC", "-ffp-contract=off", "-fno-omit-frame-pointer", "-fno-caret-diagnostics"),
     *("-fsanitize=signed-integer-overflow", "-fsanitize-trap=all", "-fno-sanitize-link-runtime"),
+    "-ftrivial-auto-var-init=pattern",  # a fresh stack is zero, which would hide a missing initialiser
     *("-Wno-everything", *(f"-Werror={each}" for each in _ERRORS)),
     *(["-mf16c"] if platform.machine() == "x86_64" else []),  # or `half` would need a run-time library
 )

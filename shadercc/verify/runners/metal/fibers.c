@@ -49,7 +49,8 @@ void stand_in_catch_faults(void) {
 }
 
 struct fiber* stand_in_new(void (*entry)(void*), void* words) {
-    void* stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* stack =
+        mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     struct fiber* made = stack == MAP_FAILED ? NULL : calloc(1, sizeof *made);
     if (!made) return NULL;
     mprotect(stack, GUARD_BYTES, PROT_NONE);

@@ -50,7 +50,7 @@ class Primitive:
                 f"the vertex function gives no [[{link_name(port)}]] of the type {declaration.type}"
             )
         if "flat" in declaration.attributes or scalar_kind(port) != "f":
-            return np.asarray(words[0])
+            return np.asarray(words[0]).view(f"{scalar_kind(port)}4")
         weights = self._weights(at)
         if not any("no_perspective" in each for each in (declaration.type, *declaration.attributes)):
             weights = weights * self._inverse_w / (weights @ self._inverse_w)
@@ -79,10 +79,9 @@ class Fragment:
             case "user" if port.declaration.base_type == "interpolant":
                 return self._inputs.index(port)
             case "user":
-                at_sample = any(each.startswith("sample_") for each in port.declaration.attributes)
-                return self._primitive.varying(
-                    port, self._at_sample(self._sample or 0) if at_sample else centre
-                )
+                qualifiers = port.declaration.attributes
+                moves = any(each.startswith(("sample_", "centroid_")) for each in qualifiers)
+                return self._primitive.varying(port, self._centroid() if moves else centre)
             case "position":
                 return np.array([*centre, *self._primitive.depth_and_inverse_w(centre)])
             case "point_coord":
@@ -105,13 +104,19 @@ class Fragment:
             answer[:2] = self._at_sample(words[0]) - self._corner
             answer.view("u4")[2] = 1 if self._sample is None else len(_SAMPLE_POSITIONS)
             return answer.view("u4")
-        places = {Place.SAMPLE: self._at_sample(words[2]), Place.OFFSET: self._corner + words[2:].view("f4")}
-        at = places.get(
-            Place(words[1]), self._corner + _CENTRE
-        )  # every sample is covered, so also the centroid
-        value = self._primitive.varying(self._inputs[words[0]], at)
+        places = {
+            Place.CENTER: self._corner + _CENTRE,
+            Place.CENTROID: self._centroid(),
+            Place.SAMPLE: self._at_sample(words[2]),
+            Place.OFFSET: self._corner + words[2:].view("f4"),
+        }
+        value = self._primitive.varying(self._inputs[words[0]], places[Place(words[1])])
         answer[: len(value)] = value
         return answer.view("u4")
+
+    def _centroid(self) -> Array:
+        """With one sample enabled, it is that sample."""
+        return self._at_sample(self._sample or 0)
 
     def _at_sample(self, sample: int) -> Array:
         offset = _CENTRE if self._sample is None else _SAMPLE_POSITIONS[sample % len(_SAMPLE_POSITIONS)]

@@ -23,7 +23,8 @@ class Request(IntEnum):
     READ = 11
     WRITE = 12
     EXTENT = 13
-    LEVEL_OF_DETAIL = 14
+    CLAMPED_LOD = 14
+    UNCLAMPED_LOD = 15
 
 
 class Detail(IntEnum):

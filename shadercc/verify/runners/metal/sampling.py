@@ -1,6 +1,7 @@
 """Filters, gathers and compares texels. Where Metal lets a GPU choose, this chooses as lavapipe does."""
 
 import math
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -32,7 +33,7 @@ class Lookup:
 
     def sample(self, implicit: Gradients | None) -> Array:
         """`implicit` are the differences across a fragment's quad."""
-        lod = self._clamped(self._lod(implicit))
+        lod = self._clamped(self._lod(implicit, _rough_log2))
         if not self._sampler.linear:
             return self._in_level(round(lod))
         level = math.floor(lod)
@@ -45,10 +46,13 @@ class Lookup:
         corner = np.floor(self._scaled(0) - np.float32(0.5))
         return np.array([self._texel(0, corner + step)[self._request.index] for step in _GATHERED])
 
-    def level_of_detail(self, implicit: Gradients | None) -> Array:
-        """Clamped and unclamped."""
-        lod = self._lod(implicit)
-        return np.array([self._clamped(lod), lod, 0, 0], "f4")
+    def level_of_detail(self, implicit: Gradients | None, is_clamped: bool) -> Array:
+        if is_clamped and not self._sampler.linear:
+            raise CannotRun(
+                "with a nearest filter Vulkan rounds a clamped level of detail, and Metal does not"
+            )
+        lod = self._lod(implicit, math.log2)
+        return np.full(4, self._clamped(lod) if is_clamped else lod, "f4")
 
     def _floats(self, words: bytes) -> Array:
         return np.frombuffer(words, "f4")[: 3 if self._texels.is_cube else self._texels.axes].copy()
@@ -58,7 +62,7 @@ class Lookup:
             raise CannotRun("a level of detail that is no number is undefined")
         return min(max(lod, float(self._request.least_lod), 0), len(self._texels.levels) - 1)
 
-    def _lod(self, gradients: Gradients | None) -> float:
+    def _lod(self, gradients: Gradients | None, log2: Callable[[float], float]) -> float:
         request = self._request
         if request.lod_from == Detail.GRADIENT:
             gradients = self._floats(request.across), self._floats(request.down)
@@ -68,9 +72,7 @@ class Lookup:
             across, down = (cubes.project_gradient(self.coordinates, each) for each in gradients)
             gradients = across, down
         squared = float(np.max(((np.array(gradients) * self._texels.size(0)) ** 2).sum(axis=1)))
-        # A logarithm that is linear between powers of two.
-        mantissa, exponent = math.frexp(squared)
-        return float(request.lod) + ((exponent + 2 * mantissa - 2) / 2 if squared else -math.inf)
+        return float(request.lod) + (log2(squared) / 2 if squared else -math.inf)
 
     def _scaled(self, level: int) -> Array:
         return np.asarray(self._place * np.array(self._texels.size(level), "f4"))
@@ -99,9 +101,10 @@ class Lookup:
     def _on_cube(self, level: int, position: list[int], size: int) -> Array:
         (x, y), (near_x, near_y) = position, (_wrapped(each, size, "clamp") for each in position)
         if x != near_x and y != near_y:  # past a corner, where three faces meet
+            if self._texels.dtype != "f4":
+                raise CannotRun("no integer texel is defined past a cube's corner")
             around = ([near_x, near_y], [x, near_y], [near_x, y])
-            mean = sum(self._on_cube(level, each, size).astype(float) for each in around) / 3
-            return np.asarray(mean, self._texels.dtype)
+            return np.asarray(sum(self._on_cube(level, each, size) for each in around) / 3, "f4")
         if (x, y) != (near_x, near_y):
             return self._compared(level, *cubes.across_edge(self._face, position, size))
         return self._compared(level, self._face, position)
@@ -109,6 +112,12 @@ class Lookup:
     def _compared(self, level: int, face: int, position: list[int]) -> Array:
         texel = self._texels.at(level, self._layer + face, position)
         return np.asarray(self._request.reference <= texel, "f4") if self._request.compares else texel
+
+
+def _rough_log2(number: float) -> float:
+    """Linear between powers of two."""
+    mantissa, exponent = math.frexp(number)
+    return exponent + 2 * mantissa - 2
 
 
 def _wrapped(at: int, size: int, wrap: str) -> int:

@@ -128,8 +128,10 @@ class Scheduler:
         elif lane.request is not Request.CONVERGE:
             if not has_quad:
                 raise CannotRun(_NO_QUAD)
-            origin, right, below = (self._lookup(active[corner + each]).coordinates for each in range(3))
-            self._answer_texture(lane, (right - origin, below - origin))
+            quad = [self._lookup(active[corner + each]).coordinates for each in range(4)]
+            # As on lavapipe, only cubes have a level of detail for each pixel, not each quad.
+            own = number % 4 if self._bindings.texture(lane.texture_request().texture).is_cube else 0
+            self._answer_texture(lane, (quad[own | 1] - quad[own & 2], quad[own | 2] - quad[own & 1]))
 
     def _lookup(self, lane: Lane) -> Lookup:
         request = lane.texture_request()
@@ -149,5 +151,5 @@ class Scheduler:
             case Request.SAMPLE:
                 answer = self._lookup(lane).sample(gradients)
             case _:
-                answer = self._lookup(lane).level_of_detail(gradients)
+                answer = self._lookup(lane).level_of_detail(gradients, lane.request is Request.CLAMPED_LOD)
         ctypes.memmove(request.texel, answer.tobytes(), ctypes.sizeof(Words))

@@ -16,7 +16,9 @@ template <class T> void load(T*& pointer, const words* from) { pointer = (T*)add
 template <class T, size_t N> void load(T (&resources)[N], const words* from) {
     for (size_t i = 0; i < N; i++) resources[i].__handle = from->at[0] + i;
 }
-template <class T, size_t N> void load(metal::array<T, N>& array, const words* from) { load(array.__elements, from); }
+template <class T, size_t N> void load(metal::array<T, N>& array, const words* from) {
+    load(array.__elements, from);
+}
 
 template <class T, size_t N> void store(const T (&elements)[N], words* to) {
     for (size_t i = 0; i < N; i++) store(elements[i], to + i);

@@ -6,7 +6,7 @@ namespace __stand_in {
 
 enum class request {
     converge = 1, barrier, exchange, discard, is_helper, threadgroup_memory, interpolate, sample_position,
-    sample, gather, read, write, extent, level_of_detail,
+    sample, gather, read, write, extent, clamped_lod, unclamped_lod,
 };
 
 // Suspends the invocation until the runner has answered in the payload.
@@ -24,12 +24,14 @@ template <class T> T from_word(uint word) { return T(as_type<widened<T>>(word));
 template <class T> uint to_word(T value) { return as_type<uint>(widened<T>(value)); }
 
 template <class T, when<__is_arithmetic(T)> = 0> void load(T& value, const words* from) {
-    value = from_word<T>(from->at[0]);
+    value = from_word<decltype(arm() = value)>(from->at[0]);  // T itself has an address space
 }
 template <class T, int N, bool P> void load(vector<T, N, P>& value, const words* from) {
     for (int i = 0; i < N; i++) value.__at[i] = from_word<T>(from->at[i]);
 }
-template <class T, when<__is_arithmetic(T)> = 0> void store(T value, words* to) { to->at[0] = to_word(value); }
+template <class T, when<__is_arithmetic(T)> = 0> void store(T value, words* to) {
+    to->at[0] = to_word(value);
+}
 template <class T, int N, bool P> void store(vector<T, N, P> value, words* to) {
     for (int i = 0; i < N; i++) to->at[i] = to_word(value.__at[i]);
 }

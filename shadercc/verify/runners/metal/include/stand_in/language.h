@@ -70,7 +70,8 @@ template <class T> using not_deduced = typename choice<true, T, T>::type;
 template <class T, class... Any> constexpr bool is_one_of = (__is_same(T, Any) || ...);
 template <class T> constexpr bool is_real = is_one_of<T, half, float>;
 
-// clang finds no common type for objects in different address spaces, so each arm of `?:` becomes `arm() = ...`.
+// clang finds no common type for objects in different address spaces, so dialect.py puts `arm() =` before
+// each arm of `?:`, to copy it.
 struct arm {
     template <class T> constexpr T operator=(T value) const { return value; }
 };

@@ -30,9 +30,9 @@ struct max_anisotropy { constexpr max_anisotropy(int) {} };
 struct sampler {
     uint __handle = ~0u;  // for one that the shader made, and the host did not bind
     template <class... Option,
-              __stand_in::when<(__stand_in::is_one_of<Option, coord, filter, min_filter, mag_filter, mip_filter,
-                                                      address, s_address, t_address, r_address, compare_func,
-                                                      border_color, lod_clamp, max_anisotropy> && ...)> = 0>
+              __stand_in::when<(__stand_in::is_one_of<
+                  Option, coord, filter, min_filter, mag_filter, mip_filter, address, s_address, t_address,
+                  r_address, compare_func, border_color, lod_clamp, max_anisotropy> && ...)> = 0>
     constexpr sampler(Option...) {}
 };
 
@@ -43,9 +43,9 @@ struct min_lod_clamp {
     explicit constexpr min_lod_clamp(float value) STAND_IN_SINCE(220) : __value(value) {}
 };
 
-#define STAND_IN_GRADIENT(name, Vector)                                        \
-    struct name {                                                              \
-        Vector __across, __down;                                               \
+#define STAND_IN_GRADIENT(name, Vector)                                            \
+    struct name {                                                                  \
+        Vector __across, __down;                                                   \
         constexpr name(Vector dPdx, Vector dPdy) : __across(dPdx), __down(dPdy) {} \
     };
 STAND_IN_GRADIENT(gradient2d, float2)

@@ -19,19 +19,14 @@ template <class T, int... Index> void scatter(volatile void* components, vector<
     ((((T*)components)[Index] = value.__at[from++]), ...);
 }
 
-#define STAND_IN_PROPERTY(Type, position, colour)                                   \
+#define STAND_IN_PROPERTY(Type, position, colour)                                       \
     __declspec(property(get = __get_##position, put = __put_##position)) Type position; \
     __declspec(property(get = __get_##position, put = __put_##position)) Type colour;
 
-#define STAND_IN_SINGLE(position, colour, index)                                \
-    STAND_IN_PROPERTY(T, position, colour)                                      \
-    T __get_##position() const volatile { return ((const T*)this)[index]; }     \
-    T __put_##position(T value) volatile { return ((T*)this)[index] = value; }
-
 // The result is const, since assigning to a part of it would change only a copy.
-#define STAND_IN_SEVERAL(Type, position, colour, ...)                                    \
-    STAND_IN_PROPERTY(Type, position, colour)                                            \
-    const Type __get_##position() const volatile { return pick<T, __VA_ARGS__>(this); }  \
+#define STAND_IN_SEVERAL(Type, position, colour, ...)                                   \
+    STAND_IN_PROPERTY(Type, position, colour)                                           \
+    const Type __get_##position() const volatile { return pick<T, __VA_ARGS__>(this); } \
     Type __put_##position(Type value) volatile { return scatter<T, __VA_ARGS__>(this, value), value; }
 
 // A macro cannot expand itself, so each place in a swizzle has its own loop over the components.
@@ -53,20 +48,20 @@ template <class T, int... Index> void scatter(volatile void* components, vector<
     STAND_IN_HAS_Z_##N(STAND_IN_THIRD(N, p##z, c##b, __VA_ARGS__, 2))                           \
     STAND_IN_HAS_W_##N(STAND_IN_THIRD(N, p##w, c##a, __VA_ARGS__, 3))
 #define STAND_IN_FIRST(N, p, c, index)                                                \
-    STAND_IN_SINGLE(p, c, index)                                                      \
+    STAND_IN_PROPERTY(T, p, c) /* vector has its accessors, to be constexpr */        \
     STAND_IN_SECOND(N, p##x, c##r, index, 0) STAND_IN_SECOND(N, p##y, c##g, index, 1) \
     STAND_IN_HAS_Z_##N(STAND_IN_SECOND(N, p##z, c##b, index, 2))                      \
     STAND_IN_HAS_W_##N(STAND_IN_SECOND(N, p##w, c##a, index, 3))
 
 // An empty base class, so `this` is also the address of the first component.
-#define STAND_IN_SWIZZLES(N)                                    \
-    template <class T> struct swizzles<T, N> {                  \
-        using __two = vector<T, 2>;                             \
-        using __three = vector<T, 3>;                           \
-        using __four = vector<T, 4>;                            \
-        STAND_IN_FIRST(N, x, r, 0) STAND_IN_FIRST(N, y, g, 1)   \
-        STAND_IN_HAS_Z_##N(STAND_IN_FIRST(N, z, b, 2))          \
-        STAND_IN_HAS_W_##N(STAND_IN_FIRST(N, w, a, 3))          \
+#define STAND_IN_SWIZZLES(N)                                  \
+    template <class T> struct swizzles<T, N> {                \
+        using __two = vector<T, 2>;                           \
+        using __three = vector<T, 3>;                         \
+        using __four = vector<T, 4>;                          \
+        STAND_IN_FIRST(N, x, r, 0) STAND_IN_FIRST(N, y, g, 1) \
+        STAND_IN_HAS_Z_##N(STAND_IN_FIRST(N, z, b, 2))        \
+        STAND_IN_HAS_W_##N(STAND_IN_FIRST(N, w, a, 3))        \
     };
 STAND_IN_SWIZZLES(2)
 STAND_IN_SWIZZLES(3)

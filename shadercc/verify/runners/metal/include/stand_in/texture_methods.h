@@ -75,25 +75,29 @@ template <class T, access Access, bool IsDepth> struct handle {
 
 #define STAND_IN_SAMPLED STAND_IN_ONLY_IF(Base::__access == access::sample, "needs access::sample")
 #define STAND_IN_READABLE STAND_IN_ONLY_IF(Base::__access != access::write, "a write-only texture")
-#define STAND_IN_WRITABLE \
-    STAND_IN_ONLY_IF(Base::__access == access::write || Base::__access == access::read_write, "a read-only texture")
+#define STAND_IN_WRITABLE                                                                     \
+    STAND_IN_ONLY_IF(Base::__access == access::write || Base::__access == access::read_write, \
+        "a read-only texture")
 #define STAND_IN_COLOUR STAND_IN_SAMPLED STAND_IN_ONLY_IF(!Base::__is_depth, "not for depth textures")
 #define STAND_IN_DEPTH STAND_IN_SAMPLED STAND_IN_ONLY_IF(Base::__is_depth, "only for depth textures")
 #define STAND_IN_LIST(...) __VA_ARGS__
 
 // A method that takes a sampler, and its sparse twin.
-#define STAND_IN_FILTERED(Result, name, kind, condition, parameters, ...)                                    \
-    Result name(sampler s, Position coord, Layer... array, STAND_IN_LIST parameters) const condition {      \
-        return Base::template __filtered<Result>(request::kind, this->__at(coord, array...), s, __VA_ARGS__); \
-    }                                                                                                        \
-    metal::sparse_color<Result> sparse_##name(sampler s, Position coord, Layer... array,                     \
-                                              STAND_IN_LIST parameters) const condition STAND_IN_SINCE(220) { \
-        return {Base::template __filtered<Result>(request::kind, this->__at(coord, array...), s, __VA_ARGS__)}; \
+#define STAND_IN_FILTERED(Result, name, kind, condition, parameters, ...)                              \
+    Result name(sampler s, Position coord, Layer... array, STAND_IN_LIST parameters) const condition { \
+        return Base::template __filtered<Result>(request::kind, this->__at(coord, array...), s,        \
+            __VA_ARGS__);                                                                              \
+    }                                                                                                  \
+    metal::sparse_color<Result> sparse_##name(sampler s, Position coord, Layer... array,               \
+                                              STAND_IN_LIST parameters) const                          \
+        condition STAND_IN_SINCE(220) {                                                                \
+        return {Base::template __filtered<Result>(request::kind, this->__at(coord, array...), s,       \
+            __VA_ARGS__)};                                                                             \
     }
 
-#define STAND_IN_SAMPLE(parameters, ...)                                                                   \
-    STAND_IN_FILTERED(__texel, sample, sample, STAND_IN_SAMPLED, parameters, __VA_ARGS__)                  \
-    STAND_IN_FILTERED(__texel, sample_compare, sample, STAND_IN_DEPTH,                                     \
+#define STAND_IN_SAMPLE(parameters, ...)                                                  \
+    STAND_IN_FILTERED(__texel, sample, sample, STAND_IN_SAMPLED, parameters, __VA_ARGS__) \
+    STAND_IN_FILTERED(__texel, sample_compare, sample, STAND_IN_DEPTH,                    \
                       (float compare_value, STAND_IN_LIST parameters), compare_value, __VA_ARGS__)
 
 template <class Base, class Position, class Gradient, class Offset, class... Layer> struct sampling : Base {
@@ -107,17 +111,18 @@ template <class Base, class Position, class Gradient, class Offset, class... Lay
     STAND_IN_SAMPLE((Gradient lod, metal::min_lod_clamp least, Offset offset = {}), lod, least, offset)
 
     float calculate_clamped_lod(sampler s, Position coord) const STAND_IN_SAMPLED STAND_IN_SINCE(220) {
-        return Base::template __filtered<float2>(request::level_of_detail, this->__at(coord), s).__at[0];
+        return Base::template __filtered<float>(request::clamped_lod, this->__at(coord), s);
     }
     float calculate_unclamped_lod(sampler s, Position coord) const STAND_IN_SAMPLED STAND_IN_SINCE(220) {
-        return Base::template __filtered<float2>(request::level_of_detail, this->__at(coord), s).__at[1];
+        return Base::template __filtered<float>(request::unclamped_lod, this->__at(coord), s);
     }
 };
 
 template <class Base, class... Layer> struct sampling_1d : Base {
     using typename Base::__texel;
     __texel sample(sampler s, float coord, Layer... array) const STAND_IN_SAMPLED {
-        return Base::template __filtered<__texel>(request::sample, this->__at(coord, array...), s, metal::level(0));
+        return Base::template __filtered<__texel>(request::sample, this->__at(coord, array...), s,
+            metal::level(0));
     }
     metal::sparse_color<__texel> sparse_sample(sampler s, float coord, Layer... array) const
         STAND_IN_SAMPLED STAND_IN_SINCE(220) {
@@ -132,7 +137,8 @@ template <class Base, class... Layer> struct gathering_2d : Base {
     using Position = float2;
     STAND_IN_FILTERED(__four, gather, gather, STAND_IN_SAMPLED, (int2 offset = {}), offset)
     STAND_IN_FILTERED(__four, gather, gather, STAND_IN_KNOWN(c), (int2 offset, component c), offset, c)
-    STAND_IN_FILTERED(__four, gather_compare, gather, STAND_IN_DEPTH, (float value, int2 offset = {}), value, offset)
+    STAND_IN_FILTERED(__four, gather_compare, gather, STAND_IN_DEPTH, (float value, int2 offset = {}),
+        value, offset)
 };
 
 template <class Base, class... Layer> struct gathering_cube : Base {
@@ -150,22 +156,22 @@ template <class, class T> using each_as = T;
 enum class last { level, level_zero, sample, nothing };
 
 #define STAND_IN_POSITION(Index) coordinates<Index, N> coord, each_as<Slice, Index>... slice
-#define STAND_IN_TEXEL_METHODS(Index, condition, index, ...)                                                   \
-    __texel read(STAND_IN_POSITION(Index) __VA_ARGS__) const STAND_IN_READABLE condition {                     \
-        return __read(this->__at(coord, slice...), index);                                                     \
-    }                                                                                                          \
-    metal::sparse_color<__texel> sparse_read(STAND_IN_POSITION(Index) __VA_ARGS__) const                       \
-        STAND_IN_READABLE condition STAND_IN_ONLY_IF(Last != last::nothing, "never sparse")                    \
-        STAND_IN_SINCE(220) {                                                                                  \
-        return {__read(this->__at(coord, slice...), index)};                                                   \
-    }                                                                                                          \
-    void write(__four color, STAND_IN_POSITION(Index) __VA_ARGS__) const STAND_IN_WRITABLE condition {         \
-        __write(this->__at(coord, slice...), index, color);                                                    \
+#define STAND_IN_TEXEL_METHODS(Index, condition, index, ...)                                           \
+    __texel read(STAND_IN_POSITION(Index) __VA_ARGS__) const STAND_IN_READABLE condition {             \
+        return __read(this->__at(coord, slice...), index);                                             \
+    }                                                                                                  \
+    metal::sparse_color<__texel> sparse_read(STAND_IN_POSITION(Index) __VA_ARGS__) const               \
+        STAND_IN_READABLE condition STAND_IN_ONLY_IF(Last != last::nothing, "never sparse")            \
+        STAND_IN_SINCE(220) {                                                                          \
+        return {__read(this->__at(coord, slice...), index)};                                           \
+    }                                                                                                  \
+    void write(__four color, STAND_IN_POSITION(Index) __VA_ARGS__) const STAND_IN_WRITABLE condition { \
+        __write(this->__at(coord, slice...), index, color);                                            \
     }
-#define STAND_IN_TEXEL_FORMS(Index)                                                                         \
-    STAND_IN_TEXEL_METHODS(Index, STAND_IN_ONLY_IF(Last != last::sample, "needs a sample"), 0)              \
-    STAND_IN_TEXEL_METHODS(Index, STAND_IN_ONLY_IF(Last == last::level || Last == last::sample ||           \
-                                                   (Last == last::level_zero && index == 0), "no levels"),  \
+#define STAND_IN_TEXEL_FORMS(Index)                                                                        \
+    STAND_IN_TEXEL_METHODS(Index, STAND_IN_ONLY_IF(Last != last::sample, "needs a sample"), 0)             \
+    STAND_IN_TEXEL_METHODS(Index, STAND_IN_ONLY_IF(Last == last::level || Last == last::sample ||          \
+                                                   (Last == last::level_zero && index == 0), "no levels"), \
                            index, , Index index)
 
 template <class Base, int N, last Last, class... Slice> struct texels : Base {
@@ -188,10 +194,13 @@ template <class Base, int N, last Last, class... Slice> struct texels : Base {
         return this->__extent(1, lod);
     }
     uint get_depth(uint lod = 0) const STAND_IN_ONLY_IF(N == 3, "no depth") { return this->__extent(2, lod); }
-    uint get_num_mip_levels() const STAND_IN_ONLY_IF(Last == last::level || Last == last::level_zero, "no levels") {
+    uint get_num_mip_levels() const
+        STAND_IN_ONLY_IF(Last == last::level || Last == last::level_zero, "no levels") {
         return this->__extent(3);
     }
-    uint get_num_samples() const STAND_IN_ONLY_IF(Last == last::sample, "no samples") { return this->__extent(3); }
+    uint get_num_samples() const STAND_IN_ONLY_IF(Last == last::sample, "no samples") {
+        return this->__extent(3);
+    }
 
     static __texel __read(texture_request made, uint index) {
         return made.index = index, made.answer<__texel>(request::read);
@@ -201,40 +210,41 @@ template <class Base, int N, last Last, class... Slice> struct texels : Base {
     }
 };
 
-#define STAND_IN_ATOMIC_ON(...)                                                                          \
+#define STAND_IN_ATOMIC_ON(...)                                                                            \
     STAND_IN_SINCE(310) STAND_IN_ONLY_IF(Base::__access == access::read_write, "needs access::read_write") \
     STAND_IN_ONLY_IF((is_one_of<T, __VA_ARGS__>), "not for this type")
-#define STAND_IN_TEXEL_UPDATE(Index, name, ...)                                                   \
-    __four name(STAND_IN_POSITION(Index), __four operand) const STAND_IN_ATOMIC_ON(int, uint) {   \
-        T a = atomic_load(coord, slice...).__at[0], b = operand.__at[0];                          \
-        return this->write(__VA_ARGS__, coord, slice...), a;                                      \
+#define STAND_IN_TEXEL_UPDATE(Index, name, ...)                                                 \
+    __four name(STAND_IN_POSITION(Index), __four operand) const STAND_IN_ATOMIC_ON(int, uint) { \
+        T a = atomic_load(coord, slice...).__at[0], b = operand.__at[0];                        \
+        return this->write(__VA_ARGS__, coord, slice...), a;                                    \
     }
-#define STAND_IN_TEXEL_ATOMICS(Index)                                                                      \
-    __four atomic_load(STAND_IN_POSITION(Index)) const STAND_IN_ATOMIC_ON(int, uint) {                     \
-        return ask(request::converge), this->read(coord, slice...);                                        \
-    }                                                                                                      \
-    void atomic_store(__four color, STAND_IN_POSITION(Index)) const STAND_IN_ATOMIC_ON(int, uint) {        \
-        atomic_exchange(coord, slice..., color);                                                           \
-    }                                                                                                      \
-    bool atomic_compare_exchange_weak(STAND_IN_POSITION(Index), thread __four* expected, __four desired)   \
-        const STAND_IN_ATOMIC_ON(int, uint) {                                                              \
-        T value = atomic_load(coord, slice...).__at[0];                                                    \
-        bool done = exchange_weakly<T>(value, expected->__at[0], desired.__at[0]);                         \
-        return this->write(value, coord, slice...), done;                                                  \
-    }                                                                                                      \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_exchange, b)                                                       \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_add, wrapping_sum(a, b))                                     \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_sub, wrapping_difference(a, b))                              \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_and, a & b)                                                  \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_or, a | b)                                                   \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_xor, a ^ b)                                                  \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_max, a < b ? b : a)                                          \
-    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_min, b < a ? b : a)                                          \
-    /* Only declared: the verifier makes no images of 64 bits. */                                          \
-    void atomic_max(STAND_IN_POSITION(Index), __four operand) const STAND_IN_ATOMIC_ON(ulong);             \
+#define STAND_IN_TEXEL_ATOMICS(Index)                                                                    \
+    __four atomic_load(STAND_IN_POSITION(Index)) const STAND_IN_ATOMIC_ON(int, uint) {                   \
+        return ask(request::converge), this->read(coord, slice...);                                      \
+    }                                                                                                    \
+    void atomic_store(__four color, STAND_IN_POSITION(Index)) const STAND_IN_ATOMIC_ON(int, uint) {      \
+        atomic_exchange(coord, slice..., color);                                                         \
+    }                                                                                                    \
+    bool atomic_compare_exchange_weak(STAND_IN_POSITION(Index), thread __four* expected, __four desired) \
+        const STAND_IN_ATOMIC_ON(int, uint) {                                                            \
+        T value = atomic_load(coord, slice...).__at[0];                                                  \
+        bool done = exchange_weakly<T>(value, expected->__at[0], desired.__at[0]);                       \
+        return this->write(value, coord, slice...), done;                                                \
+    }                                                                                                    \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_exchange, b)                                                     \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_add, wrapping_sum(a, b))                                   \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_sub, wrapping_difference(a, b))                            \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_and, a & b)                                                \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_or, a | b)                                                 \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_xor, a ^ b)                                                \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_max, a < b ? b : a)                                        \
+    STAND_IN_TEXEL_UPDATE(Index, atomic_fetch_min, b < a ? b : a)                                        \
+    /* Only declared: the verifier makes no images of 64 bits. */                                        \
+    void atomic_max(STAND_IN_POSITION(Index), __four operand) const STAND_IN_ATOMIC_ON(ulong);           \
     void atomic_min(STAND_IN_POSITION(Index), __four operand) const STAND_IN_ATOMIC_ON(ulong);
 
-template <class Base, int N, last Last, class... Slice> struct atomic_texels : texels<Base, N, Last, Slice...> {
+template <class Base, int N, last Last, class... Slice>
+struct atomic_texels : texels<Base, N, Last, Slice...> {
     using __four = typename Base::__four;
     using T = typename Base::__scalar;
     STAND_IN_TEXEL_ATOMICS(uint)

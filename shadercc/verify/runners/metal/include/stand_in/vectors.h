@@ -3,29 +3,34 @@
 #include <stand_in/swizzles.h>
 
 // Returns a vector whose component i is the expression.
-#define STAND_IN_EACH(T, N, ...)                               \
-    __stand_in::vector<T, N> result{};                         \
-    for (int i = 0; i < N; i++) result.__at[i] = __VA_ARGS__;  \
+#define STAND_IN_EACH(T, N, ...)                              \
+    __stand_in::vector<T, N> result{};                        \
+    for (int i = 0; i < N; i++) result.__at[i] = __VA_ARGS__; \
     return result;
 
 namespace __stand_in {
 
-#define STAND_IN_BINARY(Result, op) \
-    friend constexpr vector<Result, N> operator op(V a, V b) { STAND_IN_EACH(Result, N, a.__at[i] op b.__at[i]) }
+// Components are not promoted to int, where a product of two ushorts could overflow.
+template <class T> using operand = choose<__is_same(T, ushort), uint, T>;
+
+#define STAND_IN_BINARY(Result, op)                                  \
+    friend constexpr vector<Result, N> operator op(V a, V b) {       \
+        STAND_IN_EACH(Result, N, operand<T>(a.__at[i]) op b.__at[i]) \
+    }
 #define STAND_IN_UNARY(Result, op) \
     friend constexpr vector<Result, N> operator op(V a) { STAND_IN_EACH(Result, N, op a.__at[i]) }
-#define STAND_IN_ASSIGNING(op)                                                                \
-    STAND_IN_BINARY(T, op)                                                                    \
-    template <bool P> friend V operator op##=(volatile vector<T, N, P>& a, V b) {             \
-        return (vector<T, N, P>&)a = V((vector<T, N, P>&)a) op b;                             \
+#define STAND_IN_ASSIGNING(op)                                                    \
+    STAND_IN_BINARY(T, op)                                                        \
+    template <bool P> friend V operator op##=(volatile vector<T, N, P>& a, V b) { \
+        return (vector<T, N, P>&)a = V((vector<T, N, P>&)a) op b;                 \
     }
 // The count may be of any integer type, and only its low bits matter. A scalar takes no vector count.
-#define STAND_IN_SHIFT(op)                                                                               \
-    template <bool P, class U, bool Q, when<!is_real<U>> = 0>                                            \
-    friend constexpr V operator op(vector<T, N, P> a, vector<U, N, Q> b) {                               \
-        STAND_IN_EACH(T, N, a.__at[i] op (b.__at[i] & (8 * sizeof(T) - 1)))                              \
-    }                                                                                                    \
-    friend constexpr V operator op(V a, int b) { return a op vector<int, N>(b); }                        \
+#define STAND_IN_SHIFT(op)                                                        \
+    template <bool P, class U, bool Q, when<!is_real<U>> = 0>                     \
+    friend constexpr V operator op(vector<T, N, P> a, vector<U, N, Q> b) {        \
+        STAND_IN_EACH(T, N, a.__at[i] op (b.__at[i] & (8 * sizeof(T) - 1)))       \
+    }                                                                             \
+    friend constexpr V operator op(V a, int b) { return a op vector<int, N>(b); } \
     template <bool P, class U> friend V operator op##=(vector<T, N, P>& a, U b) { return a = a op b; }
 
 // These are friends, not templates, so that scalars and packed vectors convert.
@@ -62,7 +67,8 @@ using operators = choose<__is_same(T, bool), bool_operators<T, N>,
                          choose<is_real<T>, real_operators<T, N>, integer_operators<T, N>>>;
 
 // How many components an argument gives to a vector of T. A vector of another type spoils any sum.
-template <class T, class Part> constexpr int components_in = __is_arithmetic(Part) || __is_enum(Part) ? 1 : 99;
+template <class T, class Part>
+constexpr int components_in = __is_arithmetic(Part) || __is_enum(Part) ? 1 : 99;
 template <class T, int N, bool P> constexpr int components_in<T, vector<T, N, P>> = N;
 
 template <class T, int N, bool Packed> struct vector : operators<T, N> {
@@ -90,8 +96,15 @@ template <class T, int N, bool Packed> struct vector : operators<T, N> {
     template <bool P> vector(const volatile vector<T, N, P>& other) : vector((const vector<T, N, P>&)other) {}
     template <class = void> vector operator=(const vector& other) volatile { return *(vector*)this = other; }
 
-    STAND_IN_COMPONENT T& operator[](long index) volatile { return *(STAND_IN_COMPONENT T*)((T*)this + index); }
+    STAND_IN_COMPONENT T& operator[](long index) volatile {
+        return *(STAND_IN_COMPONENT T*)((T*)this + index);
+    }
     T operator[](long index) const volatile { return ((const T*)this)[index]; }
+
+#define STAND_IN_ACCESSORS(name, index)                                                      \
+    constexpr T __get_##name() const volatile { return ((const vector*)this)->__at[index]; } \
+    T __put_##name(T value) volatile { return __at[index] = value, value; }
+    STAND_IN_ACCESSORS(x, 0) STAND_IN_ACCESSORS(y, 1) STAND_IN_ACCESSORS(z, 2) STAND_IN_ACCESSORS(w, 3)
 
     constexpr void __append(int& next, T part) { __at[next++] = part; }
     template <int M, bool P> constexpr void __append(int& next, vector<T, M, P> part) {
@@ -107,9 +120,9 @@ template <class T, int N, bool Packed> struct vector : operators<T, N> {
     macro(char) macro(uchar) macro(short) macro(ushort) macro(int) macro(uint) macro(long) macro(ulong)
 
 // The assertions also put each class into the precompiled header.
-#define STAND_IN_VECTOR_NAMES(N, T)                                           \
-    typedef __stand_in::vector<T, N> T##N;                                    \
-    typedef __stand_in::vector<T, N, true> packed_##T##N;                     \
+#define STAND_IN_VECTOR_NAMES(N, T)                                                                \
+    typedef __stand_in::vector<T, N> T##N;                                                         \
+    typedef __stand_in::vector<T, N, true> packed_##T##N;                                          \
     static_assert(alignof(T##N) == (N == 3 ? 4 : N) * sizeof(T) && sizeof(T##N) == alignof(T##N)); \
     static_assert(alignof(packed_##T##N) == sizeof(T) && sizeof(packed_##T##N) == N * sizeof(T));
 #define STAND_IN_VECTORS(T) STAND_IN_SIZES(STAND_IN_VECTOR_NAMES, T)
