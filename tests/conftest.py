@@ -35,7 +35,7 @@ def verifier():
     verify = pytest.importorskip("shadercc.verify", exc_type=ImportError)
     with verify.Verifier() as verifier:
         try:
-            for target in ("glsl450", "vkglsl", "hlsl51"):
+            for target in ("glsl450", "vkglsl", "hlsl51", "msl30", "wgsl"):
                 verifier.verify(shadercc.loads(kernel("OpStore %at_0 %int_7")), target)
         except OSError as error:
             pytest.skip(str(error))

@@ -11,7 +11,7 @@ import shadercc
 from shadercc.frontends.shaderc import compile_glsl
 from shadercc.verify import Outcome, Verifier
 
-TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl51")
+TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl51", "msl30", "wgsl")
 
 
 def verdicts(seeds, targets):

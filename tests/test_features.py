@@ -11,7 +11,7 @@ HEAD = """#extension GL_EXT_samplerless_texture_functions : require
 #extension GL_ARB_sparse_texture2 : require
 layout(location = 0) in vec4 at; layout(location = 0) out vec4 color;
 """
-TARGETS = ["vkglsl", "glsl450", "essl310", "hlsl68"]
+TARGETS = ["vkglsl", "glsl450", "essl310", "hlsl68", "msl31", "wgsl"]
 
 
 def assert_same(verifier, binary, target):
@@ -99,7 +99,11 @@ FORMS = {
 def test_sample_fetch_and_gather(verifier, name, target):
     type, expression = FORMS[name]
     source = f"layout(binding = 0) uniform {type} t; void main() {{ color = vec4({expression}); }}"
-    assert_same(verifier, spirv(HEAD + source, "frag"), target)
+    if target == "wgsl" and name in ("integer", "2D shadow"):  # the latter is at level 1
+        with pytest.raises(shadercc.UnsupportedError):
+            shadercc.translate(shadercc.loads(spirv(HEAD + source, "frag")), target)
+    else:
+        assert_same(verifier, spirv(HEAD + source, "frag"), target)
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -122,7 +126,7 @@ def test_arrays_of_separate_images_and_samplers(verifier, target):
     assert_same(verifier, spirv(HEAD + source, "frag"), target)
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", TARGETS[:-1])  # WGSL has no atomics on images
 def test_storage_images(verifier, target):
     source = """layout(local_size_x = 4, local_size_y = 2) in;
     layout(binding = 0, rgba8) uniform image2DArray source;
@@ -146,6 +150,6 @@ def test_logic_in_specialisation_constants(verifier, target):
     assert_same(verifier, spirv(source), target)
 
 
-@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl300"])
+@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl300", "msl21"])
 def test_point_coordinates(verifier, target):
     assert_same(verifier, spirv(HEAD + "void main() { color = at + gl_PointCoord.xyxy; }", "frag"), target)

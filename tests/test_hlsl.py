@@ -12,7 +12,7 @@ import shadercc
 OUT = "layout(location = 0) out vec4 color;"
 WAVES = "".join(
     f"#extension GL_KHR_shader_subgroup_{name} : require\n"
-    for name in ("arithmetic", "ballot", "vote", "shuffle", "shuffle_relative", "quad")
+    for name in ("arithmetic", "ballot", "vote", "shuffle", "shuffle_relative", "quad", "clustered")
 )
 
 
@@ -35,19 +35,20 @@ def test_phis(verifier, name):
     assert_same(verifier, assembled(kernel(setup + body)))
 
 
+FUNCTIONS = {
+    "inverse": "inverse(m + mat4(9))[1] + inverse(mat3(m) + mat3(9))[2].xyzz"
+    " + inverse(mat2(m) + mat2(9))[0].xyxy",
+    "products": "(m * v) + (v * m) + outerProduct(v, v.wzy)[1] + transpose(m * m)[3]",
+    "hyperbolics": "asinh(v) + acosh(abs(v) + 1) + atanh(v / 5) + mod(v, m[0] + 4.5) + sign(v)",
+    "selects": "faceforward(v, m[0], vec4(0)) + mix(v, m[1], lessThan(v, m[2])) + vec4(isnan(v))",
+    "packing": "unpackHalf2x16(packHalf2x16(v.xy)), unpackSnorm2x16(packSnorm2x16(v.zw))",
+    "bits": "ldexp(v, ivec4(-2, 0, 1, 5)) + findMSB(ivec4(v * 8)) + findLSB(ivec4(v * 8))"
+    " - bitCount(ivec4(v))",
+}
+
+
 @plain_and_optimised
-@pytest.mark.parametrize(
-    "expression",
-    [
-        "inverse(m + mat4(9))[1] + inverse(mat3(m) + mat3(9))[2].xyzz + inverse(mat2(m) + mat2(9))[0].xyxy",
-        "(m * v) + (v * m) + outerProduct(v, v.wzy)[1] + transpose(m * m)[3]",
-        "asinh(v) + acosh(abs(v) + 1) + atanh(v / 5) + mod(v, m[0] + 4.5) + sign(v)",
-        "faceforward(v, m[0], vec4(0)) + mix(v, m[1], lessThan(v, m[2])) + vec4(isnan(v))",
-        "unpackHalf2x16(packHalf2x16(v.xy)), unpackSnorm2x16(packSnorm2x16(v.zw))",
-        "ldexp(v, ivec4(-2, 0, 1, 5)) + findMSB(ivec4(v * 8)) + findLSB(ivec4(v * 8)) - bitCount(ivec4(v))",
-    ],
-    ids=["inverse", "products", "hyperbolics", "selects", "packing", "bits"],
-)
+@pytest.mark.parametrize("expression", FUNCTIONS.values(), ids=list(FUNCTIONS))
 def test_functions(verifier, prepare, expression):
     source = (
         f"layout(binding = 0) buffer B {{ mat4 m; vec4 v, r; }}; void main() {{ r = vec4({expression}); }}"
@@ -61,6 +62,7 @@ def test_waves(verifier):
     void main() {{
         uint me = gl_SubgroupInvocationID; int v = x[me] - int(me); uvec4 votes = subgroupBallot(v < 0);
         r[me][0] = uvec4(subgroupAdd(v), subgroupInclusiveAdd(v), subgroupExclusiveMul(v), subgroupMin(v));
+        x[me] = subgroupClusteredAdd(v, 2) + subgroupInclusiveMax(v) + int(subgroupOr(v > 1));
         r[me][1] = uvec4(subgroupXor(v), subgroupShuffleXor(v, 3), subgroupQuadSwapVertical(v),
         subgroupAllEqual(v));
         r[me][2] = uvec4(subgroupBallotInclusiveBitCount(votes), subgroupBallotFindLSB(votes),

@@ -2,7 +2,7 @@
 
     buffer A { float a[]; }; buffer B { uint b[]; };  a[i]        buffer A { uint words[]; };  float(words[i])
 
-WebGPU does not let one buffer be bound twice if either binding can write it.
+Neither Metal nor WebGPU lets one buffer be bound twice if either binding can write it.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from shadercc.passes.views import Finder, Location, relocate
 
 
 def merge_aliased_buffers(shader: Shader) -> None:
-    """Expects `readonly` on all that are not written, and no arrays of buffers."""
+    """Expects no arrays of buffers. Any that is not `readonly` counts as written."""
     bindings: dict[object, list[Variable]] = defaultdict(list)
     for variable in shader.variables(Storage.STORAGE_BUFFER):
         bindings[variable.resource and variable.resource.slot, variable.element].append(variable)
@@ -25,7 +25,8 @@ def merge_aliased_buffers(shader: Shader) -> None:
         if others and not all("readonly" in each.qualifiers for each in (first, *others)):
             block = Struct(str(first.type), (Member("words", array(UINT, 0), 0, Strides((4,))),))
             aliases = tuple(each.resource for each in others if each.resource)
-            merged = replace(first, type=block, qualifiers=first.qualifiers - {"readonly"}, aliases=aliases)
+            qualifiers = first.qualifiers.union(*(each.qualifiers for each in others)) - {"readonly"}
+            merged = replace(first, type=block, qualifiers=qualifiers, aliases=aliases)
             moved |= {each: ([merged], _in_words(each, merged)) for each in (first, *others)}
     relocate(shader, moved)
 

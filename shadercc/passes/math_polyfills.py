@@ -78,7 +78,8 @@ def _by_bits(name: str, test: Callable[[Builder, Value], Value]) -> Rule:
 
 
 def _reflect(b: Builder, incident: Value, normal: Value) -> Value:
-    return b.op(Op.SUB, incident, b.op(Op.MUL, b.op(Op.MUL, b.op(Op.MUL, normal, incident), 2), normal))
+    dot = b.emit(Op.DOT if normal.type.count > 1 else Op.MUL, normal.type.scalar, normal, incident)
+    return b.op(Op.SUB, incident, b.op(Op.MUL, normal, b.op(Op.MUL, dot, 2)))
 
 
 def _refract(b: Builder, incident: Value, normal: Value, ratio: Value) -> Value:
@@ -117,6 +118,7 @@ MATH_POLYFILLS: dict[Op, Rule] = {
     Op.ACOSH: as_helper("inverse_cosh", lambda b, x: _log_with_root(b, x, -1)),
     Op.ATANH: as_helper("inverse_tanh", _atanh),
     Op.FACE_FORWARD: as_helper("face_forward", _face_forward),
+    Op.REFLECT: as_helper("reflected", _reflect),
     Op.OUTER_PRODUCT: as_helper("outer_product", _outer_product),
     Op.INVERSE: as_helper("inverse_of", _inverse),
     Op.IS_NAN: as_helper("is_nan", _is_nan, lambda node: node.args[0].type.width == 32),

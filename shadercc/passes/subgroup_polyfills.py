@@ -88,6 +88,10 @@ BALLOT_POLYFILLS: Rules = {
 }
 
 
+# For targets whose ballots have undefined bits past the subgroup's size.
+MASK_BALLOTS: Rules = {Op.BALLOT: lambda b, node: b.op(Op.BIT_AND, b.keep(node), _every(b))}
+
+
 def _relative(op: Op) -> Rule:
     return lambda b, node: b.op(Op.SHUFFLE, node.args[0], b.op(op, own_lane(b), node.args[1]))
 

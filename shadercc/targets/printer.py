@@ -354,7 +354,7 @@ class Printer(ABC):
             if isinstance(left, Node) and left.inline and left.op is Op.LOAD and self.text(left) == target:
                 symbol = BINARY_OPERATORS[value.op][0]
                 if symbol in "+-" and _is_integer_one(right):
-                    return target + 2 * symbol
+                    return (f"({target})" if target[0] == "*" else target) + 2 * symbol
                 return f"{target} {symbol}= {self.text(right)}"
         return f"{target} = {self.text(value)}"
 

@@ -67,7 +67,7 @@ def function_rules(model: Model) -> list[Rules]:
     return [
         checks,
         polyfills,
-        MATH_POLYFILLS,
+        {op: rule for op, rule in MATH_POLYFILLS.items() if op is not Op.REFLECT},
         dict.fromkeys((Op.AND, Op.OR, Op.SELECT), on_vectors),
         {
             **dict.fromkeys(_BIT_FUNCTIONS, _bits),

@@ -17,9 +17,9 @@ class Feature(NamedTuple):
 
 INT64 = Feature("64-bit integers", 22, 22)
 INT64_BUFFERS = Feature("64-bit integers in buffers", 23, 23)
-SIMD_SHUFFLES = Feature("subgroup operations", 21, 22)
-SIMD_GROUPS = Feature("subgroup operations", 21, 23)
-FRAGMENT_SIMD_GROUPS = Feature("subgroup operations in a fragment shader", 22, 23)
+SIMD_GROUPS = Feature("subgroup operations", 21, 22)
+SIMD_REDUCTIONS = Feature("subgroup arithmetic", 21, 23)
+FRAGMENT_SIMD_GROUPS = Feature("subgroup operations in a fragment shader", 22, 22)
 HELPER_INVOCATION = Feature("the test for helper invocations", 21, 23)
 PRIMITIVE_ID = Feature("the primitive's number", 22, 23)
 INTERPOLANTS = Feature("interpolating an input explicitly", 23, 23)
@@ -29,8 +29,10 @@ MIN_LOD = Feature("a least level of detail", 22, 22)
 QUERY_LOD = Feature("the level-of-detail query", 22, 23)
 COMPARE_LEVELS = Feature("a depth comparison with a level, bias or gradients", 23, 21)
 MULTISAMPLED_ARRAYS = Feature("arrays of multisampled layers", 21, 23)
+VERTEX_IMAGE_WRITES = Feature("writing an image from a vertex shader", 22, 22)
 IMAGE_ATOMICS = Feature("atomics on images", 31, 31)
 SHARED_MATRICES = Feature("matrices in workgroup memory", 30, 30)
+MATH_MODES = Feature("choosing the math mode in the source", 32, 32)
 FENCES = Feature("memory barriers and coherent memory", 32, 32)
 
 

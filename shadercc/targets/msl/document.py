@@ -2,17 +2,19 @@
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import Array, Dimension, Foreign, Image, Kind, Type, contained, vector
+from shadercc.ir.types import Array, Dimension, Foreign, Image, Kind, Type, contained, element_count, vector
 from shadercc.ir.values import SpecConstant, Storage, Value, Variable
 from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
 from shadercc.passes.stage_structs import is_between_stages
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.indices import argument_ids
 from shadercc.targets.msl.interface import INTERPOLANT
 from shadercc.targets.msl.printer import MslPrinter
 from shadercc.targets.printer import INDENT
 
 _STAGES = {Stage.VERTEX: "vertex", Stage.FRAGMENT: "fragment", Stage.COMPUTE: "kernel"}
+_PLACEHOLDERS = {"buffer": "constant uint*", "texture": "texture2d<float>", "sampler": "sampler"}
 _MOST_FUNCTION_CONSTANTS = 65536
 
 
@@ -36,7 +38,7 @@ class Document(MslPrinter):
                 self.namer.fix(variable, "spvSwizzleConstants")
         self._constants()
         for holder, variables in members.items():
-            self.prelude += self.struct_lines(str(holder.type), list(map(self._member, variables)))
+            self.prelude += self.struct_lines(str(holder.type), self._members(variables))
         for variable in shader.globals:
             self.origin = variable.origin
             if variable.initializer and not is_passed(variable):
@@ -44,7 +46,10 @@ class Document(MslPrinter):
                 self.line(f"constant {declaration} = {self.initializer(variable.initializer)};")
         for function in shader.functions:
             self.function(function)
-        header = ["#include <metal_stdlib>", *["#pragma STDC FP_CONTRACT OFF"] * self.is_precise]
+        header = ["#include <metal_stdlib>"]
+        if self.is_precise:  # in this order, since safe math turns contraction on
+            header += ["#pragma METAL fp math_mode(safe)"] * self.dialect.has(needs.MATH_MODES)
+            header.append("#pragma STDC FP_CONTRACT OFF")
         support = "".join(sorted(self.support, reverse=True)).splitlines()
         return self.file([*header, "", "using namespace metal;", *support])
 
@@ -119,6 +124,22 @@ class Document(MslPrinter):
         return f"{self.address_space(variable)} {self.type_name(variable.type)}{indirection}"
 
     # The structs that hold other variables
+
+    def _members(self, variables: list[Variable]) -> list[str]:
+        """An id does not place a member, so an argument buffer also declares what the code leaves unused."""
+        slot = variables[0].slot
+        if slot is None or slot.set is None:
+            return list(map(self._member, variables))
+        used = {each.slot.binding: self._member(each) for each in variables if each.slot}
+        unused: dict[int, str] = {}
+        for resource, table, first in argument_ids(self.shader, slot.set):
+            count, type = element_count(resource.type), _PLACEHOLDERS[table]
+            if table == "buffer" or count < 2:
+                unused |= dict.fromkeys(range(first, first + count), type)
+            else:
+                unused[first] = f"array<{type}, {count}>"
+        members = {id: f"{type} SHADERCC_unused_{id} [[id({id})]]" for id, type in unused.items()} | used
+        return [members[id] for id in sorted(members)]
 
     def _member(self, variable: Variable) -> str:
         self.origin, name, type, slot = variable.origin, self.name(variable), variable.type, variable.slot

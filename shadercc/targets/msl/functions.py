@@ -20,7 +20,7 @@ _SAME_NAME = (
     Op.ANY, Op.ALL, Op.TRUNC, Op.ABS, Op.SIGN, Op.FLOOR, Op.CEIL, Op.FRACT, Op.SIN, Op.COS, Op.TAN, Op.ASIN,
     Op.ACOS, Op.ATAN, Op.SINH, Op.COSH, Op.TANH, Op.ASINH, Op.ACOSH, Op.ATANH, Op.ATAN2, Op.POW, Op.EXP,
     Op.LOG, Op.EXP2, Op.LOG2, Op.SQRT, Op.MIN, Op.MAX, Op.CLAMP, Op.MIX, Op.STEP, Op.FMA, Op.MODF, Op.FREXP,
-    Op.LDEXP, Op.DOT, Op.LENGTH, Op.DISTANCE, Op.CROSS, Op.NORMALIZE, Op.REFLECT, Op.REFRACT, Op.TRANSPOSE,
+    Op.LDEXP, Op.DOT, Op.LENGTH, Op.DISTANCE, Op.CROSS, Op.NORMALIZE, Op.REFRACT, Op.TRANSPOSE,
     Op.DETERMINANT,
 )  # fmt: skip
 FUNCTIONS = {
@@ -62,14 +62,14 @@ _PROMOTING = (
 
 
 def function_rules(dialect: Dialect) -> list[Rules]:
-    # `%` is undefined for negative numbers.
+    # `%` is undefined for negative numbers, and Metal's specification has `reflect` normalise its normal.
     general = {op: POLYFILLS[op] for op in (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16)}
     in_constants = by_component(lambda builder, _: builder.block is builder.shader.definitions)
     return [
         {Op.REM: _float_remainder, Op.SELECT: in_constants, **dict.fromkeys((Op.SHL, Op.SHR), _shift)},
         dict.fromkeys(_PROMOTING, _promote),
         general,
-        {op: MATH_POLYFILLS[op] for op in (Op.MOD, Op.OUTER_PRODUCT, Op.INVERSE)},
+        {op: MATH_POLYFILLS[op] for op in (Op.MOD, Op.OUTER_PRODUCT, Op.INVERSE, Op.REFLECT)},
         SCALAR_GEOMETRY | ANGLES | CLASSIFY_BY_BITS,  # fast math assumes `isnan` away
         {
             **dict.fromkeys(ATOMICS, partial(_atomic, dialect)),

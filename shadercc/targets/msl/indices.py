@@ -1,7 +1,7 @@
 """Gives each resource its index in Metal's tables, or its id in an argument buffer."""
 
 from collections.abc import Hashable
-from itertools import count
+from itertools import accumulate, count
 
 from shadercc.errors import OptionError
 from shadercc.ir.builder import Builder
@@ -11,7 +11,7 @@ from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import UINT, Array, Foreign, Image, Sampler, Type, array, element_count, innermost
-from shadercc.ir.values import Constant, Slot, Storage, Value, Variable
+from shadercc.ir.values import Constant, Resource, Slot, Storage, Value, Variable
 from shadercc.passes.host_values import gather_host_values
 from shadercc.passes.texture_swizzle import SWIZZLE
 from shadercc.reflect.slots import flatten_sets
@@ -72,23 +72,34 @@ def _number_tables(shader: Shader, bound: list[Variable], reserved: set[int]) ->
     return taken["buffer"]
 
 
+def argument_ids(shader: Shader, set: int) -> list[tuple[Resource, str, int]]:
+    """The first id of all that a set declares, by binding, with each texture before its sampler."""
+    declared = (
+        each for each in shader.resources if each.set == set and each.storage is not Storage.PUSH_CONSTANTS
+    )
+    members = [
+        (each, table)
+        for each in sorted(declared, key=lambda each: each.binding)
+        for table in _tables(each.type)
+    ]
+    firsts = accumulate((element_count(each.type) for each, _ in members), initial=0)
+    return [(resource, table, first) for (resource, table), first in zip(members, firsts, strict=False)]
+
+
 def _number_argument_buffers(shader: Shader, bound: list[Variable]) -> set[int]:
-    """Set n is buffer n. Its ids count its resources by binding, each texture before its sampler."""
-    declared = (each for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS)
-    ends: dict[int, int] = {}
-    holders: dict[int, Variable] = {}
-    for resource in sorted(declared, key=lambda each: (each.set, each.binding)):
-        number = resource.set
+    """Set n is buffer n."""
+    sets = {each.set for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS}
+    for number in sets:
         holder = Variable(Foreign(f"ShaderccSet{number}"), Storage.UNIFORM_BUFFER, name=f"set_{number}")
         holder.slot = Slot(None, number, "buffer")
-        for table in _tables(resource.type):
-            first = ends.get(number, 0)
-            ends[number] = first + element_count(resource.type)
+        for resource, table, first in argument_ids(shader, number):
             for variable in bound:
                 if variable.resource is resource and _tables(variable.type) == (table,):
-                    variable.slot = Slot(number, first + (variable.element or 0), table)
-                    variable.holder = holders.setdefault(number, holder)
-    return set(ends)
+                    variable.slot, variable.holder = (
+                        Slot(number, first + (variable.element or 0), table),
+                        holder,
+                    )
+    return sets
 
 
 def _index_swizzles(shader: Shader, buffer_index: int) -> None:
@@ -102,14 +113,8 @@ def _index_swizzles(shader: Shader, buffer_index: int) -> None:
         if holder not in tables:
             slot = Slot(None, buffer_index, "buffer")
             if holder and holder.slot:
-                members = (each for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS)
-                number = holder.slot.binding
-                ids = sum(
-                    element_count(each.type) * len(_tables(each.type))
-                    for each in members
-                    if each.set == number
-                )
-                slot = Slot(number, ids, "buffer")
+                last, _, first = argument_ids(shader, holder.slot.binding)[-1]
+                slot = Slot(holder.slot.binding, first + element_count(last.type), "buffer")
             tables[holder] = shader.add(
                 Variable(array(UINT, 0), Storage.HOST, slot=slot, holder=holder, supplies="texture_swizzles")
             )

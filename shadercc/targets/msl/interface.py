@@ -99,7 +99,7 @@ def _attribute(shader: Shader, variable: Variable, dialect: Dialect) -> str:
         raise dialect.refuse(variable.origin, f"the built-in {name}")
     if name:
         if "Subgroup" in name:
-            require_simd(dialect, shader, needs.SIMD_SHUFFLES, variable.origin or shader.entry.origin)
+            require_simd(dialect, shader, variable.origin or shader.entry.origin)
         dialect.require(_BUILTINS[name].feature, variable.origin)
         promises = (
             _DEPTH_PROMISES[mode] for mode in _DEPTH_PROMISES if mode in shader.modes and name == "FragDepth"

@@ -7,6 +7,7 @@ from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Vector
 from shadercc.ir.values import BLOCK_STORAGES
 from shadercc.passes import texture_operands
+from shadercc.passes.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.comparison_samplers import infer_depth_textures
 from shadercc.passes.coordinates import fix_clip_space
@@ -32,7 +33,7 @@ from shadercc.passes.split_samplers import split_samplers
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.stage_structs import gather_stage_variables, merge_components
 from shadercc.passes.stored_types import shared_matrices_as_arrays
-from shadercc.passes.subgroup_polyfills import SUBGROUP_POLYFILLS
+from shadercc.passes.subgroup_polyfills import MASK_BALLOTS, SUBGROUP_POLYFILLS
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.texture_swizzle import swizzle_textures
 from shadercc.passes.unused_builtins import drop_unused_builtins
@@ -74,6 +75,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
         LENGTHS_FROM_HOST,
         LONG_ZEROS,
         *SUBGROUP_POLYFILLS,
+        MASK_BALLOTS,
     )
     yield partial(infer_depth_textures, for_every_use=True)
 
@@ -85,13 +87,14 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield partial(split_descriptor_arrays, is_lacking=lambda variable: variable.storage in BLOCK_STORAGES)
     yield prune
     yield narrow_private_variables
+    yield infer_access
+    yield merge_aliased_buffers
     if not dialect.has(needs.FENCES):
         yield partial(remove_fences, has_subgroup_barriers=True, remedy="msl32")
     if not dialect.has(needs.SHARED_MATRICES):
         yield shared_matrices_as_arrays
     yield access_volatiles_by_scalar
     yield partial(lay_out_buffers, packings_for=lambda _: [METAL], explicit_offsets=lambda _: False)
-    yield infer_access
     yield partial(assign_indices, dialect=dialect, options=options)
 
     # Operations.

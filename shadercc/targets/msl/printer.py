@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from shadercc.ir.builder import part_type
-from shadercc.ir.nodes import Barrier, Function, Node, indices, root
+from shadercc.ir.nodes import Barrier, Function, Intrinsic, Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import (
@@ -50,6 +50,13 @@ T compare_exchange(Pointer pointer, T expected, T value) {
         pointer, &seen, value, memory_order_relaxed, memory_order_relaxed) && seen == expected) {
     }
     return seen;
+}
+"""
+# Without it, a read may miss the invocation's own writes. The method needs a texture that is not const.
+_FENCE = """
+template <typename Texture>
+void fence(Texture texture) {
+    texture.fence();
 }
 """
 
@@ -179,6 +186,10 @@ class MslPrinter(Printer):
     # Expressions
 
     def operation(self, node: Node) -> Expression:
+        if node.precise and not self.dialect.has(needs.MATH_MODES):
+            self.shader.warn(node.origin, "precise arithmetic needs this shader compiled without fast math")
+        if isinstance(node, Intrinsic) and node.spelling == "fence":
+            self.support.add(_FENCE)
         self.is_precise |= node.precise
         return super().operation(node)
 

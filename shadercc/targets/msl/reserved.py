@@ -15,7 +15,9 @@ assert offsetof NULL NAN INFINITY MAX(FLOAT|HALF|BFLOAT) HUGE_VAL[FH]? M_[A-Z0-9
 (FLT|HALF|DBL|BFLT|FP|[US]?CHAR|U?SHRT|U?INT|U?LL?ONG)_[A-Z][A-Z0-9]*(_[A-Z0-9]*[A-Z])*
 """
 _TYPES = r"""
-(packed_)?(bool|u?char|u?short|u?int|u?long|half|float|double|bfloat)([2-4](x[2-4])?|8|16)?
+(packed_|vector_|matrix_|simdgroup_)?
+    (bool|u?char|u?short|u?int|u?ll?ong|half|float|double|bfloat|quad)([2-48](x[2-48])?|16)?
+|complex|imaginary|patch_control_point|MTL[A-Za-z]*
 |u?int(8|16|32|64|ptr)_t|size_t|ptrdiff_t|w?char(16|32)?_t|Array|Stage(In|Out)put
 """
 _FUNCTIONS = r"""
@@ -31,6 +33,8 @@ abs|absdiff|a?(sin|cos|tan)(h|pi)?|addsat|all|any|as_type|atan2|ceil|clamp|clz|c
 |min_lod_clamp|numeric_limits|precise|primitive|raytracing|reduction|sampler|simd|sparse_color|tensor|topology
 |uniform|(packed_)?vec|[rst]_address|(texture|depth)([123]d|cube|_buffer)(_ms)?(_array)?|make_[a-z_]*[a-z]
 |conditional|enable_if|extent|rank|declval|forward|move|swap|begin|end|size|data|empty|fence|command_buffer
+|winding|cull_mode|primitive_type|triangle_fill_mode|depth_clip_mode|depth_stencil_state|os_log
+|(render|compute)_(command|pipeline_state)|(visible|intersection)_function_table
 |r(g|gba)?(8|16)[su]norm|rgb10a2|rg11b10f|rgb9e5|srgba8unorm
 """
 

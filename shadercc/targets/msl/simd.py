@@ -11,7 +11,7 @@ from shadercc.ir.types import UINT, Foreign, Kind, scalar, vector
 from shadercc.ir.values import Value, constant, zero
 from shadercc.spirv.module import Instruction
 from shadercc.targets.msl import dialect as needs
-from shadercc.targets.msl.dialect import Dialect, Feature
+from shadercc.targets.msl.dialect import Dialect
 
 _SHUFFLES = {
     Op.BROADCAST: "simd_broadcast",
@@ -41,10 +41,12 @@ _LANE = scalar(Kind.UINT, 16)
 _VOTE, _VOTE_BITS = Foreign("simd_vote"), Foreign("simd_vote::vote_t")
 
 
-def require_simd(dialect: Dialect, shader: Shader, feature: Feature, origin: Instruction | None) -> None:
+def require_simd(dialect: Dialect, shader: Shader, origin: Instruction | None) -> None:
     if shader.stage is Stage.VERTEX:
         raise dialect.refuse(origin, "subgroup operations in a vertex shader")
-    dialect.require(needs.FRAGMENT_SIMD_GROUPS if shader.stage is Stage.FRAGMENT else feature, origin)
+    dialect.require(
+        needs.FRAGMENT_SIMD_GROUPS if shader.stage is Stage.FRAGMENT else needs.SIMD_GROUPS, origin
+    )
 
 
 def simd_rules(dialect: Dialect) -> Rules:
@@ -53,8 +55,7 @@ def simd_rules(dialect: Dialect) -> Rules:
 
 def _lower(dialect: Dialect, b: Builder, node: Node) -> Value:
     op, args = node.op, node.args
-    is_shuffle = op in _SHUFFLES or op in _QUAD_SWAPS
-    require_simd(dialect, b.shader, needs.SIMD_SHUFFLES if is_shuffle else needs.SIMD_GROUPS, node.origin)
+    require_simd(dialect, b.shader, node.origin)
     if node.type.width == 64:
         raise dialect.refuse(node.origin, "subgroup operations on 64-bit values")
     if op in _SHUFFLES:
@@ -68,6 +69,7 @@ def _lower(dialect: Dialect, b: Builder, node: Node) -> Value:
         halves = vector(UINT, 2)
         return b.vector([b.intrinsic(Op.CONVERT, "as_type<uint2>", halves, [bits]), zero(halves)])
     if isinstance(node, Reduction):
+        dialect.require(needs.SIMD_REDUCTIONS, node.origin)
         prefix = "" if node.extent == "reduce" else f"prefix_{node.extent}_"
         return b.intrinsic(op, f"simd_{prefix}{_COMBINERS[node.combine]}", node.type, args)
     return b.intrinsic(op, _DIRECT[op], node.type, args)

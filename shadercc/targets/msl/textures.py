@@ -5,9 +5,10 @@ from functools import cache
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role, root
 from shadercc.ir.ops import ATOMICS, IMAGE_OPS, Op
-from shadercc.ir.rewrite import NOTHING, Rules
+from shadercc.ir.rewrite import Rules
+from shadercc.ir.shader import Stage
 from shadercc.ir.types import BOOL, FLOAT, INT, UINT, VOID, Dimension, Foreign, Type, vector
-from shadercc.ir.values import Constant, Value, constant, from_bits, zero
+from shadercc.ir.values import Constant, Storage, Value, constant, from_bits, zero
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.functions import ATOMIC_FUNCTIONS
@@ -53,9 +54,11 @@ class _Lowering:
                 return self._gather()
             case Op.FETCH | Op.READ:
                 if node.op is Op.READ and "readonly" not in root(node.args[0]).qualifiers:
-                    self._method("fence", VOID, [], Op.WRITE)  # or it may miss this invocation's own writes
+                    builder.intrinsic(Op.WRITE, "fence", VOID, [builder.access(node.args[0])])
                 return self._texel("read", self._position())
             case Op.WRITE:
+                if builder.shader.stage is Stage.VERTEX and builder.shader.variables(Storage.OUTPUT):
+                    self._dialect.require(needs.VERTEX_IMAGE_WRITES, node.origin)
                 return self._method("write", VOID, [operands[Role.VALUE], *self._position()])
             case Op.QUERY_LOD:
                 self._dialect.require(needs.QUERY_LOD, node.origin)
@@ -97,8 +100,12 @@ class _Lowering:
 
     def _level(self) -> list[Value]:
         operands, origin = self._operands, self._node.origin
-        is_first_level = operands.get(Role.LOD) is zero(FLOAT)
-        if Role.REFERENCE in operands and not is_first_level and self._present(Role.LOD, Role.BIAS, Role.DDX):
+        gradients = self._present(Role.DDX, Role.DDY)
+        if Role.REFERENCE in operands and gradients and all(each is zero(each.type) for each in gradients):
+            operands[Role.LOD] = zero(FLOAT)  # the same level, which every Mac can compare at
+            del operands[Role.DDX], operands[Role.DDY]
+        has_level = operands.get(Role.LOD, zero(FLOAT)) is not zero(FLOAT)
+        if Role.REFERENCE in operands and (has_level or self._present(Role.BIAS, Role.DDX, Role.MIN_LOD)):
             self._dialect.require(needs.COMPARE_LEVELS, origin)
         if Role.MIN_LOD in operands:
             self._dialect.require(needs.MIN_LOD, origin)
@@ -163,12 +170,17 @@ class _Lowering:
             node.op in (Op.ATOMIC_MIN, Op.ATOMIC_MAX) and node.type is not stored
         ):
             raise self._dialect.refuse(node.origin, f"this atomic on an image of {stored}")
+        if self._form.dimension is Dimension.CUBE:
+            raise self._dialect.refuse(node.origin, "atomics on a cube image")
         values = [builder.splat(builder.bitcast(each, stored), 4) for each in node.args[1:]]
         if node.op is Op.ATOMIC_COMPARE_EXCHANGE:
             return builder.bitcast(self._compare_exchange(*values), node.type)
-        type = VOID if node.type is VOID else vector(stored, 4)
-        old = self._method(ATOMIC_FUNCTIONS[node.op], type, [*self._position(), *values], node.op)
-        return NOTHING if type is VOID else builder.bitcast(builder.extract(old, 0), node.type)
+        if node.op is Op.ATOMIC_STORE:
+            return self._method("atomic_store", VOID, [*values, *self._position()], node.op)
+        old = self._method(
+            ATOMIC_FUNCTIONS[node.op], vector(stored, 4), [*self._position(), *values], node.op
+        )
+        return builder.bitcast(builder.extract(old, 0), node.type)
 
     def _compare_exchange(self, expected: Value, value: Value) -> Value:
         """Metal's may fail though the values are equal."""

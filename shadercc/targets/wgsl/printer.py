@@ -191,8 +191,7 @@ class WgslPrinter(Printer):
             )
         if node.type is not VOID:
             return f"let {self.name(node)} = {self.operation(node)[0]}"
-        text = super().statement(node)
-        return f"({text[:-2]}){text[-2:]}" if text.startswith("*") and text.endswith(("++", "--")) else text
+        return super().statement(node)
 
     def scope(self, block: Block) -> None:
         self.braced("loop", block if terminates(block) else [*block, Node(VOID, Op.BREAK, [])])
