@@ -220,11 +220,14 @@ def test_wrong_reflection_is_different(run):
 
 
 def test_an_argument_buffer_is_filled_by_id(run):
-    msl = "struct Set {{ device float* {} [[id(0)]]; device float* {} [[id(1)]]; }};"
+    msl = "struct Set {{ device float* {} [[id(0)]]; device float* {} [[id(1)]];"
+    msl += "constant uint* unbound [[id(2)]]; }};"
     msl += "kernel void main0(constant Set& set [[buffer(0)]]) {{ *set.a = *set.b + 9; }}"
     target = shadercc.Target("msl30", argument_buffers=True)
     assert str(run(TWO_BUFFERS, "comp", msl.format("a", "b"), target=target)) == "same"
     assert run(TWO_BUFFERS, "comp", msl.format("b", "a"), target=target).outcome == "different"
+    reads_null = msl.format("a", "b").replace("+ 9", "+ 9 + *set.unbound")
+    assert run(TWO_BUFFERS, "comp", reads_null, target=target).outcome == "different"
 
 
 @pytest.mark.parametrize(

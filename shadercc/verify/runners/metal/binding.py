@@ -46,6 +46,8 @@ class Bindings:
         """What the harness makes a pointer, a texture or a sampler from."""
         handle, declaration = _handle(port.argument_buffer, port.number), port.declaration
         if declaration.is_indirect:
+            if port.argument_buffer is not None and handle not in self._buffers:
+                return np.zeros(2, "u4")  # a host may leave null what the shader does not use
             return address(_found(self._buffers, handle, "buffer"))
         if declaration.base_type.startswith(("texture", "depth")):
             if handle in self._textures and _declared(port) != _kind(self._textures[handle].info):
