@@ -72,6 +72,7 @@ STATEMENTS = {
     "cast between spaces": "((volatile «threadgroup|device» float*)&d.v)[d.i] = f",
     "store to constant": "«c|d».pair = b ? c.pair : g.pair",
     "swizzle stored to constant": "«c|g».v.zy = b ? uv : -d.v.xy",
+    "volatile store to constant": "volatile «constant Data& r = c|device Data& r = d»; v = r.v; r.p = r.w",
     "pointer without space": "«|thread »float* p = &f",
     "reference without space": "const «|device »Pair& p = d.pair",
     "cast without space": "f = *(«|thread »float*)&v",
@@ -146,7 +147,7 @@ PROGRAMS = {
     "buffer limit": "kernel void k(device int* a [[buffer(«31|30»)]]) {}",
     "sampler limit": "kernel void k(array<sampler, 2> a [[sampler(«15|14»)]]) {}",
     "id twice": (
-        "struct Set { device int* a [[id(0)]]; texture2d<float> t [[id(«0|1»)]]; };"
+        "struct Set { coherent(device) device int* a [[id(0)]]; texture2d<float> t [[id(«0|1»)]]; };"
         "kernel void k(constant Set& set [[buffer(0)]]) { *set.a = set.t.get_width(); }"
     ),
     "written depth": "kernel void k(«depth2d|texture2d»<float, access::write> t [[texture(0)]]) {}",

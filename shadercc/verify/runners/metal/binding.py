@@ -77,8 +77,8 @@ class Bindings:
                 _bind(self._samplers, handle, scenario.samplers[sampler])
             elif slot.register == "buffer" and key in scenario.buffers:
                 _bind(self._buffers, handle, self._memory.setdefault(key, memory(scenario.buffers[key])))
-            elif slot.register in ("texture", "color") and slot.image:
-                texels = self._images.setdefault(key, Texels(scenario.textures[key], slot.image))
+            elif slot.register in ("texture", "color") and (info := slot.image or resource.image):
+                texels = self._images.setdefault(key, Texels(scenario.textures[key], info))
                 _bind(self._textures if slot.register == "texture" else self.attachments, handle, texels)
                 self._swizzles[handle] = scenario.textures[key].swizzle
             else:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 ATTRIBUTES = re.compile(r"\[\[((?:[^\[\]])*)\]\]")
 _IGNORED = re.compile(r"//[^\n]*|/\*.*?\*/|^[ \t]*#(?:\\\n|[^\n])*", re.DOTALL | re.MULTILINE)
+_DECORATION = re.compile(rf"{ATTRIBUTES.pattern}|\b(?:coherent|alignas)\s*\(\w+\)")
 _ATTRIBUTE = re.compile(r"([\w:]+)\s*(?:\(((?:[^()]|\([^()]*\))*)\))?")
 _DECLARATION = re.compile(r"\s*(.*?[\s*&>])\s*(\w+)\s*((?:\[[^\]]*\]\s*)*)", re.DOTALL)
-_STRUCT = re.compile(r"\b(?:struct|class)\s+(?:alignas\(\w+\)\s*)?(\w+)[^(){};=]*$")
+_STRUCT = re.compile(r"\b(?:struct|class)\s+(\w+)[^(){};=]*$")
 _ENTRY_POINT = re.compile(r"\b(kernel|vertex|fragment)\s+([^(){};]*?)\s*\b(\w+)\s*\(")
 
 
@@ -69,7 +70,7 @@ class Source:
         self.structs: dict[str, list[Declaration]] = {}
         self.entry_points: list[EntryPoint] = []
         self.others: list[Statement] = []
-        self._bare = ATTRIBUTES.sub(lambda match: blank(match[0]), self.code)
+        self._bare = _DECORATION.sub(lambda match: blank(match[0]), self.code)
         for statement in self._statements(0, len(text)):
             self._add(statement)
 

@@ -94,7 +94,7 @@ template <class T, int N, bool Packed> struct vector : operators<T, N> {
 
     // Templates, so that the class stays trivial to copy.
     template <bool P> vector(const volatile vector<T, N, P>& other) : vector((const vector<T, N, P>&)other) {}
-    template <class = void> vector operator=(const vector& other) volatile { return *(vector*)this = other; }
+    template <class = void> vector operator=(vector other) volatile { return *(vector*)this = other; }
 
     STAND_IN_COMPONENT T& operator[](long index) volatile {
         return *(STAND_IN_COMPONENT T*)((T*)this + index);
