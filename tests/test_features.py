@@ -134,7 +134,7 @@ def test_storage_images(verifier, target):
     layout(binding = 2, r32i) uniform iimage1D counts; layout(binding = 3, r32ui) uniform uimageBuffer words;
     void main() {
         ivec3 me = ivec3(gl_LocalInvocationID.xy, 2);
-        imageStore(cube, me.yxz, imageLoad(source, me) + imageSize(source).z);
+        imageStore(cube, me.yxz, round(imageLoad(source, me) * 255) + imageSize(source).z);
         imageAtomicAdd(counts, me.x, me.y - 5); imageAtomicMax(words, me.y, uint(me.x) << 30);
     }"""
     assert_same(verifier, spirv(source), target)

@@ -237,8 +237,38 @@ def test_specialisation_constants(verifier, target):
     assert_same(verifier, spirv(source), target)
 
 
+def test_derived_constants_may_overflow_and_guard_a_division(verifier, target):
+    source = f"""{BUFFER} layout(constant_id = 0) const int N = 0;
+    layout(constant_id = 1) const int BITS = 31;
+    layout(constant_id = 2) const float FAR = 3e38;
+    void main() {{
+        d[0] = N > 0 ? 64 / N : 7; d[1] &= int(~0u << BITS); d[2] = 1 << BITS; d[3] = int(FAR * 2.0 > d[4]);
+    }}"""
+    assert_same(verifier, spirv(source), target)
+
+
+def test_members_named_after_what_their_struct_needs(verifier, target):
+    source = f"""{BUFFER} layout(constant_id = 0) const int N = 2; struct Mat {{ int x; }};
+    struct Two {{ int N; Mat Mat; Mat other; int list[N]; }};
+    void main() {{ Two two; two.Mat.x = d[1]; two.list[1] = 5; d[0] = two.Mat.x + two.list[1]; }}"""
+    assert_same(verifier, spirv(source), target)
+
+
 def test_names_that_the_languages_keep(verifier, target):
-    names = ["kernel", "device", "level", "array", "f32", "ptr", "target", "select", "in_", "float4", "Array", "read"]
+    names = [
+        "kernel",
+        "device",
+        "level",
+        "array",
+        "f32",
+        "ptr",
+        "target",
+        "select",
+        "in_",
+        "float4",
+        "Array",
+        "read",
+    ]
     source = f"""layout(binding = 0) buffer depth2d {{ int {", ".join(names)}; }} vertex;
     struct texture_2d {{ int fn; }};
     int saturate(texture_2d let) {{ return let.fn; }}

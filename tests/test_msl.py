@@ -125,6 +125,14 @@ def test_function_constants_and_those_that_must_be_macros():
     assert "constant bool ON_given [[function_constant(7)]];" in result.code
 
 
+def test_a_constant_that_counts_textures_is_fixed():
+    source = f"""{OUT} layout(constant_id = 1) const int N = 2; layout(binding = 0) uniform sampler2D t[N];
+    void main() {{ color = texture(t[1], at.xy); }}"""
+    result = translated(source, "msl21", "frag")
+    assert result.reflection.constants == ()
+    assert "'N' counts resources, so it is fixed at 2" in result.warnings[0]
+
+
 def test_sparse_feedback_needs_no_warning(tmp_path):
     source = f"""#extension GL_ARB_sparse_texture2 : require
     #extension GL_ARB_sparse_texture_clamp : require

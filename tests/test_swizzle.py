@@ -15,7 +15,7 @@ layout(binding = 0) buffer Results {{ vec2 uv; {prefix}vec4 r[7][7]; }};
 {prefix}vec4 through_a_call({prefix}sampler2D image) {{ return textureGatherOffset(image, uv, ivec2(1), 2); }}
 #define READ(i) r[i][0] = {sample}; r[i][1] = texelFetch(t[i], ivec2(3, 1), 1); \\
     r[i][2] = textureGather(t[i], uv, 0); r[i][3] = textureGather(t[i], uv, 1); \\
-    r[i][4] = textureGather(t[i], uv, 2); r[i][5] = textureGather(t[i], uv, 3);
+    r[i][4] = textureGather(t[i], uv, 2); r[i][5] = textureGather(t[i], uv, 3); \\
     r[i][6] = through_a_call(t[i]);
 void main() {{ uv += 0.01; READ(0) READ(1) READ(2) READ(3) READ(4) READ(5) READ(6) }}"""
 

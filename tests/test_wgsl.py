@@ -82,6 +82,34 @@ def test_barriers_that_depend_on_the_workgroup_and_its_memory(verifier, prepare)
     assert_same(verifier, prepare(spirv(source)))
 
 
+def test_barriers_that_depend_on_a_shared_counter_and_on_components(verifier):
+    source = f"""{BUFFER} layout(local_size_x = 4) in; shared uint count; shared ivec2 range;
+    void main() {{
+        if (gl_LocalInvocationIndex == 0) {{ count = 0; range = ivec2(1, d[7]); }}
+        barrier(); atomicAdd(count, 1); barrier();
+        if (count == 0) return;
+        for (int i = range.x; i <= range.y; i++) {{ d[gl_LocalInvocationIndex] += int(count); barrier(); }}
+    }}"""
+    assert_same(verifier, spirv(source))
+
+
+@pytest.mark.parametrize(("majorness", "store"), [("row", "m[me] = vec4(me)"), ("column", "m[1][me] = me")])
+def test_invocations_do_not_share_a_vector_that_the_source_kept_apart(verifier, majorness, store):
+    source = f"""layout(local_size_x = 4) in; layout(binding = 0, {majorness}_major) buffer B {{ mat4 m; }};
+    void main() {{ uint me = gl_LocalInvocationIndex; {store}; }}"""
+    assert "mat4x4" not in translated(source, "wgsl").code
+    assert_same(verifier, spirv(source))
+
+
+def test_an_element_has_one_binding_whichever_others_a_stage_uses():
+    def bindings(*elements):
+        reads = " + ".join(f"texture(maps[{each}], at.xy)" for each in elements)
+        source = f"{OUT} layout(binding = 0) uniform sampler2D maps[8]; void main() {{ color = {reads}; }}"
+        return layouts(translated(source, "wgsl", "frag"))
+
+    assert bindings(5) | bindings(7) == bindings(7, 5)
+
+
 def test_a_barrier_that_wgsl_cannot_prove_uniform_is_refused_with_its_cause():
     source = """layout(local_size_x = 4) in; layout(binding = 0) buffer B { int count, r; } state;
     void main() { for (int i = 0; i < state.count; i++) barrier(); state.r = 1; }"""

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from shadercc.ir.types import Array, Kind, Type, Varying, Vector
+from shadercc.ir.types import Array, Kind, Type, Varying, Vector, element_count
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
 
@@ -116,10 +116,28 @@ class Resource:
     binding: int
     attachment: int | None = None  # a subpass input's index
     is_readonly: bool = False
+    # These speak for all the stages and variants of a program.
+    is_foreign: bool = False  # only another of them declares it
+    most: int = 0  # elements
+    uses: tuple["Use", ...] = ()
+    suffix: str = ""  # for its names, where another stage has them for something else
+
+    @property
+    def extent(self) -> int:
+        """How many slots it takes."""
+        return max(self.most, element_count(self.type))
 
     @property
     def slot(self) -> "Slot":
         return Slot(self.set, self.binding)
+
+
+class Use(NamedTuple):
+    """One way in which a texture or a sampler is used. Some targets need a declaration for each."""
+
+    compares: bool
+    sampler: tuple[int, ...] = ()  # the set and binding of a texture's separate sampler
+    samplers: int = 1  # in that sampler's array
 
 
 class Slot(NamedTuple):

@@ -23,7 +23,11 @@ def types_in_code(shader: Shader) -> set[Type]:
 
 def ids_in_lengths(shader: Shader, types: Iterable[Type]) -> set[int]:
     arrays = {each for type in types for each in contained(type) if isinstance(each, Array)}
-    waiting: list[Value] = [each.specialised for each in arrays if each.specialised]
+    return ids_in(shader, (each.specialised for each in arrays if each.specialised))
+
+
+def ids_in(shader: Shader, constants: Iterable[Value]) -> set[int]:
+    waiting = list(constants)
     definitions = {node.args[0]: node.args[1] for node in shader.definitions if node.op is Op.DEFINE}
     found = set()
     while waiting:

@@ -47,6 +47,7 @@ def defer_demotion(shader: Shader, always: bool = False) -> None:
     rewrite(
         shader,
         {
+            Op.UNREACHABLE: lambda builder, _: discard(builder),  # some front ends end a demotion so
             Op.DEMOTE: lambda builder, _: builder.store(demoted, constant(BOOL, 1)),
             Op.IS_HELPER: lambda builder, node: builder.op(
                 Op.OR, builder.load(demoted), began_as_helper(builder, node)

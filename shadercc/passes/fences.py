@@ -8,7 +8,7 @@ therefore merely part of the barriers. With them, it has to become one, so every
 
 from functools import cache
 
-from shadercc.ir.nodes import Barrier, Block, Construct, root, unsupported
+from shadercc.ir.nodes import Barrier, Block, Construct, Node, root, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.values import Storage
@@ -44,11 +44,16 @@ def remove_fences(shader: Shader, has_subgroup_barriers: bool, remedy: str) -> N
     uniformity = cache(lambda: Uniformity(shader))
     for node in shader.nodes():
         if isinstance(node, Barrier) and node.waits_for in ("", "" if has_subgroup_barriers else "subgroup"):
-            if shader.stage is not Stage.COMPUTE or not all(map(is_shared_load, uniformity().causes(node))):
+            if shader.stage is not Stage.COMPUTE or not all(map(_is_agreed, uniformity().causes(node))):
                 what = "a subgroup barrier" if node.waits_for else "a memory barrier"
                 cause = f"this target cannot express {what} unless a whole workgroup reaches it; use {remedy}"
                 raise unsupported(node.origin, cause)
             node.waits_for = "workgroup"
+
+
+def _is_agreed(cause: Node) -> bool:
+    """Unless the shader races, all invocations load the same plain value."""
+    return cause.op is Op.LOAD and is_shared_load(cause)
 
 
 def _merge_neighbours(block: Block) -> None:

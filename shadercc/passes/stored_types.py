@@ -11,10 +11,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from shadercc.ir.builder import Builder, part_type
-from shadercc.ir.nodes import indices, root
+from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Array, Kind, Matrix, Struct, Type, Vector, array, atomic, innermost
+from shadercc.ir.types import (
+    VOID,
+    Array,
+    Kind,
+    Matrix,
+    Strides,
+    Struct,
+    Type,
+    Vector,
+    array,
+    atomic,
+    innermost,
+)
 from shadercc.ir.values import Constant, Storage, Value, Variable
 from shadercc.passes.views import Direct, Elements, Finder, Location, Scattered, View, relocate
 
@@ -32,7 +44,7 @@ def declare_atomics(shader: Shader) -> None:
     paths: dict[Variable, set[_Path]] = defaultdict(set)
     for node in () if shader.ops.isdisjoint(ATOMICS) else shader.nodes():
         if node.op in ATOMICS and root(node.args[0]).storage in _SHARED:
-            paths[root(node.args[0])].add(_follow(root(node.args[0]).type, indices(node.args[0]))[0])
+            paths[root(node.args[0])].add(_follow(root(node.args[0]).type, indices(node.args[0])))
     _store_as(shader, paths, as_atomic)
 
 
@@ -41,13 +53,22 @@ def contended_vectors_as_arrays(shader: Shader) -> None:
     paths: dict[Variable, set[_Path]] = defaultdict(set)
     for node in shader.nodes() if shader.variables(*_SHARED) else ():
         if (node.op is Op.STORE or node.op in ATOMICS) and root(node.args[0]).storage in _SHARED:
-            variable, steps = root(node.args[0]), indices(node.args[0])
-            path, type = _follow(variable.type, steps[:-1])
-            is_in_matrix = isinstance(_follow(variable.type, steps[:-2])[1], Matrix)
-            is_component = bool(steps) and isinstance(type, Vector) and not is_in_matrix
-            if is_component and (node.op in ATOMICS or not isinstance(steps[-1], Constant)):
-                paths[variable].add(path)
-    _store_as(shader, paths, _as_array)
+            paths[root(node.args[0])].update(_contended(node))
+    _store_as(shader, {variable: found for variable, found in paths.items() if found}, _as_scalars)
+
+
+def _contended(node: Node) -> Iterator[_Path]:
+    """The vector or matrix in which a store picks a component that its neighbours may not."""
+    type, steps, is_row_major = root(node.args[0]).type, indices(node.args[0]), False
+    for at, step in enumerate(steps):
+        if isinstance(type, Vector | Matrix):
+            picks = steps[at + (isinstance(type, Matrix) and not is_row_major) :][:1]
+            if node.op in ATOMICS or not all(isinstance(each, Constant) for each in picks):
+                yield _follow(root(node.args[0]).type, steps[:at])
+            return
+        if isinstance(type, Struct) and isinstance(step, Constant):
+            is_row_major = type.members[step.bits].strides.row_major
+        type = part_type(type, step)
 
 
 def shared_matrices_as_arrays(shader: Shader) -> None:
@@ -65,6 +86,13 @@ def _as_array(type: Type) -> _Stored:
     return array(type.element, type.count), lambda at: Elements(type, at, partial(Direct, type.element))
 
 
+def _as_scalars(type: Type) -> _Stored:
+    if not isinstance(type, Matrix):
+        return _as_array(type)
+    column, view = _as_array(type.element)
+    return array(column, type.count), lambda at: Elements(type, at, view)
+
+
 @dataclass(slots=True)
 class _Cell(Direct):
     def load(self, builder: Builder) -> Value:
@@ -74,12 +102,12 @@ class _Cell(Direct):
         builder.emit(Op.ATOMIC_STORE, VOID, self.place(builder), value)
 
 
-def _follow(type: Type, steps: Sequence[Value]) -> tuple[_Path, Type]:
+def _follow(type: Type, steps: Sequence[Value]) -> _Path:
     path = []
     for step in steps:
         path.append(step.bits if isinstance(type, Struct) and isinstance(step, Constant) else 0)
         type = part_type(type, step)
-    return tuple(path), type
+    return tuple(path)
 
 
 def _store_as(shader: Shader, paths: Mapping[Variable, set[_Path]], leaf: Callable[[Type], _Stored]) -> None:
@@ -105,8 +133,9 @@ def _stored(type: Type, paths: set[_Path], leaf: Callable[[Type], _Stored]) -> _
     members = []
     for member, (stored, _) in zip(type.members, parts, strict=True):
         old, strides = innermost(member.type), member.strides
-        if isinstance(old, Vector) and stored is not member.type:
-            strides = strides._replace(arrays=(*strides.arrays, old.width // 8))
+        if isinstance(old, Vector | Matrix) and stored is not member.type:
+            inner = (strides.matrix, old.width // 8)[isinstance(old, Vector) :]
+            strides = Strides((*strides.arrays, *(inner[::-1] if strides.row_major else inner)))
         members.append(replace(member, type=stored, strides=strides))
     return Struct(type.name, tuple(members)), lambda where: Scattered(
         type, lambda at: parts[at][1](where.at(at))

@@ -21,7 +21,7 @@ _CONSTANT = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST)
 
 
 def is_shared_load(node: Node) -> bool:
-    return node.op is Op.LOAD and root(node.args[0]).storage is Storage.WORKGROUP
+    return node.op in (Op.LOAD, Op.ATOMIC_LOAD) and root(node.args[0]).storage is Storage.WORKGROUP
 
 
 class _State(NamedTuple):

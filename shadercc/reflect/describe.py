@@ -9,7 +9,6 @@ from shadercc.ir import values
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     BOOL,
-    COMPARISON_SAMPLER,
     Array,
     Dimension,
     Image,
@@ -23,7 +22,7 @@ from shadercc.ir.types import (
 from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, Value, Variable
 from shadercc.reflect import model
 from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
-from shadercc.reflect.slots import HOST_STRIDE
+from shadercc.reflect.slots import HOST_STRIDE, use_of
 from shadercc.reflect.varyings import split
 
 _PLAIN_STAGES = (Stage.VERTEX, Stage.FRAGMENT)
@@ -162,7 +161,7 @@ def _slot(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.Sl
         count=element_count(variable.type),
         image=_image(inner),
         sampler=_binding(variable.sampler),
-        comparison=inner.form.comparison if isinstance(inner, Image) else inner is COMPARISON_SAMPLER,
+        comparison=use_of(variable).compares,
         uniforms=tuple(plain_uniforms(name, Member("", inner), names.member_name)) if is_plain else (),
         element=variable.element,
         layout=layouts.get(variable),

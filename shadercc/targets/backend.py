@@ -1,12 +1,12 @@
 """What a target works with. Its package has a function `emit(source, entry_point, target) -> Emitted`."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from shadercc.errors import Place
 from shadercc.ir.check import check
-from shadercc.ir.nodes import unsupported
+from shadercc.ir.nodes import place_of, unsupported
 from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import SpecConstant
@@ -33,6 +33,16 @@ class Source:
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
+
+    def with_defaults(self, reasons: Mapping[SpecConstant, str]) -> tuple["Source", dict[str, Place]]:
+        """Fixes the constants that a target cannot leave open, and warns of each."""
+        warnings = {
+            f"the specialisation constant '{each.name or each.id}' {reason}, so it is fixed at "
+            f"{each.default.number}; set it with the option 'constants'": place_of(each.origin)
+            for each, reason in reasons.items()
+        }
+        defaults = Constants({each.id: each.default.number for each in reasons})
+        return Source(self.module, defaults) if reasons else self, warnings
 
     def lifted(self, entry_point: str | None) -> Shader:
         """Shared by all targets, so only to be looked at."""

@@ -148,7 +148,7 @@ class Inputs:
         if format.numeric == "UFLOAT":  # the mask clears each top exponent bit, and so every NaN
             return np.asarray(self._random.integers(0, 1 << 32, shape) & 0x7FDFFBFF, format.dtype)
         most = min(
-            np.iinfo(format.dtype).max, 1 << 20 if format.is_integer and format.channels > 1 else 1 << 32
+            np.iinfo(format.dtype).max, 1 << 15 if format.is_integer and format.channels > 1 else 1 << 32
         )
         return np.asarray(
             self._random.integers(-most if format.dtype[0] == "i" else 0, most, shape), format.dtype

@@ -1,5 +1,7 @@
 """The Metal Shading Language."""
 
+from shadercc.ir.types import Array
+from shadercc.passes.array_lengths import ids_in
 from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.msl.dialect import Dialect
@@ -13,6 +15,14 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     options = target.options
     assert isinstance(options, MslOptions)
     dialect = Dialect(target.language, options.platform)
+    lifted = source.lifted(entry_point)
+    counts = (each.type.specialised for each in lifted.resources if isinstance(each.type, Array))
+    fixed = ids_in(lifted, filter(None, counts))  # or the indices after such an array would move
+    source, warnings = source.with_defaults(
+        {each: "counts resources" for each in lifted.spec_constants if each.id in fixed}
+    )
     shader = source.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
-    return Emitted(document.print(), describe(shader, target.language, document, ()), shader.warnings)
+    return Emitted(
+        document.print(), describe(shader, target.language, document, ()), warnings | shader.warnings
+    )

@@ -36,6 +36,7 @@ from shadercc.passes.stored_types import shared_matrices_as_arrays
 from shadercc.passes.subgroup_polyfills import MASK_BALLOTS, SUBGROUP_POLYFILLS
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.texture_swizzle import swizzle_textures
+from shadercc.passes.total_definitions import make_definitions_total
 from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.passes.volatile_scalars import access_volatiles_by_scalar
 from shadercc.passes.wrapping import WRAP_SIGNED
@@ -98,6 +99,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield partial(assign_indices, dialect=dialect, options=options)
 
     # Operations.
+    yield partial(make_definitions_total, shifts_may_lose_bits=True)
     yield rewriting(texture_rules(dialect), *function_rules(dialect), WRAP_SIGNED, simd_rules(dialect))
     yield lower_exits
     yield gather_stage_variables

@@ -1,6 +1,8 @@
 """Spells MSL's types, literals and expressions."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from shadercc.ir.builder import part_type
@@ -30,6 +32,7 @@ from shadercc.targets.msl.reserved import RESERVED
 from shadercc.targets.msl.textures import COMPONENT
 from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
 
+_MEMBER = re.compile(r"([^[]*) (\w+)((?: ?\[.*)?)")  # its type, its name, and its attributes or length
 _INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
 _MEMORY_FLAGS = {"buffer": "mem_device", "image": "mem_texture", "workgroup": "mem_threadgroup"}
 _GROUPS = {"subgroup": "simdgroup", "workgroup": "threadgroup", "device": "device"}
@@ -107,6 +110,18 @@ class MslPrinter(Printer):
         if isinstance(type, Array) and not type.count:
             return f"{self.type_name(type.element)} {name}[1]"
         return f"{self.type_name(type)} {name}"
+
+    def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
+        """A member hides the type or constant of its name, for the whole struct."""
+        parts = [match.groups() for each in members if (match := _MEMBER.fullmatch(each))]
+        names = {member for _, member, _ in parts}
+        types = (
+            re.sub(r"(?<![:\w])\w+", lambda word: "::" * (word[0] in names) + word[0], each[0])
+            for each in parts
+        )
+        return super().struct_lines(
+            name, [f"{type} {each[1]}{each[2]}" for type, each in zip(types, parts, strict=True)]
+        )
 
     def result_type(self, function: Function) -> str:
         return self.type_name(function.result)

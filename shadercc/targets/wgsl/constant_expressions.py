@@ -25,7 +25,7 @@ _NEVER_FAIL = COMPARISONS | {
     *(Op.NOT, Op.AND, Op.OR, Op.ANY, Op.ALL, Op.BIT_NOT, Op.BIT_AND, Op.BIT_OR, Op.BIT_XOR),
 }
 _NOT_EVALUATED = (Op.COPY, Op.CALL, Op.BALLOT, Op.REDUCE, Op.ELECT)
-# No override that a person would set makes these overflow.
+# Where their operands are integers, which wrap.
 _SAFE_ON_OVERRIDES = (Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.CONVERT)
 
 
@@ -58,8 +58,8 @@ def defer_constant_expressions(shader: Shader) -> None:
             ):
                 return folded
             is_cast = node.op is Op.BITCAST and node.type.is_integer
-            has_override = any(isinstance(arg, SpecConstant) for arg in node.args)
-            if node.op in _NEVER_FAIL or is_cast or (has_override and node.op in _SAFE_ON_OVERRIDES):
+            wraps = all(arg.type.is_integer for arg in node.args) and node.type.width == 32 and not is_known
+            if node.op in _NEVER_FAIL or is_cast or (wraps and node.op in _SAFE_ON_OVERRIDES):
                 constants.add(node)
             else:
                 positions = [0]

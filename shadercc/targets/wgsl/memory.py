@@ -1,11 +1,11 @@
 """Access modes, atomics and barriers."""
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Barrier, Node, place_of, root, unsupported
+from shadercc.ir.nodes import Barrier, Node, indices, place_of, root, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules, rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, VOID, Foreign, Image, scalar
+from shadercc.ir.types import BOOL, VOID, Atomic, Foreign, Image, Vector, scalar
 from shadercc.ir.values import Storage, Value
 from shadercc.passes.memory_access import infer_access
 from shadercc.passes.uniformity import Uniformity, is_shared_load
@@ -49,13 +49,21 @@ def make_barriers_uniform(shader: Shader) -> None:
         if node not in steering:
             return None
         node.name = node.name or "agreed"  # so it stays a statement, which no `&&` can skip
-        return builder.intrinsic(Op.LOAD, "workgroupUniformLoad", node.type, node.args)
+        (place,), path = node.args, indices(node.args[0])
+        whole = builder.access(root(place), *path[:-1])
+        if path and isinstance(whole.type, Vector):  # a component has no address
+            return builder.extract(
+                builder.intrinsic(Op.LOAD, "workgroupUniformLoad", whole.type, [whole]), path[-1]
+            )
+        type = scalar(place.type.kind, 32) if isinstance(place.type, Atomic) else node.type
+        return builder.bitcast(builder.intrinsic(Op.LOAD, "workgroupUniformLoad", type, [place]), node.type)
 
-    rewrite(shader, {Op.LOAD: load})
+    rewrite(shader, {Op.LOAD: load, Op.ATOMIC_LOAD: load})
 
 
 def _depends_on(cause: Node) -> str:
-    name, place = root(cause.args[0]).name if cause.op is Op.LOAD else "", place_of(cause.origin)
+    variable, place = root(cause.args[0]) if cause.op is Op.LOAD else None, place_of(cause.origin)
+    name = variable and (variable.name or (variable.resource and str(variable.type)))
     value = (f"'{name}'" if name else "a value") + (f" at {place}" if place.line else "")
     return (
         f"WGSL must be able to prove that every invocation reaches a barrier, and this one depends on {value}"

@@ -38,6 +38,7 @@ from shadercc.passes.subgroup_polyfills import SUBGROUP_POLYFILLS
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.texel_buffers import texel_buffers_as_textures
 from shadercc.passes.texture_swizzle import swizzle_textures
+from shadercc.passes.total_definitions import make_definitions_total
 from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.options import WgslOptions
@@ -105,6 +106,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield assign_bindings
 
     # Operations. Uniformity is judged on the control flow that Tint will see.
+    yield partial(make_definitions_total, shifts_may_lose_bits=False)
     yield rewriting(REMOVE_FALL_THROUGH)
     yield lower_exits
     yield open_endless_loops

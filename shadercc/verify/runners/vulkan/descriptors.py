@@ -105,7 +105,7 @@ class Descriptors:
             layers, _, height, width, _ = levels[0].shape
             image = run.image(format, (layers, 1, height, width), usage, view, samples=texture.samples)
             self._write_samples(image, texture)
-            return image
+            return image._replace(view=run.view(image.handle, format, view, 1, layers, swizzle))
         image = run.image(
             format,
             levels[0].shape[:4],

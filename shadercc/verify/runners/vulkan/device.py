@@ -183,12 +183,14 @@ class Run(ExitStack):
                 dstAccessMask=_ANY_ACCESS, newLayout=GENERAL, image=handle, subresourceRange=whole
             )
         )
-        view_type = getattr(vk, f"VK_IMAGE_VIEW_TYPE_{view}")
-        made = self.create(
-            "ImageView", image=handle, viewType=view_type, format=number, subresourceRange=whole,
-            components=vk.VkComponentMapping(*swizzle.to_bytes(4, "little")),
+        return Image(handle, self.view(handle, format, view, levels, layers, swizzle), format, shape)
+
+    def view(self, image: Any, format: Format, kind: str, levels: int, layers: int, swizzle: int) -> Any:
+        return self.create(
+            "ImageView", image=image, viewType=getattr(vk, f"VK_IMAGE_VIEW_TYPE_{kind}"),
+            format=vulkan_format(format), components=vk.VkComponentMapping(*swizzle.to_bytes(4, "little")),
+            subresourceRange=vk.VkImageSubresourceRange(_aspect(format), 0, levels, 0, layers),
         )  # fmt: skip
-        return Image(handle, made, format, shape)
 
     def _back(self, image: Any, is_sparse: bool) -> None:
         device = self.device
