@@ -3,6 +3,7 @@
 from typing import Any
 
 from shadercc.api import Module, Result, load, loads, translate
+from shadercc.build.variants import Variants
 from shadercc.errors import OptionError, ShaderError, UnsupportedError
 from shadercc.reflect.model import Reflection
 from shadercc.targets.target import Target
@@ -16,6 +17,7 @@ __all__ = [
     "ShaderError",
     "Target",
     "UnsupportedError",
+    "Variants",
     "generate",
     "load",
     "loads",

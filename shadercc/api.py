@@ -2,53 +2,124 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from shadercc.errors import OptionError, Place, ShaderError
+from shadercc.errors import Message, OptionError, Place, ShaderError, messages_of
+from shadercc.frontends.dispatch import checked_front_end, compile_source
+from shadercc.frontends.logs import Compiled, with_excerpt
+from shadercc.frontends.recipe import Recipe, checked_language, front_end_for, language_of, stage_named
 from shadercc.ir.shader import Shader
+from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
+from shadercc.spirv.includes import Includes, Reader, clean_path, read_disk
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
 from shadercc.targets.backend import Emitted, Source
-from shadercc.targets.options import Constants
+from shadercc.targets.options import Constants, Options
 from shadercc.targets.target import LANGUAGES, Target, as_target
 
 StrPath = str | os.PathLike[str]
 
 # Nested constructs are walked by recursion, a few frames for each of SPIR-V's 1,023 levels.
 _RECURSION_NEEDED = 20_000
+_NO_CONSTANTS = Constants({})
+
+
+def with_source_options(recipe: Recipe, options: Options) -> Recipe:
+    if recipe.language == "spirv":
+        return recipe
+    defines = {**dict(recipe.defines), **options.defines}
+    return recipe._replace(
+        defines=tuple(sorted((name, value) for name, value in defines.items() if value is not None)),
+        optimize=recipe.optimize or options.optimize,
+        debug_info=recipe.debug_info or options.debug_info,
+        vulkan_version=options.vulkan_version or recipe.vulkan_version,
+    )
 
 
 class Module:
-    """A loaded SPIR-V module. It serves any number of translations, in any order."""
+    """A loaded shader. It serves any number of translations, in any order."""
 
-    def __init__(self, spirv: SpirvModule, stage: str | None = None, entry_point: str | None = None) -> None:
-        self._spirv = spirv
-        self._stage = stage
-        self._entry_point = entry_point
-        self._sources: dict[Constants, Source] = {}
-        if stage or entry_point:
-            self._source(Constants({})).index.entry_point(self._choose(None))
+    def __init__(self, recipe: Recipe, data: bytes, read: Reader, compiled: Compiled | None = None) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_NEEDED))
+        self._recipe = recipe
+        self._data = data
+        self._read = cache(lambda path: data if path == recipe.file else read(path))
+        self._compiled = {recipe: compiled} if compiled else {}
+        self._modules: dict[Recipe, SpirvModule] = {}
+        self._sources: dict[tuple[int, Constants], Source] = {}
+        source = self._source(recipe)
+        if recipe.selector:
+            source.index.entry_point(recipe.selector)
 
     @property
     def entry_points(self) -> list[str]:
         """Names that `translate` takes. Where stages share a name, each is `stage:name`."""
-        return self._source(Constants({})).index.entry_point_names()
+        return self._source(self._recipe).index.entry_point_names()
 
-    def _source(self, constants: Constants) -> Source:
-        if constants not in self._sources:
-            self._sources[constants] = Source(self._spirv, constants)
-        return self._sources[constants]
+    def _compile(self, recipe: Recipe) -> Compiled:
+        if recipe not in self._compiled:
+            self._compiled[recipe] = compile_source(recipe, self._data, self._read)
+        return self._compiled[recipe]
 
-    def _lifted(self, entry_point: str | None, constants: Constants) -> Shader:
-        return self._source(constants).lifted(self._choose(entry_point))
+    def _source(self, recipe: Recipe, constants: Constants = _NO_CONSTANTS) -> Source:
+        recipe = self._recipe if recipe.language == "spirv" else recipe
+        if recipe not in self._modules:
+            data = self._data if recipe.language == "spirv" else self._compile(recipe).binary
+            self._modules[recipe] = read_module(data, recipe.file, Includes(recipe.include_path, self._read))
+        module = self._modules[recipe]
+        if (id(module), constants) not in self._sources:
+            self._sources[id(module), constants] = Source(module, constants)
+        return self._sources[id(module), constants]
 
-    def _choose(self, entry_point: str | None) -> str | None:
-        chosen = entry_point or self._entry_point
-        return f"{self._stage}:{chosen or ''}" if self._stage and ":" not in (chosen or "") else chosen
+    def _recipe_for(self, entry_point: str | None, options: Options) -> Recipe:
+        return with_source_options(self._recipe.with_entry_point(entry_point), options)
+
+    def _lifted(self, entry_point: str | None, options: Options) -> Shader:
+        recipe = self._recipe_for(entry_point, options)
+        return self._source(recipe, options.constants).lifted(recipe.selector)
+
+    def _emit(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> Emitted:
+        source = self._source(recipe, target.options.constants)
+        backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
+        emitted: Emitted = backend.emit(source.linked(linkage), recipe.selector, target)
+        return emitted._replace(warnings=source.warnings | emitted.warnings)
+
+    def _translate(
+        self, target: Target, entry_point: str | None = None, linkage: Linkage | None = None
+    ) -> tuple[Emitted, list[Message]]:
+        recipe = self._recipe_for(entry_point, target.options)
+        said = self._compile(recipe).warnings if recipe.language != "spirv" else ()
+        try:
+            emitted = self._emit(recipe, target, linkage)
+        except ShaderError as error:
+            if recipe.language == "spirv" or isinstance(error, OptionError):
+                raise
+            place = self._source_places(recipe, target, linkage).get(error.cause, Place(recipe.file))
+            raise type(error)(error.cause, place) from None
+        places = emitted.warnings
+        if places and recipe.language != "spirv":
+            places = dict.fromkeys(places, Place(recipe.file)) | self._source_places(recipe, target, linkage)
+        warnings = [*said, *(Message("warning", cause, places[cause]) for cause in emitted.warnings)]
+        if warnings and target.options.warnings_as_errors:
+            raise ShaderError(f"{warnings[0].cause} [warnings_as_errors]", warnings[0].place)
+        return emitted, warnings
+
+    def _source_places(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> dict[str, Place]:
+        """Only debug info has the source's lines, so a shader that draws a message is compiled again."""
+        with_lines = recipe._replace(debug_info=True) if isinstance(recipe.front_end, str) else recipe
+        try:
+            places = self._emit(with_lines, target, linkage).warnings
+        except ShaderError as error:
+            places = {error.cause: messages_of(error)[0].place}
+        return {
+            cause: with_excerpt(Place(clean_path(place.file or recipe.file), place.line), self._read)
+            for cause, place in places.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -65,12 +136,14 @@ def load(
     entry_point: str | None = None,
     defines: Mapping[str, object] | None = None,
     include_path: StrPath | Iterable[StrPath] = (),
+    language: str | None = None,
+    front_end: str | Sequence[StrPath] | None = None,
 ) -> Module:
-    """Reads SPIR-V, as a binary or as assembly; the content tells which."""
-    data = Path(path).read_bytes()
+    """Reads SPIR-V, as a binary or as assembly, or compiles GLSL, HLSL or Slang."""
     return loads(
-        data, file=path, stage=stage, entry_point=entry_point, defines=defines, include_path=include_path
-    )
+        Path(path).read_bytes(), file=path, stage=stage, entry_point=entry_point, defines=defines,
+        include_path=include_path, language=language, front_end=front_end,
+    )  # fmt: skip
 
 
 def loads(
@@ -81,14 +154,22 @@ def loads(
     entry_point: str | None = None,
     defines: Mapping[str, object] | None = None,
     include_path: StrPath | Iterable[StrPath] = (),
+    language: str | None = None,
+    front_end: str | Sequence[StrPath] | None = None,
 ) -> Module:
-    """As `load`, from memory. `file` names the data in messages, and includes are looked for beside it.
-
-    `stage` and `entry_point` choose among the module's entry points. SPIR-V has no use for `defines`.
-    """
-    content = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
+    """As `load`, from memory. `file` names the data in messages, and includes are looked for beside it."""
+    content, name = (
+        data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data),
+        clean_path(file),
+    )
     folders = [include_path] if isinstance(include_path, str | os.PathLike) else include_path
-    return Module(read_module(content, os.fspath(file), [Path(each) for each in folders]), stage, entry_point)
+    language = checked_language(language or language_of(name, content))
+    tool = front_end_for(language, checked_front_end(front_end))
+    if isinstance(tool, tuple) and read_disk(name) != content:
+        raise OptionError("a command reads its source from the disk, so use load, not loads", Place(name))
+    recipe = Recipe(name, language, tool, stage and stage_named(stage), None, tuple(map(clean_path, folders)))
+    options = Target("spirv", defines=defines or {}).options
+    return Module(with_source_options(recipe.with_entry_point(entry_point), options), content, read_disk)
 
 
 def translate(
@@ -97,17 +178,5 @@ def translate(
     """Raises UnsupportedError if the target cannot express the shader exactly."""
     if not isinstance(module, Module):
         raise OptionError(f"translate takes what load or loads returns, not {type(module).__name__}")
-    target = as_target(target).with_options(**options)
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_NEEDED))
-    source = module._source(target.options.constants)
-    backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
-    emitted: Emitted = backend.emit(source, module._choose(entry_point), target)
-    warnings: dict[str, Place] = source.warnings | emitted.warnings
-    if warnings and target.options.warnings_as_errors:
-        cause, place = next(iter(warnings.items()))
-        raise ShaderError(f"{cause} [warnings_as_errors]", place)
-    return Result(
-        emitted.code,
-        emitted.reflection,
-        [place.describe("warning", cause) for cause, place in warnings.items()],
-    )
+    emitted, warnings = module._translate(as_target(target).with_options(**options), entry_point)
+    return Result(emitted.code, emitted.reflection, [each.text() for each in warnings])

@@ -1,7 +1,10 @@
 """What shadercc raises, and how a message names its place."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+ERROR_FORMATS = ("gcc", "msvc")
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +19,10 @@ class Place:
     def __str__(self) -> str:
         return ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
 
-    def describe(self, severity: str, cause: str) -> str:
+    def describe(self, severity: str, cause: str, format: str = "gcc") -> str:
         where = str(self)
+        if format == "msvc" and self.line:
+            where = f"{self.file}({self.line}{f',{self.column}' if self.column else ''})"
         lines = [f"{where}: {severity}: {cause}" if where else f"{severity}: {cause}"]
         if self.excerpt:
             lines.append(f"  {self.excerpt}")
@@ -31,19 +36,33 @@ class Place:
 NOWHERE = Place()
 
 
+class Message(NamedTuple):
+    severity: str  # "error" or "warning"
+    cause: str
+    place: Place = NOWHERE
+
+    def text(self, format: str = "gcc") -> str:
+        return self.place.describe(self.severity, self.cause, format)
+
+
 class ShaderError(Exception):
     """Bad input. `file`, `line` and `column` are None where they are not known."""
 
-    def __init__(self, cause: str, place: Place = NOWHERE) -> None:
-        super().__init__(cause, place)
+    def __init__(self, cause: str, place: Place = NOWHERE, more: Sequence[Message] = ()) -> None:
+        super().__init__(cause, place, more)
         self.cause = cause
         self.file = place.file
         self.line = place.line
         self.column = place.column
-        self._place = place
+        self._messages = (Message("error", cause, place), *more)
 
     def __str__(self) -> str:
-        return self._place.describe("error", self.cause)
+        return "\n".join(each.text() for each in self._messages)
+
+
+def messages_of(error: ShaderError) -> tuple[Message, ...]:
+    """Its own, and any more that a front end gave with it."""
+    return error._messages
 
 
 class UnsupportedError(ShaderError):
@@ -52,6 +71,10 @@ class UnsupportedError(ShaderError):
 
 class OptionError(ShaderError, ValueError):
     """The call is at fault: an unknown target, option or entry point, or a value of the wrong type."""
+
+
+class MissingToolError(OptionError):
+    """A front end or a native compiler is not installed."""
 
 
 def suggestion(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:

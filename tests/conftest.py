@@ -4,6 +4,7 @@ import pytest
 from shaders import kernel
 
 import shadercc
+from shadercc.frontends.dispatch import identity
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
 
@@ -15,6 +16,18 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("SHADERCC_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"skipped under tests/run: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def shaderc():
+    if not identity("shaderc"):
+        pytest.skip("libshaderc is not installed; tests/run installs it")
+
+
+@pytest.fixture(scope="session")
+def slang():
+    if not identity("slang"):
+        pytest.skip("Slang is not installed; tests/run installs it")
 
 
 @pytest.fixture(scope="session")

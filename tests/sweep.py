@@ -8,7 +8,7 @@ from native import optimised
 from random_programs import program
 
 import shadercc
-from shadercc.frontends.shaderc import compile_glsl
+from shadercc.frontends.shaderc import compile_text
 from shadercc.verify import Outcome, Verifier
 
 TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl51", "msl30", "wgsl")
@@ -18,7 +18,7 @@ def verdicts(seeds, targets):
     """Yields a description and a verdict for each run. Odd seeds lose their names, which changes the lift."""
     with Verifier(tolerance=0, any_integers=True) as verifier:
         for seed in seeds:
-            plain = shadercc.loads(compile_glsl(program(seed), "compute"))
+            plain = shadercc.loads(compile_text(program(seed), "compute"))
             binary = shadercc.translate(plain, "spirv", strip_names=bool(seed % 2)).code
             for form, code in (("plain", binary), ("optimised", optimised(binary))):
                 module = shadercc.loads(code)

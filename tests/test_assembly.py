@@ -13,13 +13,16 @@ from shaders import kernel
 import shadercc
 from shadercc.spirv.binary import write_binary
 from shadercc.spirv.disassembler import disassemble
+from shadercc.spirv.includes import Includes
 from shadercc.spirv.reader import read_module
 
 NAMED = "; SPIR-V\n; Version: 1.3\n" + kernel("", annotations='OpName %data "größe; \\"大\\"\nnext"')
 
 
 def binary(text, file="a.spvasm", include_path=()):
-    return write_binary(read_module(text if isinstance(text, bytes) else text.encode(), file, include_path))
+    return write_binary(
+        read_module(text if isinstance(text, bytes) else text.encode(), str(file), Includes(include_path))
+    )
 
 
 def constant_words(type, literal):
@@ -169,7 +172,7 @@ def test_version_is_the_lowest_that_the_content_needs(text, version):
         ("%a = OpConstant %float 1e39", 24, "does not fit in a 32-bit float"),
         ('OpName %int "open', 13, "no closing quote"),
         ('#include "missing"', 10, "cannot find 'missing'"),
-        ("#version 450", 1, "compile GLSL and HLSL to SPIR-V first"),
+        ("#version 450", 1, "give source a suffix such as .frag"),
     ],
 )
 def test_a_mistake_names_its_place_and_cause(line, column, cause):

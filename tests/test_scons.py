@@ -1,57 +1,15 @@
 """The builders, under real scons."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from native import assert_compiles, tool
+from projects import ROOT, Project
 from shaders import kernel
 
 from shadercc.targets.target import LANGUAGES
-
-ROOT = Path(__file__).parent.parent
-ENVIRONMENT = """import shadercc
-from shadercc import Target
-env = Environment(tools=[shadercc.generate], SHADERPATH=["#include"], SHADEROUT="#out", SHADERTARGETS={})
-"""
-
-
-class Project:
-    def __init__(self, folder):
-        self.folder = folder
-
-    def write(self, name, text):
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_text(text, encoding="utf-8")
-
-    def script(self, calls, targets='["spirv", Target("essl310", name="mobile")]'):
-        self.write("SConstruct", ENVIRONMENT.format(targets) + calls)
-
-    def scons(self, *arguments, status=0):
-        """Returns the files that the build wrote."""
-        before = self._times()
-        command, environment = (
-            [sys.executable, "-m", "SCons", "-Q", *arguments],
-            {**os.environ, "PYTHONPATH": str(ROOT)},
-        )
-        done = subprocess.run(
-            command, cwd=self.folder, env=environment, capture_output=True, text=True, timeout=120
-        )
-        self.output = done.stdout + done.stderr
-        assert (done.returncode, "Traceback" in self.output) == (status, False), self.output
-        return sorted(name for name, time in self._times().items() if before.get(name) != time)
-
-    def _times(self):
-        outputs = (each for folder in ("out", "build/shaders") for each in (self.folder / folder).rglob("*"))
-        return {
-            each.relative_to(self.folder).as_posix(): each.stat().st_mtime_ns
-            for each in outputs
-            if each.is_file()
-        }
 
 
 @pytest.fixture
@@ -177,3 +135,9 @@ def test_the_examples_compile(examples):
         for path in (examples.folder / "build/shaders" / target).rglob("*.glsl"):
             reflection = SimpleNamespace(target=target, stage=stages[path.name.split(".")[1]])
             assert_compiles(SimpleNamespace(code=path.read_text(), reflection=reflection))
+
+
+def test_without_a_front_end_the_examples_that_need_one_are_left_out(examples):
+    examples.environment = {"SHADERCC_LIBSHADERC": "nowhere"}
+    assert examples.scons() != []
+    assert len([line for line in examples.output.splitlines() if line.startswith("Left out")]) == 1

@@ -1,46 +1,71 @@
-"""One source, read and lifted once, translated for each of its targets."""
+"""One source under one set of defines: compiled and lifted once, then translated for each request.
 
-from collections.abc import Sequence
-from pathlib import Path, PurePath
+A job carries its files, and gives back bytes, so it can run in any process.
+"""
+
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from shadercc.api import load, translate
-from shadercc.targets.target import LANGUAGES, Target
+from shadercc.api import Module
+from shadercc.build.survey import Survey, survey
+from shadercc.errors import Message, ShaderError
+from shadercc.frontends.logs import Compiled
+from shadercc.frontends.recipe import Recipe
+from shadercc.reflect.linkage import Linkage
+from shadercc.spirv.includes import Reader
+from shadercc.targets.target import Target
 
 
 class Request(NamedTuple):
     target: Target
-    entry_point: str | None = None
-
-    def paths(self, source: PurePath) -> tuple[PurePath, PurePath]:
-        """Where the code and the reflection of a relative source path go, under the output folder."""
-        folders = ("__" if part == ".." else part for part in source.parent.parts if part != source.anchor)
-        entry = "".join(f".{part}" for part in (self.entry_point or "").split(":") if part)
-        stem = PurePath(self.target.name, *folders, source.name + entry.replace("/", "_").replace("\\", "_"))
-        extension = LANGUAGES[self.target.language].extension
-        return stem.with_name(f"{stem.name}.{extension}"), stem.with_name(f"{stem.name}.json")
+    linkage: Linkage | None = None
 
 
 class Job(NamedTuple):
-    source: Path
-    requests: Sequence[Request]
-    include_path: Sequence[Path] = ()
+    recipe: Recipe
+    files: Mapping[str, bytes | None]  # None where it is known that there is none
+    requests: tuple[Request, ...] = ()  # with none, it asks for a survey
+    compiled: Compiled | None = None  # if the front end has run already
 
 
 class Product(NamedTuple):
     code: bytes
     reflection: bytes
+    warnings: tuple[Message, ...]
 
 
-def run(job: Job) -> tuple[list[Product], list[str]]:
-    """A product for each request, and each warning once. If any target fails, all do."""
-    module = load(job.source, include_path=job.include_path)
-    results = [translate(module, *request) for request in job.requests]
-    products = [
-        Product(
-            each.code.encode() if isinstance(each.code, str) else each.code,
-            each.reflection.to_json().encode(),
-        )
-        for each in results
-    ]
-    return products, list(dict.fromkeys(warning for each in results for warning in each.warnings))
+class Reply(NamedTuple):
+    failure: ShaderError | None = None  # of the whole job
+    products: tuple[Product | ShaderError, ...] = ()
+    compiled: Compiled | None = None
+    survey: Survey | None = None
+    read: frozenset[str] = frozenset()
+
+
+def run(job: Job, ask: Reader) -> Reply:
+    """`ask` gives the files that the job does not carry."""
+    recipe, found = job.recipe, set[str]()
+
+    def read(path: str) -> bytes | None:
+        content = job.files[path] if path in job.files else ask(path)
+        found.update([] if content is None else [path])
+        return content
+
+    try:
+        module = Module(recipe, read(recipe.file) or b"", read, job.compiled)
+        if job.requests:
+            return Reply(None, tuple(_product(module, each) for each in job.requests), read=frozenset(found))
+        compiled = None if recipe.language == "spirv" else module._compile(recipe)
+        return Reply(None, (), compiled, survey(module._source(recipe), recipe.selector), frozenset(found))
+    except ShaderError as error:
+        return Reply(error, read=frozenset(found))
+
+
+def _product(module: Module, request: Request) -> Product | ShaderError:
+    try:
+        (code, reflection, _), warnings = module._translate(request.target, None, request.linkage)
+    except ShaderError as error:
+        return error
+    return Product(
+        code.encode() if isinstance(code, str) else code, reflection.to_json().encode(), tuple(warnings)
+    )

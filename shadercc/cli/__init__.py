@@ -5,15 +5,16 @@ import sys
 from collections.abc import Sequence
 
 from shadercc import __version__
-from shadercc.cli import assembly, compile, reflect, verify
+from shadercc.build.workers import Interrupted
+from shadercc.cli import assembly, compile, doctor, reflect, verify
 from shadercc.errors import OptionError, ShaderError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="shadercc", description="Translates SPIR-V for every platform.")
+    parser = argparse.ArgumentParser(prog="shadercc", description="Translates shaders for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (compile, reflect, verify, assembly):
+    for module in (compile, reflect, verify, assembly, doctor):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
@@ -26,6 +27,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         print(f"{error.filename or 'shadercc'}: error: {error.strerror or error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Interrupted):
         return 130
     return status

@@ -5,13 +5,12 @@ import ast
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from shadercc.build.files import write_if_changed
 from shadercc.errors import OptionError, suggestion
-from shadercc.targets.target import LANGUAGES, Target
+from shadercc.targets.target import Target
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -23,23 +22,6 @@ def add_include_path(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
 
-def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
-    add_include_path(parser)
-    parser.add_argument(
-        "-D", dest="defines", metavar="NAME[=VALUE]", action="append", default=[],
-        help="a preprocessor definition; SPIR-V has no use for them",
-    )  # fmt: skip
-    parser.add_argument("-e", "--entry-point", metavar="[STAGE:]NAME", help="for a module that has several")
-    parser.add_argument(
-        "--option", dest="options", metavar="[TARGET:]NAME=VALUE", action="append", default=[],
-        help="for one target, or for all that have the option; constants.NAME=VALUE fixes one constant",
-    )  # fmt: skip
-    options = {each.name: each for language in LANGUAGES.values() for each in fields(language.options)}
-    described = (f"  {name:24}{each.metadata['help']}" for name, each in options.items())
-    parser.epilog = "\n".join(["targets:", "  " + " ".join(LANGUAGES), "", "target options:", *described])
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-
-
 def make_targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
     """A setting for one target wins over one for all, in whatever order they come."""
     targets = {language: Target(language) for language in languages}
@@ -49,14 +31,14 @@ def make_targets(languages: Sequence[str], settings: Sequence[str]) -> list[Targ
         name, _, item = path.replace("-", "_").partition(".")
         if only and only not in targets:
             raise OptionError(f"--option {setting} names no target of this call{suggestion(only, targets)}")
-        value = _parse_value(text) if equals else True
+        value = True if not equals else text if name == "defines" and item else parse_value(text)
         addressed = [only] if only else list(targets)
         for language in [each for each in addressed if hasattr(targets[each].options, name)] or addressed:
             targets[language] = targets[language].with_options(**{name: {item: value} if item else value})
     return list(targets.values())
 
 
-def _parse_value(text: str) -> Any:
+def parse_value(text: str) -> Any:
     try:
         return ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else text)
     except (ValueError, SyntaxError):

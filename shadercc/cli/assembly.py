@@ -7,6 +7,7 @@ from pathlib import Path
 from shadercc.cli.arguments import Commands, add_include_path, print_warnings, write_output
 from shadercc.spirv.binary import write_binary
 from shadercc.spirv.disassembler import disassemble
+from shadercc.spirv.includes import Includes, clean_path
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
 
@@ -24,10 +25,11 @@ def add_commands(commands: Commands) -> None:
 
 
 def _read(arguments: argparse.Namespace) -> SpirvModule:
+    includes = Includes([clean_path(each) for each in arguments.include_path])
     if str(arguments.file) == "-":
-        module = read_module(sys.stdin.buffer.read(), "<stdin>", arguments.include_path)
+        module = read_module(sys.stdin.buffer.read(), "<stdin>", includes)
     else:
-        module = read_module(arguments.file.read_bytes(), str(arguments.file), arguments.include_path)
+        module = read_module(arguments.file.read_bytes(), clean_path(arguments.file), includes)
     print_warnings([place.describe("warning", cause) for cause, place in module.warnings])
     return module
 

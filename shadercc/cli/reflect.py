@@ -1,16 +1,13 @@
 """`shadercc reflect`."""
 
 import argparse
+import sys
 from pathlib import Path
 
-from shadercc.build import jobs
-from shadercc.cli.arguments import (
-    Commands,
-    add_translation_arguments,
-    make_targets,
-    print_warnings,
-    write_output,
-)
+from shadercc.build.making import Making
+from shadercc.build.workers import Workers
+from shadercc.cli.arguments import Commands, write_output
+from shadercc.cli.plans import add_source_arguments, make_plans, make_workspace
 
 
 def add_commands(commands: Commands) -> None:
@@ -20,14 +17,15 @@ def add_commands(commands: Commands) -> None:
         "-t", "--target", default="spirv", help="whose slots and names to give (default: spirv)"
     )
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="standard output by default")
-    add_translation_arguments(parser)
+    add_source_arguments(parser)
     parser.set_defaults(run=_reflect)
 
 
 def _reflect(arguments: argparse.Namespace) -> int:
-    (target,) = make_targets([arguments.target], arguments.options)
-    job = jobs.Job(arguments.file, [jobs.Request(target, arguments.entry_point)], arguments.include_path)
-    (product,), warnings = jobs.run(job)
-    print_warnings(warnings)
-    write_output(arguments.output, product.reflection, [arguments.file])
-    return 0
+    (plan,) = make_plans(arguments, [arguments.file], [arguments.target])
+    making = Making(plan, make_workspace(arguments), Workers())
+    sys.stderr.write(making.report.text(arguments.error_format))
+    if not making.report.status:
+        reflections = b"".join(making.products[each].reflection for each in plan.outputs())
+        write_output(arguments.output, reflections, [arguments.file])
+    return making.report.status

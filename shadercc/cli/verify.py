@@ -7,9 +7,12 @@ from pathlib import Path
 
 from shadercc.api import load
 from shadercc.build.files import write_if_changed
-from shadercc.build.jobs import Request
-from shadercc.cli.arguments import Commands, add_translation_arguments, make_targets, relative_paths
-from shadercc.errors import OptionError, ShaderError
+from shadercc.build.plan import Output
+from shadercc.build.variants import Variant
+from shadercc.cli.arguments import Commands, relative_paths
+from shadercc.cli.plans import add_source_arguments, chosen_front_end, make_plans
+from shadercc.errors import OptionError, ShaderError, messages_of
+from shadercc.spirv.includes import clean_path
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,8 +36,8 @@ def add_commands(commands: Commands) -> None:
         "--timeout", metavar="SECONDS", type=float, default=30, help="for each run of a shader"
     )
     parser.add_argument("--strict", action="store_true", help="fail on 'not comparable' too")
-    add_translation_arguments(parser)
-    parser.set_defaults(run=_verify)
+    add_source_arguments(parser)
+    parser.set_defaults(run=_verify, timeout=30)
 
 
 def _verify(arguments: argparse.Namespace) -> int:
@@ -46,27 +49,33 @@ def _verify(arguments: argparse.Namespace) -> int:
         raise OptionError(
             f'verify needs {error.name}; in shadercc\'s folder, run: pip install ".[verify]"'
         ) from None
-    targets, counts = make_targets(arguments.targets, arguments.options), Counter[str]()
-    files = list(zip(arguments.files, relative_paths(arguments.files), strict=True))
+    plans, counts = make_plans(arguments, arguments.files, arguments.targets), Counter[str]()
+    names, targets = (
+        dict(zip(map(clean_path, arguments.files), relative_paths(arguments.files), strict=True)),
+        plans[0].targets,
+    )
+    files = [(plan, each) for plan in plans for each in plan.inputs]
     settings = {name: getattr(arguments, name) for name in ("seed", "tolerance", "any_integers", "timeout")}
     with Verifier(**settings) as verifier:
-        for file, relative in tqdm(
-            files, unit="shader", leave=False, disable=None if len(files) > 1 else True
-        ):
+        for plan, input in tqdm(files, unit="shader", leave=False, disable=None if len(files) > 1 else True):
             try:
-                module = load(file, include_path=arguments.include_path)
-                verdicts = [verifier.verify(module, target, arguments.entry_point) for target in targets]
+                module = load(
+                    input.file, stage=input.stage, entry_point=input.entry_point, defines=arguments.defines,
+                    include_path=arguments.include_path, front_end=chosen_front_end(arguments),
+                )  # fmt: skip
+                verdicts = [verifier.verify(module, target) for target in targets]
             except ShaderError as error:
-                tqdm.write(str(error), sys.stderr)
+                tqdm.write(
+                    "\n".join(each.text(arguments.error_format) for each in messages_of(error)), sys.stderr
+                )
                 counts["failed"] += 1
                 continue
             for target, verdict in zip(targets, verdicts, strict=True):
                 counts[verdict.outcome] += 1
-                line = f"{file}: {target.name}: {verdict}"
+                line = f"{input.file}: {target.name}: {verdict}"
                 if verdict.picture:
-                    path = arguments.output / Request(target, arguments.entry_point).paths(relative)[
-                        0
-                    ].with_suffix(".png")
+                    stem = plan.stem(Output(input, Variant(), target), names[input.file])
+                    path = arguments.output / f"{stem}.png"
                     write_if_changed(path, verdict.picture)
                     line += f"; see {path}"
                 tqdm.write(line)

@@ -1,30 +1,55 @@
 """Compiles GLSL and HLSL with libshaderc, in this process: starting glslang costs more than compiling."""
 
 import ctypes
+import os
+import re
+import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
+from pathlib import Path
 
-from shadercc.errors import ShaderError
+from shadercc.errors import MissingToolError, OptionError, Place
+from shadercc.frontends.libraries import checksum, files_of
+from shadercc.frontends.logs import Compiled, outcome
+from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.frontends.shaderc_includes import RELEASE, RESOLVE, Includer
+from shadercc.spirv.binary import read_binary, write_binary
+from shadercc.spirv.includes import Includes
+from shadercc.spirv.rewrites import strip_names
 
+LOCATION = "SHADERCC_LIBSHADERC"
 # As the Vulkan SDK, conda-forge and Debian name it.
-_LIBRARIES = {"win32": ["shaderc_shared.dll"], "darwin": ["libshaderc_shared.dylib"]}.get(
-    sys.platform, ["libshaderc_shared.so.1", "libshaderc.so", "libshaderc.so.1"]
+_NAMES = {
+    "win32": ["shaderc_shared.dll"],
+    "darwin": ["libshaderc_shared.1.dylib", "libshaderc_shared.dylib", "libshaderc.dylib"],
+}.get(sys.platform, ["libshaderc_shared.so.1", "libshaderc.so.1", "libshaderc.so"])
+_HOW_TO_INSTALL = (
+    "install the Vulkan SDK, conda-forge's shaderc or Debian's libshaderc1, "
+    f"or set {LOCATION} to the library's path"
 )
-_KINDS = {"vertex": 0, "fragment": 1, "compute": 2}
-_HLSL = 1
+_HLSL, _FOR_SPEED, _STAGE_FROM_PRAGMA = 1, 2, 6
 _UNIFORM_KINDS = {"s": (1,), "t": (2,), "b": (3,), "u": (0, 4, 5)}  # by register
-_VULKAN_1_2 = 1 << 22 | 2 << 12
+_SETTERS: dict[str, list[type]] = {
+    "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
+    "set_auto_bind_uniforms": [c_bool],
+    "set_auto_map_locations": [c_bool],
+    "set_binding_base": [c_int, c_int],
+    "set_generate_debug_info": [],
+    "set_hlsl_io_mapping": [c_bool],
+    "set_include_callbacks": [RESOLVE, RELEASE, c_void_p],
+    "set_optimization_level": [c_int],
+    "set_preserve_bindings": [c_bool],
+    "set_source_language": [c_int],
+    "set_target_env": [c_int, c_int],
+    "release": [],
+}
 _PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
+    **{f"compile_options_{name}": (None, [c_void_p, *types]) for name, types in _SETTERS.items()},
     "compiler_initialize": (c_void_p, []),
     "compile_options_initialize": (c_void_p, []),
-    "compile_options_set_target_env": (None, [c_void_p, c_int, c_int]),
-    "compile_options_set_source_language": (None, [c_void_p, c_int]),
-    "compile_options_set_hlsl_io_mapping": (None, [c_void_p, c_bool]),
-    "compile_options_set_binding_base": (None, [c_void_p, c_int, c_int]),
-    "compile_options_release": (None, [c_void_p]),
     "compile_into_spv": (c_void_p, [c_void_p, c_char_p, c_size_t, c_int, c_char_p, c_char_p, c_void_p]),
     "result_get_compilation_status": (c_int, [c_void_p]),
     "result_get_error_message": (c_char_p, [c_void_p]),
@@ -33,54 +58,132 @@ _PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
     "result_release": (None, [c_void_p]),
 }
 
+_INCLUDE_WRAPPING = re.compile(
+    r"'#include' : (.*) for header name: .*"
+)  # what glslang puts around our message
 
-def _open() -> ctypes.CDLL:
-    for name in _LIBRARIES:
-        with suppress(OSError):
-            return ctypes.CDLL(name)
-    raise OSError(f"libshaderc is not installed; looked for {', '.join(_LIBRARIES)}")
+_Setting = tuple[object, ...]  # a setter's name and its arguments
+
+
+def _candidates() -> Iterator[str]:
+    if chosen := os.environ.get(LOCATION):
+        yield from (str(Path(chosen, name)) for name in _NAMES) if Path(chosen).is_dir() else [chosen]
+        return
+    glslc = shutil.which("glslc")
+    roots = [
+        os.environ.get("VULKAN_SDK"),
+        os.environ.get("CONDA_PREFIX"),
+        glslc and Path(glslc).parent.parent,
+    ]
+    for root in filter(None, roots):
+        yield from (
+            str(Path(root, folder, name)) for folder in ("lib", "bin", "Library/bin") for name in _NAMES
+        )
+    yield from _NAMES
 
 
 @cache
-def _load() -> tuple[ctypes.CDLL, int]:
-    """The library and a compiler. Raises OSError if the library is not installed."""
-    library = _open()
-    for name, (result, arguments) in _PROTOTYPES.items():
-        function = getattr(library, f"shaderc_{name}")
-        function.restype, function.argtypes = result, arguments
-    return library, library.shaderc_compiler_initialize()
+def _library() -> ctypes.CDLL:
+    for candidate in _candidates():
+        with suppress(OSError):
+            library = ctypes.CDLL(candidate)
+            for name, (result, arguments) in _PROTOTYPES.items():
+                if function := getattr(library, f"shaderc_{name}", None):
+                    function.restype, function.argtypes = result, arguments
+            if hasattr(library, "shaderc_compile_into_spv"):
+                return library
+    where = f" at {os.environ[LOCATION]}" if os.environ.get(LOCATION) else ""
+    raise MissingToolError(f"GLSL and HLSL need libshaderc, which was not found{where}; {_HOW_TO_INSTALL}")
 
 
-def compile_glsl(source: str, stage: str) -> bytes:
-    return _compile(source, stage, _load()[0].shaderc_compile_options_initialize())
+@cache
+def _compiler() -> int:
+    compiler: int = _library().shaderc_compiler_initialize()
+    return compiler
 
 
-def compile_hlsl(source: str, stage: str, shifts: Mapping[str, int]) -> bytes:
-    """`shifts` gives the binding of register 0 of each class."""
-    library, _ = _load()
-    options = library.shaderc_compile_options_initialize()
-    library.shaderc_compile_options_set_source_language(options, _HLSL)
-    library.shaderc_compile_options_set_hlsl_io_mapping(options, True)
-    for register, shift in shifts.items():
-        for kind in _UNIFORM_KINDS[register]:
-            library.shaderc_compile_options_set_binding_base(options, kind, shift)
-    return _compile(source, stage, options)
+def files() -> list[str]:
+    return files_of(_library(), ("shaderc_compile_into_spv", "ShInitialize", "spvOptimizerCreate"))
 
 
-def _compile(source: str, stage: str, options: int) -> bytes:
-    (library, compiler), text = _load(), source.encode()
-    library.shaderc_compile_options_set_target_env(options, 0, _VULKAN_1_2)
-    result = library.shaderc_compile_into_spv(
-        compiler, text, len(text), _KINDS[stage], b"shader", b"main", options
-    )
-    try:
-        if library.shaderc_result_get_compilation_status(result):
-            raise ShaderError(
-                library.shaderc_result_get_error_message(result).decode(errors="replace").strip()
-            )
-        return ctypes.string_at(
-            library.shaderc_result_get_bytes(result), library.shaderc_result_get_length(result)
+def identity() -> str:
+    return checksum(*files())
+
+
+def compile_source(
+    recipe: Recipe, data: bytes, includes: Includes, more: Sequence[_Setting] = ()
+) -> Compiled:
+    stage = recipe.compiled_stage
+    if stage is None and b"shader_stage" not in data:
+        cause = (
+            "the name does not tell the stage; use a suffix such as .frag or .frag.glsl, or give the stage"
         )
-    finally:
-        library.shaderc_result_release(result)
-        library.shaderc_compile_options_release(options)
+        raise OptionError(cause, Place(recipe.file))
+    includer, kind = Includer(includes), STAGES[stage].shaderc if stage else _STAGE_FROM_PRAGMA
+    settings = [
+        *_settings(recipe),
+        *more,
+        ("set_include_callbacks", includer.resolve, includer.release, None),
+    ]
+    text = includer.prepared(data, recipe.file)
+    binary, log = _run(recipe, text, kind, settings)
+    while binary is None and includer.learn(log):
+        binary, log = _run(recipe, text, kind, settings)
+    includer.check()
+    if binary and _keeps_only_names(recipe):
+        binary = write_binary(strip_names(read_binary(binary, recipe.file), keep_names=True))
+    return outcome(binary, _INCLUDE_WRAPPING.sub(r"\1", log), recipe.file, includes.read)
+
+
+def _keeps_only_names(recipe: Recipe) -> bool:
+    """The optimiser drops the names that reflection needs, unless it is asked for all debug info."""
+    return recipe.optimize and not recipe.debug_info
+
+
+def _settings(recipe: Recipe) -> Iterator[_Setting]:
+    yield "set_target_env", 0, 1 << 22 | recipe.vulkan_minor << 12
+    for name, value in recipe.defines:
+        key, text = name.encode(), value.encode(errors="surrogateescape")
+        yield "add_macro_definition", key, len(key), text, len(text)
+    if recipe.language == "hlsl":
+        yield "set_source_language", _HLSL
+        yield from (
+            (name, True)
+            for name in ("set_hlsl_io_mapping", "set_auto_bind_uniforms", "set_auto_map_locations")
+        )
+    if recipe.debug_info or recipe.optimize:
+        yield ("set_generate_debug_info",)
+    if recipe.optimize:
+        yield "set_optimization_level", _FOR_SPEED
+    if hasattr(_library(), "shaderc_compile_options_set_preserve_bindings"):  # since 2023
+        yield "set_preserve_bindings", True  # so that slots do not move when a resource falls out of use
+
+
+def _run(recipe: Recipe, text: bytes, kind: int, settings: Sequence[_Setting]) -> tuple[bytes | None, str]:
+    library = _library()
+    options = library.shaderc_compile_options_initialize()
+    for name, *arguments in settings:
+        getattr(library, f"shaderc_compile_options_{name}")(options, *arguments)
+    names = (os.fsencode(recipe.file), (recipe.entry_point or "main").encode())
+    result = library.shaderc_compile_into_spv(_compiler(), text, len(text), kind, *names, options)
+    binary = ctypes.string_at(
+        library.shaderc_result_get_bytes(result), library.shaderc_result_get_length(result)
+    )
+    failed = library.shaderc_result_get_compilation_status(result)
+    log = library.shaderc_result_get_error_message(result).decode(errors="surrogateescape")
+    library.shaderc_result_release(result)
+    library.shaderc_compile_options_release(options)
+    return None if failed else binary, log
+
+
+def compile_text(
+    source: str, stage: str, language: str = "glsl", shifts: Mapping[str, int] | None = None
+) -> bytes:
+    """For a translation, which includes nothing. `shifts` gives the binding of each class's register 0."""
+    bases = [
+        ("set_binding_base", kind, shift)
+        for register, shift in (shifts or {}).items()
+        for kind in _UNIFORM_KINDS[register]
+    ]
+    recipe = Recipe("shader", language, stage=stage, vulkan_version=1.2)
+    return compile_source(recipe, source.encode(), Includes(read=lambda _: None), bases).binary

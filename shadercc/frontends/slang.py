@@ -1,52 +1,106 @@
-"""Compiles HLSL with Slang's library, which the slangpy package carries."""
+"""Compiles Slang and HLSL with Slang's library, which the slangpy package carries."""
 
 import ctypes
-import tempfile
-from collections.abc import Sequence
-from ctypes import POINTER, c_char_p, c_size_t, c_void_p
+import os
+import re
+from collections.abc import Iterator, Sequence
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int32, c_size_t, c_void_p
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from shadercc.errors import ShaderError
+from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
+from shadercc.frontends.libraries import checksum
+from shadercc.frontends.logs import Compiled, outcome
+from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.spirv.includes import Includes, Reader, clean_path
+from shadercc.spirv.text import as_saved
 
-_BLOB_METHOD = ctypes.CFUNCTYPE(c_size_t, c_void_p)
+_BLOB_METHOD = CFUNCTYPE(c_size_t, c_void_p)
+_NO_INTERFACE, _NOT_FOUND = -0x7FFFBFFE, -0x7DFFFFFB
+_SPIRV_VERSIONS = ("1_0", "1_3", "1_5", "1_6", "1_6")  # by Vulkan's minor version
+_MARKS_ENTRY_POINTS = re.compile(rb"\[\s*shader\s*\(")
+
+
+def files() -> list[str]:
+    package = find_spec("slangpy")
+    found = Path(package.origin).parent.glob("*slang-compiler.*") if package and package.origin else iter(())
+    if (path := next(found, None)) is None:
+        raise MissingToolError('Slang is not installed; in shadercc\'s folder, run: pip install ".[slang]"')
+    return [str(path)]
+
+
+def identity() -> str:
+    return checksum(*files())
 
 
 @cache
 def _load() -> tuple[ctypes.CDLL, c_void_p]:
-    """The library and a session. Raises OSError if Slang is not installed."""
-    package = find_spec("slangpy")
-    found = Path(package.origin).parent.glob("*slang-compiler.*") if package and package.origin else iter(())
-    if (path := next(found, None)) is None:
-        raise OSError('Slang is not installed; run: pip install ".[slang]"')
-    library = ctypes.CDLL(str(path))
-    library.spCreateSession.restype = library.spCreateCompileRequest.restype = c_void_p
+    """The library and a session."""
+    library = ctypes.CDLL(files()[0])
+    for function in (library.spCreateSession, library.spCreateCompileRequest, library.slang_createBlob):
+        function.restype = c_void_p
     library.spGetDiagnosticOutput.restype = c_char_p
     return library, c_void_p(library.spCreateSession(None))
 
 
-def compile_hlsl(source: str, stage: str, arguments: Sequence[str]) -> bytes:
-    """`arguments` are those of slangc, and name the target."""
+def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
+    def read(path: str) -> bytes | None:
+        return data if path == recipe.file else includes.read(path)
+
+    binary, log = _run([*_entry_point(recipe, data), *_arguments(recipe, includes)], read)
+    return outcome(binary, log, recipe.file, read)
+
+
+def _entry_point(recipe: Recipe, data: bytes) -> Iterator[str]:
+    yield from ("-lang", recipe.language, os.path.join(".", recipe.file))  # noqa: PTH118  # not a flag, then
+    stage, is_marked = recipe.compiled_stage, _MARKS_ENTRY_POINTS.search(data)
+    if stage is None and not is_marked:
+        cause = 'the name does not tell the stage; give it, or mark entry points with [shader("...")]'
+        raise OptionError(cause, Place(recipe.file))
+    if recipe.entry_point or not is_marked:
+        yield from ("-entry", recipe.entry_point or "main")
+        yield from ("-stage", STAGES[stage].slang) if stage else ()
+
+
+def _arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
+    yield from ("-target", "spirv", "-profile", f"spirv_{_SPIRV_VERSIONS[recipe.vulkan_minor]}")
+    # Unused resources stay declared, so that slots do not move.
+    yield from ("-fvk-use-entrypoint-name", "-preserve-params", "-matrix-layout-column-major")
+    yield "-O2" if recipe.optimize else "-O0"
+    yield from ["-g1"] * recipe.debug_info
+    yield from (f"-D{name}={value}" for name, value in recipe.defines)
+    yield from (word for folder in includes.folders for word in ("-I", folder))
+
+
+def compile_text(source: str, stage: str, arguments: Sequence[str]) -> bytes:
+    """For a translation to HLSL. `arguments` are those of slangc, and name the target."""
+    words = ["-lang", "hlsl", "shader.hlsl", "-entry", "main", "-stage", STAGES[stage].slang, *arguments]
+    binary, log = _run(words, {"shader.hlsl": source.encode()}.get)
+    if binary is None:
+        raise ShaderError(log[max(log.find("error["), 0) :].strip() or "Slang gives no reason")
+    return binary
+
+
+def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str]:
     library, session = _load()
-    request, blob = c_void_p(library.spCreateCompileRequest(session)), c_void_p()
+    request, blob, file_system = (
+        c_void_p(library.spCreateCompileRequest(session)),
+        c_void_p(),
+        _FileSystem(read),
+    )
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "shader.hlsl")
-            file.write_text(source, encoding="utf-8")
-            words = ["-lang", "hlsl", str(file), "-entry", "main", "-stage", stage, *arguments]
-            argv = (c_char_p * len(words))(*(word.encode() for word in words))
-            failed = library.spProcessCommandLineArguments(request, argv, len(argv)) or library.spCompile(
-                request
-            )
-        if not failed and "spirv" in arguments:  # which is made for the whole program, not for an entry point
+        library.spSetFileSystem(request, file_system.pointer)
+        argv = (c_char_p * len(words))(*map(os.fsencode, words))
+        failed = library.spProcessCommandLineArguments(request, argv, len(argv)) or library.spCompile(request)
+        if file_system.failure:
+            raise file_system.failure
+        if not failed and "spirv" in words:  # which is made for the whole program, not for an entry point
             failed = library.spGetTargetCodeBlob(request, 0, ctypes.byref(blob))
         elif not failed:
             failed = library.spGetEntryPointCodeBlob(request, 0, 0, ctypes.byref(blob))
-        if failed:
-            log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="replace")
-            raise ShaderError(log[max(log.find("error["), 0) :].strip() or "Slang gives no reason")
-        return _take(blob)
+        log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="surrogateescape")
+        return None if failed else _take(blob), log
     finally:
         library.spDestroyCompileRequest(request)
 
@@ -58,3 +112,32 @@ def _take(blob: c_void_p) -> bytes:
     content = ctypes.string_at(pointer(blob), size(blob))
     release(blob)
     return content
+
+
+class _FileSystem:
+    """An ISlangFileSystem: queryInterface, addRef, release, castAs and loadFile."""
+
+    def __init__(self, read: Reader) -> None:
+        self.failure: BaseException | None = None  # which a callback cannot raise
+        self._read = read
+        self._methods = (
+            CFUNCTYPE(c_int32, c_void_p, c_void_p, c_void_p)(lambda *_: _NO_INTERFACE),
+            *[CFUNCTYPE(c_int32, c_void_p)(lambda _: 1)] * 2,
+            CFUNCTYPE(c_void_p, c_void_p, c_void_p)(lambda *_: None),
+            CFUNCTYPE(c_int32, c_void_p, c_char_p, POINTER(c_void_p))(self._load_file),
+        )
+        self._table = (c_void_p * 5)(*(ctypes.cast(each, c_void_p) for each in self._methods))
+        self.pointer = ctypes.pointer(c_void_p(ctypes.addressof(self._table)))
+
+    def _load_file(self, _: int, name: bytes, blob: "ctypes._Pointer[c_void_p]") -> int:
+        path = clean_path(os.fsdecode(name).replace("\\", "/"))
+        try:
+            content = self._read(path)
+            if content is not None and not path.endswith(".slang-module"):
+                content = as_saved(content, path) + b"\n"  # an empty blob would count as a failure
+        except BaseException as failure:
+            self.failure, content = self.failure or failure, None
+        if content is None:
+            return _NOT_FOUND
+        blob[0] = _load()[0].slang_createBlob(content, c_size_t(len(content)))
+        return 0

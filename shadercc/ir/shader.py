@@ -38,6 +38,7 @@ class Shader:
     functions: list[Function] = field(default_factory=list)
     globals: list[Variable] = field(default_factory=list)
     resources: list[Resource] = field(default_factory=list)  # all that the module declares, used or not
+    colours: int = 0  # the most render targets that any variant of its program writes
     spec_constants: list[SpecConstant] = field(default_factory=list)  # those that have ids
     definitions: Block = field(default_factory=list)  # computes the other specialisation constants
     ops: set[Op] = field(default_factory=set)  # any that may occur, so that passes can be skipped

@@ -1,7 +1,7 @@
 """Builds the reflection of a shader as its target's passes left it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -51,7 +51,8 @@ def describe(
     size = shader.workgroup_size
     defaults = (each.default if isinstance(each, SpecConstant) else each for each in size)
     resources = sorted(
-        shader.resources, key=lambda r: (r.storage is Storage.PUSH_CONSTANTS, r.set, r.binding)
+        (each for each in shader.resources if not each.is_foreign),
+        key=lambda r: (r.storage is Storage.PUSH_CONSTANTS, r.set, r.binding),
     )
     return model.Reflection(
         target=target,
@@ -60,8 +61,8 @@ def describe(
         entry_point=names.entry_point,
         workgroup_size=tuple(each.integer for each in defaults if isinstance(each, Constant)) or None,
         workgroup_size_constants=tuple(e.id if isinstance(e, SpecConstant) else None for e in size) or None,
-        inputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.INPUT), names)),
-        outputs=tuple(_stage_variables(shader.stage, shader.variables(Storage.OUTPUT), names)),
+        inputs=tuple(stage_variables(shader, Storage.INPUT, names.host_name)),
+        outputs=tuple(stage_variables(shader, Storage.OUTPUT, names.host_name)),
         resources=tuple(_resource(shader, resource, names, layouts) for resource in resources),
         constants=tuple(_constant(each, names) for each in shader.spec_constants),
         host_values=tuple(_host_value(each, names, layouts) for each in shader.variables(Storage.HOST)),
@@ -69,8 +70,14 @@ def describe(
     )
 
 
+def stage_variables(
+    shader: Shader, storage: Storage, name_of: Callable[[Value], str]
+) -> Iterator[model.StageVariable]:
+    return _stage_variables(shader.stage, shader.variables(storage), name_of)
+
+
 def _stage_variables(
-    stage: Stage, variables: list[Variable], names: EmittedNames
+    stage: Stage, variables: list[Variable], name_of: Callable[[Value], str]
 ) -> Iterator[model.StageVariable]:
     for variable in variables:
         # In other stages, an outer array counts vertices and takes no locations.
@@ -78,12 +85,12 @@ def _stage_variables(
             innermost(variable.type) if stage in _PLAIN_STAGES else variable.type, Struct
         )
         if has_members:
-            yield from _stage_variables(stage, split(variable), names)
+            yield from _stage_variables(stage, split(variable), name_of)
             continue
         varying = variable.varying
         yield model.StageVariable(
             variable.name,
-            names.host_name(variable),
+            name_of(variable),
             data_type(variable.type),
             varying.location,
             varying.component,
@@ -142,7 +149,7 @@ def _resource(
         count=element_count(resource.type),
         used=bool(users),
         access="read" if not can_write else "write" if "writeonly" in qualifiers else "read_write",
-        image=_image(inner),
+        image=image_info(inner),
         input_attachment=resource.attachment,
         block=block_layout(inner) if isinstance(inner, Struct) else None,
         slots=tuple(_slot(variable, names, layouts) for variable in declared),
@@ -159,7 +166,7 @@ def _slot(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.Sl
         binding=variable.slot and variable.slot.binding,
         register=(variable.slot and variable.slot.register) or None,
         count=element_count(variable.type),
-        image=_image(inner),
+        image=image_info(inner),
         sampler=_binding(variable.sampler),
         comparison=use_of(variable).compares,
         uniforms=tuple(plain_uniforms(name, Member("", inner), names.member_name)) if is_plain else (),
@@ -182,7 +189,7 @@ def kind_of(storage: Storage, type: Type) -> str:
     return "storage_image" if type.form.storage else "combined_texture" if type.form.combined else "texture"
 
 
-def _image(type: Type) -> model.ImageInfo | None:
+def image_info(type: Type) -> model.ImageInfo | None:
     if not isinstance(type, Image):
         return None
     form = type.form

@@ -1,29 +1,47 @@
-"""Adds `env.Shader` and its construction variables to an environment."""
+"""Adds the builders and their construction variables to an environment."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any
 
 from SCons.Builder import Builder
 from SCons.Errors import UserError
-from SCons.Node import NodeList
+from SCons.Scanner import ScannerBase
 from SCons.Util import flatten
 
-from shadercc.build.jobs import Request
+from shadercc.build.plan import Input, Plan, code_suffix, input_of, program_inputs
+from shadercc.build.variants import Variants
 from shadercc.errors import OptionError, suggestion
-from shadercc.scons.action import TranslateAction
-from shadercc.scons.scanner import INCLUDE_SCANNER
-from shadercc.targets.target import Target, as_target, with_shared_options
+from shadercc.frontends.dispatch import identity
+from shadercc.frontends.recipe import checked_language, front_end_for, stage_named
+from shadercc.scons.actions import NativeAction, TranslateAction
+from shadercc.scons.outputs import Origin, ShaderNodes, checked_file, origin_of
+from shadercc.scons.pool import stop_on_signals
+from shadercc.scons.settings import Options, chosen_targets, front_ends
+from shadercc.scons.workspace import command_environment, original, path_of
 
-_Options = Mapping[str, object]
-_KEYWORDS = ("entry_point", "targets", "options", "target_options")
+_KEYWORDS = ("targets", "options", "target_options", "defines", "variants", "front_end")
 
 
 def add_builders(env: Any) -> None:
     env.SetDefault(
-        SHADERTARGETS=["spirv"], SHADERPATH=[], SHADEROUT="#build/shaders", SHADERCOMSTR="Translating $SOURCE"
-    )
+        SHADERTARGETS=["spirv"], SHADERPATH=[], SHADERDEFINES={}, SHADEROPTIONS={}, SHADERFRONTENDS={},
+        SHADEROUT="#build/shaders", SHADERTIMEOUT=300, SHADERERRORFORMAT="msvc" if os.name == "nt" else "gcc",
+    )  # fmt: skip
     env.AddMethod(shader, "Shader")
+    env.AddMethod(shader_program, "ShaderProgram")
+    env.AddMethod(has_front_end, "HasShaderFrontEnd")
+    stop_on_signals()
+
+
+@contextmanager
+def as_user_error(builder: str) -> Iterator[None]:
+    try:
+        yield
+    except OptionError as error:
+        raise UserError(f"env.{builder}: {error.cause}") from None
 
 
 def shader(
@@ -31,56 +49,101 @@ def shader(
     source: Any,
     *,
     entry_point: str | list[str] | None = None,
-    targets: Any = None,
-    options: _Options | None = None,
-    target_options: Mapping[str, _Options] | None = None,
-    **overrides: Any,
-) -> Any:
-    """Translates each source for each target. Returns the nodes of the code and of the reflection."""
-    env = env.Override(overrides)
-    try:
+    stage: str | None = None,
+    **settings: Any,
+) -> ShaderNodes:
+    """Translates each source by itself."""
+    with as_user_error("Shader"):
+        call, built = _Call(env, ("entry_point", "stage"), **settings), ShaderNodes()
+        for node in call.nodes(source):
+            inputs = [
+                input_of(path_of(node), stage and stage_named(stage), each) for each in flatten(entry_point)
+            ]
+            built += call.build([node], inputs, None)
+        return built
+
+
+def shader_program(
+    env: Any, name: str, source: Any, *, entry_points: Mapping[str, str] | None = None, **settings: Any
+) -> ShaderNodes:
+    """Translates the stages of one pipeline together."""
+    with as_user_error("ShaderProgram"):
+        call = _Call(env, ("entry_points",), **settings)
+        nodes = call.nodes(source)
+        return call.build(
+            nodes, program_inputs(name, [path_of(each) for each in nodes], entry_points or {}), name
+        )
+
+
+def has_front_end(env: Any, language: str) -> bool:
+    with as_user_error("HasShaderFrontEnd"):
+        tool = front_end_for(checked_language(language), front_ends(env, None).get(language))
+        return not tool or identity(tool, command_environment(env)) is not None
+
+
+class _Call:
+    """The arguments that both builders take."""
+
+    def __init__(
+        self,
+        env: Any,
+        own_keywords: tuple[str, ...],
+        /,
+        targets: Any = None,
+        options: Options | None = None,
+        target_options: Mapping[str, Options] | None = None,
+        defines: object = None,
+        variants: Variants | None = None,
+        front_end: object = None,
+        **overrides: Any,
+    ) -> None:
         for name in overrides:
             if not name.isupper():
-                raise OptionError(f"there is no argument '{name}'{suggestion(name, _KEYWORDS, cutoff=0)}")
-        chosen = _targets(env, targets, options or {}, target_options or {})
-    except OptionError as error:
-        raise UserError(f"env.Shader: {error.cause}") from None
-    requests = [Request(target, entry) for target in chosen for entry in flatten(entry_point)]
-    builder = Builder(action=TranslateAction(requests), source_scanner=INCLUDE_SCANNER, name="Shader")
-    top, folder, built = env.Dir("#"), env.Dir(flatten(env["SHADEROUT"])[0]), NodeList()
-    for node in env.arg2nodes(source, env.fs.File) if requests else ():
-        original = node if node.has_builder() else node.srcnode()
-        relative = PurePath(top.rel_path(original))
-        outputs = [folder.File(str(path)) for request in requests for path in request.paths(relative)]
-        built += builder(env, outputs, [node])
-        env.Precious(outputs)  # SCons would delete them first, and so change the time of unchanged ones
-    return built
+                hint = suggestion(name, (*own_keywords, *_KEYWORDS), cutoff=0)
+                raise OptionError(f"there is no argument '{name}'{hint}")
+        if not isinstance(variants, Variants | None):
+            raise OptionError(f"variants must be a shadercc.Variants, not {variants!r}")
+        self._env = env.Override(overrides)
+        self._targets = chosen_targets(self._env, targets, defines, options or {}, target_options or {})
+        self._variants = variants
+        self._front_ends = front_ends(self._env, front_end)
+        self._folder = self._env.Dir(flatten(self._env["SHADEROUT"])[0])
+
+    def nodes(self, source: Any) -> list[Any]:
+        listed = (os.fspath(each) if isinstance(each, PurePath) else each for each in flatten(source))
+        return list(dict.fromkeys(self._env.arg2nodes(list(listed), self._env.fs.File)))
+
+    def build(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
+        env, built, translated = self._env, ShaderNodes(), []
+        plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends)
+        names = {path_of(each): PurePath(env.fs.Top.rel_path(original(each))) for each in sources}
+        for output in plan.outputs():
+            source, options = names[output.input.file], output.target.options
+            suffixes = {"code": code_suffix(output.target), "reflection": "json"}
+            suffixes |= {"native": options.native_suffix} if options.native else {}
+            files = [
+                checked_file(self._folder.File(f"{plan.stem(output, source)}.{each}"))
+                for each in suffixes.values()
+            ]
+            for node, kind in zip(files, suffixes, strict=True):
+                if origin_of(node):
+                    raise OptionError(
+                        f"{node} would be made twice; give one call its own SHADEROUT, or use variants"
+                    )
+                node.attributes.shadercc = Origin(plan, output, kind, source.as_posix())
+            if options.native:
+                Builder(action=NativeAction(options, path_of(files[0])), name="ShaderNative")(
+                    env, files[2], files[:2]
+                )
+            built += files
+            translated += files[:2]
+        if translated:
+            action = TranslateAction(plan, program or str(names[inputs[0].file]))
+            scanner = ScannerBase(action.dependencies, "shadercc includes")
+            Builder(action=action, target_scanner=scanner, source_scanner=_NO_SCAN, name="Shader")(
+                env, translated, sources
+            )
+        return built
 
 
-def _targets(
-    env: Any, wanted: Any, options: _Options, target_options: Mapping[str, _Options]
-) -> list[Target]:
-    listed = env["SHADERTARGETS"]
-    known = _by_name(
-        [as_target(each) for each in (listed.split() if isinstance(listed, str) else flatten(listed))]
-    )
-    chosen = list(known.values())
-    if wanted is not None:
-        chosen = [known.get(each) or as_target(each) for each in flatten(wanted)]
-    names = {*known, *_by_name(chosen)}
-    for name in target_options:
-        if name not in names:
-            raise OptionError(f"target_options names no target '{name}'{suggestion(name, names, cutoff=0)}")
-    return [
-        each.with_options(**target_options.get(each.name, {}))
-        for each in with_shared_options(chosen, options)
-    ]
-
-
-def _by_name(targets: list[Target]) -> dict[str, Target]:
-    found: dict[str, Target] = {}
-    for target in targets:
-        if target.name in found:
-            raise OptionError(f"two targets are called '{target.name}'; give one another name with name=")
-        found[target.name] = target
-    return found
+_NO_SCAN = ScannerBase(lambda *_: [], "nothing")  # or SCons would choose one by the source's suffix

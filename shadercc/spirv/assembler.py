@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from shadercc.errors import Place, ShaderError, suggestion
 from shadercc.spirv import grammar
 from shadercc.spirv.binary import NEWEST_VERSION
-from shadercc.spirv.includes import find_include, include_name
+from shadercc.spirv.includes import BESIDE, MAX_INCLUDE_DEPTH, Includes
 from shadercc.spirv.lexer import Lexer, Token
 from shadercc.spirv.module import Instruction, SpirvModule, encode_string
 from shadercc.spirv.numbers import WORD, NumberFormat, split_words
@@ -16,17 +15,16 @@ from shadercc.spirv.parser import Statement, parse
 from shadercc.spirv.text import Text
 from shadercc.spirv.versions import lowest_version
 
-MAX_INCLUDE_DEPTH = 64
 _MAX_WORDS = 0xFFFF
 _ID_NAME = re.compile(r"[^\s;=]+")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _PASTED = "skipped text that a web page adds: prose above '; SPIR-V' and lines holding only '|'"
 
 
-def assemble(data: bytes, file: str, include_path: Sequence[Path] = ()) -> SpirvModule:
-    assembler = _Assembler(include_path)
+def assemble(data: bytes, file: str, includes: Includes = BESIDE) -> SpirvModule:
+    assembler = _Assembler(includes)
     source = Text(data, file)
-    assembler.add_file(source, (Path(file).resolve(),))
+    assembler.add_file(source, (file,))
     if not assembler.instructions:
         raise ShaderError("the file holds no instructions", Place(file))
     assembler.check_ids()
@@ -35,8 +33,8 @@ def assemble(data: bytes, file: str, include_path: Sequence[Path] = ()) -> Spirv
 
 
 class _Assembler:
-    def __init__(self, include_path: Sequence[Path]) -> None:
-        self.include_path = include_path
+    def __init__(self, includes: Includes) -> None:
+        self._includes = includes
         self.instructions: list[Instruction] = []
         self.ids: dict[str, int] = {}  # numbered in order of appearance, as spirv-as does
         self.version: int | None = None
@@ -45,7 +43,7 @@ class _Assembler:
         self._first_mentions: list[tuple[Text, int]] = []
         self._context = Context()
 
-    def add_file(self, source: Text, open_files: tuple[Path, ...]) -> None:
+    def add_file(self, source: Text, open_files: tuple[str, ...]) -> None:
         lexer = Lexer(source)
         statements = parse(lexer)
         if lexer.first_skipped is not None and not self.warnings:
@@ -72,17 +70,17 @@ class _Assembler:
                 cause = f"SPIR-V {comment[1]}.{comment[2]} is not one of 1.0 to 1.{NEWEST_VERSION}"
                 raise source.error(comment.start(1), cause)
 
-    def _include(self, source: Text, token: Token, open_files: tuple[Path, ...]) -> None:
-        name = include_name(token.value)
-        path = find_include(name, source.file, self.include_path)
-        if path is None:
-            folders = ", ".join(map(str, (Path(source.file).parent, *self.include_path)))
-            raise source.error(token.lexpos, f"cannot find '{name}'; looked in {folders}")
-        if path.resolve() in open_files:
+    def _include(self, source: Text, token: Token, open_files: tuple[str, ...]) -> None:
+        name = token.value[1:-1]
+        found = self._includes.find(name, source.file)
+        if found is None:
+            raise source.error(token.lexpos, self._includes.not_found(name, source.file))
+        path, content = found
+        if path in open_files:
             raise source.error(token.lexpos, f"'{name}' includes itself, through this line")
         if len(open_files) > MAX_INCLUDE_DEPTH:
             raise source.error(token.lexpos, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
-        self.add_file(Text(path.read_bytes(), str(path)), (*open_files, path.resolve()))
+        self.add_file(Text(content, path), (*open_files, path))
 
     def _add_instruction(self, source: Text, statement: Statement) -> None:
         result, opcode, tokens = statement

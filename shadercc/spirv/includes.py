@@ -1,28 +1,44 @@
-"""Finds the files that assembly includes."""
+"""Finds included files, through a reader that need not be the disk's."""
 
-import re
-from collections.abc import Sequence
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from shadercc.spirv.text import Text
+MAX_INCLUDE_DEPTH = 64
 
-# Comments and strings are matched too, so that an #include inside one is passed over.
-_INCLUDE = re.compile(r';[^\n]*|#[ \t]*include\s*("[^"]*")|"(?:[^"\\]|\\.)*+"', re.DOTALL)
-
-
-def include_name(quoted: str) -> str:
-    """Backslashes in a file name separate folders, on every system."""
-    return quoted[1:-1].replace("\\", "/")
+Reader = Callable[[str], bytes | None]  # gives None where a path names no file
 
 
-def find_include(name: str, including_file: str, include_path: Sequence[Path]) -> Path | None:
-    candidates = (folder / name for folder in (Path(including_file).parent, *include_path))
-    return next((path for path in candidates if path.is_file()), None)
+def read_disk(path: str) -> bytes | None:
+    return Path(path).read_bytes() if os.path.isfile(path) else None  # noqa: PTH113  # which never raises
 
 
-def scan_includes(data: bytes) -> list[str]:
-    """The names that a file includes directly. Never fails: it is the build that reports mistakes."""
-    if b"include" not in data or b"\0" in data:
-        return []
-    source = Text(data, "")
-    return [include_name(quoted) for quoted in _INCLUDE.findall(source.text, source.start) if quoted]
+def clean_path(path: str | os.PathLike[str]) -> str:
+    """One spelling for each path, with forward slashes, since paths are keys and appear in debug info."""
+    return os.path.normpath(path).replace(os.sep, "/")
+
+
+class Includes(NamedTuple):
+    folders: Sequence[str] = ()
+    read: Reader = read_disk
+
+    def folders_for(self, includer: str | None) -> list[str]:
+        """`includer` is None for a name in angle brackets, which is not looked for beside it."""
+        return [*([] if includer is None else [posixpath.dirname(includer) or "."]), *self.folders]
+
+    def candidates(self, name: str, includer: str | None) -> Iterator[str]:
+        # Backslashes in a name separate folders, on every system.
+        return (clean_path(Path(folder, name.replace("\\", "/"))) for folder in self.folders_for(includer))
+
+    def find(self, name: str, includer: str | None) -> tuple[str, bytes] | None:
+        found = ((path, self.read(path)) for path in self.candidates(name, includer))
+        return next(((path, content) for path, content in found if content is not None), None)
+
+    def not_found(self, name: str, includer: str | None) -> str:
+        folders = ", ".join(self.folders_for(includer))
+        return f"cannot find '{name}'; {f'looked in {folders}' if folders else 'the include path is empty'}"
+
+
+BESIDE = Includes()

@@ -32,7 +32,7 @@ class _Rules:
     def t_error(self, token: Any) -> None:
         causes = {
             '"': "this string has no closing quote",
-            "#": "SPIR-V assembly has no directive but #include; compile GLSL and HLSL to SPIR-V first",
+            "#": "SPIR-V assembly has no directive but #include; give source a suffix such as .frag or .hlsl",
             "=": "'=' must follow the id that an instruction defines, such as %name",
         }
         character = token.value[0]

@@ -1,15 +1,13 @@
 """Reads a module from bytes of either form."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 from shadercc.spirv.binary import is_binary, read_binary
+from shadercc.spirv.includes import BESIDE, Includes
 from shadercc.spirv.module import SpirvModule
 
 
-def read_module(data: bytes, file: str, include_path: Sequence[Path] = ()) -> SpirvModule:
+def read_module(data: bytes, file: str, includes: Includes = BESIDE) -> SpirvModule:
     if is_binary(data):
         return read_binary(data, file)
     from shadercc.spirv.assembler import assemble  # binaries need not pay for PLY
 
-    return assemble(data, file, include_path)
+    return assemble(data, file, includes)

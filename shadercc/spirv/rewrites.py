@@ -75,7 +75,7 @@ def _fixed(instruction: Instruction, value: float, label: str, context: Context,
     return instruction.changed(CORE.by_name["OpConstant"], split_words(bits, number))
 
 
-def strip_names(module: SpirvModule) -> SpirvModule:
+def strip_names(module: SpirvModule, keep_names: bool = False) -> SpirvModule:
     """Removes names, source text and debug information. Strings that debug printf needs stay."""
     instructions = module.instructions
     debug_sets = {
@@ -86,10 +86,10 @@ def strip_names(module: SpirvModule) -> SpirvModule:
 
     def stays(instruction: Instruction) -> bool:
         if instruction.name in _DEBUG:
-            return instruction.id in needed
+            return instruction.id in needed or (keep_names and instruction.name.endswith("Name"))
         if instruction.name in ("OpDecorateString", "OpMemberDecorateString"):
             decoration = instruction.words[1 if instruction.name == "OpDecorateString" else 2]
-            return name_of("Decoration", decoration) not in _NAMING_DECORATIONS
+            return keep_names or name_of("Decoration", decoration) not in _NAMING_DECORATIONS
         is_extended = instruction.name.startswith("OpExtInst") and instruction.type_id
         return (instruction.words[0] if is_extended else instruction.id) not in debug_sets
 

@@ -1,5 +1,6 @@
 """An assembly file's text, cleared of what editors and web pages add."""
 
+import codecs
 import re
 
 from shadercc.errors import Place, ShaderError
@@ -10,13 +11,18 @@ _NOT_A_COMMENT = re.compile(r"^[^\S\n]*[^;\s]", re.MULTILINE)
 _VERSION = re.compile(r"^[^\S\n]*;\s*Version:[^\S\n]*(\d{1,3})\.(\d{1,3})\s*$", re.MULTILINE)
 
 
+def as_saved(data: bytes, file: str) -> bytes:
+    """A text file without the marks that Windows editors give it."""
+    if b"\0" in data:
+        cause = "this is neither a SPIR-V binary nor UTF-8 text; if it is UTF-16, save it as UTF-8"
+        raise ShaderError(cause, Place(file))
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
 class Text:
     def __init__(self, data: bytes, file: str) -> None:
         self.file = file
-        self.text = data.decode("utf-8-sig", errors="surrogateescape").replace("\r\n", "\n")
-        if "\0" in self.text:
-            cause = "this is neither a SPIR-V binary nor UTF-8 text; if it is UTF-16, save it as UTF-8"
-            raise ShaderError(cause, Place(file))
+        self.text = as_saved(data, file).decode(errors="surrogateescape")
         self.start = self._end_of_prose()
 
     def _end_of_prose(self) -> int:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from typing import NamedTuple
 
 from shadercc.errors import Place
@@ -12,6 +13,8 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.values import SpecConstant
 from shadercc.lift.entry import lift
 from shadercc.lift.index import Index
+from shadercc.passes.link import link
+from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.rewrites import specialise
@@ -33,6 +36,13 @@ class Source:
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
+        self.linkage: Linkage | None = None
+
+    def linked(self, linkage: Linkage | None) -> "Source":
+        """The same module, as a stage of a program."""
+        source = copy(self)
+        source.linkage = linkage
+        return source
 
     def with_defaults(self, reasons: Mapping[SpecConstant, str]) -> tuple["Source", dict[str, Place]]:
         """Fixes the constants that a target cannot leave open, and warns of each."""
@@ -42,7 +52,7 @@ class Source:
             for each, reason in reasons.items()
         }
         defaults = Constants({each.id: each.default.number for each in reasons})
-        return Source(self.module, defaults) if reasons else self, warnings
+        return Source(self.module, defaults).linked(self.linkage) if reasons else self, warnings
 
     def lifted(self, entry_point: str | None) -> Shader:
         """Shared by all targets, so only to be looked at."""
@@ -53,6 +63,8 @@ class Source:
 
     def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
         shader, checking = self.lifted(entry_point).clone(), os.environ.get("SHADERCC_CHECK_IR")
+        if self.linkage:
+            link(shader, self.linkage)
         for run in passes:
             run(shader)
             if checking:

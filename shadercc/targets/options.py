@@ -1,14 +1,9 @@
 """Options, as one frozen dataclass for each language. The CLI, builders and docs derive from these."""
 
-import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
-from types import NoneType
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
 
-from shadercc.errors import OptionError, suggestion
-
-_SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)
 _Item = TypeVar("_Item")
 _Default = TypeVar("_Default")
 
@@ -47,6 +42,10 @@ class Constants(Table[float]):
     """Values of specialisation constants, by name or by id."""
 
 
+class Defines(Table[str | None]):
+    """Macros, by name. None takes back one that an earlier layer defined."""
+
+
 class Semantics(Table[str]):
     """HLSL semantics, by location."""
 
@@ -60,6 +59,12 @@ class Options:
     constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
     strip_names: bool = option(False, "Leaves the source's names out of the code.")
     warnings_as_errors: bool = option(False, "Fails on the first warning.")
+    defines: Defines = option(Defines({}), "Macros for the front end.")
+    optimize: bool = option(False, "Has the front end optimise the SPIR-V.")
+    debug_info: bool = option(False, "Has the front end put source lines in the SPIR-V.")
+    vulkan_version: float | None = option(None, "What the front end compiles for.")
+    native: tuple[str, ...] = option((), "A command that the build runs on the code.")
+    native_suffix: str = option("bin", "Of the files that the native command makes.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,39 +113,3 @@ class GlslOptions(SwizzleOptions):
         False, "Takes base vertex, base instance and draw index from the driver."
     )
     push_constant_binding: int | None = option(None, "Makes push constants a uniform block at this binding.")
-
-
-def checked(options: type[Options], name: str, value: object, target: str) -> object:
-    """A value as the option stores it."""
-    types = {each.name: each.type for each in fields(options)}
-    if name not in types:
-        raise OptionError(f"the target {target} has no option '{name}'{suggestion(name, types, cutoff=0)}")
-    if types[name] is Constants:
-        if isinstance(value, Mapping) and all(isinstance(each, int | float) for each in value.values()):
-            return Constants(value)
-        raise OptionError(f"the option '{name}' must map names or ids to numbers and booleans, not {value!r}")
-    if types[name] is Semantics:
-        pairs = value.items() if isinstance(value, Mapping) else [(None, None)]
-        if all(
-            str(key).isdecimal() and isinstance(each, str) and _SEMANTIC.fullmatch(each)
-            for key, each in pairs
-        ):
-            return Semantics({key: str(each) for key, each in pairs})
-        raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
-    if types[name] is Formats:
-        if isinstance(value, Mapping) and all(isinstance(each, str) for each in value.values()):
-            return Formats(value)
-        raise OptionError(
-            f"the option '{name}' must map images to formats such as 'rgba8unorm', not {value!r}"
-        )
-    allowed = get_args(types[name]) or (types[name],)
-    if get_origin(types[name]) is Literal:
-        if value in allowed:
-            return value
-        raise OptionError(f"the option '{name}' must be {' or '.join(map(repr, allowed))}, not {value!r}")
-    if type(value) not in allowed or (isinstance(value, int) and value < 0):
-        words = {bool: "true or false", int: "a whole number from 0", NoneType: "None"}
-        raise OptionError(
-            f"the option '{name}' must be {' or '.join(words[e] for e in allowed)}, not {value!r}"
-        )
-    return value

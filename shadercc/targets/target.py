@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
+from shadercc.targets.option_values import checked
 from shadercc.targets.options import (
     GlslOptions,
     HlslOptions,
@@ -14,7 +15,6 @@ from shadercc.targets.options import (
     SpirvOptions,
     Table,
     WgslOptions,
-    checked,
 )
 
 
@@ -28,6 +28,8 @@ _GLSL = Language("glsl", "glsl", GlslOptions)
 _HLSL = Language("hlsl", "hlsl", HlslOptions)
 _MSL = Language("msl", "metal", MslOptions)
 _GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
+_NATIVE_OPTIONS = ("native", "native_suffix")
+SOURCE_OPTIONS = ("defines", "optimize", "debug_info", "vulkan_version")
 
 LANGUAGES = {
     "spirv": Language("spirv", "spv", SpirvOptions),
@@ -47,6 +49,9 @@ class Target:
     language: str
     name: str
     options: Options
+    _given: Mapping[str, Any] = field(
+        compare=False
+    )  # even at their defaults, these win over an environment's
 
     def __init__(self, language: str, name: str | None = None, **options: object) -> None:
         if not isinstance(language, str) or language not in LANGUAGES:
@@ -58,17 +63,18 @@ class Target:
             )
         object.__setattr__(self, "language", language)
         object.__setattr__(self, "name", name or language)
-        object.__setattr__(self, "options", LANGUAGES[language].options(**_checked(language, options)))
+        object.__setattr__(self, "_given", _checked(language, options))
+        object.__setattr__(self, "options", LANGUAGES[language].options(**self._given))
 
     def with_options(self, **options: object) -> "Target":
         """A copy with these options changed. Tables, such as `constants`, are added to."""
         if not options:
             return self
-        values = changed_options(self) | _checked(self.language, options)
+        values = _checked(self.language, options)
         for name, value in values.items():
             if isinstance(value, Table):
-                values[name] = {**getattr(self.options, name), **value}
-        return Target(self.language, self.name, **values)
+                values[name] = type(value)({**getattr(self.options, name), **value})
+        return Target(self.language, self.name, **{**self._given, **values})
 
     def __repr__(self) -> str:
         named: dict[str, object] = {} if self.name == self.language else {"name": self.name}
@@ -87,6 +93,34 @@ def as_target(target: str | Target) -> Target:
 def changed_options(target: Target) -> dict[str, object]:
     values = ((each, getattr(target.options, each.name)) for each in fields(target.options))
     return {each.name: value for each, value in values if value != each.default}
+
+
+def _without(target: Target, name: str | None, *options: str) -> Target:
+    return Target(
+        target.language, name, **{key: value for key, value in target._given.items() if key not in options}
+    )
+
+
+def without_native(target: Target) -> Target:
+    return _without(target, target.name, *_NATIVE_OPTIONS)
+
+
+def for_translation(target: Target) -> Target:
+    """With only what matters once there is SPIR-V, so that targets which give the same code are equal."""
+    return _without(target, None, *_NATIVE_OPTIONS, *SOURCE_OPTIONS)
+
+
+def over_shared_options(targets: list[Target], options: Mapping[str, object]) -> list[Target]:
+    """As `with_shared_options`, but a target's own win."""
+    bases = (
+        with_shared_options([Target(each.language, each.name) for each in targets], options)
+        if options
+        else targets
+    )
+    return [
+        base.with_options(**each._given) if options else each
+        for base, each in zip(bases, targets, strict=True)
+    ]
 
 
 def with_shared_options(targets: list[Target], options: Mapping[str, object]) -> list[Target]:

@@ -11,7 +11,6 @@ from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.spirv.binary import read_binary, write_binary
-from shadercc.targets.options import Constants
 from shadercc.targets.target import Target
 from shadercc.verify.companions import feeder
 from shadercc.verify.failures import CannotRun, Rejected
@@ -34,15 +33,15 @@ class Reference:
         self,
         module: Module,
         entry_point: str | None,
-        constants: Constants,
+        original: Target,
         inputs: Inputs,
         tolerance: float | None,
         execute: Callable[[Program, Scenario], Observed],
     ) -> None:
         self._execute = execute
-        self._target = Target("spirv", constants=constants)
+        self._target = original
         self._original = translate(module, self._target, entry_point)
-        lifted, reflection = module._lifted(entry_point, constants), self._original.reflection
+        lifted, reflection = module._lifted(entry_point, original.options), self._original.reflection
         self._tolerance = _tolerance_for(lifted) if tolerance is None else tolerance
         is_sparse = any(isinstance(node, ImageOp) and Role.RESIDENCY in node.roles for node in lifted.nodes())
         self._scenarios = [inputs.scenario(reflection, _compared(lifted), is_sparse)]

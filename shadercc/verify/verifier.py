@@ -8,7 +8,7 @@ import numpy as np
 
 from shadercc.api import Module, Result, translate
 from shadercc.errors import UnsupportedError
-from shadercc.targets.target import Target, as_target
+from shadercc.targets.target import SOURCE_OPTIONS, Target, as_target
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.inputs import Inputs
 from shadercc.verify.picture import difference_png
@@ -83,13 +83,15 @@ class Verifier:
 
     def _reference(self, module: Module, entry_point: str | None, target: Target) -> Reference:
         """The last one is kept, since a shader's targets come one after another."""
-        constants = target.options.constants
+        original = Target(
+            "spirv", **{name: getattr(target.options, name) for name in ("constants", *SOURCE_OPTIONS)}
+        )
         swizzles = getattr(target.options, "swizzle_textures", False)
-        key = (module, entry_point, constants, swizzles)
+        key = (module, entry_point, original, swizzles)
         if key not in self._last:
             inputs = Inputs(self._seed, self._any_integers, swizzles)
             self._last = {
-                key: Reference(module, entry_point, constants, inputs, self._tolerance, self._execute)
+                key: Reference(module, entry_point, original, inputs, self._tolerance, self._execute)
             }
         return self._last[key]
 

@@ -6,6 +6,7 @@ import signal
 import sys
 from importlib import import_module
 
+from shadercc.errors import MissingToolError
 from shadercc.verify.failures import CannotRun, NoDriver, Rejected
 from shadercc.verify.scenario import Observed, Runner
 
@@ -13,7 +14,7 @@ from shadercc.verify.scenario import Observed, Runner
 def _start(name: str) -> Runner | NoDriver:
     try:
         runner: Runner = import_module(f"shadercc.verify.runners.{name}").start()
-    except (ImportError, OSError) as error:
+    except (ImportError, OSError, MissingToolError) as error:
         return NoDriver(f"cannot start the {name} runner: {error}")
     return runner
 

@@ -3,6 +3,7 @@
 from shadercc.ir.shader import Stage
 from shadercc.ir.types import Array, Image, Kind, Struct, innermost
 from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, Value, Variable
+from shadercc.reflect.slots import use_of
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of
@@ -86,13 +87,20 @@ class Document(GlslPrinter):
         else:
             is_pushed = variable.storage is Storage.PUSH_CONSTANTS  # each stage may declare its own part
             stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else binding)
-            block = innermost(variable.type)
+            block, suffix = innermost(variable.type), resource.suffix if resource else ""
+            stem += "" if is_pushed else suffix
+            if resource and use_of(variable).compares and len({each.compares for each in resource.uses}) > 1:
+                wish, stem = wish and f"{wish}_shadow", f"{stem}_shadow"
             if (
                 isinstance(block, Struct)
                 and variable.storage in BLOCK_STORAGES
                 and variable.packing != "plain"
             ):
-                namer.name_global((variable, "block"), self.wish(block.name), stem.title().replace("_B", "B"))
+                namer.name_global(
+                    (variable, "block"),
+                    self.wish(block.name and block.name + suffix),
+                    stem.title().replace("_B", "B"),
+                )
             namer.name_global(variable, wish, stem if resource else "g")
 
     # Constants

@@ -163,6 +163,7 @@ def _assign_slots(shader: Shader, dialect: Dialect, options: GlslOptions) -> Non
         variables,
         _slot_space,
         buffers_share=True,
+        by_use=True,
         reserved={} if binding is None else {Storage.UNIFORM_BUFFER: [binding]},
     )
     for variable in shader.variables(Storage.PUSH_CONSTANTS):

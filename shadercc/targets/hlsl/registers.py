@@ -23,9 +23,8 @@ def _classes(resource: Resource, type: Type) -> str:
 
 def assign_registers(shader: Shader, model: Model) -> None:
     has_spaces = model.version > 50
-    for register in _LIMITS:
-        _assign_class(shader, register, has_spaces)
-    _add_own_cbuffers(shader, 0 if has_spaces else None)
+    taken = {register: _assign_class(shader, register, has_spaces) for register in _LIMITS}
+    _add_own_cbuffers(shader, 0 if has_spaces else None, max(taken["b"], default=-1) + 1)
     for variable in () if has_spaces else shader.globals:
         slot = variable.slot
         if slot and slot.binding + element_count(variable.type) > _LIMITS[slot.register]:
@@ -33,16 +32,22 @@ def assign_registers(shader: Shader, model: Model) -> None:
             raise model.refuse(variable.origin, what, "lower bindings, or hlsl51 or later")
 
 
-def _assign_class(shader: Shader, register: str, has_spaces: bool) -> None:
+def _assign_class(shader: Shader, register: str, has_spaces: bool) -> set[int]:
+    """Returns the numbers that are taken in the first space."""
     bound = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
     variables = [each for each in bound if each.resource and _classes(each.resource, each.type) == register]
     resources = [each for each in shader.resources if register in _classes(each, each.type)]
     # In Direct3D 11, render targets take the first of a pixel shader's u registers.
     semantics = (each.varying.semantic for each in shader.variables(Storage.OUTPUT))
     targets = [int(each.removeprefix("SV_Target")) + 1 for each in semantics if each.startswith("SV_Target")]
-    taken = range(max(targets, default=0) if register == "u" and not has_spaces else 0)
-    flatten_sets(
-        resources, variables, lambda each: each.set * has_spaces, buffers_share=False, reserved={0: taken}
+    taken = range(max([shader.colours, *targets]) if register == "u" and not has_spaces else 0)
+    numbers = flatten_sets(
+        resources,
+        variables,
+        lambda each: each.set * has_spaces,
+        buffers_share=False,
+        reserved={0: taken},
+        by_use=register == "s",
     )
     spare_spaces = count(max((each.set for each in shader.resources), default=0) + 1)
     for variable in variables:
@@ -53,19 +58,14 @@ def _assign_class(shader: Shader, register: str, has_spaces: bool) -> None:
             variable.slot = Slot(
                 variable.resource.set if has_spaces else None, variable.slot.binding, register
             )
+    return numbers[0]
 
 
-def _add_own_cbuffers(shader: Shader, space: int | None) -> None:
-    """Push constants and host values take the first numbers past every cbuffer that the module declares."""
-    declared = (each for each in shader.resources if each.storage is Storage.UNIFORM_BUFFER)
-    ends = [each.binding + element_count(each.type) for each in declared if space in (None, each.set)]
-    for variable in shader.variables(Storage.UNIFORM_BUFFER):
-        if variable.slot and variable.slot.set == space:
-            ends.append(variable.slot.binding + element_count(variable.type))
-    free = count(max(ends, default=0))
+def _add_own_cbuffers(shader: Shader, space: int | None, first: int) -> None:
+    """Push constants and host values take the first numbers past every cbuffer that is declared."""
     for variable in shader.variables(Storage.PUSH_CONSTANTS):
-        variable.slot = Slot(space, next(free), "b")
-    number, offset = next(free), 0
+        variable.slot = Slot(space, first, "b")
+    number, offset = first + any(each.storage is Storage.PUSH_CONSTANTS for each in shader.resources), 0
     for variable in shader.variables(Storage.HOST):
         variable.slot = Slot(space, number, "b", offset)
         offset += HOST_STRIDE * element_count(variable.type)

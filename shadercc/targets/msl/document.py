@@ -2,7 +2,7 @@
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import Array, Dimension, Foreign, Image, Kind, Type, contained, element_count, vector
+from shadercc.ir.types import Array, Dimension, Foreign, Image, Kind, Type, contained, vector
 from shadercc.ir.values import SpecConstant, Storage, Value, Variable
 from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
 from shadercc.passes.stage_structs import is_between_stages
@@ -133,7 +133,7 @@ class Document(MslPrinter):
         used = {each.slot.binding: self._member(each) for each in variables if each.slot}
         unused: dict[int, str] = {}
         for resource, table, first in argument_ids(self.shader, slot.set):
-            count, type = element_count(resource.type), _PLACEHOLDERS[table]
+            count, type = resource.extent, _PLACEHOLDERS[table]
             if table == "buffer" or count < 2:
                 unused |= dict.fromkeys(range(first, first + count), type)
             else:

@@ -42,8 +42,9 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
             shader, bound, {options.swizzle_buffer_index} if options.swizzle_textures else set()
         )
     free = (Slot(None, index, "buffer") for index in count() if index not in taken)
+    pushed = next(free) if any(each.storage is Storage.PUSH_CONSTANTS for each in shader.resources) else None
     for variable in shader.variables(Storage.PUSH_CONSTANTS):
-        variable.slot = next(free)
+        variable.slot = pushed
     if options.swizzle_textures:
         _index_swizzles(shader, options.swizzle_buffer_index)
     gather_host_values(shader, next(free))
@@ -82,7 +83,7 @@ def argument_ids(shader: Shader, set: int) -> list[tuple[Resource, str, int]]:
         for each in sorted(declared, key=lambda each: each.binding)
         for table in _tables(each.type)
     ]
-    firsts = accumulate((element_count(each.type) for each, _ in members), initial=0)
+    firsts = accumulate((each.extent for each, _ in members), initial=0)
     return [(resource, table, first) for (resource, table), first in zip(members, firsts, strict=False)]
 
 
@@ -114,7 +115,7 @@ def _index_swizzles(shader: Shader, buffer_index: int) -> None:
             slot = Slot(None, buffer_index, "buffer")
             if holder and holder.slot:
                 last, _, first = argument_ids(shader, holder.slot.binding)[-1]
-                slot = Slot(holder.slot.binding, first + element_count(last.type), "buffer")
+                slot = Slot(holder.slot.binding, first + last.extent, "buffer")
             tables[holder] = shader.add(
                 Variable(array(UINT, 0), Storage.HOST, slot=slot, holder=holder, supplies="texture_swizzles")
             )

@@ -17,7 +17,7 @@ assert offsetof NULL NAN INFINITY MAX(FLOAT|HALF|BFLOAT) HUGE_VAL[FH]? M_[A-Z0-9
 _TYPES = r"""
 (packed_|vector_|matrix_|simdgroup_)?
     (bool|u?char|u?short|u?int|u?ll?ong|half|float|double|bfloat|quad)([2-48](x[2-48])?|16)?
-|complex|imaginary|patch_control_point|MTL[A-Za-z]*
+|interpolant|complex|imaginary|patch_control_point|MTL[A-Za-z]*
 |u?int(8|16|32|64|ptr)_t|size_t|ptrdiff_t|w?char(16|32)?_t|Array|Stage(In|Out)put
 """
 _FUNCTIONS = r"""
@@ -29,7 +29,7 @@ abs|absdiff|a?(sin|cos|tan)(h|pi)?|addsat|all|any|as_type|atan2|ceil|clamp|clz|c
 |transpose|trunc|(un)?pack_[a-z0-9_]*[a-z][0-9]*|(de)?interleave|get_(num_samples|sample_position)
 |(atomic|simd|simdgroup|quad|memory|is|threadgroup|thread)_[a-z_]*[a-z]|compare_exchange
 |access|address|array(_ref)?|atomic|bias|border_color|compare_func|component|coord|fast|(mag_|min_|mip_)?filter
-|gradient([23]d|cube)|imageblock|interpolant|interpolation|level|lod_clamp|matrix|max_anisotropy|mem_flags
+|gradient([23]d|cube)|imageblock|interpolation|level|lod_clamp|matrix|max_anisotropy|mem_flags
 |min_lod_clamp|numeric_limits|precise|primitive|raytracing|reduction|sampler|simd|sparse_color|tensor|topology
 |uniform|(packed_)?vec|[rst]_address|(texture|depth)([123]d|cube|_buffer)(_ms)?(_array)?|make_[a-z_]*[a-z]
 |conditional|enable_if|extent|rank|declval|forward|move|swap|begin|end|size|data|empty|fence|command_buffer

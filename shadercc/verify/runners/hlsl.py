@@ -32,7 +32,7 @@ void store3(RWByteAddressBuffer b, uint at, uint3 v) { b.Store2(at, v.xy); b.Sto
 
 
 def start() -> "Hlsl":
-    slang.compile_hlsl(
+    slang.compile_text(
         "[numthreads(1, 1, 1)] void main() {}", "compute", ["-target", "spirv"]
     )  # is Slang there?
     return Hlsl()
@@ -78,7 +78,7 @@ def _compiled(source: str, stage: str, model: Model) -> bytes:
     if stage == "compute" and model.is_fxc and not re.search(r"Texture|Buffer<|ConstantBuffer", source):
         # Slang reads arrays of column_major matrices wrongly. glslang knows less HLSL, but gets them right.
         with suppress(ShaderError):
-            return shaderc.compile_hlsl(source, stage, _SHIFTS)
+            return shaderc.compile_text(source, stage, "hlsl", _SHIFTS)
     return _with_slang(source, stage)
 
 
@@ -90,11 +90,11 @@ def _with_slang(source: str, stage: str) -> bytes:
     if "switch (" in source:
         # Slang's SPIR-V is invalid for some switches. Its GLSL is not, but cannot hold every cbuffer.
         with suppress(ShaderError):
-            return shaderc.compile_glsl(
-                slang.compile_hlsl(source, stage, ["-target", "glsl", *_ARGUMENTS]).decode(), stage
+            return shaderc.compile_text(
+                slang.compile_text(source, stage, ["-target", "glsl", *_ARGUMENTS]).decode(), stage
             )
     try:
-        return slang.compile_hlsl(source, stage, ["-target", "spirv", *_ARGUMENTS])
+        return slang.compile_text(source, stage, ["-target", "spirv", *_ARGUMENTS])
     except ShaderError as error:
         cause = error.cause.splitlines()[0]
         raise (

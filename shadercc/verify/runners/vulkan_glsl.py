@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from shadercc.api import Result
 from shadercc.errors import ShaderError
-from shadercc.frontends.shaderc import compile_glsl
+from shadercc.frontends.shaderc import compile_text
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners import vulkan
 from shadercc.verify.scenario import Observed, Program, Scenario
 
 
 def start() -> "VulkanGlsl":
-    compile_glsl("#version 450\nvoid main() {}", "vertex")  # a missing library should fail here
+    compile_text("#version 450\nvoid main() {}", "vertex")  # a missing library should fail here
     return VulkanGlsl()
 
 
@@ -26,6 +26,6 @@ class VulkanGlsl:
 
 def _compiled(result: Result) -> Result:
     try:
-        return replace(result, code=compile_glsl(str(result.code), result.reflection.stage))
+        return replace(result, code=compile_text(str(result.code), result.reflection.stage))
     except ShaderError as error:
         raise Rejected(error.cause.splitlines()[0]) from None

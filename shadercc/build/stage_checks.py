@@ -1,0 +1,133 @@
+"""Checks the stages of one variant against each other."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from shadercc.build.survey import Declared, Survey
+from shadercc.errors import Message, Place
+from shadercc.reflect.model import BlockMember, DataType, StageVariable
+
+_PARTS = {"combined_texture", "texture", "sampler"}  # a combined descriptor serves all three
+_ALONE = ("compute",)
+_REPEATABLE = ("intersection", "any_hit", "closest_hit", "miss", "callable")
+
+
+class Stage(NamedTuple):
+    file: str
+    survey: Survey
+    has_registers: bool  # from HLSL, where each class of resource has its own numbers
+
+    def __str__(self) -> str:
+        return f"the {self.survey.stage.replace('_', ' ')} shader {self.file}"
+
+
+def mismatches(stages: Sequence[Stage]) -> Iterator[Message]:
+    """Takes them in the order of the pipeline."""
+    for first, second in combinations(stages, 2):
+        causes = [*_kinds(first, second)] or [*_resources(first, second)]
+        causes += _varyings(first, second) if feeds_fragments(stages) else ()
+        yield from (Message("error", cause, Place(second.file)) for cause in causes)
+
+
+def feeds_fragments(stages: Sequence[Stage]) -> bool:
+    return [each.survey.stage for each in stages] == ["vertex", "fragment"]
+
+
+def _kinds(first: Stage, second: Stage) -> Iterator[str]:
+    kinds = (first.survey.stage, second.survey.stage)
+    if (kinds[0] == kinds[1] and kinds[0] not in _REPEATABLE) or any(each in _ALONE for each in kinds):
+        yield f"{first} and {second} cannot be in one program"
+
+
+def _type_name(type: DataType) -> str:
+    shape = f"x{type.columns}" * (type.columns > 1) + f"x{type.components}" * (type.components > 1)
+    return type.scalar + shape + "".join(f"[{count or ''}]" for count in type.array)
+
+
+def counterpart(variable: StageVariable, others: Sequence[StageVariable]) -> StageVariable | None:
+    place = (variable.location, variable.component)
+    return next((each for each in others if (each.location, each.component) == place), None)
+
+
+def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
+    for input in reader.survey.inputs:
+        if (input.location, input.component) in reader.survey.unread:
+            continue
+        output = counterpart(input, writer.survey.outputs)
+        where = f"location {input.location}" + f", component {input.component}" * bool(input.component)
+        subject = f"the input '{input.name}' at {where}" if input.name else f"the input at {where}"
+        if output is None:
+            namesakes = (
+                each.location for each in writer.survey.outputs if input.name and each.name == input.name
+            )
+            hint = "".join(f"; its '{input.name}' is at location {each}" for each in namesakes)
+            yield f"{subject} is not an output of {writer}{hint}"
+        elif output.type != input.type:
+            yield f"{subject} is {_type_name(input.type)}, but {writer} writes {_type_name(output.type)}"
+        elif output.interpolation != input.interpolation and input.type.scalar.startswith("float"):
+            yield f"{subject} is {input.interpolation}, but {writer} has it {output.interpolation}"
+
+
+def _resources(first: Stage, second: Stage) -> Iterator[str]:
+    theirs = first.survey.resources
+    for own in second.survey.resources:
+        key = own.shared.key
+        is_pushed = key.kind == "push_constants"
+        rivals = [
+            each
+            for each in theirs
+            if each.shared.key[:2] == key[:2] and (each.shared.key.kind == "push_constants") == is_pushed
+        ]
+        alike = [each for each in rivals if each.shared.key.kind == key.kind]
+        if not alike and (
+            first.has_registers
+            or second.has_registers
+            or {key.kind, *(each.shared.key.kind for each in rivals)} <= _PARTS
+        ):
+            continue
+        # A module may declare one binding in several ways, and then any of them will do.
+        differences = [_difference(own, each) for each in alike or rivals]
+        if differences and all(differences) and not key.alias:
+            name = own.shared.name or (own.block.name if own.block else "")
+            where = "the push constants" if is_pushed else f"'{name}' at set {key.set}, binding {key.binding}"
+            yield f"{where} must be as in {first}, but {differences[0]}"
+
+
+def _difference(own: Declared, other: Declared) -> str:
+    for what, here, there in (
+        ("it is a", own.shared.key.kind.replace("_", " "), other.shared.key.kind.replace("_", " ")),
+        ("its number of elements is", own.shared.most, other.shared.most),
+        ("its image is", _image_name(own), _image_name(other)),
+    ):
+        if here != there:
+            return f"{what} {here} here, and {there} there"
+    return next(_members(own.block.members, other.block.members, ""), "") if own.block and other.block else ""
+
+
+def _image_name(declared: Declared) -> str:
+    info = declared.image
+    flags = [name for name in ("arrayed", "multisampled") if getattr(info, name, False)]
+    return " ".join([info.dimension, *flags, info.scalar]) if info else ""
+
+
+def _members(own: Sequence[BlockMember], others: Sequence[BlockMember], path: str) -> Iterator[str]:
+    """A stage may leave members out, or name them otherwise."""
+    offsets = {each.name: each.offset for each in others if each.name}
+    for member in own:
+        name = f"'{path}{member.name}'"
+        if offsets.get(member.name, member.offset) != member.offset:
+            yield f"{name} is at offset {member.offset} here, and {offsets[member.name]} there"
+        for other in others:
+            if member.offset == other.offset and member.type != other.type:
+                yield f"{name} is {_type_name(member.type)} here, and {_type_name(other.type)} there"
+            elif member.offset == other.offset:
+                if _strides(member) != _strides(other):
+                    yield f"{name} has other strides or majorness there"
+                yield from _members(member.members, other.members, f"{path}{member.name}.")
+            elif other.offset < member.offset + member.size and member.offset < other.offset + other.size:
+                yield f"{name} at {member.offset} overlaps '{path}{other.name}' at {other.offset} there"
+
+
+def _strides(member: BlockMember) -> object:
+    return member.array_strides, member.matrix_stride, member.row_major

@@ -1,0 +1,88 @@
+"""What one compiled stage declares, for matching it with the other stages and variants."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from shadercc.errors import UnsupportedError
+from shadercc.ir.nodes import root
+from shadercc.ir.ops import INTERPOLATIONS, Op
+from shadercc.ir.prune import prune
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Struct, Type, contained, element_count, innermost
+from shadercc.ir.values import Resource, Storage, Use
+from shadercc.lift.entry import lift_interface
+from shadercc.passes.combine_samplers import combine_samplers
+from shadercc.passes.comparison_samplers import infer_comparison
+from shadercc.passes.split_varyings import split_varyings
+from shadercc.reflect.describe import image_info, stage_variables
+from shadercc.reflect.layout import block_layout
+from shadercc.reflect.linkage import Shared, keyed
+from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
+from shadercc.reflect.slots import use_of
+from shadercc.targets.backend import Source
+
+
+class Declared(NamedTuple):
+    shared: Shared
+    image: ImageInfo | None
+    block: BlockLayout | None
+    spelling: tuple[object, ...]  # what else OpenGL compares: the names of structs, and precisions
+
+
+class Survey(NamedTuple):
+    stage: str
+    inputs: tuple[StageVariable, ...]  # those that have locations
+    outputs: tuple[StageVariable, ...]
+    unread: frozenset[tuple[int | None, int]]  # the locations and components of inputs
+    resources: tuple[Declared, ...]
+    constants: frozenset[str]  # their names and ids
+
+
+def survey(source: Source, entry_point: str | None) -> Survey:
+    try:
+        shader = source.lowered(entry_point, (_split_structs, infer_comparison, combine_samplers, prune))
+    except UnsupportedError:  # the `spirv` target still takes it
+        shader = lift_interface(source.index, source.index.entry_point(entry_point))
+    read = {root(node.args[0]) for node in shader.nodes() if node.op is Op.LOAD or node.op in INTERPOLATIONS}
+    unread = (
+        each.varying for each in shader.variables(Storage.INPUT) if shader.functions and each not in read
+    )
+    inputs, outputs = (
+        tuple(each for each in stage_variables(shader, storage, lambda _: "") if each.location is not None)
+        for storage in (Storage.INPUT, Storage.OUTPUT)
+    )
+    constants = (name for each in shader.spec_constants for name in (each.name, str(each.id)))
+    places = frozenset((each.location, each.component) for each in unread)
+    return Survey(shader.stage.value, inputs, outputs, places, _declared(shader), frozenset(constants))
+
+
+def _split_structs(shader: Shader) -> None:
+    split_varyings(shader, can_declare=lambda variable: not isinstance(innermost(variable.type), Struct))
+
+
+def _declared(shader: Shader) -> tuple[Declared, ...]:
+    uses: dict[Resource | None, set[Use]] = defaultdict(set)
+    is_relaxed = {each.resource: each.relaxed for each in shader.globals}
+    for variable in shader.variables(Storage.HANDLE):
+        uses[variable.resource].add(use_of(variable))
+        uses[variable.sampler].add(Use(use_of(variable).compares))
+    declared = []
+    for key, resource in keyed(shader.resources):
+        inner = innermost(resource.type)
+        shared = Shared(
+            key,
+            resource.name,
+            element_count(resource.type),
+            resource.is_readonly,
+            tuple(sorted(uses[resource])),
+        )
+        block = block_layout(inner) if isinstance(inner, Struct) else None
+        declared.append(
+            Declared(shared, image_info(inner), block, (is_relaxed.get(resource, False), *_spelling(inner)))
+        )
+    return tuple(declared)
+
+
+def _spelling(type: Type) -> list[object]:
+    structs = (each for each in contained(type) if isinstance(each, Struct))
+    return [(each.name, *(member.relaxed for member in each.members)) for each in structs]

@@ -1,0 +1,120 @@
+"""The combinations of defines and specialisation constants in which a shader is built."""
+
+import math
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from itertools import islice, product
+from typing import NamedTuple
+
+from shadercc.errors import OptionError
+from shadercc.targets.target import Target
+
+Value = bool | int | float | str
+Axes = Mapping[str, Iterable[Value]]
+
+_LONGEST_NAME = 100
+_MOST_TO_FILTER = 1 << 20
+
+
+class Variant(NamedTuple):
+    values: tuple[tuple[str, Value], ...] = ()  # by axis, in order of name
+    constants: frozenset[str] = frozenset()  # the axes that are not defines
+
+    def __str__(self) -> str:
+        return " ".join(f"{axis}={value}" for axis, value in self.values)
+
+    @property
+    def name(self) -> str:
+        """For a file. It depends on no other variant, nor on the order of the axes."""
+        exact = "+".join(f"{axis}-{spelling(value)}" for axis, value in self.values)
+        safe = re.sub(r"[^\w.+-]", "_", exact, flags=re.ASCII)
+        if safe == exact and len(exact) <= _LONGEST_NAME:
+            return exact
+        return f"{safe[: _LONGEST_NAME - 9]}-{zlib.crc32(exact.encode(errors='replace')):08x}"
+
+    def applied_to(self, target: Target) -> Target:
+        defines = {axis: value for axis, value in self.values if axis not in self.constants}
+        constants = {axis: value for axis, value in self.values if axis in self.constants}
+        return target.with_options(defines=defines, constants=constants) if self.values else target
+
+
+def spelling(value: Value) -> str:
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+class Variants:
+    """Every combination of the axes' values that `filter` accepts. Each axis's first value is its default."""
+
+    def __init__(
+        self,
+        defines: Axes | None = None,
+        *,
+        constants: Mapping[str, Iterable[Value]] | Mapping[int, Iterable[Value]] | None = None,
+        filter: Callable[[dict[str, Value]], object] | None = None,
+        limit: int = 1024,
+    ) -> None:
+        of_defines, of_constants = _checked(defines or {}, "defines"), _checked(constants or {}, "constants")
+        for axis in of_defines.keys() & of_constants.keys():
+            raise OptionError(f"the axis '{axis}' cannot be both a define and a constant")
+        self._axes = dict(sorted((of_defines | of_constants).items()))
+        self._constants = frozenset(of_constants)
+        total = math.prod(map(len, self._axes.values()))
+        sizes = " x ".join(f"{len(values)} {axis}" for axis, values in self._axes.items())
+        if total > max(limit, _MOST_TO_FILTER if filter else 0):
+            raise OptionError(f"{sizes} make {total} variants, more than the limit of {limit}; {_REMEDY}")
+        every = (tuple(zip(self._axes, values, strict=True)) for values in product(*self._axes.values()))
+        kept = (Variant(values, self._constants) for values in every if not filter or filter(dict(values)))
+        self._variants = tuple(islice(kept, limit + 1))
+        if len(self._variants) > limit:
+            raise OptionError(
+                f"the filter leaves more than the limit of {limit} variants of {sizes}; {_REMEDY}"
+            )
+        if not self._variants:
+            raise OptionError("the filter leaves no variant")
+
+    def __len__(self) -> int:
+        return len(self._variants)
+
+    def __iter__(self) -> Iterator[dict[str, Value]]:
+        return (dict(each.values) for each in self._variants)
+
+    def __repr__(self) -> str:
+        """Also a signature, so it tells what the filter chose."""
+        axes = [
+            f"{'constant ' * (axis in self._constants)}{axis}={list(values)}"
+            for axis, values in self._axes.items()
+        ]
+        if len(self) < math.prod(map(len, self._axes.values())):
+            axes.append(f"{len(self)} chosen, {zlib.crc32(repr(list(self)).encode()):08x}")
+        return f"Variants({', '.join(axes)})"
+
+
+_REMEDY = "drop an axis, give a filter, or raise `limit`"
+
+
+def _checked(axes: object, option: str) -> dict[str, tuple[Value, ...]]:
+    if not isinstance(axes, Mapping):
+        raise OptionError(f"Variants takes its {option} as a mapping of names to lists, not {axes!r}")
+    checked = {}
+    for axis, listed in axes.items():
+        values = tuple(listed) if isinstance(listed, Iterable) and not isinstance(listed, str | Set) else ()
+        if not values or not all(isinstance(each, Value) for each in values):
+            raise OptionError(
+                f"the axis '{axis}' needs a list of numbers, booleans or strings, not {listed!r}"
+            )
+        for value in values:
+            Target("spirv").with_options(**{option: {axis: value}})
+        # Some file systems ignore case.
+        if len({spelling(each).lower() for each in values}) < len(values):
+            raise OptionError(f"the axis '{axis}' has values that are the same, or differ only in case")
+        checked[str(axis)] = values
+    return checked
+
+
+def variants_of(variants: Variants | None) -> tuple[Variant, ...]:
+    return (Variant(),) if variants is None else variants._variants
+
+
+def axes_of(variants: Variants | None) -> Mapping[str, tuple[Value, ...]]:
+    return {} if variants is None else variants._axes

@@ -1,0 +1,44 @@
+"""The child process: runs jobs until its input ends, even in the middle of one."""
+
+import os
+import pickle
+import signal
+import threading
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+
+def _listen(questions: BinaryIO, inbox: SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            inbox.put(pickle.load(questions))
+    except (EOFError, pickle.UnpicklingError):
+        os._exit(0)  # the build has ended or was killed, and a hung compiler must not outlive it
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from shadercc.build import jobs
+
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # compilers print, and must not write into the answers
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(questions, inbox), daemon=True).start()
+
+    def send(message: object) -> None:
+        pickle.dump(message, answers)
+        answers.flush()
+
+    def ask(path: str) -> bytes | None:
+        send(path)
+        answer: bytes | Exception | None = inbox.get()
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    while True:
+        send(jobs.run(inbox.get(), ask))
+
+
+if __name__ == "__main__":
+    main()

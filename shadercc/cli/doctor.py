@@ -1,0 +1,50 @@
+"""`shadercc doctor`."""
+
+import argparse
+import platform
+import shutil
+from collections.abc import Iterator
+from importlib import metadata
+
+from shadercc import __version__
+from shadercc.build.fingerprint import fingerprint
+from shadercc.cli.arguments import Commands
+from shadercc.errors import MissingToolError
+from shadercc.frontends.dispatch import library
+
+_FRONT_ENDS = {"shaderc": "libshaderc (GLSL, HLSL)", "slang": "Slang (Slang, HLSL)"}
+_EXTRAS = {"verify": "vulkan", "webgpu": "wgpudawn"}
+_PROGRAMS = ("dxc", "fxc", "xcrun", "clang")
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("doctor", help="list the compilers and extras that were found")
+    parser.set_defaults(run=_doctor)
+
+
+def _doctor(_: argparse.Namespace) -> int:
+    for name, finding in _findings():
+        print(f"{name:26}{finding}")
+    return 0
+
+
+def _findings() -> Iterator[tuple[str, str]]:
+    yield "shadercc", f"{__version__}, build {fingerprint()}, on Python {platform.python_version()}"
+    yield "SCons", _version("scons") or "missing: pip install scons"
+    for name, title in _FRONT_ENDS.items():
+        try:
+            yield title, f"{library(name).files()[0]}, build {library(name).identity()}"
+        except MissingToolError as error:
+            yield title, f"missing: {error.cause.partition('; ')[2]}"
+    for extra, package in _EXTRAS.items():
+        version = _version(package)
+        yield f"extra '{extra}'", f"{package} {version}" if version else f'missing: pip install ".[{extra}]"'
+    for program in _PROGRAMS:
+        yield program, shutil.which(program) or "not on PATH"
+
+
+def _version(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None

@@ -1,0 +1,101 @@
+"""The arguments that say how sources are compiled, and the plans that they make."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from shadercc.build.plan import Plan, input_of, program_inputs
+from shadercc.build.variants import Variants
+from shadercc.build.workspace import Workspace
+from shadercc.cli.arguments import add_include_path, make_targets, parse_value
+from shadercc.errors import ERROR_FORMATS, OptionError
+from shadercc.frontends.dispatch import checked_front_end
+from shadercc.frontends.recipe import FRONT_ENDS, stage_named
+from shadercc.spirv.includes import clean_path
+from shadercc.targets.target import LANGUAGES, Target, over_shared_options
+
+
+def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    add_include_path(parser)
+    parser.add_argument(
+        "-D", dest="defines", metavar="NAME[=VALUE]", action="append", default=[], help="a macro"
+    )
+    parser.add_argument(
+        "-e", "--entry-point", dest="entry_points", metavar="[STAGE:]NAME", action="append", default=[],
+        help="for a source that has several",
+    )  # fmt: skip
+    parser.add_argument("--stage", help="where the file's name does not tell it")
+    parser.add_argument(
+        "--front-end", metavar="NAME_OR_COMMAND", help="shaderc, slang, or a list of arguments"
+    )
+    parser.add_argument("--error-format", choices=ERROR_FORMATS, default="gcc")
+    parser.add_argument(
+        "--option", dest="options", metavar="[TARGET:]NAME=VALUE", action="append", default=[],
+        help="for one target, or for all that have the option; constants.NAME=VALUE fixes one constant",
+    )  # fmt: skip
+    options = {each.name: each for language in LANGUAGES.values() for each in fields(language.options)}
+    described = (f"  {name:24}{each.metadata['help']}" for name, each in options.items())
+    parser.epilog = "\n".join(["targets:", "  " + " ".join(LANGUAGES), "", "target options:", *described])
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.set_defaults(program=None, axes=[], variant_limit=1, timeout=None)
+
+
+def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--program", metavar="NAME", help="the files are the stages of one program")
+    parser.add_argument(
+        "--variant", dest="axes", metavar="[constants.]NAME=A,B", action="append", default=[],
+        help="an axis of variants",
+    )  # fmt: skip
+    parser.add_argument("--variant-limit", metavar="N", type=int, default=1024)
+    parser.add_argument(
+        "--timeout", metavar="SECONDS", type=float, default=300, help="for each job or command"
+    )
+
+
+def make_workspace(arguments: argparse.Namespace) -> Workspace:
+    return Workspace(tuple(map(clean_path, arguments.include_path)), None, arguments.timeout)
+
+
+def chosen_targets(arguments: argparse.Namespace, languages: Sequence[str]) -> list[Target]:
+    return over_shared_options(make_targets(languages, arguments.options), {"defines": arguments.defines})
+
+
+def chosen_front_end(arguments: argparse.Namespace) -> Any:
+    return checked_front_end(arguments.front_end and parse_value(arguments.front_end))
+
+
+def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: Sequence[str]) -> list[Plan]:
+    for file in files:
+        file.open("rb").close()  # a missing file is the call's fault
+    targets, variants = tuple(chosen_targets(arguments, languages)), _variants(arguments)
+    front_end, names = chosen_front_end(arguments), list(dict.fromkeys(map(clean_path, files)))
+    front_ends = dict.fromkeys(FRONT_ENDS, front_end) if front_end else {}
+    if arguments.program is None:
+        stage, entries = arguments.stage and stage_named(arguments.stage), arguments.entry_points or [None]
+        groups = [[input_of(name, stage, each) for each in entries] for name in names]
+    elif all(":" in each for each in arguments.entry_points):
+        groups = [
+            program_inputs(
+                arguments.program, names, dict(each.split(":", 1) for each in arguments.entry_points)
+            )
+        ]
+    else:
+        raise OptionError("a program's entry points need their stages, as in -e vertex:vs_main")
+    return [Plan(tuple(inputs), targets, variants, arguments.program, front_ends) for inputs in groups]
+
+
+def _variants(arguments: argparse.Namespace) -> Variants | None:
+    defines: dict[str, Any] = {}
+    constants: dict[str, Any] = {}
+    for axis in arguments.axes:
+        name, _, values = axis.partition("=")
+        # A define's value is its text, but for true and false.
+        parsed = [
+            parse_value(each) if "." in name or each.lower() in ("true", "false") else each
+            for each in values.split(",")
+            if each
+        ]
+        (constants if name.startswith("constants.") else defines)[name.removeprefix("constants.")] = parsed
+    return Variants(defines, constants=constants, limit=arguments.variant_limit) if arguments.axes else None

@@ -1,0 +1,31 @@
+"""Tells one build of a compiler from another, in a way that is the same on every machine."""
+
+import ctypes
+import os
+import sys
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def checksum(*paths: str) -> str:
+    total = 0
+    for path in paths:
+        total = zlib.crc32(Path(path).read_bytes(), total)
+    return f"{total:08x}"
+
+
+def files_of(library: ctypes.CDLL, symbols: Iterable[str]) -> list[str]:
+    """Those that hold the symbols, which may be libraries that this one loads."""
+    if sys.platform == "win32":
+        name = ctypes.create_unicode_buffer(32768)
+        ctypes.windll.kernel32.GetModuleFileNameW(ctypes.c_void_p(library._handle), name, len(name))
+        return [name.value]
+    files = []
+    for function in filter(None, (getattr(library, symbol, None) for symbol in symbols)):
+        info = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with the file's name
+        ctypes.CDLL(None).dladdr(ctypes.cast(function, ctypes.c_void_p), info)
+        files.append(os.fsdecode(info[0] or b""))
+    return list(dict.fromkeys(files))

@@ -1,0 +1,113 @@
+"""All that decides what SPIR-V a source file gives, and what its name says about it."""
+
+import re
+from pathlib import PurePath
+from typing import NamedTuple
+
+from shadercc.errors import OptionError, suggestion
+from shadercc.spirv.binary import is_binary
+
+FrontEnd = str | tuple[str, ...]  # a name, or a command
+
+
+class StageNames(NamedTuple):
+    suffix: str  # glslang's
+    profile: str  # of HLSL, without its version
+    slang: str
+    shaderc: int
+
+
+STAGES = {
+    "vertex": StageNames("vert", "vs", "vertex", 0),
+    "tessellation_control": StageNames("tesc", "hs", "hull", 4),
+    "tessellation_evaluation": StageNames("tese", "ds", "domain", 5),
+    "geometry": StageNames("geom", "gs", "geometry", 3),
+    "task": StageNames("task", "as", "amplification", 26),
+    "mesh": StageNames("mesh", "ms", "mesh", 27),
+    "fragment": StageNames("frag", "ps", "fragment", 1),
+    "compute": StageNames("comp", "cs", "compute", 2),
+    "ray_generation": StageNames("rgen", "lib", "raygeneration", 14),
+    "intersection": StageNames("rint", "lib", "intersection", 18),
+    "any_hit": StageNames("rahit", "lib", "anyhit", 15),
+    "closest_hit": StageNames("rchit", "lib", "closesthit", 16),
+    "miss": StageNames("rmiss", "lib", "miss", 17),
+    "callable": StageNames("rcall", "lib", "callable", 19),
+}
+_BY_SUFFIX = {names.suffix: stage for stage, names in STAGES.items()}
+_BY_INNER_SUFFIX = _BY_SUFFIX | {"vs": "vertex", "ps": "fragment", "fs": "fragment", "cs": "compute"}
+_LANGUAGES = {"glsl": "glsl", "hlsl": "hlsl", "slang": "slang", "spv": "spirv", "spvasm": "spirv"}
+FRONT_ENDS = {"glsl": ("shaderc",), "hlsl": ("shaderc", "slang"), "slang": ("slang",)}  # the default first
+_ASSEMBLY = re.compile(rb"^[ \t]*(; SPIR-V\s*$|OpCapability \w+)", re.MULTILINE)
+_GLSL = re.compile(rb"^\W*#[ \t]*version\s+\d", re.MULTILINE)
+
+
+class Recipe(NamedTuple):
+    file: str
+    language: str = "spirv"
+    front_end: FrontEnd = ""
+    stage: str | None = None
+    entry_point: str | None = None
+    include_path: tuple[str, ...] = ()
+    defines: tuple[tuple[str, str], ...] = ()
+    optimize: bool = False
+    debug_info: bool = False
+    vulkan_version: float | None = None
+
+    def with_entry_point(self, entry_point: str | None) -> "Recipe":
+        """Takes a name, `stage:name` or `stage:`."""
+        stage, _, name = (entry_point or "").rpartition(":")
+        return self._replace(
+            stage=stage_named(stage) if stage else self.stage, entry_point=name or self.entry_point
+        )
+
+    @property
+    def selector(self) -> str | None:
+        """Of the entry point, among those of the module."""
+        return f"{self.stage}:{self.entry_point or ''}" if self.stage else self.entry_point
+
+    @property
+    def compiled_stage(self) -> str | None:
+        return self.stage or stage_of(self.file)
+
+    @property
+    def vulkan_minor(self) -> int:
+        """Mesh shaders and ray tracing need the SPIR-V that came with Vulkan 1.2."""
+        is_modern = self.compiled_stage is not None and STAGES[self.compiled_stage].shaderc > 5
+        return 1 + is_modern if self.vulkan_version is None else round(10 * self.vulkan_version) - 10
+
+
+def stage_named(name: str) -> str:
+    stage = name if name in STAGES else _BY_SUFFIX.get(name)
+    if stage is None:
+        raise OptionError(f"there is no stage '{name}'{suggestion(str(name), STAGES, cutoff=0)}")
+    return stage
+
+
+def stage_of(file: str) -> str | None:
+    *_, inner, last = ["", "", *PurePath(file).name.lower().split(".")[1:]]
+    return _BY_INNER_SUFFIX.get(inner) if last in _LANGUAGES else _BY_SUFFIX.get(last)
+
+
+def language_of(file: str, data: bytes) -> str:
+    """SPIR-V may have any suffix, so its content is looked at first."""
+    if is_binary(data) or _ASSEMBLY.search(data):
+        return "spirv"
+    suffix = PurePath(file).suffix.lower()[1:]
+    return _LANGUAGES.get(suffix) or ("glsl" if suffix in _BY_SUFFIX or _GLSL.search(data) else "spirv")
+
+
+def checked_language(language: str) -> str:
+    if language not in _LANGUAGES.values():
+        raise OptionError(f"there is no language '{language}'; they are spirv, {', '.join(FRONT_ENDS)}")
+    return language
+
+
+def front_end_for(language: str, chosen: FrontEnd | None) -> FrontEnd:
+    if language == "spirv":
+        return ""
+    if isinstance(chosen, str) and chosen not in FRONT_ENDS[language]:
+        names = " or ".join(map(repr, FRONT_ENDS[language]))
+        raise OptionError(
+            f"{language} compiles with {names}, or a command given as a list, but not {chosen!r}"
+        )
+    return chosen or FRONT_ENDS[language][0]

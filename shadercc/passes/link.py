@@ -1,0 +1,88 @@
+"""Fits one stage to the rest of its program, before any other pass.
+
+Targets number all the resources of a shader, used or not. So each stage is given those of the others too,
+and all arrive at the same slots. Varyings get what stricter linkers than Vulkan's need on both sides.
+"""
+
+import re
+from dataclasses import replace
+
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import (
+    FLOAT,
+    SAMPLER,
+    Dimension,
+    ImageForm,
+    Kind,
+    Struct,
+    Type,
+    Varying,
+    image,
+    innermost,
+    scalar,
+    vector,
+)
+from shadercc.ir.values import BLOCK_STORAGES, Resource, Storage, Variable
+from shadercc.passes.split_varyings import split_varyings
+from shadercc.reflect.linkage import Linkage, Shared, keyed
+from shadercc.reflect.model import StageVariable
+
+
+def link(shader: Shader, linkage: Linkage) -> None:
+    _share_resources(shader, linkage)
+    shader.colours = linkage.colours
+    if linkage.as_read or linkage.dropped or linkage.added:
+        _match_varyings(shader, linkage)
+
+
+def _share_resources(shader: Shader, linkage: Linkage) -> None:
+    own, suffixes, linked = dict(keyed(shader.resources)), dict(linkage.suffixes), {}
+    shader.resources = []
+    for shared in linkage.resources:
+        resource = own.get(shared.key) or _foreign(shared)
+        linked[resource] = replace(
+            resource, most=shared.most, is_readonly=shared.is_readonly, uses=shared.uses,
+            suffix=suffixes.get(shared.key, ""),
+        )  # fmt: skip
+        shader.resources.append(linked[resource])
+    uniforms = {each.name for each in linkage.resources}
+    for variable in shader.globals:
+        if variable.resource:
+            variable.resource = linked[variable.resource]
+            variable.name = variable.name and variable.name + variable.resource.suffix
+        elif variable.storage is Storage.INPUT and variable.name and variable.name in uniforms:
+            variable.name += "_in"  # WebGL links no attribute that has the name of another stage's uniform
+
+
+def _foreign(shared: Shared) -> Resource:
+    """Its type need only be of the right kind."""
+    set, binding, kind, _ = shared.key
+    form = ImageForm(
+        Dimension.D2, FLOAT, storage=kind.startswith("storage"), combined=kind == "combined_texture"
+    )
+    storage = Storage(kind) if kind in BLOCK_STORAGES else Storage.HANDLE
+    type: Type = (
+        Struct("", ()) if storage in BLOCK_STORAGES else SAMPLER if kind == "sampler" else image(form)
+    )
+    return Resource(shared.name, type, storage, set, binding, is_foreign=True)
+
+
+def _match_varyings(shader: Shader, linkage: Linkage) -> None:
+    split_varyings(shader, can_declare=lambda variable: not isinstance(innermost(variable.type), Struct))
+    as_read = {each.location: each for each in linkage.as_read}
+    for output in shader.variables(Storage.OUTPUT):
+        if read := as_read.get(output.varying.location):
+            output.varying = replace(output.varying, interpolation=read.interpolation, sampling=read.sampling)
+    for input in shader.variables(Storage.INPUT):
+        if (input.varying.location, input.varying.component) in linkage.dropped:
+            shader.globals.remove(input)
+    shader.globals += map(_input, linkage.added)
+
+
+def _input(written: StageVariable) -> Variable:
+    kind, width = re.split(r"(?=\d)", written.type.scalar, maxsplit=1)
+    type = vector(scalar(Kind(kind), int(width)), written.type.components)
+    varying = Varying(
+        written.location, written.component, interpolation=written.interpolation, sampling=written.sampling
+    )
+    return Variable(type, Storage.INPUT, varying=varying, name=written.name)

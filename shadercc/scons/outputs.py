@@ -1,0 +1,123 @@
+"""The nodes of the files that the builders make."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import SCons.Node
+from SCons.Errors import UserError
+from SCons.Node import NodeList
+from SCons.Node.FS import File
+from SCons.Util import flatten
+
+from shadercc.build.files import unfinished
+from shadercc.build.plan import Output, Plan
+from shadercc.build.variants import Value, axes_of, spelling
+from shadercc.errors import OptionError, suggestion
+from shadercc.frontends.recipe import stage_named
+
+KINDS = ("code", "reflection", "native")
+
+
+class CheckedFile(File):  # type: ignore[misc]  # SCons has no type stubs
+    """Out of date unless it holds what was last recorded.
+
+    SCons saves its records at exit. After an edit, a killed build and a revert, they would match the sources
+    again, over outputs that were made from the edit.
+    """
+
+    __slots__ = ()
+
+    def is_up_to_date(self) -> bool:
+        if not super().is_up_to_date() or unfinished(Path(self.get_abspath())).exists():
+            return False
+        return bool(getattr(self.rfile().get_stored_info().ninfo, "csig", None) == self.rfile().get_csig())
+
+    def built(self) -> None:
+        super().built()
+        if SCons.Node.do_store_info:  # which -n turns off
+            unfinished(Path(self.get_abspath())).unlink(missing_ok=True)
+
+    def remove(self) -> Any:
+        unfinished(Path(self.get_abspath())).unlink(missing_ok=True)
+        return super().remove()
+
+    def get_found_includes(self, env: Any, scanner: Any, path: Any) -> Any:
+        """Afresh each time: a generated include may have been built since."""
+        return scanner(self, env, path) if scanner else []
+
+    def get_stored_implicit(self) -> None:
+        """--implicit-cache would miss an include that shadows another."""
+
+
+def checked_file(node: Any) -> Any:
+    node.__class__ = CheckedFile
+    node.set_precious()  # SCons would delete it first, and so change the time of an unchanged one
+    return node
+
+
+class Origin(NamedTuple):
+    """What a node is, kept in its attributes."""
+
+    plan: Plan
+    output: Output
+    kind: str
+    source: str  # the input's path in the project
+
+
+def origin_of(node: Any) -> Origin | None:
+    return getattr(node.attributes, "shadercc", None)
+
+
+class ShaderNodes(NodeList):  # type: ignore[misc]
+    def select(
+        self,
+        *,
+        target: str | Iterable[str] | None = None,
+        stage: str | Iterable[str] | None = None,
+        variant: Mapping[str, Value] | None = None,
+        kind: str | Iterable[str] | None = None,
+    ) -> "ShaderNodes":
+        """Those that match all that is given. `variant` may leave axes open."""
+        found = [(node, origin) for node in self if (origin := origin_of(node))]
+        try:
+            targets = _among(target, {each.output.target.name for _, each in found}, "target")
+            stages, kinds = (
+                {stage_named(each) for each in flatten(stage or [])},
+                _among(kind, set(KINDS), "kind"),
+            )
+            _check_variant(variant or {}, {id(each.plan): each.plan for _, each in found}.values())
+            for _, each in found if stages else ():
+                if each.output.input.known_stage is None:
+                    raise OptionError(
+                        f"the name of {each.source} does not tell its stage; give it with stage="
+                    )
+        except OptionError as error:
+            raise UserError(f"select: {error.cause}") from None
+        wanted = {(axis, spelling(value)) for axis, value in (variant or {}).items()}
+        return ShaderNodes(
+            node
+            for node, each in found
+            if each.output.target.name in targets and each.kind in kinds
+            if not stages or each.output.input.known_stage in stages
+            if wanted <= {(axis, spelling(value)) for axis, value in each.output.variant.values}
+        )
+
+
+def _among(chosen: object, known: set[str], what: str) -> set[str]:
+    names = known if chosen is None else {getattr(each, "name", each) for each in flatten(chosen)}
+    for name in names - known if known else ():
+        raise OptionError(f"these nodes have no {what} '{name}'{suggestion(name, known, cutoff=0)}")
+    return names
+
+
+def _check_variant(variant: Mapping[str, Value], plans: Iterable[Plan]) -> None:
+    known = {
+        f"{axis}={spelling(each)}"
+        for plan in plans
+        for axis, values in axes_of(plan.variants).items()
+        for each in values
+    }
+    for setting in (f"{axis}={spelling(value)}" for axis, value in variant.items()):
+        if setting not in known:
+            raise OptionError(f"these nodes have no variant {setting}{suggestion(setting, known, cutoff=0)}")

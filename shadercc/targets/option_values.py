@@ -1,0 +1,98 @@
+"""Checks the values that users give to options, and puts them in the form in which they are stored."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from types import NoneType
+from typing import Literal, get_args, get_origin
+
+from shadercc.errors import OptionError, suggestion
+from shadercc.frontends.commands import NATIVE_PLACEHOLDERS, checked_command
+from shadercc.targets.options import Constants, Defines, Formats, Options, Semantics
+
+_SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)
+_MACRO = re.compile(r"[A-Z_]\w*(\([\w, ]*\))?", re.ASCII | re.IGNORECASE)
+_VULKAN_VERSIONS = ("1.0", "1.1", "1.2", "1.3")
+
+
+def _defines(value: object) -> Defines:
+    """Takes the forms of SCons's CPPDEFINES. True and None give 1, and False leaves a macro undefined."""
+    if isinstance(value, Defines):
+        return value
+    if not isinstance(value, Iterable):
+        raise OptionError(f"defines must be a mapping of names to values, or a list, not {value!r}")
+    defines: dict[str, str | None] = {}
+    for item in value.items() if isinstance(value, Mapping) else [value] if isinstance(value, str) else value:
+        if isinstance(item, Mapping):
+            defines |= _defines(item)
+            continue
+        name, text = [
+            *(
+                item.split("=", 1)
+                if isinstance(item, str)
+                else item
+                if isinstance(item, Iterable)
+                else [item]
+            ),
+            None,
+        ][:2]
+        if not isinstance(name, str) or not _MACRO.fullmatch(name):
+            raise OptionError(f"{name!r} cannot name a macro")
+        if not isinstance(text, str | int | float | None) or re.search(r"[\n\r\0]|\\$", str(text)):
+            raise OptionError(
+                f"the macro {name} must be a number, a boolean or one line of text, not {text!r}"
+            )
+        defines[name] = None if text is False else "1" if text is None or text is True else str(text)
+    return Defines(defines)
+
+
+def checked(options: type[Options], name: str, value: object, target: str) -> object:
+    """A value as the option stores it."""
+    types = {each.name: each.type for each in fields(options)}
+    if name not in types:
+        raise OptionError(f"the target {target} has no option '{name}'{suggestion(name, types, cutoff=0)}")
+    if types[name] is Constants:
+        if isinstance(value, Mapping) and all(isinstance(each, int | float) for each in value.values()):
+            return Constants(value)
+        raise OptionError(f"the option '{name}' must map names or ids to numbers and booleans, not {value!r}")
+    if types[name] is Semantics:
+        pairs = value.items() if isinstance(value, Mapping) else [(None, None)]
+        if all(
+            str(key).isdecimal() and isinstance(each, str) and _SEMANTIC.fullmatch(each)
+            for key, each in pairs
+        ):
+            return Semantics({key: str(each) for key, each in pairs})
+        raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
+    if types[name] is Defines:
+        return _defines(value)
+    if name == "native":
+        return checked_command(value or (), NATIVE_PLACEHOLDERS, "the option 'native'")
+    if name == "native_suffix":
+        if isinstance(value, str) and re.fullmatch(
+            r"(?!(json|spv|glsl|hlsl|metal|wgsl)$)\w[\w.]*", value, re.IGNORECASE
+        ):
+            return value
+        raise OptionError(
+            f"the option '{name}' must be a suffix that no other output has, such as 'dxil', not {value!r}"
+        )
+    if name == "vulkan_version":
+        if value is None or str(value) in _VULKAN_VERSIONS:
+            return value and float(str(value))
+        raise OptionError(f"the option '{name}' must be one of {', '.join(_VULKAN_VERSIONS)}, not {value!r}")
+    if types[name] is Formats:
+        if isinstance(value, Mapping) and all(isinstance(each, str) for each in value.values()):
+            return Formats(value)
+        raise OptionError(
+            f"the option '{name}' must map images to formats such as 'rgba8unorm', not {value!r}"
+        )
+    allowed = get_args(types[name]) or (types[name],)
+    if get_origin(types[name]) is Literal:
+        if value in allowed:
+            return value
+        raise OptionError(f"the option '{name}' must be {' or '.join(map(repr, allowed))}, not {value!r}")
+    if type(value) not in allowed or (isinstance(value, int) and value < 0):
+        words = {bool: "true or false", int: "a whole number from 0", NoneType: "None"}
+        raise OptionError(
+            f"the option '{name}' must be {' or '.join(words[e] for e in allowed)}, not {value!r}"
+        )
+    return value
