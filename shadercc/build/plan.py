@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import NamedTuple
 
-from shadercc.build.variants import Variant, Variants, axes_of, variants_of
+from shadercc.build.variants import Variant, Variants, axes_of, spelling, variants_of
 from shadercc.errors import OptionError
 from shadercc.frontends.recipe import (
     FRONT_ENDS,
@@ -18,6 +18,7 @@ from shadercc.frontends.recipe import (
     stage_named,
     stage_of,
 )
+from shadercc.package.items import Item
 from shadercc.spirv.includes import Reader
 from shadercc.targets.target import LANGUAGES, Target
 
@@ -111,3 +112,17 @@ class Plan:
 
 def code_suffix(target: Target) -> str:
     return LANGUAGES[target.language].extension
+
+
+def describe_item(plan: Plan, output: Output, source: str) -> Item:
+    """With no content yet. `source` is the input's path in its project."""
+    options = output.target.options
+    return Item(
+        plan.program or ".".join(filter(None, (source, output.input.label))),
+        output.target.name,
+        {axis: tuple(map(spelling, values)) for axis, values in axes_of(plan.variants).items()},
+        {axis: spelling(value) for axis, value in output.variant.values},
+        options.native_suffix if options.native else code_suffix(output.target),
+        b"",
+        b"",
+    )

@@ -63,6 +63,7 @@ class Origin(NamedTuple):
     output: Output
     kind: str
     source: str  # the input's path in the project
+    files: Mapping[str, Any]  # the nodes of the same translation, by kind
 
 
 def origin_of(node: Any) -> Origin | None:

@@ -125,12 +125,13 @@ class _Call:
                 checked_file(self._folder.File(f"{plan.stem(output, source)}.{each}"))
                 for each in suffixes.values()
             ]
-            for node, kind in zip(files, suffixes, strict=True):
+            by_kind = dict(zip(suffixes, files, strict=True))
+            for kind, node in by_kind.items():
                 if origin_of(node):
                     raise OptionError(
                         f"{node} would be made twice; give one call its own SHADEROUT, or use variants"
                     )
-                node.attributes.shadercc = Origin(plan, output, kind, source.as_posix())
+                node.attributes.shadercc = Origin(plan, output, kind, source.as_posix(), by_kind)
             if options.native:
                 Builder(action=NativeAction(options, path_of(files[0])), name="ShaderNative")(
                     env, files[2], files[:2]

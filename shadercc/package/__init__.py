@@ -1,0 +1,1 @@
+"""What an engine loads: packs and C headers."""
