@@ -5,6 +5,7 @@ from typing import Any
 from shadercc.api import Module, Result, load, loads, translate
 from shadercc.build.variants import Variants
 from shadercc.errors import OptionError, ShaderError, UnsupportedError
+from shadercc.package.pack import Pack, reader_folder
 from shadercc.reflect.model import Reflection
 from shadercc.targets.target import Target
 
@@ -12,6 +13,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Module",
     "OptionError",
+    "Pack",
     "Reflection",
     "Result",
     "ShaderError",
@@ -21,6 +23,7 @@ __all__ = [
     "generate",
     "load",
     "loads",
+    "reader_folder",
     "translate",
 ]
 

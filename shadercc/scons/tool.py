@@ -1,13 +1,11 @@
 """Adds the builders and their construction variables to an environment."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
 from SCons.Builder import Builder
-from SCons.Errors import UserError
 from SCons.Scanner import ScannerBase
 from SCons.Util import flatten
 
@@ -18,8 +16,10 @@ from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import checked_language, front_end_for, stage_named
 from shadercc.scons.actions import NativeAction, TranslateAction
 from shadercc.scons.outputs import Origin, ShaderNodes, checked_file, origin_of
+from shadercc.scons.pack import shader_pack
 from shadercc.scons.pool import stop_on_signals
 from shadercc.scons.settings import Options, chosen_targets, front_ends
+from shadercc.scons.user_errors import as_user_error
 from shadercc.scons.workspace import command_environment, original, path_of
 
 _KEYWORDS = ("targets", "options", "target_options", "defines", "variants", "front_end")
@@ -32,16 +32,9 @@ def add_builders(env: Any) -> None:
     )  # fmt: skip
     env.AddMethod(shader, "Shader")
     env.AddMethod(shader_program, "ShaderProgram")
+    env.AddMethod(shader_pack, "ShaderPack")
     env.AddMethod(has_front_end, "HasShaderFrontEnd")
     stop_on_signals()
-
-
-@contextmanager
-def as_user_error(builder: str) -> Iterator[None]:
-    try:
-        yield
-    except OptionError as error:
-        raise UserError(f"env.{builder}: {error.cause}") from None
 
 
 def shader(
