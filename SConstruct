@@ -1,21 +1,11 @@
-"""Builds examples/ into build/shaders/, for every target."""
+"""Builds examples/ into build/, as far as the tools at hand allow."""
 
-from shadercc import Target
+import os
 
-env = Environment(
-    tools=["shaders"],
-    SHADERPATH=["#examples/include"],
-    SHADEROUT="#build/shaders",
-    SHADERTARGETS=[
-        "spirv",
-        "vkglsl",
-        *(f"glsl{version}" for version in (330, 400, 410, 420, 430, 440, 450, 460)),
-        *(f"essl{version}" for version in (300, 310, 320)),
-        *(f"hlsl{version}" for version in (50, 51, *range(60, 69))),
-        *(f"msl{version}" for version in (21, 22, 23, 24, 30, 31, 32)),
-        "wgsl",
-        Target("msl30", name="ios", platform="ios", swizzle_textures=True),
-        Target("essl300", name="webgl2", flip_y=True, remap_depth=True, strip_names=True),
-    ],
-)
-SConscript("examples/SConscript", exports="env")
+env = Environment(tools=["default", "shaders"], ENV=os.environ.copy(), SHADEROUT="#build/shaders")
+SConscript("examples/assembly/SConscript", exports="env")
+
+if env.HasShaderFrontEnd("glsl"):
+    SConscript("examples/renderer/SConscript", exports="env")
+else:
+    print("Left out examples/renderer and its C program, which need libshaderc; see `shadercc doctor`.")

@@ -52,7 +52,7 @@ class Project:
         return Project(folder)
 
     def _times(self):
-        outputs = (each for folder in ("out", "build/shaders") for each in (self.folder / folder).rglob("*"))
+        outputs = (each for folder in ("out", "build") for each in (self.folder / folder).rglob("*"))
         return {
             each.relative_to(self.folder).as_posix(): each.stat().st_mtime_ns
             for each in outputs

@@ -1,15 +1,10 @@
 """The builders, under real scons."""
 
-import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from native import assert_compiles, tool
-from projects import ROOT, Project
+from projects import Project
 from shaders import kernel
-
-from shadercc.targets.target import LANGUAGES
 
 
 @pytest.fixture
@@ -111,33 +106,3 @@ def test_a_wrong_call_is_named(project, call, message):
     project.script(f'env.Shader("fx/loner.spvasm", {call})')
     project.scons(status=2)
     assert message in project.output
-
-
-@pytest.fixture
-def examples(tmp_path):
-    for name in ("examples", "site_scons"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "SConstruct", tmp_path)
-    return Project(tmp_path)
-
-
-def test_the_examples_build_for_every_target(examples):
-    assert {name.split("/")[2] for name in examples.scons()} >= set(LANGUAGES)
-    assert examples.scons() == []
-
-
-def test_the_examples_compile(examples):
-    examples.scons()
-    stages = {"vert": "vertex", "frag": "fragment", "comp": "compute"}
-    for binary in examples.folder.glob("build/shaders/spirv/examples/*.spv"):
-        tool("spirv-val", "--target-env", "vulkan1.1", str(binary))
-    for target in ("glsl330", "essl310", "webgl2", "vkglsl"):
-        for path in (examples.folder / "build/shaders" / target).rglob("*.glsl"):
-            reflection = SimpleNamespace(target=target, stage=stages[path.name.split(".")[1]])
-            assert_compiles(SimpleNamespace(code=path.read_text(), reflection=reflection))
-
-
-def test_without_a_front_end_the_examples_that_need_one_are_left_out(examples):
-    examples.environment = {"SHADERCC_LIBSHADERC": "nowhere"}
-    assert examples.scons() != []
-    assert len([line for line in examples.output.splitlines() if line.startswith("Left out")]) == 1

@@ -1,0 +1,11 @@
+#version 450
+
+layout(location = 0) in vec3 tint;
+layout(location = 0) out vec4 color;
+
+void main() {
+    color = vec4(tint, 1.0);
+#ifdef GRAY
+    color.rgb = vec3(dot(tint, vec3(0.2126, 0.7152, 0.0722)));
+#endif
+}

@@ -1,0 +1,167 @@
+"""examples/ builds, and its page draws what Vulkan draws from the untranslated shaders."""
+
+import json
+import shutil
+from functools import cache
+from itertools import combinations
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import pytest
+from browser import browser_on, screenshot
+from native import assert_compiles, tool
+from projects import ROOT, Project
+
+import shadercc
+from shadercc.targets.target import LANGUAGES
+
+PLATFORMS = {
+    "windows": {"d3d11", "d3d12", "vulkan"},
+    "apple": {"macos", "ios"},
+    "linux": {"vulkan", "opengl"},
+    "android": {"vulkan", "gles"},
+    "web": {"webgl2", "wgsl"},
+}
+
+
+def examples_in(folder):
+    for name in ("examples", "site_scons"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("build", ".sconsign*"))
+    shutil.copy(ROOT / "SConstruct", folder)
+    return Project(folder)
+
+
+def left_out(project):
+    return [line for line in project.output.splitlines() if line.startswith("Left out")]
+
+
+@pytest.fixture(scope="module")
+def built(shaderc, tmp_path_factory):
+    project = examples_in(tmp_path_factory.mktemp("examples"))
+    project.scons("-j2")
+    return project
+
+
+def test_a_second_build_does_nothing(built):
+    assert built.scons() == []
+    assert built.output == "scons: `.' is up to date.\n"
+
+
+def test_with_no_other_tools_something_is_built_for_every_target(tmp_path):
+    project = examples_in(tmp_path)
+    project.environment = {"SHADERCC_LIBSHADERC": "nowhere", "PATH": str(tmp_path)}
+    assert {name.split("/")[2] for name in project.scons()} >= set(LANGUAGES)
+    assert len(left_out(project)) == 1
+    assert project.scons() == []
+
+
+def test_the_minimal_example_stands_alone(shaderc, tmp_path):
+    project = Project(examples_in(tmp_path).folder / "examples/minimal")
+    project.scons()
+    pack = shadercc.Pack(project.folder / "build/triangle.pack")
+    colored, gray = (pack.find("triangle", "fragment", {"GRAY": each}, "wgsl").code for each in (False, True))
+    assert (b"dot(" in colored, b"dot(" in gray) == (False, True)
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_each_platform_has_its_pack(built, platform):
+    pack = shadercc.Pack(built.folder / f"build/packs/{platform}.pack")
+    assert set(pack.targets) == PLATFORMS[platform]
+    assert {each.target for each in pack if each.stage == "compute"} == PLATFORMS[platform] - {"webgl2"}
+
+
+def test_the_output_compiles(built):
+    outputs = built.folder / "build/shaders"
+    binaries = list(outputs.rglob("*.spv"))
+    assert binaries
+    for binary in binaries:
+        tool("spirv-val", "--target-env", "vulkan1.1", str(binary))
+    for target in ("glsl330", "essl310", "vkglsl", "webgl2", "opengl", "gles"):
+        distinct = {path.read_text(): path for path in (outputs / target).rglob("*.glsl")}
+        assert distinct
+        for code, path in distinct.items():
+            reflection = SimpleNamespace(**json.loads(path.with_suffix(".json").read_text()))
+            assert_compiles(SimpleNamespace(code=code, reflection=reflection))
+
+
+class Difference(NamedTuple):
+    mean: float  # of all channels, in levels out of 255
+    visible: float  # the percentage of pixels in which a channel is off by more than VISIBLE_LEVELS
+
+
+VISIBLE_LEVELS = 8
+TOLERANCE = Difference(mean=0.5, visible=0.3)
+SETTINGS = {"lights": "4", "skinned": True, "shadows": True, "particles": False}
+LAST_FRAME = """async () => JSON.stringify(
+    (await import("./main.js")).lastFrame(), (_, each) => ArrayBuffer.isView(each) ? [...each] : each)"""
+
+
+def difference(one, other):
+    levels = abs(one.astype(int) - other)
+    return Difference(float(levels.mean()), 100 * float((levels.max(axis=2) > VISIBLE_LEVELS).mean()))
+
+
+@pytest.fixture(scope="module")
+def page(built):
+    with browser_on(built.folder / "build/web") as browser:
+        page = browser.new_page()
+        page.goto("?animate=0&width=640")
+        yield page
+
+
+def show(page, **controls):
+    for name, value in controls.items():
+        control = page.locator(f"[name={name}]")
+        if isinstance(value, str):
+            control.select_option(value)
+        elif control.is_enabled():
+            control.set_checked(value)
+        page.wait_for_selector("form[aria-busy=false]")
+    assert page.inner_text("output") == ""
+    return screenshot(page.locator("canvas:visible"))
+
+
+@pytest.fixture(scope="module")
+def picture(built, page):
+    vulkan_scene = pytest.importorskip("vulkan_scene", exc_type=(ImportError, OSError))
+    pack = shadercc.Pack(built.folder / "build/packs/linux.pack")
+
+    @cache
+    def picture(api, **changes):
+        if api != "vulkan":
+            return show(page, api=api, **SETTINGS | changes)
+        show(page, api="webgpu", **SETTINGS | changes)
+        return vulkan_scene.render(pack, "vulkan", json.loads(page.evaluate(LAST_FRAME)))
+
+    return picture
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"skinned": False, "lights": "1"}, {"lights": "2"}, {"particles": True}], ids=str
+)
+def test_every_api_draws_the_same_picture(picture, changes):
+    apis = ["webgpu", "vulkan"] if changes.get("particles") else ["webgl2", "webgpu", "vulkan"]
+    for one, other in combinations(apis, 2):
+        found = difference(picture(one, **changes), picture(other, **changes))
+        print(changes, one, other, found)
+        assert found.mean <= TOLERANCE.mean and found.visible <= TOLERANCE.visible, (one, other)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"skinned": False}, {"lights": "2"}, {"shadows": False}, {"particles": True}], ids=str
+)
+def test_another_picture_is_far_outside_the_tolerance(picture, changes):
+    api = "webgpu" if changes.get("particles") else "webgl2"
+    found = difference(picture(api, **changes), picture("vulkan"))
+    print(changes, api, found)
+    assert found.visible > 4 * TOLERANCE.visible
+
+
+@pytest.mark.parametrize("api", ["webgl2", "webgpu"])
+def test_the_page_animates(page, api):
+    moving = page.context.new_page()
+    moving.goto(f"?api={api}&animate=0&width=160")
+    before = show(moving, api=api)
+    show(moving, animate=True)
+    assert difference(before, show(moving, animate=False)).visible > TOLERANCE.visible
+    moving.close()
