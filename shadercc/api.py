@@ -20,6 +20,7 @@ from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.options import Constants, Options
+from shadercc.targets.survey import shared_by, survey
 from shadercc.targets.target import LANGUAGES, Target, as_target
 
 StrPath = str | os.PathLike[str]
@@ -85,6 +86,8 @@ class Module:
 
     def _emit(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> Emitted:
         source = self._source(recipe, target.options.constants)
+        if target.options.bindings == "sdl3" and linkage is None:  # which has to know how textures are used
+            linkage = shared_by([survey(source, recipe.selector)])
         backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
         emitted: Emitted = backend.emit(source.linked(linkage), recipe.selector, target)
         return emitted._replace(warnings=source.warnings | emitted.warnings)

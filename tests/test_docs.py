@@ -1,6 +1,8 @@
 """The manual says what the code does."""
 
+import json
 import re
+import runpy
 from dataclasses import fields
 from pathlib import Path
 
@@ -22,3 +24,8 @@ def test_every_option_is_in_a_table_with_its_default_and_help():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_schema_is_current():
+    made = runpy.run_path(str(ROOT / "scripts/generate_schema.py"))["schema"]()
+    assert json.loads((ROOT / "docs/reflection.schema.json").read_text()) == made

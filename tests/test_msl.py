@@ -74,7 +74,9 @@ def test_too_many_samplers_need_argument_buffers():
     source = (
         f"{OUT} layout(binding = 0) uniform sampler2D t[17]; void main() {{ color = texture(t[16], at.xy); }}"
     )
-    with pytest.raises(shadercc.UnsupportedError, match="past sampler index 15; use argument_buffers=True"):
+    with pytest.raises(
+        shadercc.UnsupportedError, match="'t' past sampler index 15; use argument_buffers=True"
+    ):
         translated(source, "msl30", "frag")
     assert translated(source, "msl30", "frag", argument_buffers=True).reflection.resources[0].used
 

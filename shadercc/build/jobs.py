@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from shadercc.api import Module
-from shadercc.build.survey import Survey, survey
 from shadercc.errors import Message, ShaderError
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
 from shadercc.reflect.linkage import Linkage
 from shadercc.spirv.includes import Reader
+from shadercc.targets.survey import Survey, survey
 from shadercc.targets.target import Target
 
 

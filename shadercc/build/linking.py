@@ -1,41 +1,19 @@
 """Works out, from the surveys of a program's stages and variants, what each has to know of the others."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from shadercc.build.stage_checks import Stage, counterpart, feeds_fragments
-from shadercc.build.survey import Declared, Survey
-from shadercc.reflect.linkage import Key, Linkage, Shared
+from shadercc.reflect.linkage import Key, Linkage
 from shadercc.reflect.model import StageVariable
+from shadercc.targets.survey import Declared
 
 
-def shared_by(surveys: Iterable[Survey]) -> Linkage:
-    """The part that is the same for every stage and variant."""
-    resources: dict[Key, Shared] = {}
-    colours = 0
-    for survey in surveys:
-        for own in (each.shared for each in survey.resources):
-            known = resources.setdefault(own.key, own)
-            uses = tuple(sorted({*known.uses, *own.uses}))
-            resources[own.key] = Shared(
-                own.key, known.name, max(known.most, own.most), known.is_readonly and own.is_readonly, uses
-            )
-        if survey.stage == "fragment":
-            colours = max(
-                [colours, *((each.location or 0) + each.index + _rows(each) for each in survey.outputs)]
-            )
-    return Linkage(tuple(resources[key] for key in sorted(resources)), colours)
-
-
-def _rows(variable: StageVariable) -> int:
-    return variable.type.array[0] if variable.type.array else 1
-
-
-def linkages(shared: Linkage, stages: Sequence[Stage], links_by_name: bool) -> list[Linkage]:
-    """For the stages of one variant, which have been checked."""
+def linkages(shared: Sequence[Linkage], stages: Sequence[Stage], links_by_name: bool) -> list[Linkage]:
+    """For the stages of one variant, which have been checked, from what each shares with all variants."""
     found = [
-        shared._replace(suffixes=tuple(_suffixes(stages, at)) if links_by_name else ())
+        shared[at]._replace(suffixes=tuple(_suffixes(stages, at)) if links_by_name else ())
         for at in range(len(stages))
     ]
     if not feeds_fragments(stages):
@@ -73,10 +51,9 @@ def _suffixes(stages: Sequence[Stage], at: int) -> Iterator[tuple[Key, str]]:
 
 def _names(declared: Declared) -> set[object]:
     """One with no name is called after its binding."""
-    names = (declared.shared.name, declared.block.name if declared.block else "")
     return {
         declared.shared.key[:2],
-        *(re.sub(r"[\W_]+", "_", name, flags=re.ASCII) for name in names if name),
+        *(re.sub(r"[\W_]+", "_", name, flags=re.ASCII) for name in declared.shared.names),
     }
 
 

@@ -14,7 +14,6 @@ from shadercc.build.jobs import Job, Product, Reply, Request
 from shadercc.build.plan import Output, Plan
 from shadercc.build.report import Report
 from shadercc.build.stage_checks import Stage, mismatches
-from shadercc.build.survey import Survey
 from shadercc.build.variants import axes_of, variants_of
 from shadercc.build.workers import Workers
 from shadercc.build.workspace import Workspace
@@ -23,6 +22,7 @@ from shadercc.frontends import commands
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.reflect.linkage import Linkage
+from shadercc.targets.survey import Survey, shared_by
 from shadercc.targets.target import LANGUAGES, for_translation
 
 
@@ -133,18 +133,28 @@ class Making:
                 [Output(each, variant, target) for each in plan.inputs]
                 for variant in variants_of(plan.variants)
             ]
-            shared = linking.shared_by(
-                dict.fromkeys(self._stage(each).survey for row in rows for each in row)
-            )
+            surveys = dict.fromkeys(self._stage(each).survey for row in rows for each in row)
+            is_by_stage = target.options.bindings == "sdl3"
+            stage_names = dict.fromkeys(each.stage for each in surveys)
+            shared = {
+                name: shared_by(each for each in surveys if each.stage == name or not is_by_stage)
+                for name in stage_names
+            }
             links_by_name = LANGUAGES[target.language].package == "glsl" and target.language != "vkglsl"
             for row in rows:
                 if plan.program is None:
-                    self._linkages |= dict.fromkeys(row, shared)
+                    self._linkages |= {each: shared[self._stage(each).survey.stage] for each in row}
                     continue
                 row.sort(key=lambda output: list(STAGES).index(self._stage(output).survey.stage))
                 stages = tuple(map(self._stage, row))
                 self.report.add(checked(stages), row[-1:])
-                self._linkages.update(zip(row, link(shared, stages, links_by_name), strict=True))
+                self._linkages.update(
+                    zip(
+                        row,
+                        link(tuple(shared[each.survey.stage] for each in stages), stages, links_by_name),
+                        strict=True,
+                    )
+                )
 
     def _stage(self, output: Output) -> Stage:
         recipe = self._recipes[output]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from shadercc.build.survey import Declared, Survey
 from shadercc.errors import Message, Place
 from shadercc.reflect.model import BlockMember, DataType, StageVariable
+from shadercc.targets.survey import Declared, Survey
 
 _PARTS = {"combined_texture", "texture", "sampler"}  # a combined descriptor serves all three
 _ALONE = ("compute",)
@@ -89,7 +89,7 @@ def _resources(first: Stage, second: Stage) -> Iterator[str]:
         # A module may declare one binding in several ways, and then any of them will do.
         differences = [_difference(own, each) for each in alike or rivals]
         if differences and all(differences) and not key.alias:
-            name = own.shared.name or (own.block.name if own.block else "")
+            name = next(iter(own.shared.names), "")
             where = "the push constants" if is_pushed else f"'{name}' at set {key.set}, binding {key.binding}"
             yield f"{where} must be as in {first}, but {differences[0]}"
 

@@ -8,7 +8,7 @@ from shadercc.errors import Place
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, place_of, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Type, Varying
-from shadercc.ir.values import Resource, SpecConstant, Storage, Value, Variable
+from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable
 from shadercc.spirv.module import Instruction
 
 
@@ -39,6 +39,10 @@ class Shader:
     globals: list[Variable] = field(default_factory=list)
     resources: list[Resource] = field(default_factory=list)  # all that the module declares, used or not
     colours: int = 0  # the most render targets that any variant of its program writes
+    # The first slot of each resource, used or not. True stands for a combined one's sampler.
+    reserved: dict[tuple[Resource, bool], Slot] = field(default_factory=dict)
+    sdl3_counts: dict[str, int] = field(default_factory=dict)
+    sdl3_slots: dict[Resource, int] = field(default_factory=dict)
     spec_constants: list[SpecConstant] = field(default_factory=list)  # those that have ids
     definitions: Block = field(default_factory=list)  # computes the other specialisation constants
     ops: set[Op] = field(default_factory=set)  # any that may occur, so that passes can be skipped
@@ -92,6 +96,8 @@ class Shader:
             definitions=copier.block(self.definitions, functions),
             ops=set(self.ops),
             helpers={},
+            reserved={},
+            sdl3_slots={},
             warnings=dict(self.warnings),
         )
 

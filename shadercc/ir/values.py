@@ -116,11 +116,26 @@ class Resource:
     binding: int
     attachment: int | None = None  # a subpass input's index
     is_readonly: bool = False
+    id: int = 0  # of its variable in the module
+    names: tuple[str, ...] = ()  # its own and its block's, in any stage
+    # These come from the option `bindings`.
+    wanted: "Slot | None" = None
+    is_pinned: bool = False  # it is an error if it cannot have that slot
+    was_pushed: bool = False  # push constants, which it made a uniform buffer
     # These speak for all the stages and variants of a program.
     is_foreign: bool = False  # only another of them declares it
     most: int = 0  # elements
     uses: tuple["Use", ...] = ()
     suffix: str = ""  # for its names, where another stage has them for something else
+
+    def __str__(self) -> str:
+        is_pushed = self.was_pushed or self.storage is Storage.PUSH_CONSTANTS
+        unnamed = "the push constants" if is_pushed else f"set {self.set}, binding {self.binding}"
+        return f"'{self.names[0]}'" if self.names else unnamed
+
+    @property
+    def home(self) -> "Slot":
+        return self.wanted or self.slot
 
     @property
     def extent(self) -> int:

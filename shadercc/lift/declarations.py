@@ -210,6 +210,8 @@ class Declarations:
                 next(slot),
                 attachment,
                 "readonly" in variable.qualifiers,
+                instruction.id,
+                tuple(filter(None, (variable.name, getattr(types.innermost(type), "name", "")))),
             )
         return variable
 

@@ -17,10 +17,14 @@ _SUMS = {"InstanceIndex": ("InstanceId", "BaseInstance"), "VertexIndex": ("Verte
 _HOST_NAMES = {"BaseInstance": "base_instance", "BaseVertex": "base_vertex", "DrawIndex": "draw_index"}
 
 
-def supply_draw_parameters(shader: Shader, native: Collection[str], from_zero: Collection[str]) -> None:
+def supply_draw_parameters(
+    shader: Shader, native: Collection[str], from_zero: Collection[str], bases_are_zero: bool = False
+) -> None:
     """The host supplies those that are not `native`. The target counts `from_zero` without their base."""
 
     def parameter(builder: Builder, name: str) -> Value:
+        if name in from_zero and bases_are_zero:
+            return parameter(builder, _SUMS[name][0])
         if name in from_zero:
             return builder.op(Op.ADD, *(parameter(builder, each) for each in _SUMS[name]))
         is_supplied = name in _HOST_NAMES and name not in native

@@ -23,32 +23,33 @@ from shadercc.ir.types import (
     vector,
 )
 from shadercc.ir.values import BLOCK_STORAGES, Resource, Storage, Variable
+from shadercc.passes.binding_models import replace_resources
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.reflect.linkage import Linkage, Shared, keyed
 from shadercc.reflect.model import StageVariable
 
 
 def link(shader: Shader, linkage: Linkage) -> None:
-    _share_resources(shader, linkage)
+    share_resources(shader, linkage)
     shader.colours = linkage.colours
     if linkage.as_read or linkage.dropped or linkage.added:
         _match_varyings(shader, linkage)
 
 
-def _share_resources(shader: Shader, linkage: Linkage) -> None:
-    own, suffixes, linked = dict(keyed(shader.resources)), dict(linkage.suffixes), {}
-    shader.resources = []
-    for shared in linkage.resources:
-        resource = own.get(shared.key) or _foreign(shared)
-        linked[resource] = replace(
-            resource, most=shared.most, is_readonly=shared.is_readonly, uses=shared.uses,
-            suffix=suffixes.get(shared.key, ""),
-        )  # fmt: skip
-        shader.resources.append(linked[resource])
-    uniforms = {each.name for each in linkage.resources}
+def share_resources(shader: Shader, linkage: Linkage) -> None:
+    own, suffixes = dict(keyed(shader.resources)), dict(linkage.suffixes)
+    declared = {own.get(each.key) or _foreign(each): each for each in linkage.resources}
+
+    def linked(resource: Resource) -> Resource:
+        key, names, most, is_readonly, uses = declared[resource]
+        suffix = suffixes.get(key, "")
+        return replace(resource, names=names, most=most, is_readonly=is_readonly, uses=uses, suffix=suffix)
+
+    shader.resources = list(declared)
+    replace_resources(shader, linked)
+    uniforms = {name for each in linkage.resources for name in each.names}
     for variable in shader.globals:
         if variable.resource:
-            variable.resource = linked[variable.resource]
             variable.name = variable.name and variable.name + variable.resource.suffix
         elif variable.storage is Storage.INPUT and variable.name and variable.name in uniforms:
             variable.name += "_in"  # WebGL links no attribute that has the name of another stage's uniform
@@ -64,7 +65,7 @@ def _foreign(shared: Shared) -> Resource:
     type: Type = (
         Struct("", ()) if storage in BLOCK_STORAGES else SAMPLER if kind == "sampler" else image(form)
     )
-    return Resource(shared.name, type, storage, set, binding, is_foreign=True)
+    return Resource("", type, storage, set, binding, is_foreign=True)
 
 
 def _match_varyings(shader: Shader, linkage: Linkage) -> None:

@@ -52,7 +52,7 @@ def describe(
     defaults = (each.default if isinstance(each, SpecConstant) else each for each in size)
     resources = sorted(
         (each for each in shader.resources if not each.is_foreign),
-        key=lambda r: (r.storage is Storage.PUSH_CONSTANTS, r.set, r.binding),
+        key=lambda r: (r.was_pushed or r.storage is Storage.PUSH_CONSTANTS, r.set, r.binding),
     )
     return model.Reflection(
         target=target,
@@ -67,6 +67,7 @@ def describe(
         constants=tuple(_constant(each, names) for each in shader.spec_constants),
         host_values=tuple(_host_value(each, names, layouts) for each in shader.variables(Storage.HOST)),
         extensions=tuple(extensions),
+        sdl3=model.Sdl3Counts(**shader.sdl3_counts) if shader.sdl3_counts else None,
     )
 
 
@@ -137,8 +138,11 @@ def _resource(
 ) -> model.Resource:
     users = [each for each in shader.globals if resource in (each.resource, each.sampler, *each.aliases)]
     declared = [each for each in users if each.sampler is not resource and each.storage is not Storage.HOST]
-    inner, has_binding = innermost(resource.type), resource.storage is not Storage.PUSH_CONSTANTS
-    kind = kind_of(resource.storage, inner)
+    inner, storage = (
+        innermost(resource.type),
+        Storage.PUSH_CONSTANTS if resource.was_pushed else resource.storage,
+    )
+    kind, has_binding = kind_of(storage, inner), storage is not Storage.PUSH_CONSTANTS
     qualifiers = frozenset.intersection(*(each.qualifiers for each in declared)) if declared else frozenset()
     can_write = kind.startswith("storage") and "readonly" not in qualifiers
     return model.Resource(
@@ -153,7 +157,14 @@ def _resource(
         input_attachment=resource.attachment,
         block=block_layout(inner) if isinstance(inner, Struct) else None,
         slots=tuple(_slot(variable, names, layouts) for variable in declared),
+        reserved=_reserved(shader.reserved.get((resource, False))),
+        reserved_sampler=_reserved(shader.reserved.get((resource, True))),
+        sdl3_slot=shader.sdl3_slots.get(resource),
     )
+
+
+def _reserved(slot: values.Slot | None) -> model.ReservedSlot | None:
+    return slot and model.ReservedSlot(slot.set, slot.binding, slot.register or None)
 
 
 def _slot(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.Slot:

@@ -54,6 +54,7 @@ def _member(member: Member) -> BlockMember:
         strides.matrix or None,
         strides.row_major,
         tuple(map(_member, inner.members)) if isinstance(inner, Struct) else (),
+        inner.name if isinstance(inner, Struct) else None,
     )
 
 

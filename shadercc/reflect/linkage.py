@@ -23,7 +23,7 @@ class Shared(NamedTuple):
     """A resource as all stages and variants together declare it."""
 
     key: Key
-    name: str
+    names: tuple[str, ...]  # the variables' and their blocks'
     most: int  # elements
     is_readonly: bool
     uses: tuple[Use, ...]

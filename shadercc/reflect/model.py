@@ -38,6 +38,7 @@ class BlockMember:
     matrix_stride: int | None
     row_major: bool
     members: tuple["BlockMember", ...]
+    type_name: str | None = None  # of a struct
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +99,15 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
+class ReservedSlot:
+    """Where a resource is bound, or would be if it were used."""
+
+    set: int | None
+    binding: int
+    register: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Resource:
     name: str
     kind: str
@@ -110,6 +120,9 @@ class Resource:
     input_attachment: int | None
     block: BlockLayout | None
     slots: tuple[Slot, ...]
+    reserved: ReservedSlot | None = None
+    reserved_sampler: ReservedSlot | None = None  # where a combined sampler is split
+    sdl3_slot: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +150,16 @@ class HostValue:
 
 
 @dataclass(frozen=True, slots=True)
+class Sdl3Counts:
+    samplers: int
+    storage_textures: int
+    storage_buffers: int
+    readwrite_storage_textures: int
+    readwrite_storage_buffers: int
+    uniform_buffers: int
+
+
+@dataclass(frozen=True, slots=True)
 class Reflection:
     target: str
     stage: str
@@ -150,6 +173,7 @@ class Reflection:
     constants: tuple[SpecializationConstant, ...]
     host_values: tuple[HostValue, ...]
     extensions: tuple[str, ...]
+    sdl3: Sdl3Counts | None = None
 
     def to_json(self) -> str:
         return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"

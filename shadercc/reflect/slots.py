@@ -1,11 +1,12 @@
-"""Numbers resources for targets that have no descriptor sets."""
+"""Numbers resources. All that are declared get a slot, so that none moves when another falls out of use."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
+from shadercc.errors import OptionError
+from shadercc.ir.shader import Shader
 from shadercc.ir.types import COMPARISON_SAMPLER, Image, element_count, innermost
-from shadercc.ir.values import BLOCK_STORAGES, Resource, Slot, Use, Variable
+from shadercc.ir.values import Resource, Slot, Storage, Use, Variable
 
 HOST_STRIDE = 16  # bytes for each host value in their buffer, and for each element of one
 
@@ -21,72 +22,111 @@ def use_of(variable: Variable) -> Use:
     )
 
 
-def flatten_sets(
-    resources: Sequence[Resource],
-    variables: Sequence[Variable],
-    space_of: Callable[[Resource], Hashable],
-    buffers_share: bool,
-    reserved: Mapping[Hashable, Iterable[int]],
-    limit: float = math.inf,
-    by_use: bool = False,
-) -> dict[Hashable, set[int]]:
-    """Gives each variable a slot in its resource's space; an array takes one for each element.
+def bound_resources(shader: Shader) -> list[Resource]:
+    """In the order in which they get their numbers."""
+    bound = (each for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS)
+    return sorted(bound, key=lambda each: (not each.is_pinned, each.was_pushed, each.set, each.binding))
 
-    A resource keeps its binding unless one that sorts before it took that number, or it is past
-    `limit`. All that the module declares are numbered, so that a slot does not move when another resource
-    falls out of use. With `by_use`, so is each use that a program makes of them. Returns the numbers that
-    are taken in each space.
-    """
-    taken: dict[Hashable, set[int]] = defaultdict(
-        set, {space: set(slots) for space, slots in reserved.items()}
-    )
-    first_slots: dict[Hashable, int] = {}
 
-    def take(resource: Resource, first: int, count: int) -> bool:
-        slots, space = range(first, first + count), taken[space_of(resource)]
-        is_free = space.isdisjoint(slots)
-        space.update(slots if is_free else ())
+def source_identity(resource: Resource) -> Hashable:
+    """The same for those that Vulkan gives one descriptor."""
+    inner = innermost(resource.type)
+    kind = inner.form.storage if isinstance(inner, Image) else resource.storage
+    return kind, resource.was_pushed, resource.set, resource.binding, resource.extent
+
+
+class Table:
+    """One run of numbers, such as Direct3D's t registers in one space."""
+
+    def __init__(self, name: str, limit: float = math.inf, reserved: Iterable[int] = ()) -> None:
+        self.name = name
+        self.limit = limit
+        self.owners: dict[int, Resource | None] = dict.fromkeys(reserved)
+
+    def take(self, resource: Resource, first: int, count: int) -> bool:
+        numbers = range(first, first + count)
+        is_free = self.owners.keys().isdisjoint(numbers)
+        self.owners |= dict.fromkeys(numbers if is_free else (), resource)
         return is_free
 
-    def take_lowest(resource: Resource, count: int) -> int:
+    def take_lowest(self, resource: Resource, count: int) -> int:
         first = 0
-        while not take(resource, first, count):
+        while not self.take(resource, first, count):
             first += 1
         return first
 
-    def identity(resource: Resource) -> Hashable:
-        """Buffers may share a slot as they share a binding. Textures of two types may not."""
-        is_buffer = buffers_share and resource.storage in BLOCK_STORAGES
-        return (resource.storage, resource.set, resource.binding, resource.extent) if is_buffer else resource
+    def take_wanted(self, resource: Resource, count: int) -> bool:
+        """What the option `bindings` asks for is an error if it cannot be had."""
+        first = resource.home.binding
+        if first + count <= self.limit and self.take(resource, first, count):
+            return True
+        if not resource.is_pinned:
+            return False
+        where = f"'bindings' puts {resource} at {self.name} {first}"
+        if first + count > self.limit:
+            raise OptionError(f"{where}, and the last is {self.limit - 1}")
+        rival = next(self.owners[each] for each in range(first, first + count) if each in self.owners)
+        raise OptionError(f"{where}, where it collides with {rival or 'a slot that the target keeps'}")
 
-    ordered = sorted(resources, key=lambda resource: (resource.set, resource.binding))
-    for resource in ordered:
-        count = resource.extent
-        may_stay = identity(resource) not in first_slots and resource.binding + count <= limit
-        if may_stay and take(resource, resource.binding, count):
-            first_slots[identity(resource)] = resource.binding
-    for resource in ordered:
-        if identity(resource) not in first_slots:
-            first_slots[identity(resource)] = take_lowest(resource, resource.extent)
+
+def number(
+    resources: Sequence[Resource],
+    table_of: Callable[[Resource], Table],
+    identity: Callable[[Resource], Hashable] = lambda each: each,
+    extent: Callable[[Resource], int] = lambda each: each.extent,
+) -> dict[Resource, int]:
+    """Each gets the number that it wants, unless an earlier one did; then the lowest that is free."""
+    firsts: dict[Hashable, int] = {}
+    for resource in resources:
+        if identity(resource) not in firsts and table_of(resource).take_wanted(resource, extent(resource)):
+            firsts[identity(resource)] = resource.home.binding
+    for resource in resources:
+        if identity(resource) not in firsts:
+            firsts[identity(resource)] = table_of(resource).take_lowest(resource, extent(resource))
+    return {each: firsts[identity(each)] for each in resources}
+
+
+def number_variables(
+    variables: Sequence[Variable],
+    firsts: dict[Resource, int],
+    table_of: Callable[[Resource], Table],
+    by_use: bool,
+) -> dict[Variable, int]:
+    """A resource's further declarations get further numbers; with `by_use`, the same throughout a program."""
     placed: set[Resource] = set()
-    used_slots: dict[tuple[Resource, Use], int] = {}
-    for resource in ordered if by_use else ():
+    of_uses: dict[tuple[Resource, Use], int] = {}
+    for resource in firsts if by_use else ():
         for use in resource.uses:
             if resource in placed or use.samplers > 1:
-                used_slots[resource, use] = take_lowest(resource, resource.extent * use.samplers)
+                of_uses[resource, use] = table_of(resource).take_lowest(
+                    resource, resource.extent * use.samplers
+                )
             else:
-                used_slots[resource, use] = first_slots[identity(resource)]
+                of_uses[resource, use] = firsts[resource]
                 placed.add(resource)
+    numbers = {}
     for variable in variables:
         source, count = variable.resource, element_count(variable.type)
         assert source is not None
         if variable.element is not None:
-            variable.slot = Slot(None, first_slots[identity(source)] + variable.element)
-        elif (source, use_of(variable)) in used_slots:
-            variable.slot = Slot(None, used_slots[source, use_of(variable)])
+            numbers[variable] = firsts[source] + variable.element
+        elif (source, use_of(variable)) in of_uses:
+            numbers[variable] = of_uses[source, use_of(variable)]
         elif source in placed or count != element_count(source.type):
-            variable.slot = Slot(None, take_lowest(source, count))
+            numbers[variable] = table_of(source).take_lowest(source, count)
         else:
-            variable.slot = Slot(None, first_slots[identity(source)])
+            numbers[variable] = firsts[source]
             placed.add(source)
-    return taken
+    return numbers
+
+
+def number_descriptors(shader: Shader) -> None:
+    """For Vulkan, where an array takes one binding, and those that share one in the source may go on so."""
+    resources = bound_resources(shader)
+    firsts = {each: each.binding for each in resources}
+    if any(each.wanted for each in resources):
+        tables = {each.home.set: Table(f"set {each.home.set}, binding") for each in resources}
+        firsts = number(resources, lambda each: tables[each.home.set], source_identity, lambda _: 1)
+    shader.reserved = {(each, False): Slot(each.home.set, firsts[each]) for each in resources}
+    for variable in shader.globals:
+        variable.slot = shader.reserved.get((variable.resource, False)) if variable.resource else None

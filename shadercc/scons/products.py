@@ -1,14 +1,18 @@
 """The nodes that the shader builders returned, as the input of a pack or a header."""
 
-from collections.abc import Iterator
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from SCons.Builder import Builder
 from SCons.Util import flatten
 
 from shadercc.build.plan import describe_item
 from shadercc.errors import OptionError, suggestion
 from shadercc.package.items import Item
-from shadercc.scons.outputs import origin_of
+from shadercc.scons.outputs import NO_SCAN, checked_file, origin_of
 
 
 class Translation(NamedTuple):
@@ -19,6 +23,45 @@ class Translation(NamedTuple):
     def read(self, with_code: bool = True) -> Item:
         code = self.code.get_contents() if with_code else b""
         return self.item._replace(code=code, reflection=self.reflection.get_contents())
+
+
+def bundle(
+    env: Any,
+    target: Any,
+    nodes: Any,
+    targets: Any,
+    keywords: Sequence[str],
+    overrides: Mapping[str, Any],
+    action_for: Callable[[list[Translation], str], Any],
+    with_code: bool,
+) -> Any:
+    """Declares one file that is made from many translations."""
+    for name in overrides:
+        if not name.isupper():
+            raise OptionError(f"there is no argument '{name}'{suggestion(name, keywords, cutoff=0)}")
+    env = env.Override(overrides)
+    paths = [os.fspath(each) if isinstance(each, PurePath) else each for each in flatten(target)]
+    if len(paths) != 1:
+        raise OptionError(f"it makes one file, not {len(paths)}")
+    (file,) = env.arg2nodes(paths, env.fs.File)
+    if file.has_builder():
+        raise OptionError(f"{file} would be made twice; give one call all of its shaders")
+    found = sorted(translations(nodes, targets), key=lambda each: each.code.get_internal_path())
+    if not found:
+        raise OptionError(f"there are no shaders to put in {file}")
+    sources = [node for each in found for node in (*[each.code] * with_code, each.reflection)]
+    builder = Builder(
+        action=action_for(found, file.get_internal_path()), source_scanner=NO_SCAN, name="ShaderBundle"
+    )
+    return builder(env, checked_file(file), sources)
+
+
+def summary(found: Sequence[Translation]) -> str:
+    """For a signature: what the sources' content does not tell."""
+    items = [each.item for each in found]
+    programs = sorted({f"{each.name} {each.target}.{each.format} {dict(each.axes)}" for each in items})
+    keys = hashlib.sha256(ascii(items).encode()).hexdigest()[:16]  # which source is which
+    return f"{', '.join(programs)}, {len(items)} shaders {keys}"
 
 
 def translations(nodes: Any, targets: Any) -> list[Translation]:

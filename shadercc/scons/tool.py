@@ -15,7 +15,8 @@ from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import checked_language, front_end_for, stage_named
 from shadercc.scons.actions import NativeAction, TranslateAction
-from shadercc.scons.outputs import Origin, ShaderNodes, checked_file, origin_of
+from shadercc.scons.header import shader_header
+from shadercc.scons.outputs import NO_SCAN, Origin, ShaderNodes, checked_file, origin_of
 from shadercc.scons.pack import shader_pack
 from shadercc.scons.pool import stop_on_signals
 from shadercc.scons.settings import Options, chosen_targets, front_ends
@@ -33,6 +34,7 @@ def add_builders(env: Any) -> None:
     env.AddMethod(shader, "Shader")
     env.AddMethod(shader_program, "ShaderProgram")
     env.AddMethod(shader_pack, "ShaderPack")
+    env.AddMethod(shader_header, "ShaderHeader")
     env.AddMethod(has_front_end, "HasShaderFrontEnd")
     stop_on_signals()
 
@@ -126,18 +128,17 @@ class _Call:
                     )
                 node.attributes.shadercc = Origin(plan, output, kind, source.as_posix(), by_kind)
             if options.native:
-                Builder(action=NativeAction(options, path_of(files[0])), name="ShaderNative")(
-                    env, files[2], files[:2]
-                )
+                Builder(
+                    action=NativeAction(options, path_of(files[0])),
+                    source_scanner=NO_SCAN,
+                    name="ShaderNative",
+                )(env, files[2], files[:2])
             built += files
             translated += files[:2]
         if translated:
             action = TranslateAction(plan, program or str(names[inputs[0].file]))
             scanner = ScannerBase(action.dependencies, "shadercc includes")
-            Builder(action=action, target_scanner=scanner, source_scanner=_NO_SCAN, name="Shader")(
+            Builder(action=action, target_scanner=scanner, source_scanner=NO_SCAN, name="Shader")(
                 env, translated, sources
             )
         return built
-
-
-_NO_SCAN = ScannerBase(lambda *_: [], "nothing")  # or SCons would choose one by the source's suffix

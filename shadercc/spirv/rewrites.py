@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from shadercc.errors import OptionError, Place, suggestion
-from shadercc.spirv.grammar import CORE, name_of
+from shadercc.spirv.grammar import CORE, enumerants, name_of
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.numbers import IntFormat, float_to_bits, split_words
 from shadercc.spirv.operands import Context
@@ -73,6 +73,50 @@ def _fixed(instruction: Instruction, value: float, label: str, context: Context,
     else:
         raise instruction.unsupported(f"'{label}' is of a float format that cannot be specialised here")
     return instruction.changed(CORE.by_name["OpConstant"], split_words(bits, number))
+
+
+def rebind(module: SpirvModule, slots: Mapping[int, tuple[int, int]]) -> SpirvModule:
+    """Gives variables, by id, a set and a binding. Push constants among them become a uniform buffer."""
+    names, classes = ("DescriptorSet", "Binding"), enumerants("StorageClass").by_name
+    pushed, uniform = classes["PushConstant"].number, classes["Uniform"].number
+    variables = [each for each in module.instructions if each.id in slots]
+    moves_pushed = any(each.words[0] == pushed for each in variables)
+    numbered = {
+        e.words[0]
+        for e in module.instructions
+        if e.name == "OpDecorate" and name_of("Decoration", e.words[1]) in names
+    }
+    instructions: list[Instruction] = []
+    for each in module.instructions:
+        if (
+            each.name == "OpGroupDecorate"
+            and each.words[0] in numbered
+            and not slots.keys().isdisjoint(each.words[1:])
+        ):
+            raise each.unsupported("a resource whose binding comes from a decoration group cannot be moved")
+        if each.name.startswith("OpType"):  # the first ends the annotations
+            instructions += (
+                Instruction(
+                    CORE.by_name["OpDecorate"],
+                    0,
+                    0,
+                    (variable.id, enumerants("Decoration").by_name[name].number, number),
+                    variable.source,
+                    variable.position,
+                )
+                for variable in variables
+                for name, number in zip(names, slots[variable.id], strict=True)
+            )
+            variables = []
+        if moves_pushed and each.name in ("OpTypePointer", "OpVariable") and each.words[0] == pushed:
+            instructions.append(each.changed(each.entry, (uniform, *each.words[1:])))
+        elif not (
+            each.name == "OpDecorate"
+            and each.words[0] in slots
+            and name_of("Decoration", each.words[1]) in names
+        ):
+            instructions.append(each)
+    return replace(module, instructions=instructions)
 
 
 def strip_names(module: SpirvModule, keep_names: bool = False) -> SpirvModule:

@@ -8,10 +8,11 @@ from typing import Literal, get_args, get_origin
 
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.commands import NATIVE_PLACEHOLDERS, checked_command
-from shadercc.targets.options import Constants, Defines, Formats, Options, Semantics
+from shadercc.targets.options import BindingMap, Constants, Defines, Formats, Options, Semantics
 
 _SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)
 _MACRO = re.compile(r"[A-Z_]\w*(\([\w, ]*\))?", re.ASCII | re.IGNORECASE)
+_BINDING_MODELS = ("keep", "compact", "sdl3")
 _VULKAN_VERSIONS = ("1.0", "1.1", "1.2", "1.3")
 
 
@@ -46,6 +47,29 @@ def _defines(value: object) -> Defines:
     return Defines(defines)
 
 
+def _bindings(value: object, target: str) -> str | BindingMap:
+    if value == "sdl3" and target.startswith(("glsl", "essl", "wgsl")):
+        raise OptionError(f"SDL3 takes no {target}, so its 'bindings' cannot be 'sdl3'")
+    if isinstance(value, str) and value in _BINDING_MODELS:
+        return value
+    if not isinstance(value, Mapping):
+        hint = suggestion(str(value), _BINDING_MODELS)
+        raise OptionError(
+            f"the option 'bindings' must be 'keep', 'compact', 'sdl3' or a mapping, not {value!r}{hint}"
+        )
+    slots = {key: tuple(each) if isinstance(each, list | tuple) else (each,) for key, each in value.items()}
+    for key, numbers in slots.items():
+        if not 0 < len(numbers) <= 2 or not all(
+            type(each) is int and 0 <= each < 1 << 32 for each in numbers
+        ):
+            raise OptionError(
+                f"'bindings' must give '{key}' a binding, or a set and a binding, not {value[key]!r}"
+            )
+    return BindingMap(
+        {".".join(map(str, key)) if isinstance(key, tuple) else key: each for key, each in slots.items()}
+    )
+
+
 def checked(options: type[Options], name: str, value: object, target: str) -> object:
     """A value as the option stores it."""
     types = {each.name: each.type for each in fields(options)}
@@ -65,6 +89,8 @@ def checked(options: type[Options], name: str, value: object, target: str) -> ob
         raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
     if types[name] is Defines:
         return _defines(value)
+    if name == "bindings":
+        return _bindings(value, target)
     if name == "native":
         return checked_command(value or (), NATIVE_PLACEHOLDERS, "the option 'native'")
     if name == "native_suffix":

@@ -42,6 +42,10 @@ class Constants(Table[float]):
     """Values of specialisation constants, by name or by id."""
 
 
+class BindingMap(Table[tuple[int, ...]]):
+    """A binding, or a set and a binding, by resource."""
+
+
 class Defines(Table[str | None]):
     """Macros, by name. None takes back one that an earlier layer defined."""
 
@@ -59,6 +63,7 @@ class Options:
     constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
     strip_names: bool = option(False, "Leaves the source's names out of the code.")
     warnings_as_errors: bool = option(False, "Fails on the first warning.")
+    bindings: str | BindingMap = option("keep", "Numbers resources: 'keep', 'compact', 'sdl3' or a mapping.")
     defines: Defines = option(Defines({}), "Macros for the front end.")
     optimize: bool = option(False, "Has the front end optimise the SPIR-V.")
     debug_info: bool = option(False, "Has the front end put source lines in the SPIR-V.")

@@ -204,7 +204,7 @@ class Printer(ABC):
     def _wishes(self, variable: Variable) -> tuple[str, str]:
         """For a global's name: the source's, and one to fall back on."""
         varying, resource = variable.varying, variable.resource
-        if resource and variable.storage is not Storage.PUSH_CONSTANTS:
+        if resource and variable.storage is not Storage.PUSH_CONSTANTS and not resource.was_pushed:
             fallback = f"{variable.supplies or variable.storage}_{resource.set}_{resource.binding}"
         elif varying.location is not None:
             fallback = f"location_{varying.location}"

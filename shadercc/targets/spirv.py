@@ -1,14 +1,24 @@
 """The `spirv` target: the module as it is. Its options rewrite instructions, and never go through the IR."""
 
 from shadercc.errors import Place
-from shadercc.ir.types import Struct
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Image, Struct
+from shadercc.ir.values import Value
 from shadercc.lift.entry import lift_interface
+from shadercc.passes.binding_models import Model, choose_bindings
+from shadercc.passes.link import share_resources
 from shadercc.reflect.describe import describe
+from shadercc.reflect.sdl3 import number_for_sdl3
+from shadercc.reflect.slots import number_descriptors
 from shadercc.spirv.binary import write_binary
-from shadercc.spirv.rewrites import strip_names
+from shadercc.spirv.module import SpirvModule
+from shadercc.spirv.rewrites import rebind, strip_names
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.target import Target
+
+_READ_ONLY_IMAGE = (
+    "SDL3 binds a read-only storage image as a sampled one; declare a texture, and fetch from it"
+)
 
 
 class _Names:
@@ -23,6 +33,33 @@ class _Names:
         return struct.members[index].name
 
 
+def _rebound(source: Source, shader: Shader, model: Model) -> SpirvModule:
+    if source.linkage:
+        share_resources(shader, source.linkage)
+    choose_bindings(shader, model)
+    if model != "sdl3":
+        number_descriptors(shader)
+    else:
+        number_for_sdl3(shader, "vulkan")
+        for variable in shader.globals:
+            if (
+                isinstance(variable.type, Image)
+                and variable.type.form.storage
+                and "readonly" in variable.qualifiers
+            ):
+                shader.warn(variable.origin, _READ_ONLY_IMAGE)
+    moved = [
+        each
+        for each, _ in shader.reserved
+        if not each.is_foreign and (each.was_pushed or shader.reserved[each, False] != each.slot)
+    ]
+    slots = {
+        each.id: (shader.reserved[each, False].set or 0, shader.reserved[each, False].binding)
+        for each in moved
+    }
+    return rebind(source.module, slots) if slots else source.module
+
+
 def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     warnings, names = {}, source.index.entry_point_names()
     if entry_point is None and len(names) > 1:
@@ -30,13 +67,11 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
         cause = f"the module has several entry points; its reflection describes the first, '{entry_point}'"
         warnings[cause] = Place(source.module.file)
     shader = lift_interface(source.index, source.index.entry_point(entry_point))
-    for variable in shader.globals:
-        if variable.resource and variable.storage is not Storage.PUSH_CONSTANTS:
-            variable.slot = variable.resource.slot
+    module = _rebound(source, shader, target.options.bindings)
     stripped = target.options.strip_names
     reflection = describe(
         shader, target.language, _Names(shader.entry.name, stripped), source.index.extensions
     )
     return Emitted(
-        write_binary(strip_names(source.module) if stripped else source.module), reflection, warnings
+        write_binary(strip_names(module) if stripped else module), reflection, warnings | shader.warnings
     )

@@ -72,7 +72,7 @@ class Target:
             return self
         values = _checked(self.language, options)
         for name, value in values.items():
-            if isinstance(value, Table):
+            if isinstance(value, Table) and isinstance(getattr(self.options, name), Table):
                 values[name] = type(value)({**getattr(self.options, name), **value})
         return Target(self.language, self.name, **{**self._given, **values})
 

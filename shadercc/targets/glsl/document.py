@@ -85,7 +85,8 @@ class Document(GlslPrinter):
         elif variable.storage in (Storage.INPUT, Storage.OUTPUT):
             namer.name_global(variable, wish, f"{variable.storage}_{variable.varying.location}")
         else:
-            is_pushed = variable.storage is Storage.PUSH_CONSTANTS  # each stage may declare its own part
+            # Each stage may declare its own part of the push constants.
+            is_pushed = variable.storage is Storage.PUSH_CONSTANTS or bool(resource and resource.was_pushed)
             stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else binding)
             block, suffix = innermost(variable.type), resource.suffix if resource else ""
             stem += "" if is_pushed else suffix

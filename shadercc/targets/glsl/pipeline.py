@@ -9,10 +9,11 @@ from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Array, Image, Struct, innermost
-from shadercc.ir.values import Resource, Slot, Storage, Variable
+from shadercc.ir.types import Array, Struct, innermost
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes import texture_operands
 from shadercc.passes.atomic_types import ATOMIC_TYPES
+from shadercc.passes.binding_models import choose_bindings
 from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.combine_samplers import combine_samplers
@@ -30,17 +31,18 @@ from shadercc.passes.memory_access import infer_access
 from shadercc.passes.packings import SCALAR, STD140, STD430, Packing
 from shadercc.passes.precision import keep_precision
 from shadercc.passes.promote_1d import promote_1d
+from shadercc.passes.read_only_images import read_only_images_as_textures
 from shadercc.passes.short_circuits import recover_short_circuits
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.texture_swizzle import swizzle_textures
 from shadercc.passes.unused_builtins import drop_unused_builtins
-from shadercc.reflect.slots import flatten_sets
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.lowering import lowering_rules
+from shadercc.targets.glsl.slots import assign_slots
 from shadercc.targets.glsl.textures import Textures, has_no_projective_form
 from shadercc.targets.options import GlslOptions
 
@@ -49,6 +51,8 @@ _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HAL
 
 def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     is_opengl = not dialect.is_vulkan
+
+    yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface. Built-ins are found by name only once their blocks are split.
     yield partial(split_varyings, can_declare=partial(_can_declare, dialect))
@@ -70,6 +74,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     if options.swizzle_textures and is_opengl:
         yield swizzle_textures
     yield rewriting(*_texture_operand_rules(dialect))
+    if options.bindings == "sdl3":
+        yield rewriting(read_only_images_as_textures())
     yield infer_comparison
     if is_opengl:
         yield combine_samplers
@@ -87,7 +93,7 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         explicit_offsets=lambda _: dialect.has(needs.EXPLICIT_OFFSETS),
     )
     yield infer_access
-    yield partial(_assign_slots, dialect=dialect, options=options)
+    yield partial(assign_slots, dialect=dialect, options=options)
 
     # Operations, as calls of what this version has.
     yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules)
@@ -147,32 +153,6 @@ def _packings(dialect: Dialect, variable: Variable) -> list[Packing]:
     if dialect.is_vulkan:
         return [STD140, STD430, SCALAR] if is_uniform else [STD430, STD140, SCALAR]
     return [STD430, STD140] if variable.storage is Storage.STORAGE_BUFFER else [STD140]
-
-
-def _assign_slots(shader: Shader, dialect: Dialect, options: GlslOptions) -> None:
-    variables = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
-    if dialect.is_vulkan:
-        for variable in variables:
-            variable.slot = variable.resource.slot if variable.resource else None
-        return
-    bound = [each for each in shader.resources if isinstance(innermost(each.type), Image | Struct)]
-    bound = [each for each in bound if each.storage is not Storage.PUSH_CONSTANTS]
-    binding = options.push_constant_binding
-    flatten_sets(
-        bound,
-        variables,
-        _slot_space,
-        buffers_share=True,
-        by_use=True,
-        reserved={} if binding is None else {Storage.UNIFORM_BUFFER: [binding]},
-    )
-    for variable in shader.variables(Storage.PUSH_CONSTANTS):
-        variable.slot = None if binding is None else Slot(None, binding)
-
-
-def _slot_space(resource: Resource) -> object:
-    inner = innermost(resource.type)
-    return inner.form.storage if isinstance(inner, Image) else resource.storage
 
 
 def _mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:

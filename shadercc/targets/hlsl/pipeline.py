@@ -8,6 +8,7 @@ from shadercc.ir.types import Scalar, Struct, Vector, contained
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes import texture_operands
 from shadercc.passes.atomic_types import ATOMIC_TYPES
+from shadercc.passes.binding_models import choose_bindings
 from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.comparison_samplers import infer_comparison
 from shadercc.passes.coordinates import fix_clip_space
@@ -23,6 +24,7 @@ from shadercc.passes.kills import return_after_kills
 from shadercc.passes.long_zeros import LONG_ZEROS
 from shadercc.passes.loop_forms import recover_loops
 from shadercc.passes.packings import CBUFFER, Packing
+from shadercc.passes.read_only_images import read_only_images_as_textures
 from shadercc.passes.split_samplers import split_samplers
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
@@ -42,13 +44,21 @@ from shadercc.targets.options import HlslOptions
 
 
 def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
+    yield partial(choose_bindings, model=options.bindings)
+
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield drop_unused_builtins
     yield return_after_kills
     yield run_initializers
     yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
-    yield partial(supply_draw_parameters, native=(), from_zero=("VertexIndex", "InstanceIndex"))
+    # SDL3 asks for bases of zero wherever a shader reads an index.
+    yield partial(
+        supply_draw_parameters,
+        native=(),
+        from_zero=("VertexIndex", "InstanceIndex"),
+        bases_are_zero=options.bindings == "sdl3",
+    )
     yield rewriting(subpass_inputs_as_textures(), *WAVE_POLYFILLS)
     yield partial(adapt_builtins, model=model)
     yield partial(make_signatures, model=model, vertex_semantics=options.vertex_semantics)
@@ -62,6 +72,8 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         texture_operands.GATHER_OFFSETS_SEPARATELY,
         LONG_ZEROS,
     )
+    if options.bindings == "sdl3":
+        yield rewriting(read_only_images_as_textures())
     yield infer_comparison
 
     # Memory.
@@ -72,7 +84,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         explicit_offsets=lambda each: isinstance(each.type, Struct),
         as_raw=as_bytes,
     )
-    yield partial(assign_registers, model=model)
+    yield partial(assign_registers, model=model, bindings=options.bindings)
 
     # Operations. FXC wraps signed integers by itself, but cannot index what it keeps in registers.
     yield rewriting(

@@ -1,6 +1,6 @@
 """Gives each resource its index in Metal's tables, or its id in an argument buffer."""
 
-from collections.abc import Hashable
+from collections.abc import Container
 from itertools import accumulate, count
 
 from shadercc.errors import OptionError
@@ -14,7 +14,8 @@ from shadercc.ir.types import UINT, Array, Foreign, Image, Sampler, Type, array,
 from shadercc.ir.values import Constant, Resource, Slot, Storage, Value, Variable
 from shadercc.passes.host_values import gather_host_values
 from shadercc.passes.texture_swizzle import SWIZZLE
-from shadercc.reflect.slots import flatten_sets
+from shadercc.reflect.sdl3 import number_for_sdl3
+from shadercc.reflect.slots import Table, bound_resources, number, number_variables
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.options import MslOptions
 
@@ -35,42 +36,58 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
     for variable in bound:
         if isinstance(variable.type, Array) and not variable.type.count:
             raise dialect.refuse(variable.origin, "an array of resources with no length")
-    if options.argument_buffers:
-        taken = _number_argument_buffers(shader, bound)
-    else:
-        taken = _number_tables(
-            shader, bound, {options.swizzle_buffer_index} if options.swizzle_textures else set()
+    if options.argument_buffers and options.bindings not in ("keep", "compact"):
+        raise OptionError(
+            "argument buffers number their own members, so 'bindings' must be 'keep' or 'compact'"
         )
-    free = (Slot(None, index, "buffer") for index in count() if index not in taken)
-    pushed = next(free) if any(each.storage is Storage.PUSH_CONSTANTS for each in shader.resources) else None
-    for variable in shader.variables(Storage.PUSH_CONSTANTS):
-        variable.slot = pushed
+    if options.bindings == "sdl3":
+        host = number_for_sdl3(shader, "metal")
+    elif options.argument_buffers:
+        host = _add_push_constants(shader, _number_argument_buffers(shader, bound))
+    else:
+        reserved = [options.swizzle_buffer_index] * options.swizzle_textures
+        host = _add_push_constants(shader, _number_tables(shader, bound, reserved))
     if options.swizzle_textures:
         _index_swizzles(shader, options.swizzle_buffer_index)
-    gather_host_values(shader, next(free))
+    gather_host_values(shader, host)
     for variable in shader.globals:
         slot = (variable.holder or variable).slot
         length = 1 if variable.holder else element_count(variable.type)
         if slot and slot.binding + length > _LIMITS.get(slot.register, 8):
-            what = f"a resource past {slot.register} index {_LIMITS.get(slot.register, 8) - 1}"
+            last = f"{slot.register} index {_LIMITS.get(slot.register, 8) - 1}"
+            what = f"{variable.resource or 'host values'} past {last}"
             remedy = "lower set numbers" if options.argument_buffers else "argument_buffers=True"
             raise dialect.refuse(variable.origin or shader.entry.origin, what, remedy)
 
 
-def _number_tables(shader: Shader, bound: list[Variable], reserved: set[int]) -> set[int]:
+def _add_push_constants(shader: Shader, taken: Container[int]) -> Slot:
+    """They take the first buffer index that is free. Returns the next."""
+    free = (Slot(None, index, "buffer") for index in count() if index not in taken)
+    pushed = [each for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS]
+    if pushed:
+        slot = next(free)
+        shader.reserved |= {(each, False): slot for each in pushed}
+        for variable in shader.variables(Storage.PUSH_CONSTANTS):
+            variable.slot = slot
+    return next(free)
+
+
+def _number_tables(shader: Shader, bound: list[Variable], reserved: list[int]) -> Container[int]:
     """Returns the buffer indices that are taken, also by buffers that are declared but not used."""
-    declared = [each for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS]
-    taken = {}
-    for table, limit in _LIMITS.items():
-        variables = [each for each in bound if _tables(each.type) == (table,)]
-        resources = [each for each in declared if table in _tables(each.type)]
-        kept: dict[Hashable, set[int]] = {0: reserved} if table == "buffer" else {}
-        taken[table] = flatten_sets(
-            resources, variables, lambda _: 0, buffers_share=False, reserved=kept, limit=limit
-        )[0]
-        for variable in variables:
-            variable.slot = variable.slot and variable.slot._replace(register=table)
-    return taken["buffer"]
+
+    def fill(name: str) -> Table:
+        table = Table(f"{name} index", _LIMITS[name], reserved if name == "buffer" else ())
+        firsts = number(
+            [each for each in bound_resources(shader) if name in _tables(each.type)], lambda _: table
+        )
+        for resource, first in firsts.items():
+            shader.reserved[resource, name != _tables(resource.type)[0]] = Slot(None, first, name)
+        variables = [each for each in bound if _tables(each.type) == (name,)]
+        for variable, first in number_variables(variables, firsts, lambda _: table, by_use=False).items():
+            variable.slot = Slot(None, first, name)
+        return table
+
+    return {name: fill(name) for name in _LIMITS}["buffer"].owners
 
 
 def argument_ids(shader: Shader, set: int) -> list[tuple[Resource, str, int]]:
@@ -90,14 +107,15 @@ def argument_ids(shader: Shader, set: int) -> list[tuple[Resource, str, int]]:
 def _number_argument_buffers(shader: Shader, bound: list[Variable]) -> set[int]:
     """Set n is buffer n."""
     sets = {each.set for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS}
-    for number in sets:
-        holder = Variable(Foreign(f"ShaderccSet{number}"), Storage.UNIFORM_BUFFER, name=f"set_{number}")
-        holder.slot = Slot(None, number, "buffer")
-        for resource, table, first in argument_ids(shader, number):
+    for index in sets:
+        holder = Variable(Foreign(f"ShaderccSet{index}"), Storage.UNIFORM_BUFFER, name=f"set_{index}")
+        holder.slot = Slot(None, index, "buffer")
+        for resource, table, first in argument_ids(shader, index):
+            shader.reserved[resource, table != _tables(resource.type)[0]] = Slot(index, first, table)
             for variable in bound:
                 if variable.resource is resource and _tables(variable.type) == (table,):
                     variable.slot, variable.holder = (
-                        Slot(number, first + (variable.element or 0), table),
+                        Slot(index, first + (variable.element or 0), table),
                         holder,
                     )
     return sets

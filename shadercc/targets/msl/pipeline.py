@@ -8,6 +8,7 @@ from shadercc.ir.types import Scalar, Vector
 from shadercc.ir.values import BLOCK_STORAGES
 from shadercc.passes import texture_operands
 from shadercc.passes.aliased_buffers import merge_aliased_buffers
+from shadercc.passes.binding_models import choose_bindings
 from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.comparison_samplers import infer_depth_textures
 from shadercc.passes.coordinates import fix_clip_space
@@ -53,6 +54,8 @@ from shadercc.targets.options import MslOptions
 
 
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
+    yield partial(choose_bindings, model=options.bindings)
+
     # The stage's interface, as the source has it.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield drop_unused_builtins

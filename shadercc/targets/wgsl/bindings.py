@@ -7,15 +7,17 @@ shadercc's own start at 900.
 
 from itertools import chain
 
+from shadercc.errors import OptionError
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Image, Sampler, innermost
 from shadercc.ir.values import Resource, Slot, Storage, Variable
 from shadercc.passes.host_values import gather_host_values
-from shadercc.reflect.slots import use_of
+from shadercc.reflect.slots import Table, bound_resources, use_of
 from shadercc.targets.wgsl.refusal import refuse
 
 _STEP, _OWN, _LIMIT = 100, 900, 1000
 _HOST_BINDINGS = {Stage.VERTEX: _OWN + 1, Stage.FRAGMENT: _OWN + 2, Stage.COMPUTE: _OWN + 3}
+_MOST_GROUPS = 4
 _MOST_RESERVED = 128  # for one resource; past that, only what is used gets a binding
 
 
@@ -35,34 +37,50 @@ def _rank(variable: Variable, resource: Resource) -> int:
     return element * _parts(resource) + is_second
 
 
-def assign_bindings(shader: Shader) -> None:
-    declared = [each for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS]
-    declared.sort(key=lambda each: each.slot[:2])
-    kept = {each.slot for each in declared}
-    taken = {Slot(0, binding) for binding in (_OWN, *_HOST_BINDINGS.values())}
+def assign_bindings(shader: Shader, is_compact: bool) -> None:
+    declared = bound_resources(shader)
+    groups = {each.home.set: Table(f"group {each.home.set}, binding", _LIMIT) for each in declared}
+    groups[0] = Table("group 0, binding", _LIMIT, (_OWN, *_HOST_BINDINGS.values()))
+    for resource in declared:
+        if resource.is_pinned and (resource.home.set or 0) >= _MOST_GROUPS:
+            raise OptionError(
+                f"'bindings' puts {resource} in group {resource.home.set}, and the last is {_MOST_GROUPS - 1}"
+            )
 
-    def take(resource: Resource, rank: int) -> Slot | None:
-        higher = range(resource.binding + _STEP * rank, _LIMIT, _STEP)
-        for binding in chain(higher, reversed(range(_LIMIT))):
-            slot = Slot(resource.set, binding)
-            if slot not in taken and (slot not in kept or (slot == resource.slot and not rank)):
-                taken.add(slot)
-                return slot
-        return None
+    def take(resource: Resource, rank: int) -> int | None:
+        higher = range(_LIMIT) if is_compact else range(resource.home.binding + _STEP * rank, _LIMIT, _STEP)
+        return next(
+            (
+                each
+                for each in chain(higher, reversed(range(_LIMIT)))
+                if groups[resource.home.set].take(resource, each, 1)
+            ),
+            None,
+        )
 
+    reserved: dict[tuple[Resource, int], int | None] = {
+        (each, 0): each.home.binding
+        for each in declared
+        if not is_compact and groups[each.home.set].take_wanted(each, 1)
+    }
     counts = {
         each: min(each.extent * _parts(each) * (1 + _has_twins(each)), _MOST_RESERVED) for each in declared
     }
-    wanted = sorted(
-        ((rank, each) for each in declared for rank in range(counts[each])), key=lambda pair: pair[0]
-    )
-    reserved = {(resource, rank): take(resource, rank) for rank, resource in wanted}
+    wanted = [(each, rank) for each in declared for rank in range(counts[each])]
+    for key in wanted if is_compact else sorted(wanted, key=lambda key: key[1]):
+        reserved[key] = reserved[key] if key in reserved else take(*key)
+    for (resource, rank), binding in reserved.items():
+        if rank < _parts(resource) and binding is not None:
+            shader.reserved[resource, bool(rank)] = Slot(resource.home.set, binding)
     for variable in shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER):
         assert variable.resource
         key = (variable.resource, _rank(variable, variable.resource))
-        variable.slot = reserved.pop(key, None) or take(*key)
-        if variable.slot is None:
-            raise refuse(variable.origin, f"more than {_LIMIT} bindings in one group")
+        if (binding := reserved.pop(key) if key in reserved else take(*key)) is None:
+            raise refuse(variable.origin, f"{variable.resource} past the {_LIMIT} bindings of a group")
+        variable.slot = Slot(variable.resource.home.set, binding)
+    shader.reserved |= {
+        (each, False): Slot(0, _OWN) for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS
+    }
     for variable in shader.variables(Storage.PUSH_CONSTANTS):
         variable.slot = Slot(0, _OWN)
     gather_host_values(shader, Slot(0, _HOST_BINDINGS[shader.stage]))

@@ -10,6 +10,7 @@ from shadercc.ir.values import Storage, Variable
 from shadercc.passes import texture_operands
 from shadercc.passes.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.atomic_types import ATOMIC_TYPES
+from shadercc.passes.binding_models import choose_bindings
 from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.comparison_samplers import infer_comparison, infer_depth_textures
 from shadercc.passes.coordinates import fix_clip_space
@@ -57,6 +58,8 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     if not options.texel_buffer_width:
         raise OptionError("the option 'texel_buffer_width' must be at least 1")
 
+    yield partial(choose_bindings, model=options.bindings)
+
     # The stage's interface, as the source has it.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield drop_unused_builtins
@@ -103,7 +106,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield rewriting(ATOMIC_TYPES)
     yield declare_atomics
     yield note_filtering
-    yield assign_bindings
+    yield partial(assign_bindings, is_compact=options.bindings == "compact")
 
     # Operations. Uniformity is judged on the control flow that Tint will see.
     yield partial(make_definitions_total, shifts_may_lose_bits=False)

@@ -1,6 +1,7 @@
 """What one compiled stage declares, for matching it with the other stages and variants."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from shadercc.errors import UnsupportedError
@@ -16,7 +17,7 @@ from shadercc.passes.comparison_samplers import infer_comparison
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.reflect.describe import image_info, stage_variables
 from shadercc.reflect.layout import block_layout
-from shadercc.reflect.linkage import Shared, keyed
+from shadercc.reflect.linkage import Key, Linkage, Shared, keyed
 from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
 from shadercc.reflect.slots import use_of
 from shadercc.targets.backend import Source
@@ -71,7 +72,7 @@ def _declared(shader: Shader) -> tuple[Declared, ...]:
         inner = innermost(resource.type)
         shared = Shared(
             key,
-            resource.name,
+            resource.names,
             element_count(resource.type),
             resource.is_readonly,
             tuple(sorted(uses[resource])),
@@ -86,3 +87,29 @@ def _declared(shader: Shader) -> tuple[Declared, ...]:
 def _spelling(type: Type) -> list[object]:
     structs = (each for each in contained(type) if isinstance(each, Struct))
     return [(each.name, *(member.relaxed for member in each.members)) for each in structs]
+
+
+def shared_by(surveys: Iterable[Survey]) -> Linkage:
+    """The part that is the same for every stage and variant."""
+    resources: dict[Key, Shared] = {}
+    colours = 0
+    for survey in surveys:
+        for own in (each.shared for each in survey.resources):
+            known = resources.setdefault(own.key, own)
+            uses = tuple(sorted({*known.uses, *own.uses}))
+            resources[own.key] = Shared(
+                own.key,
+                tuple(dict.fromkeys((*known.names, *own.names))),
+                max(known.most, own.most),
+                known.is_readonly and own.is_readonly,
+                uses,
+            )
+        if survey.stage == "fragment":
+            colours = max(
+                [colours, *((each.location or 0) + each.index + _rows(each) for each in survey.outputs)]
+            )
+    return Linkage(tuple(resources[key] for key in sorted(resources)), colours)
+
+
+def _rows(variable: StageVariable) -> int:
+    return variable.type.array[0] if variable.type.array else 1

@@ -1,0 +1,237 @@
+"""One C header for any number of programs.
+
+Unless it embeds the code, it holds only what shaders declare, so no edit to a body changes it.
+"""
+
+import json
+import math
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple, TypeVar
+
+from shadercc.errors import OptionError, suggestion
+from shadercc.package.c_structs import TYPE_NAMES, Member, Structs, is_open
+from shadercc.package.c_text import RESERVED, joined, string_literal
+from shadercc.package.embedded import CODE_TYPE, Embedder
+from shadercc.package.items import Item
+from shadercc.passes.packings import round_up
+from shadercc.targets.namer import Namer
+
+_Json = Mapping[str, Any]
+_Fact = TypeVar("_Fact")
+
+_ASSERTION = """
+#ifndef SHADERCC_ASSERT
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define SHADERCC_ASSERT(condition) static_assert(condition, #condition)
+#elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
+#define SHADERCC_ASSERT(condition) _Static_assert(condition, #condition)
+#else
+#define SHADERCC_ASSERT(condition) extern char shadercc_assertion[(condition) ? 1 : -1]
+#endif
+#endif"""
+
+
+class HeaderOptions(NamedTuple):
+    prefix: str = ""
+    types: tuple[tuple[str, str], ...] = ()  # the user's own, by GLSL's names
+    includes: tuple[str, ...] = ()
+    embed: bool = False
+
+
+def header_options(
+    prefix: str, types: Mapping[str, str], includes: Sequence[str], embed: bool
+) -> HeaderOptions:
+    if not re.fullmatch(r"([A-Za-z]\w*)?", prefix, re.ASCII):
+        raise OptionError(f"the prefix {prefix!r} cannot start a name in C")
+    for name, own in types.items():
+        if name not in TYPE_NAMES:
+            raise OptionError(
+                f"there is no vector or matrix type '{name}'{suggestion(name, TYPE_NAMES, cutoff=0)}"
+            )
+        if not re.fullmatch(r"[\w:][\w:<>, ]*", own, re.ASCII):
+            raise OptionError(f"{own!r} cannot name a type in C or C++")
+    for include in includes:
+        if not re.fullmatch(r'<[^<>"\n\r]+>|[^<>"\n\r]+', include):
+            raise OptionError(f"{include!r} cannot be included: give a path, or one in angle brackets")
+    return HeaderOptions(prefix, tuple(sorted(types.items())), tuple(includes), bool(embed))
+
+
+def c_header(items: Sequence[Item], options: HeaderOptions) -> bytes:
+    lines = ["#include <stddef.h>", "#include <stdint.h>"]
+    lines += (f"#include {each}" if each[0] == "<" else f'#include "{each}"' for each in options.includes)
+    lines += (_ASSERTION + CODE_TYPE * options.embed).splitlines()
+    namer = Namer(RESERVED)
+    embedder = Embedder(namer, lines)
+    for name in sorted({each.name for each in items}):
+        program = _Program([each for each in items if each.name == name], options, namer, lines)
+        program.write()
+        if options.embed:
+            program.embed(embedder)
+    body = "\n".join(lines)
+    guard = f"SHADERCC_HEADER_{zlib.crc32(body.encode()):08X}"
+    opening = f"/* Made by shadercc. Do not edit. */\n#ifndef {guard}\n#define {guard}"
+    return f"{opening}\n\n{body}\n\n#endif\n".encode()
+
+
+class _Program:
+    def __init__(self, items: list[Item], options: HeaderOptions, namer: Namer, lines: list[str]) -> None:
+        self._name, self._axes = items[0].name, items[0].axes
+        self._prefix = joined(options.prefix, self._name) or "shader"
+        self._namer = namer
+        self._lines = lines
+        self._structs = Structs(namer, self._prefix, dict(options.types), lines)
+        for item in items:
+            if item.axes != self._axes:
+                raise OptionError(f"two shaders are called '{self._name}', and have other variants")
+        reflections = {each: json.loads(each) for each in {item.reflection for item in items}}
+        described = ((each, reflections[each.reflection]) for each in items)
+        self._items = sorted(
+            described, key=lambda each: (self._key(each[0]), each[0].target, each[1]["stage"])
+        )
+
+    def _stride(self, axis: str) -> int:
+        return math.prod(len(values) for name, values in self._axes.items() if name > axis)
+
+    def _key(self, item: Item) -> int:
+        return sum(self._axes[axis].index(value) * self._stride(axis) for axis, value in item.variant.items())
+
+    def _define(self, value: object, *parts: str) -> None:
+        name = self._namer.name_global(object(), joined(self._prefix, *parts).upper(), "")
+        self._lines.append(f"#define {name} {value}")
+
+    def write(self) -> None:
+        self._lines += ["", f"/* {self._prefix} */", ""]
+        self._define(string_literal(self._name), "name")
+        self._define(math.prod(map(len, self._axes.values())), "key_count")
+        for axis, values in self._axes.items():
+            for at, value in enumerate(values):
+                self._define(at * self._stride(axis), "key", axis, _spelt(value))
+                self._define(string_literal(f"{axis}={value},"), "variant", axis, _spelt(value))
+        numbers: dict[tuple[str, ...], list[tuple[Item, int]]] = defaultdict(list)
+        blocks: dict[str, list[tuple[Item, _Json]]] = defaultdict(list)
+        for item, reflection in self._items:
+            for parts, number in _numbers(item, reflection):
+                numbers[parts].append((item, number))
+            for resource in reflection["resources"]:
+                if resource["block"]:
+                    blocks[_block_name(resource)].append((item, resource))
+        for parts in sorted(numbers):
+            for suffix, number in _told_apart(numbers[parts]).items():
+                self._define(number, *parts, suffix)
+        for name in sorted(blocks):
+            self._block(name, blocks[name])
+
+    def _block(self, name: str, declarations: list[tuple[Item, _Json]]) -> None:
+        """Stages and variants that declare parts of one block get one struct."""
+        layouts: list[list[Member]] = []
+        chosen = []
+        for item, resource in declarations:
+            own = resource["block"]["members"]
+            at = next((at for at, each in enumerate(layouts) if _fit_together(each, own)), len(layouts))
+            layouts += [[]] * (at == len(layouts))
+            layouts[at] = layouts[at] + [
+                each for each in own if all(each["offset"] != e["offset"] for e in layouts[at])
+            ]
+            chosen.append((item, at))
+        is_uniform = any(each["kind"] == "uniform_buffer" for _, each in declarations)
+        for suffix, at in _told_apart(chosen).items():
+            fixed = [each for each in layouts[at] if not is_open(each)]
+            size = max((each["offset"] + each["size"] for each in fixed), default=0)
+            if fixed:
+                self._structs.declare(
+                    joined(self._prefix, name, suffix), fixed, round_up(size, 16 if is_uniform else 4)
+                )
+            for member in filter(is_open, layouts[at]):
+                self._structs.declare_element(
+                    joined(self._prefix, name, suffix, member["name"] or "element"), member
+                )
+                self._define(member["offset"], name, suffix, member["name"], "offset")
+
+    def embed(self, embedder: Embedder) -> None:
+        tables: dict[tuple[str, str], dict[int, tuple[Item, str]]] = defaultdict(dict)
+        for item, reflection in self._items:
+            tables[item.target, reflection["stage"]][self._key(item)] = item, reflection["entry_point"]
+        for parts in sorted(tables):
+            embedder.table(
+                joined(self._prefix, *parts), tables[parts], math.prod(map(len, self._axes.values()))
+            )
+
+
+def _spelt(value: str) -> str:
+    return re.sub(r"^-", "minus_", value)
+
+
+def _resource_name(resource: _Json) -> str:
+    block = (resource["block"] or {}).get("name", "")
+    numbers = "" if resource["set"] is None else f"{resource['set']}_{resource['binding']}"
+    return joined(resource["name"]) or joined(block) or joined(resource["kind"], numbers)
+
+
+def _block_name(resource: _Json) -> str:
+    return joined(resource["block"]["name"]) or _resource_name(resource)
+
+
+def _numbers(item: Item, reflection: _Json) -> Iterator[tuple[tuple[str, ...], int]]:
+    stage = reflection["stage"]
+    for kind, variables in (("attribute", "inputs"), ("output", "outputs")):
+        for variable in (
+            reflection[variables] if stage == ("vertex" if kind == "attribute" else "fragment") else ()
+        ):
+            if variable["location"] is not None:
+                yield (kind, variable["name"] or str(variable["location"])), variable["location"]
+    yield from (
+        (("constant", each["name"] or str(each["id"])), each["id"]) for each in reflection["constants"]
+    )
+    yield from (
+        (("workgroup_size", axis), size)
+        for axis, size in zip("xyz", reflection["workgroup_size"] or (), strict=False)
+    )
+    where = (item.target, stage) if reflection["sdl3"] else (item.target,)
+    for resource in reflection["resources"]:
+        name = (*where, _resource_name(resource))
+        for role, slot in (("", resource["reserved"]), ("sampler", resource["reserved_sampler"])):
+            yield from (
+                ((*name, role, each), slot[each])
+                for each in ("set", "binding")
+                if slot and slot[each] is not None
+            )
+        yield from [((*name, "slot"), resource["sdl3_slot"])] if reflection["sdl3"] else ()
+    yield from (((*where, "num", name), count) for name, count in (reflection["sdl3"] or {}).items())
+
+
+def _fit_together(some: Sequence[Member], others: Sequence[Member]) -> bool:
+    """Whether each pair is one member, whatever its name, or two that have nothing in common."""
+
+    def end(member: Member) -> float:
+        return math.inf if is_open(member) else int(member["offset"] + member["size"])
+
+    return all(
+        {**one, "name": ""} == {**other, "name": ""}
+        or (
+            (not one["name"] or one["name"] != other["name"])
+            and (end(one) <= other["offset"] or end(other) <= one["offset"])
+        )
+        for one in some
+        for other in others
+    )
+
+
+def _told_apart(facts: Sequence[tuple[Item, _Fact]]) -> dict[str, _Fact]:
+    """The first under no suffix, and where they differ, each under the fewest axes that decide it."""
+    distinct = list(dict.fromkeys(fact for _, fact in facts))
+    if len(distinct) == 1:
+        return {"": distinct[0]}
+    rows = [
+        ({**{axis: f"{axis}_{_spelt(value)}" for axis, value in item.variant.items()}, "": item.target}, fact)
+        for item, fact in facts
+    ]
+    axes = list(rows[0][0])
+    for chosen in (each for count in range(1, len(axes) + 1) for each in combinations(axes, count)):
+        named = dict.fromkeys(("_".join(row[axis] for axis in chosen), fact) for row, fact in rows)
+        if len(named) == len(dict(named.keys())):
+            return {"": distinct[0], **dict(named.keys())}
+    return {str(at + 1) if at else "": fact for at, fact in enumerate(distinct)}  # as between stages

@@ -1,0 +1,138 @@
+"""Numbers one stage's resources as SDL3's GPU API wants them: by class, from 0, with no gaps."""
+
+from collections.abc import Iterator
+
+from shadercc.errors import OptionError, UnsupportedError
+from shadercc.ir.nodes import place_of
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import Array, Dimension, Image, Sampler
+from shadercc.ir.values import Resource, Slot, Storage
+from shadercc.reflect.slots import bound_resources
+
+# As SDL's structs name their counts, without the "num_", and each with its limit.
+SAMPLERS, TEXTURES, BUFFERS = "samplers", "storage_textures", "storage_buffers"
+WRITTEN_TEXTURES, WRITTEN_BUFFERS, UNIFORMS = (
+    "readwrite_storage_textures",
+    "readwrite_storage_buffers",
+    "uniform_buffers",
+)
+_LIMITS = {SAMPLERS: 16, TEXTURES: 8, BUFFERS: 8, WRITTEN_TEXTURES: 8, WRITTEN_BUFFERS: 8, UNIFORMS: 4}
+
+# Each table holds its classes one after another.
+_READ, _WRITTEN = (SAMPLERS, TEXTURES, BUFFERS), (WRITTEN_TEXTURES, WRITTEN_BUFFERS)
+_SETS = {Stage.VERTEX: (0, 0, 1), Stage.FRAGMENT: (2, 2, 3), Stage.COMPUTE: (0, 1, 2)}
+_METAL = {"texture": (SAMPLERS, TEXTURES, WRITTEN_TEXTURES), "buffer": (UNIFORMS, BUFFERS, WRITTEN_BUFFERS)}
+
+
+def number_for_sdl3(shader: Shader, api: str) -> Slot:
+    """`api` is "vulkan", "d3d11", "d3d12" or "metal". Returns the slot of the host values' buffer."""
+    if shader.stage not in _SETS:
+        raise UnsupportedError(f"SDL3 has no {shader.stage} shaders", place_of(shader.entry.origin))
+    classes = _classes(shader)
+    counts = {name: len(members) for name, members in classes.items()}
+    counts[UNIFORMS] += bool(shader.variables(Storage.HOST))
+    for name, limit in _LIMITS.items():
+        if counts[name] > limit:
+            names = [str(members[0]) for members in classes[name]] + ["the host values"]
+            past = ", ".join(names[limit : counts[name]])
+            raise OptionError(
+                f"SDL3 takes {limit} {name.replace('_', ' ')} in a stage, which leaves no slot for {past}"
+            )
+    slots = dict(_slots(shader.stage, api, counts))
+    for name, members in classes.items():
+        for index, resource in ((index, each) for index, sharing in enumerate(members) for each in sharing):
+            own = slots[name, index]
+            sampler = own._replace(register={"t": "s", "texture": "sampler"}.get(own.register, ""))
+            shader.reserved[resource, False] = sampler if isinstance(resource.type, Sampler) else own
+            if api != "vulkan" and isinstance(resource.type, Image) and resource.type.form.combined:
+                shader.reserved[resource, True] = sampler
+            shader.sdl3_slots[resource] = index
+    shader.sdl3_counts = counts
+    _bind_variables(shader)
+    return slots.get((UNIFORMS, counts[UNIFORMS] - 1), Slot(None, 0))
+
+
+def _bind_variables(shader: Shader) -> None:
+    seen = set()
+    for variable in shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER):
+        assert variable.resource
+        key = (
+            variable.resource,
+            isinstance(variable.type, Sampler) and isinstance(variable.resource.type, Image),
+        )
+        if key in seen:
+            cause = (
+                f"SDL3 has one slot for {variable.resource}, which is used both with and without comparison"
+            )
+            raise UnsupportedError(cause, place_of(variable.origin))
+        seen.add(key)
+        variable.slot = shader.reserved[key]
+
+
+def _slots(stage: Stage, api: str, counts: dict[str, int]) -> Iterator[tuple[tuple[str, int], Slot]]:
+    tables = [(None, name, classes) for name, classes in _METAL.items()] if api == "metal" else [
+        (None if api == "d3d11" else set, "" if api == "vulkan" else register, classes)
+        for set, register, classes in zip(_SETS[stage], "tub", (_READ, _WRITTEN, (UNIFORMS,)), strict=True)
+    ]  # fmt: skip
+    for set, register, classes in tables:
+        keys = ((name, index) for name in classes for index in range(counts[name]))
+        yield from ((key, Slot(set, binding, register)) for binding, key in enumerate(keys))
+
+
+def _classes(shader: Shader) -> dict[str, list[list[Resource]]]:
+    """For each slot of each class, the resources that share it."""
+    classes: dict[str, list[list[Resource]]] = {name: [] for name in _LIMITS}
+    resources = bound_resources(shader)
+    samplers = [each for each in resources if isinstance(each.type, Sampler)]
+    for resource in resources:
+        if resource not in samplers:
+            members = classes[_class_of(resource, shader.stage, samplers)]
+            alias = next((each for each in members if _are_aliases(each[0], resource)), None)
+            members += [] if alias else [[]]
+            (alias or members[-1]).append(resource)
+    # A sampler joins the texture at its binding, or else one that it samples.
+    for is_neighbour in (True, False):
+        for sampler in samplers[:]:
+            open_slots = (each for each in classes[SAMPLERS] if len(each) == 1 and not _is_combined(each[0]))
+            fits = (each for each in open_slots if _goes_with(sampler, each[0], is_neighbour))
+            if slot := next(fits, None):
+                slot.append(sampler)
+                samplers.remove(sampler)
+    classes[SAMPLERS] += ([each] for each in samplers)
+    return classes
+
+
+def _are_aliases(one: Resource, other: Resource) -> bool:
+    return one.storage is Storage.STORAGE_BUFFER and one.slot == other.slot
+
+
+def _is_combined(resource: Resource) -> bool:
+    return isinstance(resource.type, Image) and resource.type.form.combined
+
+
+def _goes_with(sampler: Resource, texture: Resource, is_neighbour: bool) -> bool:
+    if is_neighbour:
+        return sampler.slot == texture.slot
+    return not sampler.uses or any(use.sampler == sampler.slot[:2] for use in texture.uses)
+
+
+def _class_of(resource: Resource, stage: Stage, samplers: list[Resource]) -> str:
+    type = resource.type
+    if resource.extent != 1 or isinstance(type, Array):
+        raise UnsupportedError(f"SDL3 binds no arrays, such as {resource}")
+    if resource.storage is Storage.UNIFORM_BUFFER:
+        return UNIFORMS
+    if isinstance(type, Image) and type.form.dimension in (Dimension.BUFFER, Dimension.SUBPASS):
+        raise UnsupportedError(f"SDL3 has no texel buffers or subpass inputs, such as {resource}")
+    if isinstance(type, Image) and not type.form.storage:
+        has_sampler = any(use.sampler for use in resource.uses) or any(
+            each.slot == resource.slot for each in samplers
+        )
+        return SAMPLERS if type.form.combined or has_sampler or not resource.uses else TEXTURES
+    if resource.is_readonly:
+        return TEXTURES if isinstance(type, Image) else BUFFERS
+    if stage is not Stage.COMPUTE:
+        raise UnsupportedError(
+            f"SDL3 binds storage to a {stage} shader only for reading; declare {resource} readonly"
+        )
+    return WRITTEN_TEXTURES if isinstance(type, Image) else WRITTEN_BUFFERS

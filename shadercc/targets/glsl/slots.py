@@ -1,0 +1,62 @@
+"""Gives each resource its descriptor, or its unit or binding point in OpenGL."""
+
+from collections.abc import Hashable
+
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Image, Struct, innermost
+from shadercc.ir.values import Resource, Slot, Storage
+from shadercc.reflect.sdl3 import number_for_sdl3
+from shadercc.reflect.slots import (
+    Table,
+    bound_resources,
+    number,
+    number_descriptors,
+    number_variables,
+    source_identity,
+)
+from shadercc.targets.glsl.dialect import Dialect
+from shadercc.targets.options import GlslOptions
+
+
+def assign_slots(shader: Shader, dialect: Dialect, options: GlslOptions) -> None:
+    if not dialect.is_vulkan:
+        _assign_units(shader, options.push_constant_binding)
+    elif options.bindings == "sdl3":
+        number_for_sdl3(shader, "vulkan")
+    else:
+        number_descriptors(shader)
+
+
+def _assign_units(shader: Shader, pushed: int | None) -> None:
+    tables = {
+        "texture": Table("texture unit"),
+        "image": Table("image unit"),
+        Storage.UNIFORM_BUFFER: Table("uniform block binding", reserved=[] if pushed is None else [pushed]),
+        Storage.STORAGE_BUFFER: Table("storage block binding"),
+    }
+
+    def table_of(resource: Resource) -> Table:
+        inner = innermost(resource.type)
+        return tables[
+            ("image" if inner.form.storage else "texture") if isinstance(inner, Image) else resource.storage
+        ]
+
+    resources = [each for each in bound_resources(shader) if isinstance(innermost(each.type), Image | Struct)]
+    firsts = number(resources, table_of, _identity)
+    shader.reserved = {(each, False): Slot(None, first) for each, first in firsts.items()}
+    variables = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+    for variable, first in number_variables(variables, firsts, table_of, by_use=True).items():
+        variable.slot = Slot(None, first)
+    if pushed is not None:
+        shader.reserved |= {
+            (each, False): Slot(None, pushed)
+            for each in shader.resources
+            if each.storage is Storage.PUSH_CONSTANTS
+        }
+        for variable in shader.variables(Storage.PUSH_CONSTANTS):
+            variable.slot = Slot(None, pushed)
+
+
+def _identity(resource: Resource) -> Hashable:
+    """Buffers may share a slot as they share a binding. Textures of two types may not."""
+    return resource if resource.storage is Storage.HANDLE else source_identity(resource)
