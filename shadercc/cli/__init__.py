@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from shadercc import __version__
 from shadercc.build.workers import Interrupted
-from shadercc.cli import assembly, compile, doctor, reflect, verify
+from shadercc.cli import assembly, compile, doctor, pack, reflect, verify
 from shadercc.errors import OptionError, ShaderError
 
 
@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="shadercc", description="Translates shaders for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (compile, reflect, verify, assembly, doctor):
+    for module in (compile, reflect, pack, verify, assembly, doctor):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:

@@ -24,7 +24,11 @@ def add_include_path(parser: argparse.ArgumentParser) -> None:
 
 def make_targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
     """A setting for one target wins over one for all, in whatever order they come."""
-    targets = {language: Target(language) for language in languages}
+    targets: dict[str, Target] = {}
+    for label, _, language in (each.rpartition("=") for each in languages):
+        target = Target(language, label or None)
+        if targets.setdefault(target.name, target) != target:
+            raise OptionError(f"two targets are named '{target.name}'")
     for setting in sorted(settings, key=lambda each: ":" in each.partition("=")[0]):
         key, equals, text = setting.partition("=")
         only, _, path = key.rpartition(":")

@@ -1,4 +1,4 @@
-"""Reports a wrong call of a builder as SCons reports its own, with the script's line and no traceback."""
+"""Reports a wrong call of a builder as SCons reports its own, with no traceback."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -7,6 +7,7 @@ const MAGIC = [0x89, 0x53, 0x48, 0x50, 0x4b, 0x0d, 0x0a, 0x1a];
 const VERSION = 1;
 const HEADER_SIZE = 24;
 const RECORD_FIELDS = [2, 2, 6, 3, 1, 5]; // strings, blobs, programs, axes, values, shaders
+const MOST_LISTED = 12;
 const DECIMAL = /^-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?$/;
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -143,7 +144,8 @@ function readPrograms(bytes) {
     check(ascend(ownAxes, 1) && ascend(ownShaders, 2), "a program's records are out of order");
     let combinations = 1;
     for (const [axis, firstValue, valueCount] of ownAxes) {
-      program.axes.set(item(strings, axis), takeValues(firstValue, valueCount).map(([text]) => item(strings, text)));
+      const texts = takeValues(firstValue, valueCount).map(([text]) => item(strings, text));
+      program.axes.set(item(strings, axis), texts);
       combinations *= valueCount;
       check(combinations > 0 && combinations < 2 ** 32, "an axis has no values, or too many");
     }
@@ -235,5 +237,6 @@ function missing(owner, kind, wanted, known) {
 const quoted = JSON.stringify;
 
 function listed(names) {
-  return names.slice(0, 12).map((each) => quoted(each)).join(", ") + (names.length > 12 ? " and more" : "") || "none";
+  const first = names.slice(0, MOST_LISTED).map((each) => quoted(each));
+  return first.join(", ") + (names.length > MOST_LISTED ? " and more" : "") || "none";
 }

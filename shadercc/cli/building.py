@@ -1,0 +1,75 @@
+"""Carries out a command's plans, and tells a build tool what they read."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path, PurePath
+
+from shadercc.build.files import write_if_changed
+from shadercc.build.making import Making
+from shadercc.build.plan import Plan
+from shadercc.build.workers import Pool, Workers
+from shadercc.build.workspace import Workspace
+from shadercc.spirv.includes import clean_path
+
+_FEWEST_FOR_WORKERS = 16  # compilations; below that, starting processes costs more than it gains
+
+
+def add_build_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--depfile", metavar="FILE", type=Path, help="lists what was read, for Make, Ninja or CMake"
+    )
+    parser.add_argument(
+        "--restat", action="store_true", help="with --depfile, leaves unchanged outputs their times"
+    )
+    parser.add_argument(
+        "-j", "--jobs", metavar="N", type=int, help="worker processes; by default, one for each core"
+    )
+
+
+def build(
+    arguments: argparse.Namespace,
+    plans: list[Plan],
+    workspace: Workspace,
+    take: Callable[[Plan, Making], None],
+) -> tuple[int, set[str]]:
+    """Gives `take` each plan that succeeds, in order. Returns the exit status and the files read."""
+    status, read = 0, set[str]()
+    workers = _choose_workers(plans, arguments.jobs)
+    with ThreadPoolExecutor(2 * (arguments.jobs or os.cpu_count() or 1)) as threads, closing(workers):
+        each_of = threads.map if isinstance(workers, Pool) else map
+        makings = each_of(lambda plan: Making(plan, workspace, workers), plans)
+        for plan, making in zip(plans, makings, strict=True):
+            if not making.report.status:
+                take(plan, making)
+            sys.stderr.write(making.report.text(arguments.error_format))
+            status, read = max(status, making.report.status), read | making.read
+    return status, read
+
+
+def _choose_workers(plans: list[Plan], count: int | None) -> Workers:
+    compilations = sum(len(plan.inputs) * len(plan.variants or [None]) for plan in plans)
+    if count is None and compilations < _FEWEST_FOR_WORKERS:
+        return Workers()
+    return Pool(max(1, count or os.cpu_count() or 1))
+
+
+def write_depfile(arguments: argparse.Namespace, written: list[Path], read: set[str]) -> None:
+    if arguments.depfile:
+        write_if_changed(arguments.depfile, _depfile(written, sorted(read)))
+        for path in () if arguments.restat else written:
+            path.touch()  # or it would stay older than an input whose edit made no difference
+
+
+def _depfile(outputs: list[Path], inputs: list[str]) -> bytes:
+    """Each input is also a target with no rule, so that Make goes on when an include is deleted."""
+
+    def escaped(path: str | PurePath) -> str:
+        return re.sub(r"([ #])", r"\\\1", clean_path(path)).replace("$", "$$")
+
+    lines = [f"{' '.join(map(escaped, outputs))}: {' '.join(map(escaped, inputs))}"]
+    return os.fsencode("".join(f"{line}\n" for line in [*lines, *(f"{escaped(each)}:" for each in inputs)]))

@@ -1,0 +1,89 @@
+"""The pack's writer, and what only the Python reader has."""
+
+import random
+
+import pytest
+from packs import every_variant, item, packed
+
+import shadercc
+
+AXES = {"LIGHTS": ("4", "1"), "FOG": ("0", "1")}
+ITEMS = [
+    *every_variant("pbr", AXES),
+    *every_variant("pbr", AXES, stage="fragment"),
+    *every_variant("pbr", AXES, target="web", format="wgsl"),
+    *every_variant("sky", {"SUN": ("1",)}),
+    item("sky", target="web"),
+]
+
+
+def test_the_bytes_depend_on_no_order():
+    shuffled = [each._replace(axes=dict(reversed(each.axes.items()))) for each in ITEMS]
+    random.Random(1).shuffle(shuffled)
+    assert packed(shuffled) == packed(ITEMS)
+
+
+def test_equal_code_and_reflection_are_stored_once_and_compactly():
+    pack = packed([item(name, code=b"shared code") for name in "abc"])
+    assert pack.count(b"shared code") == pack.count(b'"stage"') == 1
+    assert b'{"version":1,"stage":"vertex"}\0' in pack
+
+
+def test_two_items_with_one_key_are_named():
+    with pytest.raises(shadercc.ShaderError) as raised:
+        packed([*ITEMS, ITEMS[1]._replace(code=b"other")])
+    assert raised.value.cause == (
+        "item 1 and item 14 are both the vertex shader of 'pbr' for 'spirv', variant FOG=1,LIGHTS=4"
+    )
+
+
+def test_one_name_has_one_set_of_axes_for_a_target():
+    with pytest.raises(shadercc.ShaderError, match="item 0 and item 2 give 'a' for 'spirv' different axes"):
+        packed(
+            [*every_variant("a", {"N": ("1", "2")}), *every_variant("a", {"N": ("2", "1")}, stage="fragment")]
+        )
+
+
+@pytest.mark.parametrize("name", ["a\0b", "a\udcffb"], ids=["NUL", "surrogate"])
+def test_a_name_that_c_could_not_look_up_is_refused(name):
+    with pytest.raises(shadercc.ShaderError, match="cannot hold the name"):
+        packed([item(name)])
+
+
+def test_variants_are_numbered_up_to_32_bits():
+    def last_variant(count):
+        axes = {f"A{index}": ("0", "1") for index in range(count)}
+        return item("a", axes=axes, variant=dict.fromkeys(axes, "1"))
+
+    (entry,) = shadercc.Pack(packed([last_variant(31)]))
+    assert entry.variant == last_variant(31).variant
+    with pytest.raises(shadercc.ShaderError, match="more combinations than a pack can number"):
+        packed([last_variant(32)])
+
+
+def test_a_pack_lists_what_it_holds():
+    pack = shadercc.Pack(memoryview(packed(ITEMS)))
+    assert (pack.names, pack.targets, len(pack)) == (("pbr", "sky"), ("spirv", "web"), len(ITEMS))
+    assert (pack.axes("pbr"), pack.axes("sky", "web")) == (AXES, {})
+    with pytest.raises(LookupError, match="differ between targets"):
+        pack.axes("sky")
+    assert len({repr(each) for each in pack}) == len(ITEMS)
+    assert all(pack.find(each.name, each.stage, each.variant, each.target) == each for each in pack)
+
+
+def test_an_entry_is_the_callers_own_and_has_every_axis():
+    pack = shadercc.Pack(packed(ITEMS))
+    pack.find("pbr", "vertex", target="web").reflection.clear()
+    entry = pack.find("pbr", "vertex", {"FOG": True}, target="web")
+    assert (entry.variant, entry.reflection["stage"]) == ({"FOG": "1", "LIGHTS": "4"}, "vertex")
+
+
+def test_errors_name_the_file_and_the_choices(tmp_path):
+    path = tmp_path / "a.pack"
+    path.write_bytes(packed(ITEMS))
+    with pytest.raises(LookupError) as raised:
+        shadercc.Pack(path).find("pbr", "vertex", {"LIGHTS": 2}, "web")
+    assert str(raised.value) == f"{path}: error: the axis 'LIGHTS' of 'pbr' has no value 2; it has '4', '1'"
+    path.write_bytes(packed(ITEMS)[:-1])
+    with pytest.raises(shadercc.ShaderError, match=r"a\.pack: error: the pack is cut short"):
+        shadercc.Pack(str(path))
