@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from functools import cache
 from itertools import combinations
 from types import SimpleNamespace
@@ -44,7 +45,7 @@ def built(shaderc, tmp_path_factory):
 
 def test_a_second_build_does_nothing(built):
     assert built.scons() == []
-    assert built.output == "scons: `.' is up to date.\n"
+    assert "is up to date" in built.output
 
 
 def test_with_no_other_tools_something_is_built_for_every_target(tmp_path):
@@ -53,6 +54,16 @@ def test_with_no_other_tools_something_is_built_for_every_target(tmp_path):
     assert {name.split("/")[2] for name in project.scons()} >= set(LANGUAGES)
     assert len(left_out(project)) == 1
     assert project.scons() == []
+
+
+def test_with_no_c_compiler_only_the_c_program_is_left_out(shaderc, tmp_path):
+    project = examples_in(tmp_path)
+    (tmp_path / "bin").mkdir()
+    if glslc := shutil.which("glslc"):
+        (tmp_path / "bin/glslc").symlink_to(glslc)  # libshaderc is looked for beside it
+    project.environment = {"PATH": str(tmp_path / "bin")}
+    assert "build/web/web.pack" in project.scons("-j2")
+    assert left_out(project) == ["Left out examples/renderer/c, which needs a C compiler."]
 
 
 def test_the_minimal_example_stands_alone(shaderc, tmp_path):
@@ -82,6 +93,35 @@ def test_the_output_compiles(built):
         for code, path in distinct.items():
             reflection = SimpleNamespace(**json.loads(path.with_suffix(".json").read_text()))
             assert_compiles(SimpleNamespace(code=code, reflection=reflection))
+
+
+def prepare_draw(project, pack):
+    if left_out(project):
+        pytest.skip("there is no C compiler; tests/run installs one")
+    command = [project.folder / "build/prepare_draw", project.folder / "build/packs" / pack]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+
+def test_the_c_program_finds_its_variant_and_fills_its_blocks(built):
+    pack = shadercc.Pack(built.folder / "build/packs/linux.pack")
+    sizes = {
+        stage: len(pack.find("pbr", stage, {"LIGHTS": 2, "SKINNED": 1}, "vulkan").code)
+        for stage in ("vertex", "fragment")
+    }
+    done = prepare_draw(built, "linux.pack")
+    assert done.returncode == 0
+    assert done.stdout.splitlines() == [
+        *(f"{stage} shader: {size} bytes of spv" for stage, size in sizes.items()),
+        "material at set 1, binding 0: 1 0.72 0.3 1 0 0 0 0.42",
+        "lights at set 0, binding 1: -2 1 1.5 7 7 3 1 0 2 1 1.5 6 1 4 7 0" + " 0" * 16,
+        "joints at location 4, weights at 5",
+    ]
+
+
+def test_the_c_program_names_what_a_pack_lacks(built):
+    done = prepare_draw(built, "web.pack")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no such target" in done.stderr
 
 
 class Difference(NamedTuple):
