@@ -1,0 +1,110 @@
+"""The wait for one small shader: from a new process, and from a save under `shadercc watch`."""
+
+import json
+import re
+import subprocess
+import time
+from pathlib import Path
+from statistics import median
+from threading import Timer
+
+from benchmarks.generate import generate
+from benchmarks.measure import BenchmarkError, run
+from benchmarks.pipelines import OUT, ShaderccCompile
+from benchmarks.project import Project, compile_to_spirv, count_instructions
+from benchmarks.report import print_table
+from benchmarks.tools import ENVIRONMENT, GLSLC, SHADERCC, SPIRV_CROSS_FLAGS, TARGET_FLAGS, TARGETS
+
+_CANDIDATES = 41
+_PAUSE = 0.3  # seconds between saves, so that no two are taken as one
+_PATIENCE = 30  # seconds for a line from `watch`
+
+
+def time_compile(work: Path, samples: int) -> None:
+    pipeline, size = _median_shader(work)
+    native, ours = [], []
+    for _ in range(samples):
+        pipeline.reset()
+        native.append(_native_seconds(pipeline))
+        ours.append(run([*SHADERCC, "compile", *_arguments(pipeline)], pipeline.folder))
+        pipeline.check()
+    _print("One shader", "shadercc compile", size, native, ours)
+
+
+def time_watch(work: Path, samples: int) -> None:
+    pipeline, size = _median_shader(work)
+    pipeline.reset()
+    command = [*SHADERCC, "watch", *_arguments(pipeline), "--json"]
+    native, ours = [], []
+    with subprocess.Popen(command, cwd=pipeline.folder, env=ENVIRONMENT, stdout=subprocess.PIPE) as watch:
+        try:
+            while json.loads(_next_line(watch)).get("event") != "ready":
+                pass
+            pipeline.check()
+            for sample in range(samples):
+                native.append(_native_seconds(pipeline))
+                time.sleep(_PAUSE)
+                ours.append(_save_and_wait(pipeline, watch, f"{1.5 + sample:.5f}"))
+        finally:
+            watch.terminate()
+    _print("From save to output", "shadercc watch", size, native, ours)
+
+
+def _median_shader(work: Path) -> tuple[ShaderccCompile, int]:
+    project = generate(work, "small", _CANDIDATES)
+    modules = compile_to_spirv(project, work)
+    sizes = [count_instructions((modules.folder / each).read_bytes()) for each in modules.sources]
+    size, source = sorted(zip(sizes, project.sources, strict=True))[_CANDIDATES // 2]
+    return ShaderccCompile(Project(project.folder, [source]), work / "one"), size
+
+
+def _arguments(pipeline: ShaderccCompile) -> list[str]:
+    return [*pipeline.project.sources, *TARGET_FLAGS, "-Iinclude", "-o", f"{OUT}/"]
+
+
+def _native_seconds(pipeline: ShaderccCompile) -> float:
+    commands = [[*GLSLC, *pipeline.project.sources, "-o", "native.spv"]] + [
+        ["spirv-cross", "native.spv", *SPIRV_CROSS_FLAGS[target].split(), "--output", f"native.{target}"]
+        for target in TARGETS
+    ]
+    return sum(run(command, pipeline.folder) for command in commands)
+
+
+def _save_and_wait(pipeline: ShaderccCompile, watch: subprocess.Popen[bytes], number: str) -> float:
+    (source,) = pipeline.project.sources
+    code = [pipeline.folder / each for each in pipeline.outputs(source) if not each.endswith(".json")]
+    before = [path.read_bytes() for path in code]
+    text = re.sub(r"\d+\.\d{5}", number, (pipeline.folder / source).read_text())
+    start = time.perf_counter()
+    (pipeline.folder / source).write_text(text)
+    line = _next_line(watch)
+    seconds = time.perf_counter() - start
+    if any(path.read_bytes() == old for path, old in zip(code, before, strict=True)):
+        raise BenchmarkError(f"shadercc watch printed {line.decode().strip()} with an output unchanged")
+    return seconds
+
+
+def _next_line(watch: subprocess.Popen[bytes]) -> bytes:
+    assert watch.stdout
+    deadline = Timer(_PATIENCE, watch.kill)
+    deadline.start()
+    try:
+        line = watch.stdout.readline()
+    finally:
+        deadline.cancel()
+    if not line:
+        raise BenchmarkError(f"shadercc watch ended, or was silent for {_PATIENCE} seconds")
+    return line
+
+
+def _print(title: str, name: str, size: int, native: list[float], ours: list[float]) -> None:
+    rows = {"glslc, then spirv-cross four times": median(native), name: median(ours)}
+    print_table(
+        title,
+        f"A GLSL shader of {size} instructions, to four targets; the median of {len(ours)}.",
+        ["Pipeline", "ms", "Time / native"],
+        (
+            [each, f"{seconds * 1000:.1f}", f"{seconds / median(native):.2f}"]
+            for each, seconds in rows.items()
+        ),
+    )

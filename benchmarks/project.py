@@ -1,0 +1,51 @@
+"""A folder of shaders to build, and the sizes of its modules."""
+
+import struct
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.measure import run
+from benchmarks.tools import SHADERCC
+
+
+class Project(NamedTuple):
+    """`sources` are relative to `folder`, and all GLSL or all SPIR-V. The include path is `include`."""
+
+    folder: Path
+    sources: list[str]
+
+    @property
+    def is_glsl(self) -> bool:
+        return not self.sources[0].endswith(".spv")
+
+    def first(self, count: int) -> "Project":
+        return Project(self.folder, self.sources[:count])
+
+
+def compile_to_spirv(project: Project, parent: Path) -> Project:
+    """Writes the modules of a GLSL project into `parent`/spirv."""
+    run(
+        [*SHADERCC, "compile", *project.sources, "-Iinclude", "-t", "spirv", "-o", f"{parent.resolve()}/"],
+        project.folder,
+    )
+    for source in project.sources:
+        (parent / "spirv" / f"{source}.json").unlink()
+    return Project(parent / "spirv", [f"{source}.spv" for source in project.sources])
+
+
+def count_instructions(binary: bytes) -> int:
+    order = "<" if binary.startswith(b"\x03\x02") else ">"
+    words = struct.unpack(f"{order}{len(binary) // 4}I", binary)
+    count, position = 0, 5
+    while position < len(words):
+        count, position = count + 1, position + max(1, words[position] >> 16)
+    return count
+
+
+def describe_sizes(modules: list[Path]) -> str:
+    sizes = sorted(count_instructions(module.read_bytes()) for module in modules)
+    return (
+        f"Instructions in a module: median {median(sizes):,.0f}, "
+        f"90th percentile {sizes[len(sizes) * 9 // 10]:,}, in all {sum(sizes):,}."
+    )
