@@ -70,6 +70,11 @@ class NativeNinja(_Native):
     def module(self, source: str) -> str:
         return f"{OUT}/spirv/{source}.spv" if self.project.is_glsl else source
 
+    def unfinished(self) -> list[str]:
+        """glslc does not escape spaces in a depfile, so Ninja never takes such a source as built."""
+        spaced = (source for source in self.project.sources if self.project.is_glsl and " " in source)
+        return sorted({*super().unfinished(), *spaced})
+
     def _configure(self) -> list[str]:
         lines = [
             f"rule glslc\n  command = {' '.join(GLSLC)} -MD -MF $out.d $in -o $out",
