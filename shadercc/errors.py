@@ -69,6 +69,10 @@ class UnsupportedError(ShaderError):
     """A valid shader that the target cannot express."""
 
 
+class Interrupted(Exception):
+    """The user stopped the build."""
+
+
 class OptionError(ShaderError, ValueError):
     """The call is at fault: an unknown target, option or entry point, or a value of the wrong type."""
 

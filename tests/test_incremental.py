@@ -151,6 +151,97 @@ def test_variant_dirs_with_generated_neighbours_and_twin_names(project, duplicat
     assert "\nfx/sub/near/own.h:2: error:" in project.output
 
 
+GLSLC = ["glslc", "-I{include}", "{source}", "-o", "{output}"]
+with_either_front_end = pytest.mark.parametrize("front_end", [None, GLSLC], ids=["library", "command"])
+
+
+@with_either_front_end
+@pytest.mark.parametrize("way", ["variant", pytest.param("link", marks=on_posix)])
+def test_an_include_above_a_variant_dir_or_a_link(project, way, front_end):
+    project.write("engine/fx/a.comp", shader("N", '#include "../k.h"'))
+    project.write("k.h", "#define N 1")
+    project.write("deep/k.h", "#define N 2")
+    if way == "link":
+        (project.folder / "link").symlink_to("engine/fx")
+    source = "link/a.comp" if way == "link" else "deep/variant/a.comp"
+    call = f'env.Shader("{source}", targets="mobile", front_end={front_end})'
+    project.script(f'VariantDir("deep/variant", "engine/fx")\n{call}')
+    for value in (31, 32):
+        project.write("engine/k.h", f"#define N {value}")
+        assert f"= {value};" in project.read(project.scons()[0])
+
+
+def test_a_command_rebuilds_for_what_it_reads_in_a_repository(project, tmp_path):
+    shared = Project(tmp_path / "shared")
+    shared.write("fx/far.comp", shader("N", '#include "k.h"'))
+    project.write("fx/k.h", "#define N 1")
+    project.script(f'env.Shader("fx/far.comp", targets="mobile", front_end={GLSLC})')
+    for value in (31, 32):
+        shared.write("fx/k.h", f"#define N {value}")
+        assert f"= {value};" in project.read(project.scons("-Y", str(shared.folder))[0])
+
+
+def test_an_edit_while_a_command_runs_is_never_recorded_as_built(project):
+    project.write(
+        "editor.py",
+        """import subprocess, sys
+open("include/inner.h", "w").write("#define N 12")
+subprocess.run(sys.argv[1:])""",
+    )
+    project.script(f'env.Shader("fx/user.comp", front_end={[sys.executable, "editor.py", *GLSLC]})')
+    assert project.scons(status=2) == []
+    assert "include/inner.h: error: this file changed during the build" in project.output
+
+
+def test_includes_that_swap_their_names(project):
+    project.write("fx/user.comp", shader("N", '#include "x.h"\n#undef N\n#include "y.h"'))
+    project.write("include/x.h", "#define N 1")
+    project.write("more/y.h", "#define N 2")
+    project.script(f'env.Append(SHADERPATH=["#more"])\n{ALL}')
+    project.scons()
+    (project.folder / "include/x.h").rename(project.folder / "include/y.h")
+    (project.folder / "more/y.h").rename(project.folder / "more/x.h")
+    assert (project.scons(), "= 1;" in project.read(USER[0])) == (USER, True)
+
+
+def test_includes_written_by_the_script_or_as_an_undeclared_output(project):
+    project.write("fx/user.comp", shader("N + M", '#include "inner.h"\n#include "configured.h"'))
+    project.script("""import os, pathlib
+VariantDir("variant", "fx", duplicate=False)
+os.makedirs("variant", exist_ok=True)
+pathlib.Path("variant/configured.h").write_text("#define M 100")
+write = lambda target, source, env: pathlib.Path("fx/inner.h").write_text("#define N 5") and None
+nodes = env.Shader("variant/user.comp")
+env.Depends(nodes, env.Command("stamp", [], [write, Touch("$TARGET")]))""")
+    project.scons()
+    assert "= 105;" in project.read(USER[0])
+
+
+def test_a_generated_native_compiler_is_made_first(project):
+    project.write(
+        "tools/SConscript",
+        f"""Import("env")
+from shadercc import Target
+script, = env.Command("made.py", "#native.py", Copy("$TARGET", "$SOURCE"))
+native = [{sys.executable!r}, script, "{{source}}", "{{output}}"]
+Default(env.Shader("#fx/loner.comp", targets=Target("essl310", native=native)))""",
+    )
+    project.script('SConscript("tools/SConscript", exports="env")')
+    project.scons()
+    project.write("native.py", NATIVE.replace("+ text", '+ "new"'))
+    assert [project.read(each) for each in project.scons()] == ["new"]
+
+
+@on_posix
+def test_stopping_a_build_stops_its_commands(project):
+    project.script('env.Shader("fx/loner.comp")', WITH_NATIVE)
+    project.environment = {"HANG": "1"}
+    build = project.start()
+    wait_for((project.folder / "hanging").exists)
+    build.terminate()
+    assert "Traceback" not in build.communicate(timeout=60)[0]
+
+
 def test_options_layer_and_a_change_rewrites_one_target(project):
     project.write("fx/loner.comp", shader("A * 1000 + B * 100 + C * 10 + D"))
     targets = (

@@ -216,6 +216,58 @@ def test_one_file_with_several_entry_points():
     assert len({*found[0].values(), *found[1].values()}) == 2
 
 
+def build_hlsl(text, *arguments):
+    Path("p.hlsl").write_text(text)
+    entries = ["-e", "vertex:vs", "-e", "fragment:ps"]
+    return main(["compile", "p.hlsl", "--program", "p", *entries, "-o", "out", *arguments])
+
+
+TWO_BUFFERS = """cbuffer A {0} {{ float4 a; }}; cbuffer B {0} {{ float4 b; }}; Texture2D t : register(t0);
+float4 vs() : SV_Position {{ return a; }}
+float4 ps() : SV_Target {{ return b + t.Load(0); }}"""
+
+
+def test_hlsl_without_registers_gives_each_resource_its_own_slot():
+    assert build_hlsl(TWO_BUFFERS.format(""), "-t", "spirv") == 0
+    for name in ("vs", "ps"):
+        resources = json.loads(Path(f"out/spirv/p/p.hlsl.{name}.json").read_text())["resources"]
+        found = {each["name"] or each["block"]["name"]: each["binding"] for each in resources}
+        assert found == {"t": 0, "A": 1, "B": 2}
+
+
+def test_hlsl_stages_that_use_one_register_for_two_things(capfd):
+    Path("p.vert.hlsl").write_text("cbuffer A { float4 a; }; float4 main() : SV_Position { return a; }")
+    Path("p.frag.hlsl").write_text("cbuffer B { float4 b; }; float4 main() : SV_Target { return b; }")
+    assert main(["compile", "p.vert.hlsl", "p.frag.hlsl", "--program", "p", "-t", "wgsl", "-o", "out"]) == 1
+    assert "it is 'A' there; give them one name, or different registers" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(("model", "warns"), [("keep", True), ("compact", False)])
+def test_registers_that_collide_on_vulkan(capfd, model, warns):
+    text = TWO_BUFFERS.format("").replace("cbuffer B", "cbuffer B : register(b0)")
+    assert build_hlsl(text, "-t", "spirv", "--option", f"bindings={model}") == 0
+    assert ("have one binding, which Vulkan does not allow" in capfd.readouterr().err) == warns
+
+
+@pytest.mark.parametrize("front_end", ["shaderc", "slang"])
+def test_hlsl_varyings_have_to_agree_in_their_semantics(capfd, front_end):
+    pytest.importorskip("slangpy")
+    text = """struct V {{ float4 p : SV_Position; float3 n : NORMAL; float3 c : COLOR; }};
+    V vs() {{ return (V)1; }}
+    float4 ps({}) : SV_Target {{ return c.xyzz; }}"""
+    arguments = ("-t", "spirv", "--front-end", front_end)
+    assert build_hlsl(text.format("float3 n : normal0, float3 c : COLOR"), *arguments) == 0
+    assert b"SPV_GOOGLE" not in Path("out/spirv/p/p.hlsl.ps.spv").read_bytes()
+    assert build_hlsl(text.format("float3 c : COLOR"), *arguments) == 1
+    assert "is COLOR0, but the vertex shader p.hlsl writes NORMAL0 there" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("target", ["essl300", "glsl330"])
+def test_an_invariant_output_links(gl, target):
+    build((out(0, "invariant out vec4 v"), "v = vec4(1);"), (out(0, "in vec4 v"), "color = v;"), "-t", target)
+    assert gl.context.program(*(Path(f"out/{target}/p/p.{e}.glsl").read_text() for e in ("vert", "frag")))
+
+
 def test_work_that_variants_and_targets_share_is_done_once(monkeypatch):
     done, run = [], jobs.run
     monkeypatch.setattr(jobs, "run", lambda job, ask: done.append(job) or run(job, ask))

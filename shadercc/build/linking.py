@@ -23,7 +23,9 @@ def linkages(shared: Sequence[Linkage], stages: Sequence[Stage], links_by_name: 
     dropped = tuple((each.location, each.component) for each in inputs if each not in matched)
     return [
         found[0]._replace(as_read=tuple(replace(each, name="") for each in matched)),
-        found[1]._replace(dropped=dropped, added=tuple(_needed(outputs, matched))),
+        found[1]._replace(
+            dropped=dropped, added=tuple(_needed(outputs, matched)), invariant=stages[0].survey.invariant
+        ),
     ]
 
 

@@ -22,6 +22,7 @@ from shadercc.frontends import commands
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.reflect.linkage import Linkage
+from shadercc.spirv.includes import read_disk
 from shadercc.targets.survey import Survey, shared_by
 from shadercc.targets.target import LANGUAGES, for_translation
 
@@ -72,16 +73,13 @@ class Making:
             real = recipe._replace(
                 file=workspace.real_path(recipe.file), include_path=workspace.real_folders(recipe.file)
             )
-            found = frozenset(
-                path for path, content in self._files[recipe.file].items() if content is not None
-            )
             try:
-                compiled = commands.compile_source(
-                    real, workspace.read, workspace.environment, workspace.seconds
-                )
+                compiled = commands.compile_source(real, read_disk, workspace.environment, workspace.seconds)
+                found = workspace.files_of_command(self._plan, self._users[recipe][0].input)
+                workspace.confirm(found)
             except ShaderError as error:
-                return Reply(error, read=found)
-            return Reply(compiled=compiled, read=found)
+                return Reply(error)
+            return Reply(compiled=compiled, read=frozenset(found))
 
         for recipe, reply in zip(recipes, self._workers.map(compile, recipes), strict=True):
             self._take(recipe, reply, self._users[recipe])
@@ -162,6 +160,7 @@ class Making:
             self._workspace.real_path(recipe.file),
             self._surveys[recipe],
             recipe.language in ("hlsl", "slang"),
+            self._compiled[recipe].semantics if recipe in self._compiled else (),
         )
 
     def _translate(self) -> None:

@@ -95,14 +95,13 @@ class Plan:
 
     def recipe(self, input: Input, data: bytes, include_path: tuple[str, ...]) -> Recipe:
         language = language_of(input.file, data)
-        front_end = front_end_for(language, self.front_ends.get(language))
+        front_end = front_end_for(language, self.front_ends.get(language), input.file)
         return Recipe(input.file, language, front_end, input.stage, input.entry_point, include_path)
 
     def tools(self, read: Reader) -> Iterator[FrontEnd]:
-        """The front ends that its inputs need."""
+        """The front end of each input; empty for SPIR-V."""
         for language in (language_of(each.file, read(each.file) or b"") for each in self.inputs):
-            if language in FRONT_ENDS:
-                yield self.front_ends.get(language) or FRONT_ENDS[language][0]
+            yield self.front_ends.get(language) or FRONT_ENDS[language][0] if language in FRONT_ENDS else ""
 
     def possible_defines(self) -> Iterator[tuple[str, str]]:
         for target in self.targets:

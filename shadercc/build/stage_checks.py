@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from shadercc.errors import Message, Place
+from shadercc.frontends.hlsl_interface import Semantic
 from shadercc.reflect.model import BlockMember, DataType, StageVariable
 from shadercc.targets.survey import Declared, Survey
 
@@ -17,6 +18,10 @@ class Stage(NamedTuple):
     file: str
     survey: Survey
     has_registers: bool  # from HLSL, where each class of resource has its own numbers
+    semantics: tuple[Semantic, ...]
+
+    def semantic(self, is_input: bool, location: int | None) -> str | None:
+        return next((each.name for each in self.semantics if each[:2] == (is_input, location)), None)
 
     def __str__(self) -> str:
         return f"the {self.survey.stage.replace('_', ' ')} shader {self.file}"
@@ -57,12 +62,15 @@ def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
         output = counterpart(input, writer.survey.outputs)
         where = f"location {input.location}" + f", component {input.component}" * bool(input.component)
         subject = f"the input '{input.name}' at {where}" if input.name else f"the input at {where}"
+        wanted, written = reader.semantic(True, input.location), writer.semantic(False, input.location)
         if output is None:
             namesakes = (
                 each.location for each in writer.survey.outputs if input.name and each.name == input.name
             )
             hint = "".join(f"; its '{input.name}' is at location {each}" for each in namesakes)
             yield f"{subject} is not an output of {writer}{hint}"
+        elif wanted and written and wanted != written:
+            yield f"{subject} is {wanted}, but {writer} writes {written} there; declare them in one order"
         elif output.type != input.type:
             yield f"{subject} is {_type_name(input.type)}, but {writer} writes {_type_name(output.type)}"
         elif output.interpolation != input.interpolation and input.type.scalar.startswith("float"):
@@ -87,14 +95,18 @@ def _resources(first: Stage, second: Stage) -> Iterator[str]:
         ):
             continue
         # A module may declare one binding in several ways, and then any of them will do.
-        differences = [_difference(own, each) for each in alike or rivals]
+        differences = [_difference(own, each, second.has_registers) for each in alike or rivals]
         if differences and all(differences) and not key.alias:
             name = next(iter(own.shared.names), "")
             where = "the push constants" if is_pushed else f"'{name}' at set {key.set}, binding {key.binding}"
             yield f"{where} must be as in {first}, but {differences[0]}"
 
 
-def _difference(own: Declared, other: Declared) -> str:
+def _difference(own: Declared, other: Declared, by_name: bool) -> str:
+    """Direct3D 11 gives each stage its own registers, so only their names tell that HLSL means one thing."""
+    names, others = own.shared.names, other.shared.names
+    if by_name and names and others and set(names).isdisjoint(others):
+        return f"it is '{others[0]}' there; give them one name, or different registers"
     for what, here, there in (
         ("it is a", own.shared.key.kind.replace("_", " "), other.shared.key.kind.replace("_", " ")),
         ("its number of elements is", own.shared.most, other.shared.most),

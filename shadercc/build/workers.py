@@ -15,16 +15,13 @@ from typing import TypeVar
 
 from shadercc.build import jobs
 from shadercc.build.jobs import Job, Reply
-from shadercc.errors import Place, ShaderError
+from shadercc.errors import Interrupted, Place, ShaderError
+from shadercc.frontends import processes
 from shadercc.spirv.includes import Reader
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _BY_CONTROL_C = (-signal.SIGINT, 0xC000013A)
-
-
-class Interrupted(Exception):
-    """The user stopped the build."""
 
 
 class Workers:
@@ -82,6 +79,7 @@ class Pool(Workers):
     def close(self) -> None:
         with self._lock:
             self.is_closed = True
+            processes.stop_all()
             for process in self._all:
                 process.kill()
 

@@ -1,5 +1,6 @@
 """Where a plan's files and programs are."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from shadercc.build.plan import Input, Plan
@@ -28,7 +29,16 @@ class Workspace:
         return self.include_path
 
     def files_of(self, plan: Plan, input: Input) -> dict[str, bytes | None]:
-        language = language_of(input.file, self.read(input.file) or b"")
-        return reachable(
-            input.file, language, Includes(self.include_path, self.read), plan.possible_defines()
-        )
+        return _scan(plan, input.file, Includes(self.include_path, self.read))
+
+    def files_of_command(self, plan: Plan, input: Input) -> dict[str, bytes]:
+        """A command sees the disk and no more, so it may find others."""
+        found = _scan(plan, self.real_path(input.file), Includes(self.real_folders(input.file)))
+        return {path: content for path, content in found.items() if content is not None}
+
+    def confirm(self, files: Mapping[str, bytes]) -> None:
+        """Raises unless they are the files that the build will record as read."""
+
+
+def _scan(plan: Plan, file: str, includes: Includes) -> dict[str, bytes | None]:
+    return reachable(file, language_of(file, includes.read(file) or b""), includes, plan.possible_defines())

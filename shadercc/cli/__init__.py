@@ -5,9 +5,8 @@ import sys
 from collections.abc import Sequence
 
 from shadercc import __version__
-from shadercc.build.workers import Interrupted
 from shadercc.cli import assembly, compile, doctor, pack, reflect, verify
-from shadercc.errors import OptionError, ShaderError
+from shadercc.errors import Interrupted, OptionError, ShaderError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

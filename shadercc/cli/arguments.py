@@ -72,5 +72,7 @@ def relative_paths(files: list[Path]) -> list[Path]:
     paths = [file.parent.resolve(strict=True) / file.name for file in files]
     base = Path.cwd().resolve()
     if not all(path.is_relative_to(base) for path in paths):
+        if len({path.anchor for path in paths}) > 1:
+            raise OptionError("the files are on different drives; give those of each drive to one call")
         base = Path(os.path.commonpath([path.parent for path in paths]))
     return [path.relative_to(base) for path in paths]

@@ -24,6 +24,9 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
         "--depfile", metavar="FILE", type=Path, help="lists what was read, for Make, Ninja or CMake"
     )
     parser.add_argument(
+        "--depfile-target", metavar="FILE", type=Path, action="append", help="its outputs; by default, all"
+    )
+    parser.add_argument(
         "--restat", action="store_true", help="with --depfile, leaves unchanged outputs their times"
     )
     parser.add_argument(
@@ -60,7 +63,7 @@ def _choose_workers(plans: list[Plan], count: int | None) -> Workers:
 
 def write_depfile(arguments: argparse.Namespace, written: list[Path], read: set[str]) -> None:
     if arguments.depfile:
-        write_if_changed(arguments.depfile, _depfile(written, sorted(read)))
+        write_if_changed(arguments.depfile, _depfile(arguments.depfile_target or written, sorted(read)))
         for path in () if arguments.restat else written:
             path.touch()  # or it would stay older than an input whose edit made no difference
 

@@ -68,7 +68,9 @@ class _Compilation:
             self._save(Path(f"{stem}.json"), reflection)
             try:
                 if options.native:
-                    binary, warnings = compile_natively(options, str(code_file), reflection, self._workspace)
+                    binary, warnings, _ = compile_natively(
+                        options, str(code_file), reflection, self._workspace
+                    )
                     making.report.add(warnings)
                     self._save(Path(f"{stem}.{options.native_suffix}"), binary)
             except ShaderError as error:

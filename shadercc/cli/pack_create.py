@@ -84,7 +84,7 @@ class _Translation:
         with TemporaryDirectory(prefix="shadercc-") as folder:
             file = Path(folder, f"{Path(stem).name}.{code_suffix(output.target)}")
             file.write_bytes(product.code)
-            binary, warnings = compile_natively(
+            binary, warnings, _ = compile_natively(
                 output.target.options, str(file), product.reflection, self._workspace
             )
         making.report.add(warnings, [output])

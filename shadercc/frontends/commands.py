@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError, suggestion
+from shadercc.frontends import processes
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
@@ -29,7 +30,8 @@ FRONT_END_PLACEHOLDERS = (*NATIVE_PLACEHOLDERS, "define", "include")
 def checked_command(value: object, placeholders: Sequence[str], what: str) -> Command:
     if not isinstance(value, list | tuple) or not all(isinstance(each, str | os.PathLike) for each in value):
         raise OptionError(f"{what} must be a list of arguments, such as ['dxc', '{{source}}'], not {value!r}")
-    command = tuple(map(os.fspath, value))
+    # An SCons node's own text depends on which script is running.
+    command = tuple(each.relpath if hasattr(each, "relpath") else os.fspath(each) for each in value)
     named = _PLACEHOLDER.findall(" ".join(command))
     for name in named:
         if name not in placeholders:
@@ -77,14 +79,11 @@ def run(
             *_filled(command[1:], {**values, "output": [str(output)]}),
         ]
         try:
-            done = subprocess.run(
-                arguments, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=seconds
-            )
+            status, log = processes.run(arguments, environment, seconds)
         except subprocess.TimeoutExpired:
             return None, f"{command[0]} gave no result in {seconds:g} s"
-        log = (done.stdout + done.stderr).decode(errors="replace").strip()
-        if done.returncode or not output.is_file():
-            return None, log or f"{command[0]} wrote nothing, and ended with status {done.returncode}"
+        if status or not output.is_file():
+            return None, log or f"{command[0]} wrote nothing, and ended with status {status}"
         return output.read_bytes(), log
 
 

@@ -5,8 +5,10 @@ from types import ModuleType
 
 from shadercc.errors import MissingToolError
 from shadercc.frontends import commands
+from shadercc.frontends.hlsl_interface import number_registers, take_semantics
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import FrontEnd, Recipe
+from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.includes import Includes, Reader
 
 
@@ -26,7 +28,10 @@ def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
     compiled: Compiled = library(recipe.front_end).compile_source(
         recipe, data, Includes(recipe.include_path, read)
     )
-    return compiled
+    if (recipe.language, recipe.front_end) != ("hlsl", "shaderc"):
+        return compiled
+    module, semantics = take_semantics(read_binary(compiled.binary, recipe.file))
+    return Compiled(write_binary(number_registers(module)), compiled.warnings, semantics)
 
 
 def identity(tool: FrontEnd, environment: commands.Environment = None) -> str | None:

@@ -9,8 +9,12 @@ from functools import cache
 from pathlib import Path
 
 
-@cache
 def checksum(*paths: str) -> str:
+    return _checksum(paths, tuple((each.st_size, each.st_mtime_ns) for each in map(os.stat, paths)))
+
+
+@cache
+def _checksum(paths: tuple[str, ...], _stamps: object) -> str:
     total = 0
     for path in paths:
         total = zlib.crc32(Path(path).read_bytes(), total)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from shadercc.errors import Message, Place, ShaderError
+from shadercc.frontends.hlsl_interface import Semantic
 from shadercc.spirv.includes import Reader, clean_path
 
 _SEVERITY = r"(?:fatal |internal )?(?P<severity>error|warning)"
@@ -23,6 +24,7 @@ _PATTERNS = [re.compile(f"^{form}", re.MULTILINE) for form in _FORMS]
 class Compiled(NamedTuple):
     binary: bytes
     warnings: tuple[Message, ...] = ()
+    semantics: tuple[Semantic, ...] = ()
 
 
 def parse_log(log: str, file: str, read: Reader) -> list[Message]:

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
-from shadercc.errors import OptionError, suggestion
+from shadercc.errors import OptionError, Place, suggestion
 from shadercc.spirv.binary import is_binary
 
 FrontEnd = str | tuple[str, ...]  # a name, or a command
@@ -102,12 +102,13 @@ def checked_language(language: str) -> str:
     return language
 
 
-def front_end_for(language: str, chosen: FrontEnd | None) -> FrontEnd:
+def front_end_for(language: str, chosen: FrontEnd | None, file: str | None = None) -> FrontEnd:
     if language == "spirv":
         return ""
     if isinstance(chosen, str) and chosen not in FRONT_ENDS[language]:
         names = " or ".join(map(repr, FRONT_ENDS[language]))
         raise OptionError(
-            f"{language} compiles with {names}, or a command given as a list, but not {chosen!r}"
+            f"{language} compiles with {names}, or a command given as a list, but not {chosen!r}",
+            Place(file),
         )
     return chosen or FRONT_ENDS[language][0]

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place
+from shadercc.frontends.hlsl_interface import REGISTER_BASE
 from shadercc.frontends.libraries import checksum, files_of
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
@@ -38,6 +39,7 @@ _SETTERS: dict[str, list[type]] = {
     "set_auto_map_locations": [c_bool],
     "set_binding_base": [c_int, c_int],
     "set_generate_debug_info": [],
+    "set_hlsl_functionality1": [c_bool],
     "set_hlsl_io_mapping": [c_bool],
     "set_include_callbacks": [RESOLVE, RELEASE, c_void_p],
     "set_optimization_level": [c_int],
@@ -111,7 +113,7 @@ def identity() -> str:
 
 
 def compile_source(
-    recipe: Recipe, data: bytes, includes: Includes, more: Sequence[_Setting] = ()
+    recipe: Recipe, data: bytes, includes: Includes, more: Sequence[_Setting] | None = None
 ) -> Compiled:
     stage = recipe.compiled_stage
     if stage is None and b"shader_stage" not in data:
@@ -122,7 +124,7 @@ def compile_source(
     includer, kind = Includer(includes), STAGES[stage].shaderc if stage else _STAGE_FROM_PRAGMA
     settings = [
         *_settings(recipe),
-        *more,
+        *(_for_hlsl_source(recipe) if more is None else more),
         ("set_include_callbacks", includer.resolve, includer.release, None),
     ]
     text = includer.prepared(data, recipe.file)
@@ -140,6 +142,16 @@ def _keeps_only_names(recipe: Recipe) -> bool:
     return recipe.optimize and not recipe.debug_info
 
 
+def _for_hlsl_source(recipe: Recipe) -> Iterator[_Setting]:
+    if recipe.language == "hlsl":
+        yield "set_hlsl_functionality1", True
+        yield from _bases(dict.fromkeys(_UNIFORM_KINDS, REGISTER_BASE))
+
+
+def _bases(shifts: Mapping[str, int]) -> list[_Setting]:
+    return [("set_binding_base", kind, shifts[each]) for each in shifts for kind in _UNIFORM_KINDS[each]]
+
+
 def _settings(recipe: Recipe) -> Iterator[_Setting]:
     yield "set_target_env", 0, 1 << 22 | recipe.vulkan_minor << 12
     for name, value in recipe.defines:
@@ -147,10 +159,7 @@ def _settings(recipe: Recipe) -> Iterator[_Setting]:
         yield "add_macro_definition", key, len(key), text, len(text)
     if recipe.language == "hlsl":
         yield "set_source_language", _HLSL
-        yield from (
-            (name, True)
-            for name in ("set_hlsl_io_mapping", "set_auto_bind_uniforms", "set_auto_map_locations")
-        )
+        yield from (("set_hlsl_io_mapping", True), ("set_auto_map_locations", True))
     if recipe.debug_info or recipe.optimize:
         yield ("set_generate_debug_info",)
     if recipe.optimize:
@@ -180,10 +189,6 @@ def compile_text(
     source: str, stage: str, language: str = "glsl", shifts: Mapping[str, int] | None = None
 ) -> bytes:
     """For a translation, which includes nothing. `shifts` gives the binding of each class's register 0."""
-    bases = [
-        ("set_binding_base", kind, shift)
-        for register, shift in (shifts or {}).items()
-        for kind in _UNIFORM_KINDS[register]
-    ]
+    bases = [*_bases(shifts or {}), ("set_auto_bind_uniforms", language == "hlsl")]
     recipe = Recipe("shader", language, stage=stage, vulkan_version=1.2)
     return compile_source(recipe, source.encode(), Includes(read=lambda _: None), bases).binary

@@ -10,10 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
+from shadercc.frontends.hlsl_interface import slang_semantics
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.spirv.includes import Includes, Reader, clean_path
+from shadercc.spirv.includes import Includes, Reader, followed
 from shadercc.spirv.text import as_saved
 
 _BLOB_METHOD = CFUNCTYPE(c_size_t, c_void_p)
@@ -38,7 +39,12 @@ def identity() -> str:
 def _load() -> tuple[ctypes.CDLL, c_void_p]:
     """The library and a session."""
     library = ctypes.CDLL(files()[0])
-    for function in (library.spCreateSession, library.spCreateCompileRequest, library.slang_createBlob):
+    for function in (
+        library.spCreateSession,
+        library.spCreateCompileRequest,
+        library.slang_createBlob,
+        library.spGetReflection,
+    ):
         function.restype = c_void_p
     library.spGetDiagnosticOutput.restype = c_char_p
     return library, c_void_p(library.spCreateSession(None))
@@ -48,8 +54,8 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     def read(path: str) -> bytes | None:
         return data if path == recipe.file else includes.read(path)
 
-    binary, log = _run([*_entry_point(recipe, data), *_arguments(recipe, includes)], read)
-    return outcome(binary, log, recipe.file, read)
+    binary, log, layout = _run([*_entry_point(recipe, data), *_arguments(recipe, includes)], read)
+    return outcome(binary, log, recipe.file, read)._replace(semantics=slang_semantics(layout))
 
 
 def _entry_point(recipe: Recipe, data: bytes) -> Iterator[str]:
@@ -76,13 +82,14 @@ def _arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
 def compile_text(source: str, stage: str, arguments: Sequence[str]) -> bytes:
     """For a translation to HLSL. `arguments` are those of slangc, and name the target."""
     words = ["-lang", "hlsl", "shader.hlsl", "-entry", "main", "-stage", STAGES[stage].slang, *arguments]
-    binary, log = _run(words, {"shader.hlsl": source.encode()}.get)
+    binary, log, _ = _run(words, {"shader.hlsl": source.encode()}.get)
     if binary is None:
         raise ShaderError(log[max(log.find("error["), 0) :].strip() or "Slang gives no reason")
     return binary
 
 
-def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str]:
+def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
+    """The code, the log, and Slang's reflection as JSON."""
     library, session = _load()
     request, blob, file_system = (
         c_void_p(library.spCreateCompileRequest(session)),
@@ -100,7 +107,13 @@ def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str]:
         elif not failed:
             failed = library.spGetEntryPointCodeBlob(request, 0, 0, ctypes.byref(blob))
         log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="surrogateescape")
-        return None if failed else _take(blob), log
+        if failed:
+            return None, log, b"{}"
+        code = _take(blob)
+        failed = library.spReflection_ToJson(
+            c_void_p(library.spGetReflection(request)), request, ctypes.byref(blob)
+        )
+        return code, log, b"{}" if failed else _take(blob)
     finally:
         library.spDestroyCompileRequest(request)
 
@@ -130,7 +143,7 @@ class _FileSystem:
         self.pointer = ctypes.pointer(c_void_p(ctypes.addressof(self._table)))
 
     def _load_file(self, _: int, name: bytes, blob: "ctypes._Pointer[c_void_p]") -> int:
-        path = clean_path(os.fsdecode(name).replace("\\", "/"))
+        path = followed(os.fsdecode(name).replace("\\", "/"))
         try:
             content = self._read(path)
             if content is not None and not path.endswith(".slang-module"):

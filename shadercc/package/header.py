@@ -17,6 +17,7 @@ from shadercc.package.c_structs import TYPE_NAMES, Member, Structs, is_open
 from shadercc.package.c_text import RESERVED, joined, string_literal
 from shadercc.package.embedded import CODE_TYPE, Embedder
 from shadercc.package.items import Item
+from shadercc.package.variant_text import variant_text
 from shadercc.passes.packings import round_up
 from shadercc.targets.namer import Namer
 
@@ -110,11 +111,13 @@ class _Program:
         for axis, values in self._axes.items():
             for at, value in enumerate(values):
                 self._define(at * self._stride(axis), "key", axis, _spelt(value))
-                self._define(string_literal(f"{axis}={value},"), "variant", axis, _spelt(value))
-        numbers: dict[tuple[str, ...], list[tuple[Item, int]]] = defaultdict(list)
+                self._define(
+                    string_literal(variant_text({axis: value}) + ","), "variant", axis, _spelt(value)
+                )
+        numbers: dict[tuple[str, ...], list[tuple[Item, int | str]]] = defaultdict(list)
         blocks: dict[str, list[tuple[Item, _Json]]] = defaultdict(list)
         for item, reflection in self._items:
-            for parts, number in _numbers(item, reflection):
+            for parts, number in _constants(item, reflection):
                 numbers[parts].append((item, number))
             for resource in reflection["resources"]:
                 if resource["block"]:
@@ -175,8 +178,9 @@ def _block_name(resource: _Json) -> str:
     return joined(resource["block"]["name"]) or _resource_name(resource)
 
 
-def _numbers(item: Item, reflection: _Json) -> Iterator[tuple[tuple[str, ...], int]]:
+def _constants(item: Item, reflection: _Json) -> Iterator[tuple[tuple[str, ...], int | str]]:
     stage = reflection["stage"]
+    yield (item.target, stage, "entry_point"), string_literal(reflection["entry_point"])
     for kind, variables in (("attribute", "inputs"), ("output", "outputs")):
         for variable in (
             reflection[variables] if stage == ("vertex" if kind == "attribute" else "fragment") else ()

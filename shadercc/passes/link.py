@@ -32,7 +32,7 @@ from shadercc.reflect.model import StageVariable
 def link(shader: Shader, linkage: Linkage) -> None:
     share_resources(shader, linkage)
     shader.colours = linkage.colours
-    if linkage.as_read or linkage.dropped or linkage.added:
+    if linkage.as_read or linkage.dropped or linkage.added or linkage.invariant:
         _match_varyings(shader, linkage)
 
 
@@ -75,8 +75,11 @@ def _match_varyings(shader: Shader, linkage: Linkage) -> None:
         if read := as_read.get(output.varying.location):
             output.varying = replace(output.varying, interpolation=read.interpolation, sampling=read.sampling)
     for input in shader.variables(Storage.INPUT):
-        if (input.varying.location, input.varying.component) in linkage.dropped:
+        place = (input.varying.location, input.varying.component)
+        if place in linkage.dropped:
             shader.globals.remove(input)
+        elif input.varying.location is not None:
+            input.varying = replace(input.varying, invariant=place in linkage.invariant)
     shader.globals += map(_input, linkage.added)
 
 

@@ -35,9 +35,8 @@ class Linkage(NamedTuple):
     suffixes: tuple[tuple[Key, str], ...] = ()
     as_read: tuple[StageVariable, ...] = ()  # the next stage's inputs, whose qualifiers outputs take
     dropped: tuple[tuple[int | None, int], ...] = ()  # unused inputs that nothing writes: location, component
-    added: tuple[
-        StageVariable, ...
-    ] = ()  # outputs before, which this stage has to declare though it ignores them
+    added: tuple[StageVariable, ...] = ()  # outputs before, which this stage ignores but has to declare
+    invariant: frozenset[tuple[int | None, int]] = frozenset()  # outputs before
 
 
 def keyed(resources: Iterable[Resource]) -> Iterator[tuple[Key, Resource]]:

@@ -130,3 +130,19 @@ def number_descriptors(shader: Shader) -> None:
     shader.reserved = {(each, False): Slot(each.home.set, firsts[each]) for each in resources}
     for variable in shader.globals:
         variable.slot = shader.reserved.get((variable.resource, False)) if variable.resource else None
+    _warn_of_collisions(shader)
+
+
+def _warn_of_collisions(shader: Shader) -> None:
+    """As of HLSL's b0 and t0. Arrays that share a binding are a heap of mutable descriptors, and meant."""
+    owners: dict[Slot, Resource] = {}
+    for variable in shader.globals:
+        if variable.slot and (own := variable.resource) and innermost(own.type) is own.type:
+            first = owners.setdefault(variable.slot, own)
+            if _descriptor(first) != _descriptor(own):
+                cause = f"{first} and {own} have one binding, which Vulkan does not allow"
+                shader.warn(variable.origin, f"{cause}; the option bindings='compact' parts them")
+
+
+def _descriptor(resource: Resource) -> Hashable:
+    return resource.storage, isinstance(resource.type, Image) and resource.type.form.storage

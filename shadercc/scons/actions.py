@@ -1,11 +1,14 @@
 """The actions that translate a plan and run a native compiler. Their text is also their signature."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
 
 from SCons.Action import FunctionAction
+from SCons.Builder import Builder
 from SCons.Errors import BuildError
+from SCons.Scanner import ScannerBase
 
 from shadercc.build.files import write_if_changed
 from shadercc.build.fingerprint import fingerprint
@@ -13,15 +16,16 @@ from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
 from shadercc.build.plan import Plan
 from shadercc.build.report import Report
-from shadercc.build.workers import Interrupted
 from shadercc.build.workspace import Workspace
-from shadercc.errors import ShaderError
+from shadercc.errors import Interrupted, ShaderError
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import FrontEnd
 from shadercc.scons.pool import pool
 from shadercc.scons.workspace import ActionWorkspace, NodeWorkspace, command_environment
 from shadercc.targets.options import Options
 from shadercc.targets.target import without_native
+
+_NO_SCAN = ScannerBase(lambda *_: [], "nothing")  # or SCons would choose one by a source's suffix
 
 
 class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type stubs
@@ -31,6 +35,22 @@ class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type s
         super().__init__(self._execute, {"cmdstr": message})
         self._subject = subject
         self._signature = ""
+
+    def declare(self, env: Any, target: list[Any], source: list[Any]) -> Any:
+        scanner = ScannerBase(self._scan, "shadercc includes")
+        builder = Builder(action=self, target_scanner=scanner, source_scanner=_NO_SCAN, name="Shader")
+        return builder(env, target, source)
+
+    def _scan(self, node: Any, env: Any, _: object) -> list[Any]:
+        """The targets share what is found for the first."""
+        if node is not node.get_executor().batches[0].targets[0]:
+            return []
+        self._signature = ""
+        return self.dependencies(env, node)
+
+    def dependencies(self, env: Any, target: Any) -> list[Any]:
+        """Besides the sources."""
+        return []
 
     def describe(self, env: Any, target: list[Any]) -> str:
         raise NotImplementedError
@@ -88,19 +108,22 @@ class TranslateAction(ShaderAction):
     def __init__(self, plan: Plan, subject: str) -> None:
         super().__init__("SHADERCOMSTR", f"Translating {subject}")
         self._plan = plan
+        self._found: list[str] = []
 
-    def dependencies(self, node: Any, env: Any, _: object) -> list[Any]:
-        """As a scanner of the targets, whose findings they all share."""
-        is_first = node is node.get_executor().batches[0].targets[0]
-        return NodeWorkspace(env, node.cwd).dependencies(self._plan) if is_first else []
+    def dependencies(self, env: Any, target: Any) -> list[Any]:
+        found = NodeWorkspace(env, target).dependencies(self._plan)
+        # SCons compares only their contents. A file in a repository has a path that is not the project's.
+        self._found = [path for path in found if not os.path.isabs(path)]  # noqa: PTH117
+        return list(dict.fromkeys(found.values()))
 
     def describe(self, env: Any, target: list[Any]) -> str:
-        plan, workspace = self._plan, NodeWorkspace(env, target[0].cwd)
+        plan, workspace = self._plan, NodeWorkspace(env, target[0])
         parts = [f"{each.file}:{each.stage or ''}:{each.entry_point or ''}" for each in plan.inputs]
         parts += (repr(without_native(each)) for each in plan.targets)
         parts += [repr(plan.variants)] * (plan.variants is not None)
         parts += (f"-I{each}" for each in workspace.include_path)
-        parts += dict.fromkeys(_tool(tool, env) for tool in plan.tools(workspace.read))
+        parts += dict.fromkeys(_tool(tool, env) for tool in plan.tools(workspace.read) if tool)
+        parts += self._found
         return f"shadercc {fingerprint()}: {', '.join(parts)}"
 
     def make(self, env: Any, target: list[Any], source: list[Any]) -> list[bytes] | None:
@@ -118,12 +141,15 @@ class NativeAction(ShaderAction):
         super().__init__("SHADERNATIVECOMSTR", f"Compiling {subject}")
         self._options = options
 
+    def dependencies(self, env: Any, target: Any) -> list[Any]:
+        return list(NodeWorkspace(env, target).generated_among(self._options.native).values())
+
     def describe(self, env: Any, target: list[Any]) -> str:
         return _tool(self._options.native, env)
 
     def make(self, env: Any, target: list[Any], source: list[Any]) -> list[bytes] | None:
         workspace, (code, reflection) = _with_settings(Workspace(), env), source
-        binary, warnings = compile_natively(
+        binary, warnings, _ = compile_natively(
             self._options, code.get_internal_path(), reflection.get_contents(), workspace
         )
         report = Report(workspace)

@@ -8,7 +8,6 @@ import SCons.Node
 from SCons.Errors import UserError
 from SCons.Node import NodeList
 from SCons.Node.FS import File
-from SCons.Scanner import ScannerBase
 from SCons.Util import flatten
 
 from shadercc.build.files import unfinished
@@ -17,7 +16,6 @@ from shadercc.build.variants import Value, axes_of, spelling
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.recipe import stage_named
 
-NO_SCAN = ScannerBase(lambda *_: [], "nothing")  # or SCons would choose one by a source's suffix
 KINDS = ("code", "reflection", "native")
 
 

@@ -10,6 +10,7 @@ from functools import cache
 import SCons.Script
 
 from shadercc.build.workers import Pool
+from shadercc.frontends import processes
 
 _pools: list[Pool] = []
 _LOCK = threading.Lock()
@@ -31,8 +32,10 @@ def stop_on_signals() -> object:
 
     def listen() -> None:
         while received := ear.recv(1):
-            for each in _pools if received[0] in (signal.SIGINT, signal.SIGTERM) else ():
-                each.close()
+            if received[0] in (signal.SIGINT, signal.SIGTERM):
+                processes.stop_all()
+                for each in _pools:
+                    each.close()
 
     with suppress(ValueError):  # off the main thread, an interrupt waits for the shaders that are running
         signal.set_wakeup_fd(mouth.fileno(), warn_on_full_buffer=False)

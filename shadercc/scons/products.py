@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from SCons.Builder import Builder
 from SCons.Util import flatten
 
 from shadercc.build.plan import describe_item
 from shadercc.errors import OptionError, suggestion
 from shadercc.package.items import Item
-from shadercc.scons.outputs import NO_SCAN, checked_file, origin_of
+from shadercc.scons.outputs import checked_file, origin_of
 
 
 class Translation(NamedTuple):
@@ -50,10 +49,7 @@ def bundle(
     if not found:
         raise OptionError(f"there are no shaders to put in {file}")
     sources = [node for each in found for node in (*[each.code] * with_code, each.reflection)]
-    builder = Builder(
-        action=action_for(found, file.get_internal_path()), source_scanner=NO_SCAN, name="ShaderBundle"
-    )
-    return builder(env, checked_file(file), sources)
+    return action_for(found, file.get_internal_path()).declare(env, [checked_file(file)], sources)
 
 
 def summary(found: Sequence[Translation]) -> str:

@@ -19,6 +19,10 @@ def chosen_targets(
     """With options in layers: the environment's, the target's, the shader's, and its own for the target."""
     if env["SHADERERRORFORMAT"] not in ERROR_FORMATS:
         raise OptionError(f"SHADERERRORFORMAT must be {' or '.join(map(repr, ERROR_FORMATS))}")
+    if not isinstance(env["SHADERTIMEOUT"], int | float | None):
+        raise OptionError(f"SHADERTIMEOUT must be a number of seconds, not {env['SHADERTIMEOUT']!r}")
+    for name, value in (("SHADEROPTIONS", env["SHADEROPTIONS"]), ("options", options)):
+        mapping(value, name)
     known = _by_name([as_target(each) for each in _listed(env["SHADERTARGETS"])])
     chosen = (
         list(known.values())
@@ -26,7 +30,8 @@ def chosen_targets(
         else [known.get(each) or as_target(each) for each in _listed(wanted)]
     )
     names = {*known, *_by_name(chosen)}
-    for name in target_options:
+    for name, own in mapping(target_options, "target_options").items():
+        mapping(own, f"target_options['{name}']")
         if name not in names:
             raise OptionError(f"target_options names no target '{name}'{suggestion(name, names, cutoff=0)}")
     chosen = over_shared_options(chosen, env["SHADEROPTIONS"])
@@ -35,6 +40,12 @@ def chosen_targets(
         with_shared_options(chosen, options), {"defines": defines} if defines else {}
     )
     return tuple(each.with_options(**target_options.get(each.name, {})) for each in chosen)
+
+
+def mapping(value: object, what: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise OptionError(f"{what} must be a dictionary, not {value!r}")
+    return value
 
 
 def _listed(value: Any) -> list[Any]:
@@ -53,7 +64,7 @@ def _by_name(targets: list[Target]) -> dict[str, Target]:
 def front_ends(env: Any, chosen: object) -> dict[str, FrontEnd]:
     """By language. What the call chooses is for whichever languages its sources are in."""
     found = {}
-    for language, value in env["SHADERFRONTENDS"].items():
+    for language, value in mapping(env["SHADERFRONTENDS"], "SHADERFRONTENDS").items():
         if language not in FRONT_ENDS:
             raise OptionError(
                 f"SHADERFRONTENDS names no language '{language}'{suggestion(language, FRONT_ENDS, cutoff=0)}"

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from SCons.Builder import Builder
-from SCons.Scanner import ScannerBase
 from SCons.Util import flatten
 
 from shadercc.build.plan import Input, Plan, code_suffix, input_of, program_inputs
@@ -16,12 +14,12 @@ from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import checked_language, front_end_for, stage_named
 from shadercc.scons.actions import NativeAction, TranslateAction
 from shadercc.scons.header import shader_header
-from shadercc.scons.outputs import NO_SCAN, Origin, ShaderNodes, checked_file, origin_of
+from shadercc.scons.outputs import Origin, ShaderNodes, checked_file, origin_of
 from shadercc.scons.pack import shader_pack
 from shadercc.scons.pool import stop_on_signals
-from shadercc.scons.settings import Options, chosen_targets, front_ends
+from shadercc.scons.settings import Options, chosen_targets, front_ends, mapping
 from shadercc.scons.user_errors import as_user_error
-from shadercc.scons.workspace import command_environment, original, path_of
+from shadercc.scons.workspace import command_environment, original, path_of, source_path
 
 _KEYWORDS = ("targets", "options", "target_options", "defines", "variants", "front_end")
 
@@ -52,7 +50,8 @@ def shader(
         call, built = _Call(env, ("entry_point", "stage"), **settings), ShaderNodes()
         for node in call.nodes(source):
             inputs = [
-                input_of(path_of(node), stage and stage_named(stage), each) for each in flatten(entry_point)
+                input_of(source_path(node), stage and stage_named(stage), each)
+                for each in flatten(entry_point)
             ]
             built += call.build([node], inputs, None)
         return built
@@ -66,7 +65,11 @@ def shader_program(
         call = _Call(env, ("entry_points",), **settings)
         nodes = call.nodes(source)
         return call.build(
-            nodes, program_inputs(name, [path_of(each) for each in nodes], entry_points or {}), name
+            nodes,
+            program_inputs(
+                name, [source_path(each) for each in nodes], mapping(entry_points or {}, "entry_points")
+            ),
+            name,
         )
 
 
@@ -111,7 +114,7 @@ class _Call:
     def build(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
         env, built, translated = self._env, ShaderNodes(), []
         plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends)
-        names = {path_of(each): PurePath(env.fs.Top.rel_path(original(each))) for each in sources}
+        names = {source_path(each): PurePath(env.fs.Top.rel_path(original(each))) for each in sources}
         for output in plan.outputs():
             source, options = names[output.input.file], output.target.options
             suffixes = {"code": code_suffix(output.target), "reflection": "json"}
@@ -128,17 +131,9 @@ class _Call:
                     )
                 node.attributes.shadercc = Origin(plan, output, kind, source.as_posix(), by_kind)
             if options.native:
-                Builder(
-                    action=NativeAction(options, path_of(files[0])),
-                    source_scanner=NO_SCAN,
-                    name="ShaderNative",
-                )(env, files[2], files[:2])
+                NativeAction(options, path_of(files[0])).declare(env, files[2:], files[:2])
             built += files
             translated += files[:2]
         if translated:
-            action = TranslateAction(plan, program or str(names[inputs[0].file]))
-            scanner = ScannerBase(action.dependencies, "shadercc includes")
-            Builder(action=action, target_scanner=scanner, source_scanner=NO_SCAN, name="Shader")(
-                env, translated, sources
-            )
+            TranslateAction(plan, program or str(names[inputs[0].file])).declare(env, translated, sources)
         return built

@@ -1,18 +1,22 @@
-"""A project's files as SCons sees them: through variant folders and repositories, and generated too."""
+"""A project's files as SCons sees them: through variant folders and repositories, and generated too.
+
+Paths are always on the side of the sources, so that `..` leads where it does for their author.
+"""
 
 import os
 import posixpath
 import threading
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from SCons.Node.FS import File
+from SCons.Node.FS import Dir, File
 from SCons.Scanner import FindPathDirs
 from SCons.Util import hash_signature
 
 from shadercc.build.plan import Plan
 from shadercc.build.workspace import Workspace
 from shadercc.errors import Place, ShaderError
+from shadercc.frontends.commands import Command
 from shadercc.spirv.includes import clean_path, read_disk
 
 _include_folders = FindPathDirs("SHADERPATH")
@@ -29,6 +33,11 @@ def original(node: Any) -> Any:
     return node if node.is_derived() else node.srcnode().disambiguate()
 
 
+def source_path(node: Any) -> str:
+    """Where it is among the sources, or would be if it were not generated."""
+    return path_of(node.srcnode())
+
+
 def command_environment(env: Any) -> dict[str, str]:
     """SCons's own PATH is nearly empty, so the user's follows it."""
     own = {
@@ -42,27 +51,64 @@ def command_environment(env: Any) -> dict[str, str]:
     }
 
 
+def _variant_roots(folder: Any) -> Iterator[Any]:
+    while isinstance(folder, Dir):
+        yield from [folder] * (folder.srcdir is not None)
+        folder = folder.up()
+
+
+def _source_folder(folder: Any) -> Any:
+    return (folder.srcdir_list() or [folder])[0]
+
+
+def _file_in(folder: Any, name: str, may_be_source: bool) -> Any:
+    """Asks the disk each time: SCons would remember that there was none before an action made it."""
+    node = folder.entries.get(os.path.normcase(name))
+    if node is not None and not isinstance(node, Dir) and node.is_derived():
+        return node.disambiguate()
+    places = (each.entry_abspath(name) for each in folder.get_all_rdirs())
+    return folder.File(name) if may_be_source and any(map(os.path.isfile, places)) else None
+
+
 class NodeWorkspace(Workspace):
-    def __init__(self, env: Any, folder: Any) -> None:
-        """`folder` is that of the SConscript, from which SHADERPATH counts."""
+    """For one scan, or one action."""
+
+    def __init__(self, env: Any, output: Any) -> None:
         self._top = env.fs.Top
-        self._folders = _include_folders(env, folder)
-        super().__init__(tuple(map(path_of, self._folders)))
+        folders = _include_folders(env, output.cwd)  # SHADERPATH counts from the SConscript's folder
+        super().__init__(tuple(dict.fromkeys(path_of(_source_folder(each)) for each in folders)))
+        used = (*(each.dir for each in output.sources), *folders)
+        self._roots = list(dict.fromkeys(root for each in used for root in _variant_roots(each)))
+        self._nodes: dict[str, Any] = {}
 
     def node(self, path: str) -> Any:
-        folder, name = posixpath.split(path)
-        with _LOOKUP:
-            try:
-                found = self._top.Dir(
-                    f"./{folder}" if folder.startswith("#") else folder or "."
-                ).srcdir_find_file(name)[0]
-            except TypeError:  # the folder is a file
-                return None
-            return found if found is None or not isinstance(found.disambiguate(), File) else original(found)
+        if path not in self._nodes:
+            with _LOOKUP:
+                try:
+                    self._nodes[path] = self._find(*posixpath.split(path))
+                except TypeError:  # one of the folders is a file
+                    self._nodes[path] = None
+        return self._nodes[path]
+
+    def _find(self, path: str, name: str) -> Any:
+        folder = self._folder(path)
+        overlays = self._overlays(folder)
+        tries = [(each, False) for each in (*overlays, folder)]
+        tries += ((each, True) for each in folder.srcdir_list() or [folder])
+        # A file written at configure time. Where sources are copied, it would be an old copy.
+        tries += ((each, not each.duplicate) for each in (*overlays, folder))
+        return next(filter(None, (_file_in(each, name, is_source) for each, is_source in tries)), None)
+
+    def _folder(self, path: str) -> Any:
+        return self._top.Dir(f"./{path}" if path.startswith("#") else path or ".")
+
+    def _overlays(self, folder: Any) -> list[Any]:
+        roots = (each for each in self._roots if folder.is_under(each.srcdir) and not folder.is_under(each))
+        return [each.Dir(f"./{each.srcdir.rel_path(folder)}") for each in roots]
 
     def read(self, path: str) -> bytes | None:
         node = self.node(path)
-        if not isinstance(node, File):
+        if node is None:
             return None
         if node.is_derived():  # and so perhaps not yet built, but there is no looking further
             return read_disk(node.rfile().get_abspath()) or b""
@@ -73,40 +119,64 @@ class NodeWorkspace(Workspace):
 
     def real_path(self, path: str) -> str:
         node = self.node(path)
-        return path_of(node.rfile()) if isinstance(node, File) else path
+        return path_of(node.rfile()) if node else path
 
     def real_folders(self, file: str) -> tuple[str, ...]:
-        own = self._top.Dir(
-            f"./{posixpath.dirname(file)}" if not Path(file).is_absolute() else posixpath.dirname(file)
-        )
-        overlaid = [own] if own.srcdir_list() else []
-        for folder in overlaid:
-            Path(folder.get_abspath()).mkdir(parents=True, exist_ok=True)  # or no `..` could lead out of it
-        layers = (each for folder in (*overlaid, *self._folders) for each in _layers(folder))
-        return tuple(dict.fromkeys(map(path_of, layers)))
+        with _LOOKUP:
+            own, *listed = map(self._folder, (posixpath.dirname(file), *self.include_path))
+            folders = [own, *listed] if self._overlays(own) or own.getRepositories() else listed
+            # Copies in a variant folder may be old, so its sources come first.
+            layers = [layer for each in folders for layer in (each, *self._overlays(each))]
+            real = [each for layer in layers for each in layer.get_all_rdirs()]
+        for layer in set(layers) - set(folders):
+            os.makedirs(layer.get_abspath(), exist_ok=True)  # noqa: PTH103  # or no `..` could lead out of it
+        return tuple(dict.fromkeys(map(path_of, real)))
 
-    def dependencies(self, plan: Plan) -> list[Any]:
-        files = {path: content for each in plan.inputs for path, content in self.files_of(plan, each).items()}
-        return list(dict.fromkeys(self.node(path) for path in sorted(files) if files[path] is not None))
+    def dependencies(self, plan: Plan) -> dict[str, Any]:
+        """Nodes by path."""
+        paths: set[str] = set()
+        for each in plan.inputs:
+            paths.update(path for path, content in self.files_of(plan, each).items() if content is not None)
+        found = {path: self.node(path) for path in sorted(paths)}
+        for each, tool in zip(plan.inputs, plan.tools(self.read), strict=True):
+            if isinstance(tool, tuple):
+                with_command = sorted(self.files_of_command(plan, each))
+                found |= {f"{path} on disk": self._on_disk(path) for path in with_command}
+                found |= self.generated_among(tool)
+        return found
 
+    def generated_among(self, command: Command) -> dict[str, Any]:
+        """A program or a script that this build makes."""
+        nodes = {each: self.node(clean_path(each)) for each in command if "{" not in each}
+        return {path: node for path, node in nodes.items() if node and node.is_derived()}
 
-def _layers(folder: Any) -> list[Any]:
-    """Copies in a variant folder may be old, so its sources come first."""
-    return [*folder.srcdir_list(), folder]
+    def _on_disk(self, path: str) -> Any:
+        folder, name = posixpath.split(path)
+        with _LOOKUP:
+            return self._folder(folder).File(name)
 
 
 class ActionWorkspace(NodeWorkspace):
     """Gives out only files that the outputs' signature covers, as it covers them."""
 
     def __init__(self, env: Any, output: Any) -> None:
-        super().__init__(env, output.cwd)
-        self._children = {original(each) for each in output.children() if isinstance(each, File)}
+        super().__init__(env, output)
+        files = [each for each in output.children() if isinstance(each, File)]
+        self._children = {*files, *map(original, files)}
 
     def read(self, path: str) -> bytes | None:
-        content, node = super().read(path), self.node(path)
-        if content is not None and node not in self._children:
+        content = super().read(path)
+        if content is not None:
+            self._check(path, self.node(path), content)
+        return content
+
+    def confirm(self, files: Mapping[str, bytes]) -> None:
+        for path, content in files.items():
+            self._check(path, self._on_disk(path), content)
+
+    def _check(self, path: str, node: Any, content: bytes) -> None:
+        if node not in self._children:
             cause = "this file is included in a way that cannot be foreseen; name it with env.Depends"
             raise ShaderError(cause, Place(path))
-        if content is not None and hash_signature(content) != node.get_csig():
+        if hash_signature(content) != node.get_csig():
             raise ShaderError("this file changed during the build; run it again", Place(path))
-        return content

@@ -20,6 +20,17 @@ def clean_path(path: str | os.PathLike[str]) -> str:
     return os.path.normpath(path).replace(os.sep, "/")
 
 
+def followed(path: str) -> str:
+    """As `clean_path`, but `..` leaves a linked folder as it does on the disk."""
+    clean = clean_path(path)
+    if "/.." not in path:
+        return clean
+    real = Path(path).parent.resolve() / Path(path).name
+    if real.parent == Path(clean).parent.resolve():
+        return clean
+    return clean_path(real if Path(path).is_absolute() else os.path.relpath(real))
+
+
 class Includes(NamedTuple):
     folders: Sequence[str] = ()
     read: Reader = read_disk
@@ -30,14 +41,15 @@ class Includes(NamedTuple):
 
     def candidates(self, name: str, includer: str | None) -> Iterator[str]:
         # Backslashes in a name separate folders, on every system.
-        return (clean_path(Path(folder, name.replace("\\", "/"))) for folder in self.folders_for(includer))
+        name = name.replace("\\", "/")
+        return (followed(Path(folder, name).as_posix()) for folder in self.folders_for(includer))
 
     def find(self, name: str, includer: str | None) -> tuple[str, bytes] | None:
         found = ((path, self.read(path)) for path in self.candidates(name, includer))
         return next(((path, content) for path, content in found if content is not None), None)
 
     def not_found(self, name: str, includer: str | None) -> str:
-        folders = ", ".join(self.folders_for(includer))
+        folders = ", ".join(dict.fromkeys(self.folders_for(includer)))
         return f"cannot find '{name}'; {f'looked in {folders}' if folders else 'the include path is empty'}"
 
 

@@ -27,16 +27,10 @@ def _defines(value: object) -> Defines:
         if isinstance(item, Mapping):
             defines |= _defines(item)
             continue
-        name, text = [
-            *(
-                item.split("=", 1)
-                if isinstance(item, str)
-                else item
-                if isinstance(item, Iterable)
-                else [item]
-            ),
-            None,
-        ][:2]
+        parts = [item] if isinstance(item, str) or not isinstance(item, Iterable) else list(item)
+        name, text = [*parts, None, None][:2]
+        if isinstance(name, str) and "=" in name and text is None:  # env.Append makes a key of all of it
+            name, text = name.split("=", 1)
         if not isinstance(name, str) or not _MACRO.fullmatch(name):
             raise OptionError(f"{name!r} cannot name a macro")
         if not isinstance(text, str | int | float | None) or re.search(r"[\n\r\0]|\\$", str(text)):

@@ -35,6 +35,7 @@ class Survey(NamedTuple):
     inputs: tuple[StageVariable, ...]  # those that have locations
     outputs: tuple[StageVariable, ...]
     unread: frozenset[tuple[int | None, int]]  # the locations and components of inputs
+    invariant: frozenset[tuple[int | None, int]]  # those of outputs
     resources: tuple[Declared, ...]
     constants: frozenset[str]  # their names and ids
 
@@ -54,7 +55,11 @@ def survey(source: Source, entry_point: str | None) -> Survey:
     )
     constants = (name for each in shader.spec_constants for name in (each.name, str(each.id)))
     places = frozenset((each.location, each.component) for each in unread)
-    return Survey(shader.stage.value, inputs, outputs, places, _declared(shader), frozenset(constants))
+    written = (each.varying for each in shader.variables(Storage.OUTPUT))
+    invariant = frozenset((each.location, each.component) for each in written if each.invariant)
+    return Survey(
+        shader.stage.value, inputs, outputs, places, invariant, _declared(shader), frozenset(constants)
+    )
 
 
 def _split_structs(shader: Shader) -> None:

@@ -184,7 +184,9 @@ class Document(GlslPrinter):
             if number:
                 self.require(feature)
                 layout.append(f"{name} = {number}")
-        qualifiers = ["invariant"] if varying.invariant and is_output else []
+        # Before GLSL 4.20, both ends of a varying have to say so.
+        must_match = self._is_varying(variable) and not self.dialect.is_es and self.dialect.version < 420
+        qualifiers = ["invariant"] if varying.invariant and (is_output or must_match) else []
         if self._is_varying(variable):
             interpolation = varying.interpolation if inner.kind is Kind.FLOAT and inner.width < 64 else "flat"
             self.require(needs.NO_PERSPECTIVE if interpolation == "noperspective" else None)
