@@ -56,11 +56,19 @@ class EffectsOf:
 
     def __init__(self) -> None:
         self._functions: dict[Function, Effects] = {}
+        self._accesses: dict[Op, dict[Variable, Effects]] = {Op.LOAD: {}, Op.STORE: {}}
 
     def __call__(self, node: Node) -> Effects:
         op = node.op
         if op not in HAS_EFFECTS:
             return _PURE
+        if op in self._accesses:  # half of all nodes, and alike for each variable
+            known, variable = self._accesses[op], root(node.args[0])
+            return known.get(variable) or known.setdefault(variable, self._of_node(node))
+        return self._of_node(node)
+
+    def _of_node(self, node: Node) -> Effects:
+        op = node.op
         if op is Op.LOAD or op is Op.READ:
             reads, variable = state_of(node.args[0]), root(node.args[0])
             is_volatile = "volatile" in variable.qualifiers and variable.storage not in _READ_ONLY
@@ -80,13 +88,8 @@ class EffectsOf:
 
     def summarise(self, function: Function) -> Effects:
         """A function's effects on globals and reference parameters, worked out afresh."""
-        reads: set[State] = set()
-        writes: set[State] = set()
-        for node in walk(function.body):
-            effects = self(node)
-            reads |= effects.reads
-            writes |= effects.writes
-        return Effects(_outliving(reads), _outliving(writes))
+        effects = set(map(self, walk(function.body)))
+        return Effects(*(_outliving(_NONE.union(*(each[at] for each in effects))) for at in (0, 1)))
 
     def _of_call(self, call: Call) -> Effects:
         passed: dict[object, Value] = dict(zip(call.function.parameters, call.args, strict=True))
@@ -102,5 +105,5 @@ def _outputs(node: Node) -> frozenset[State]:
     return frozenset(place for place in places if place.storage is Storage.LOCAL)
 
 
-def _outliving(states: set[State]) -> frozenset[State]:
+def _outliving(states: frozenset[State]) -> frozenset[State]:
     return frozenset(each for each in states if isinstance(each, Shared) or each.storage is not Storage.LOCAL)

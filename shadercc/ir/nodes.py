@@ -7,11 +7,12 @@ blocks of a loop do not see each other's values. Nothing follows a terminator in
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 from shadercc.errors import NOWHERE, Place, UnsupportedError
 from shadercc.ir.ops import PLACES, TERMINATORS, Op
 from shadercc.ir.types import VOID, Image, ImageForm, Type
-from shadercc.ir.values import Value, Variable
+from shadercc.ir.values import Value, Variable, copied
 from shadercc.spirv.module import Instruction
 
 
@@ -23,6 +24,19 @@ class Node(Value):
     precise: bool = False  # must not be fused with its neighbours
     nonuniform: bool = False  # an ACCESS whose descriptor may differ between invocations
     inline: bool = False  # printed inside its user, and so in no block
+
+    def with_args(self, args: list[Value]) -> Self:
+        """A copy."""
+        if type(self) is not Node:
+            copy = copied(self)
+            copy.args = args
+            return copy
+        # Every target copies every node, so the common kind is spelt out.
+        copy = object.__new__(type(self))
+        copy.type, copy.name, copy.relaxed = self.type, self.name, self.relaxed
+        copy.op, copy.args, copy.origin = self.op, args, self.origin
+        copy.precise, copy.nonuniform, copy.inline = self.precise, self.nonuniform, self.inline
+        return copy
 
 
 Block = list[Node]
@@ -168,14 +182,15 @@ def walk(block: Block) -> Iterator[Node]:
             open_blocks.pop()
 
 
-def mentions(node: Node) -> Iterator[Value]:
+def mentions(node: Node) -> list[Value]:
     """A statement's operands, and those of the nodes that are printed inside it."""
-    waiting = [node]
+    found, waiting = [], [node]
     while waiting:
         for arg in waiting.pop().args:
-            yield arg
+            found.append(arg)
             if isinstance(arg, Node) and arg.inline:
                 waiting.append(arg)
+    return found
 
 
 def terminates(block: Block) -> bool:

@@ -4,17 +4,15 @@ Stores to local variables stay even when never read, and so do named values: the
 looks for in a debugger.
 """
 
-from collections import Counter
-
 from shadercc.ir.effects import EffectsOf
-from shadercc.ir.nodes import Block, Call, Construct, Function
+from shadercc.ir.nodes import Block, Call, Construct, Function, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Storage, Value
 
 
-def prune(shader: Shader) -> Counter[Value]:
+def prune(shader: Shader) -> dict[Value, int]:
     """Returns how often each value is used. Leaves callees before their callers."""
     pruner = _Pruner()
     pruner.function(shader.entry)
@@ -31,7 +29,7 @@ def prune(shader: Shader) -> Counter[Value]:
 
 class _Pruner:
     def __init__(self) -> None:
-        self.uses: Counter[Value] = Counter()
+        self.uses: dict[Value, int] = {}
         self.functions: list[Function] = []
         self._callees: list[Function] = []
         self._seen: set[Function] = set()
@@ -49,16 +47,17 @@ class _Pruner:
     def block(self, block: Block) -> None:
         uses, kept = self.uses, []
         for node in reversed(block):
-            if isinstance(node, Construct):
-                for inner in reversed(node.blocks):
-                    self.block(inner)
-                if node.op is Op.IF and not any(node.blocks):
-                    continue
-            elif not (node.type is VOID or node in uses or node.name or self._effects(node).writes):
+            if not (node in uses or node.type is VOID or node.name or self._effects(node).writes):
                 continue
-            if isinstance(node, Call):
-                self._callees.append(node.function)
+            if type(node) is not Node:
+                if isinstance(node, Construct):
+                    for inner in reversed(node.blocks):
+                        self.block(inner)
+                    if node.op is Op.IF and not any(node.blocks):
+                        continue
+                elif isinstance(node, Call):
+                    self._callees.append(node.function)
             for arg in node.args:
-                uses[arg] += 1
+                uses[arg] = uses[arg] + 1 if arg in uses else 1
             kept.append(node)
         block[:] = reversed(kept)

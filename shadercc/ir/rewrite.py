@@ -63,14 +63,15 @@ class _Rewriter(Builder):
         nodes, replaced = block[:], self._replaced
         block.clear()
         self.block = block
+        are_current, rules = replaced.keys().isdisjoint, self._rules
         for node in nodes:
-            if replaced:
+            if not are_current(node.args):
                 node.args = [replaced.get(arg, arg) for arg in node.args]
             if isinstance(node, Construct):
                 for inner in node.blocks:
                     self.rewrite(inner)
                 self.block = block
-            if node.op not in self._rules:
+            if node.op not in rules:
                 block.append(node)
                 continue
             self.origin, start = node.origin, len(block)

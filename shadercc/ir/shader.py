@@ -8,7 +8,7 @@ from shadercc.errors import Place
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, place_of, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Type, Varying
-from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable
+from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable, copied
 from shadercc.spirv.module import Instruction
 
 
@@ -64,7 +64,8 @@ class Shader:
         return variable
 
     def find_builtin(self, name: str, storage: Storage) -> Variable | None:
-        return next((each for each in self.variables(storage) if each.varying.builtin == name), None)
+        found = [each for each in self.globals if each.varying.builtin == name and each.storage is storage]
+        return found[0] if found else None
 
     def builtin_input(self, name: str, type: Type) -> Variable:
         """The shader's own variable, whose signedness may differ, or else a new one."""
@@ -102,15 +103,16 @@ class Shader:
         )
 
 
+class _Copies(dict[Value, Value]):
+    def __missing__(self, value: Value) -> Value:
+        copy = self[value] = copied(value) if isinstance(value, Variable) else value
+        return copy
+
+
 class _Copier:
     def __init__(self) -> None:
-        self._copies: dict[Value, Value] = {}
-
-    def value(self, value: Value) -> Value:
-        copy = self._copies.get(value)
-        if copy is None:
-            copy = self._copies[value] = replace(value) if isinstance(value, Variable) else value
-        return copy
+        self._copies = _Copies()
+        self.value = self._copies.__getitem__
 
     def variable(self, variable: Variable) -> Variable:
         copy = self.value(variable)
@@ -120,13 +122,10 @@ class _Copier:
     def block(self, block: Block, functions: dict[Function, Function]) -> Block:
         result = []
         for node in block:
-            args = [self.value(arg) for arg in node.args]
-            if type(node) is Node:
-                copy = Node(node.type, node.op, args, node.origin, node.precise, node.nonuniform)
-                copy.name, copy.relaxed = node.name, node.relaxed
-            else:
-                copy = replace(node, args=args)
-            self._copies[node] = copy
+            copy = self._copies[node] = node.with_args([*map(self.value, node.args)])
+            result.append(copy)
+            if type(copy) is Node:
+                continue
             if isinstance(copy, Construct):
                 copy.blocks = [self.block(inner, functions) for inner in copy.blocks]
             elif isinstance(copy, Call):
@@ -135,5 +134,4 @@ class _Copier:
                 target = self._copies[copy.target]
                 assert isinstance(target, Construct)
                 copy.target = target
-            result.append(copy)
         return result

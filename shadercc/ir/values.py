@@ -1,9 +1,10 @@
 """The values that no node computes: constants, parameters and variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from shadercc.ir.types import Array, Kind, Type, Varying, Vector, element_count
@@ -16,6 +17,23 @@ class Value:
     type: Type
     name: str = field(default="", kw_only=True)  # as the source has it; the namer makes it legal
     relaxed: bool = field(default=False, kw_only=True)  # may be held at medium precision
+
+
+_Value = TypeVar("_Value", bound=Value)
+
+
+def copied(value: _Value) -> _Value:
+    """As `dataclasses.replace` with no changes, in a third of the time."""
+    kind: type = type(value)
+    copy = object.__new__(type(value))
+    for name in _field_names(kind):
+        setattr(copy, name, getattr(value, name))
+    return copy
+
+
+@cache
+def _field_names(kind: type) -> list[str]:
+    return [each.name for each in fields(kind)]
 
 
 @dataclass(slots=True, eq=False, repr=False, weakref_slot=True)
@@ -49,6 +67,7 @@ class Constant(Value):
 _CONSTANTS: WeakValueDictionary[tuple[Type, int | tuple[Constant, ...]], Constant] = WeakValueDictionary()
 
 
+@lru_cache(4096)  # keeps the common ones alive
 def from_bits(type: Type, bits: int) -> Constant:
     return _CONSTANTS.get((type, bits)) or _CONSTANTS.setdefault((type, bits), Constant(type, bits))
 

@@ -4,7 +4,7 @@ One that may carry a value from one pass of a loop to the next is declared outsi
 Runs after inlining.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node, mentions
 from shadercc.ir.ops import Op
@@ -13,7 +13,8 @@ from shadercc.ir.types import VOID
 from shadercc.ir.values import Storage, Variable
 
 
-class _Site(NamedTuple):
+@dataclass(slots=True)
+class _Site:
     statement: Node
     block: Block
     outer: "_Site | None"
@@ -60,7 +61,7 @@ def _in_one_block(first: _Site, last: _Site) -> tuple[_Site, _Site]:
 
 def _defines(statement: Node, variable: Variable) -> bool:
     is_store = statement.op is Op.STORE and statement.args[0] is variable
-    return is_store and sum(each is variable for each in mentions(statement)) == 1
+    return is_store and mentions(statement).count(variable) == 1
 
 
 def _outside_loops(site: _Site) -> _Site:

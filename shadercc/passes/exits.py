@@ -17,7 +17,9 @@ _Flags = dict[tuple[Op, Construct], Variable]
 
 
 def lower_exits(shader: Shader, continue_leaves_switch: bool = True) -> None:
-    for function in shader.functions:
+    for function in (
+        () if shader.ops.isdisjoint((Op.BREAK, Op.CONTINUE, Op.UNREACHABLE)) else shader.functions
+    ):
         _Lowering(shader, function, continue_leaves_switch).block(function.body)
 
 

@@ -9,22 +9,25 @@ from collections.abc import Callable
 
 from shadercc.ir.nodes import Call, Function, Loop, Node, walk
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Storage, Variable
+from shadercc.ir.values import Storage, Value, Variable
 
 
 def pass_globals(shader: Shader, is_passed: Callable[[Variable], bool]) -> None:
     """Expects callees before their callers. The entry point takes all, used or not."""
-    passed = {each: each.holder or each for each in shader.globals if is_passed(each)}
+    passed: dict[Value, Variable] = {each: each.holder or each for each in shader.globals if is_passed(each)}
     everything = sorted(dict.fromkeys(passed.values()), key=_order)
     needs: dict[Function, list[Variable]] = {}
     for function in shader.functions:
         found: set[Variable] = set()
-        waiting = list(walk(function.body))
-        while waiting:
-            node = waiting.pop()
-            waiting += (arg for arg in node.args if isinstance(arg, Node) and arg.inline)
-            waiting += [node.start] if isinstance(node, Loop) and node.start else []
-            found.update(passed[arg] for arg in node.args if isinstance(arg, Variable) and arg in passed)
+        nodes = list(walk(function.body))
+        for node in nodes:  # which grows
+            for arg in node.args:
+                if isinstance(arg, Node):
+                    nodes += [arg] * arg.inline
+                elif arg in passed:
+                    found.add(passed[arg])
+            if isinstance(node, Loop) and node.start:
+                nodes.append(node.start)
             if isinstance(node, Call):
                 found.update(needs[node.function])
                 node.args += needs[node.function]

@@ -8,14 +8,12 @@ on the neighbouring invocations also passes no branch, and never goes where it m
 load of an invocation's own variable may be repeated instead, for as long as the variable is unchanged.
 """
 
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from shadercc.ir.builder import opposite
 from shadercc.ir.effects import EffectsOf, Shared, State
-from shadercc.ir.nodes import Block, Construct, Loop, Node, indices
+from shadercc.ir.nodes import Block, Call, Construct, Loop, Node, indices
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader
@@ -24,10 +22,12 @@ from shadercc.ir.values import Constant, Value
 
 _DEEPEST_EXPRESSION = 12
 _STATEMENTS = frozenset({Op.STORE, Op.RETURN, Op.IF, Op.SWITCH})
+_NOTHING: frozenset[State] = frozenset()
 _LAZY = frozenset({Op.AND, Op.OR, Op.SELECT})
 
 
-class _Expression(NamedTuple):
+@dataclass(slots=True)
+class _Expression:
     block: Block
     time: int
     reads: frozenset[State]
@@ -35,7 +35,7 @@ class _Expression(NamedTuple):
     writes: bool
 
 
-def inline_values(shader: Shader, is_statement: Callable[[Node], bool] = lambda _: False) -> None:
+def inline_values(shader: Shader, is_statement: Callable[[Node], bool] | None = None) -> None:
     """`is_statement` tells the values that the target can write only in a declaration."""
     inliner = _Inliner(prune(shader), shader.definitions, is_statement)
     for block in shader.blocks():
@@ -54,7 +54,9 @@ def negated(condition: Value) -> Value:
 
 
 class _Inliner:
-    def __init__(self, uses: Counter[Value], constants: Block, is_statement: Callable[[Node], bool]) -> None:
+    def __init__(
+        self, uses: dict[Value, int], constants: Block, is_statement: Callable[[Node], bool] | None
+    ) -> None:
         self._is_statement = is_statement
         self._uses = uses
         self._constants = constants
@@ -85,7 +87,7 @@ class _Inliner:
         reads, writes = self._effects(node)
         self._reads, self._depth = reads, 0
         # A reference argument is looked up again when the call returns, by some compilers.
-        self._absorb(node, node, block, writes if node.op is Op.CALL else frozenset())
+        self._absorb(node, node, block, writes if isinstance(node, Call) else _NOTHING)
         self._time += 1
         for state in writes:
             self._written[state] = self._time
@@ -109,7 +111,11 @@ class _Inliner:
                 self._absorb(user, arg, block, clobbered)
                 continue
             expression = self._expressions[arg]
-            if arg.name or self._is_statement(arg) or not self._is_current(expression):
+            if (
+                arg.name
+                or (self._is_statement and self._is_statement(arg))
+                or not self._is_current(expression)
+            ):
                 continue
             if node is not user and not clobbered.isdisjoint(expression.reads):
                 continue
@@ -122,16 +128,21 @@ class _Inliner:
             elif _is_repeatable(arg, expression) and (
                 expression.time > self._loop_began or not expression.reads
             ):
-                node.args[position] = replace(arg, args=[_copy_place(arg.args[0])], inline=True)
+                repeated = node.args[position] = arg.with_args([_copy_place(arg.args[0])])
+                repeated.inline = True
                 self._uses[arg] -= 1
                 arg.inline = not self._uses[arg]
             else:
                 continue
             self._reads |= expression.reads
-            self._depth = max(self._depth, expression.depth)
+            if expression.depth > self._depth:
+                self._depth = expression.depth
 
     def _is_current(self, expression: _Expression) -> bool:
-        return all(self._written.get(state, 0) <= expression.time for state in expression.reads)
+        for state in expression.reads:  # noqa: SIM110  # a generator would take thrice the time
+            if self._written.get(state, 0) > expression.time:
+                return False
+        return True
 
     def _may_move(self, value: Node, expression: _Expression, user: Node, position: int) -> bool:
         if expression.writes:
@@ -158,4 +169,4 @@ def _is_repeatable(value: Node, expression: _Expression) -> bool:
 
 
 def _copy_place(place: Value) -> Value:
-    return replace(place) if isinstance(place, Node) else place
+    return place.with_args(place.args) if isinstance(place, Node) else place

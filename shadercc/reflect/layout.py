@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from shadercc.ir.types import Array, Kind, Matrix, Member, Strides, Struct, Type, innermost
 from shadercc.reflect.model import BlockLayout, BlockMember, DataType
@@ -13,6 +14,7 @@ def scalar_name(type: Type) -> str:
     return f"{type.kind}{type.width or ''}"
 
 
+@lru_cache(256)
 def data_type(type: Type) -> DataType:
     lengths = []
     while isinstance(type, Array):
@@ -39,6 +41,7 @@ def size_of(type: Type, strides: Strides) -> int:
     return type.count * type.width // 8
 
 
+@lru_cache(64)  # every target asks
 def block_layout(struct: Struct) -> BlockLayout:
     return BlockLayout(struct.name, size_of(struct, Strides()), tuple(map(_member, struct.members)))
 

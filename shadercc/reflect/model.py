@@ -1,7 +1,8 @@
 """Reflection as users see it. docs/reflection.md describes each field."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+
+from shadercc.reflect.json_text import json_text
 
 FORMAT_VERSION = 1
 
@@ -176,4 +177,4 @@ class Reflection:
     sdl3: Sdl3Counts | None = None
 
     def to_json(self) -> str:
-        return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"
+        return json_text(self, version=FORMAT_VERSION)

@@ -5,6 +5,7 @@ import re
 import struct
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]{0,99}))")
@@ -140,6 +141,7 @@ def float_to_bits(value: float, width: int) -> int:
         return float_to_bits(math.copysign(math.inf, value), width)
 
 
+@lru_cache(4096)
 def shortest_decimal(bits: int, width: int) -> str:
     """The fewest digits that name a finite float, whether or not the reader goes through a double."""
     value = float_from_bits(bits, width)

@@ -1,9 +1,11 @@
 """Makes the source's names legal and distinct."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 
 _LONGEST = 120
+_CHOICE = re.compile(r"(?:[^|()]|\((?:[^()]|\([^()]*\))*\))+")  # with groups up to two deep
 
 
 class Reserved:
@@ -13,17 +15,37 @@ class Reserved:
     """
 
     def __init__(self, keywords: str, types: str, functions: str, prefixes: str) -> None:
-        self.for_members = re.compile("|".join([*keywords.split(), types]), re.VERBOSE)
-        self.for_others = re.compile(f"{self.for_members.pattern}|{functions}", re.VERBOSE)
-        self.prefixes = re.compile(prefixes)
+        self._for_members = _matcher([*keywords.split(), types])
+        self._for_others = _matcher([functions])
+        self._prefixes = re.compile(prefixes)
+        # Shaders use the same names again and again.
+        self.is_kept = lru_cache(4096)(self._is_kept)
+        self.legal = lru_cache(4096)(self._legal)
+
+    def _is_kept(self, name: str, is_member: bool) -> bool:
+        return self._for_members(name) or (not is_member and self._for_others(name))
+
+    def _legal(self, wish: str) -> str:
+        name = re.sub(r"[\W_]+", "_", wish[:_LONGEST], flags=re.ASCII)
+        if not name.strip("_"):
+            return ""
+        return f"_{name}" if name[0].isdigit() or self._prefixes.match(name) else name
+
+
+def _matcher(patterns: list[str]) -> Callable[[str], bool]:
+    """Plain words go in a set, since compiling them would slow every start."""
+    choices = _CHOICE.findall("".join("|".join(patterns).split()))
+    words = frozenset(filter(str.isidentifier, choices))
+    others = re.compile("|".join(each for each in choices if each not in words))
+    return lambda name: name in words or others.fullmatch(name) is not None
 
 
 class Namer:
     """Names things as they are first asked for, so whatever the host looks up should be asked for first."""
 
     def __init__(self, reserved: Reserved, of_members: bool = False) -> None:
-        self._is_reserved = (reserved.for_members if of_members else reserved.for_others).fullmatch
-        self._reserved_prefix = reserved.prefixes
+        self._reserved = reserved
+        self._of_members = of_members
         self._names: dict[Hashable, str] = {}
         self._global: set[str] = set()
         self._local: set[str] = set()
@@ -53,18 +75,17 @@ class Namer:
         return name
 
     def _name(self, thing: Hashable, wish: str, fallback: str, taken: set[str]) -> str:
-        wanted = self._legal(wish)
+        wanted = self._reserved.legal(wish)
         name = wanted or (fallback if len(fallback) > 1 else "")  # one letter is always numbered
         stem = f"{name.rstrip('_')}_" if name else fallback
-        while not name or name in taken or name in self._global or self._is_reserved(name):
+        while (
+            not name
+            or name in taken
+            or name in self._global
+            or self._reserved.is_kept(name, self._of_members)
+        ):
             self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
             name = f"{stem}{self._suffixes[stem]}"
         self._everywhere.add(name)
         self._names[thing] = name
         return name
-
-    def _legal(self, wish: str) -> str:
-        name = re.sub(r"[\W_]+", "_", wish[:_LONGEST], flags=re.ASCII)
-        if not name.strip("_"):
-            return ""
-        return f"_{name}" if name[0].isdigit() or self._reserved_prefix.match(name) else name

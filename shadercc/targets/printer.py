@@ -167,7 +167,7 @@ class Printer(ABC):
     def file(self, header: list[str]) -> str:
         """All that was printed, with no two blank lines together."""
         lines = [*header, "", *self.prelude, "", *self.lines]
-        return "".join(f"{line}\n" for before, line in pairwise(["", *lines]) if line or before)
+        return "\n".join([line for before, line in pairwise(["", *lines]) if line or before]) + "\n"
 
     # Names
 
@@ -226,10 +226,10 @@ class Printer(ABC):
         return text if own >= binding else f"({text})"
 
     def expression(self, value: Value) -> Expression:
+        if isinstance(value, Node):
+            return self.operation(value) if value.inline else (self.name(value), POSTFIX)
         if isinstance(value, Constant):
             return self.literal(value)
-        if isinstance(value, Node) and value.inline:
-            return self.operation(value)
         if isinstance(value, SpecConstant) and value.parts:
             return self.operation(Node(value.type, Op.CONSTRUCT, list(value.parts), value.origin))
         if isinstance(value, Variable) and value.holder:
@@ -238,21 +238,20 @@ class Printer(ABC):
 
     def operation(self, node: Node) -> Expression:
         self.origin = node.origin or self.origin
-        if isinstance(node, Intrinsic) and node.spelling.startswith("."):
-            return self.call(self.text(node.args[0], POSTFIX) + node.spelling, node.args[1:])
-        if isinstance(node, Intrinsic):
-            return self.call(node.spelling, node.args)
-        if isinstance(node, Call):
-            return self.call(self.function_name(node.function), node.args)
-        if isinstance(node, Swizzle):
-            return (
-                f"{self.text(node.args[0], POSTFIX)}.{''.join('xyzw'[i] for i in node.components)}",
-                POSTFIX,
-            )
+        if type(node) is not Node:
+            if isinstance(node, Intrinsic) and node.spelling.startswith("."):
+                return self.call(self.text(node.args[0], POSTFIX) + node.spelling, node.args[1:])
+            if isinstance(node, Intrinsic):
+                return self.call(node.spelling, node.args)
+            if isinstance(node, Call):
+                return self.call(self.function_name(node.function), node.args)
+            if isinstance(node, Swizzle):
+                letters = "".join(["xyzw"[each] for each in node.components])
+                return f"{self.text(node.args[0], POSTFIX)}.{letters}", POSTFIX
         return self.expressions.get(node.op, self.builtin)(node)
 
     def call(self, name: str, args: Sequence[Value]) -> Expression:
-        return f"{name}({', '.join([self.text(arg) for arg in args])})", POSTFIX
+        return f"{name}({', '.join(map(self.text, args))})", POSTFIX
 
     def binary(self, node: Node, op: Op | None = None) -> Expression:
         symbol, binding = BINARY_OPERATORS[op or node.op]

@@ -1,0 +1,43 @@
+"""Writes reflection as JSON, with a line for each variable, member and slot.
+
+`json.dumps` with an indent gives up its C encoder, and took an eighth of a small shader's time.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+_SPREAD = frozenset({"inputs", "outputs", "resources", "constants", "host_values", "members", "slots"})
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__slots__}
+
+
+_in_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
+
+
+def json_text(record: object, **first: object) -> str:
+    lines = (f'  "{name}": {_value(name, value, "  ")}' for name, value in (first | _fields(record)).items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _value(name: str, value: Any, indent: str) -> str:
+    if name == "block" and value:
+        return _record(_fields(value), indent)
+    if name in _SPREAD and value:
+        inner = f"{indent}  "
+        lines = ",\n".join([inner + _record(_fields(each), inner) for each in value])
+        return f"[\n{lines}\n{indent}]"
+    return _in_one_line(value)
+
+
+def _record(fields: Mapping[str, Any], indent: str) -> str:
+    """What takes several lines comes last."""
+    long = [name for name in ("block", "members", "slots") if fields.get(name)]
+    if not long:
+        return _in_one_line(fields)
+    short = _in_one_line({name: value for name, value in fields.items() if name not in long})
+    return (
+        ", ".join([short[:-1], *(f'"{name}": {_value(name, fields[name], indent)}' for name in long)]) + "}"
+    )
