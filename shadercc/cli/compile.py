@@ -2,47 +2,82 @@
 
 import argparse
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
-from shadercc.build.plan import Plan, code_suffix
-from shadercc.cli.arguments import Commands, relative_paths, write_output
+from shadercc.build.plan import Output, Plan, code_suffix
+from shadercc.build.workspace import Workspace
+from shadercc.cli.arguments import Commands, write_output
 from shadercc.cli.building import add_build_arguments, build, write_depfile
 from shadercc.cli.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
+from shadercc.cli.sources import Sources
 from shadercc.errors import OptionError, ShaderError
-from shadercc.spirv.includes import clean_path
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("compile", help="translate shaders for one or more targets")
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="GLSL, HLSL, Slang or SPIR-V")
-    parser.add_argument(
-        "-t", "--target", dest="targets", metavar="[NAME=]TARGET", action="append", required=True
-    )
     parser.add_argument(
         "-o", "--output", metavar="FILE_OR_FOLDER",
         help="a file for one shader's code (standard output by default), or a folder for code and reflection",
     )  # fmt: skip
+    add_compile_arguments(parser)
+    parser.set_defaults(run=lambda arguments: _Compilation(arguments).run())
+
+
+def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", metavar="FILE", type=Path, nargs="+", help="GLSL, HLSL, Slang or SPIR-V, or a folder of them"
+    )
+    parser.add_argument(
+        "-t", "--target", dest="targets", metavar="[NAME=]TARGET", action="append", required=True
+    )
     add_build_arguments(parser)
     add_source_arguments(parser)
     add_plan_arguments(parser)
-    parser.set_defaults(run=lambda arguments: _Compilation(arguments).run())
+
+
+def sources_of(arguments: argparse.Namespace, output: Path | None) -> Sources:
+    return Sources(arguments.files, output, (each.partition("=")[0] for each in arguments.targets))
+
+
+def loose_files(
+    plan: Plan, making: Making, folder: Path, sources: Sources, workspace: Workspace
+) -> Iterator[tuple[Output, str, Path, bytes]]:
+    """Each with its kind. Save each before taking the next: a native compiler reads the code."""
+    for output in plan.outputs():
+        (code, reflection, _), options = making.products[output], output.target.options
+        stem = folder / plan.stem(output, sources.name(output.input.file))
+        code_file = Path(f"{stem}.{code_suffix(output.target)}")
+        yield output, "code", code_file, code
+        yield output, "reflection", Path(f"{stem}.json"), reflection
+        if options.native:
+            try:
+                binary, warnings, _ = compile_natively(options, str(code_file), reflection, workspace)
+            except ShaderError as error:
+                making.report.fail(error)
+                continue
+            making.report.add(warnings)
+            yield output, "native", Path(f"{stem}.{options.native_suffix}"), binary
 
 
 class _Compilation:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments = arguments
-        self._plans = make_plans(arguments, arguments.files, arguments.targets)
-        self._workspace = make_workspace(arguments)
-        self._names = dict(
-            zip(map(clean_path, arguments.files), relative_paths(arguments.files), strict=True)
-        )
         self._output = output = None if arguments.output in (None, "-") else Path(arguments.output)
+        self._sources = sources = sources_of(arguments, output)
+        files = [Path(each) for each in sources.with_files(sources.search()[0])]
+        if not files:
+            raise OptionError(f"no file in {', '.join(sources.folders)} has a name that tells its stage")
+        self._plans = make_plans(arguments, files, arguments.targets)
+        self._workspace = make_workspace(arguments)
+        self._inputs = {_inode(each): each for each in files}
         is_folder = output is not None and (output.is_dir() or arguments.output.endswith(("/", os.sep)))
         has_native = any(target.options.native for target in self._plans[0].targets)
         self._is_single = (
-            sum(len(plan.outputs()) for plan in self._plans) == 1 and not is_folder and not has_native
+            not (is_folder or has_native or sources.folders or self._plans[1:])
+            and len(self._plans[0].outputs()) == 1
         )
         if not self._is_single and (output is None or output.is_file()):
             raise OptionError("several outputs need a folder: name one with -o")
@@ -57,25 +92,26 @@ class _Compilation:
         return status
 
     def _write(self, plan: Plan, making: Making) -> None:
-        for output in plan.outputs():
-            (code, reflection, _), options = making.products[output], output.target.options
-            if self._is_single or self._output is None:
-                self._save(self._output, code)
-                continue
-            stem = self._output / plan.stem(output, self._names[output.input.file])
-            code_file = Path(f"{stem}.{code_suffix(output.target)}")
-            self._save(code_file, code)
-            self._save(Path(f"{stem}.json"), reflection)
-            try:
-                if options.native:
-                    binary, warnings, _ = compile_natively(
-                        options, str(code_file), reflection, self._workspace
-                    )
-                    making.report.add(warnings)
-                    self._save(Path(f"{stem}.{options.native_suffix}"), binary)
-            except ShaderError as error:
-                making.report.fail(error)
+        if self._is_single or self._output is None:
+            self._save(self._output, making.products[plan.outputs()[0]].code)
+            return
+        try:
+            for _, _, path, content in loose_files(
+                plan, making, self._output, self._sources, self._workspace
+            ):
+                self._save(path, content)
+        except ShaderError as error:
+            making.report.fail(error)
 
     def _save(self, path: Path | None, content: bytes) -> None:
-        write_output(path, content, self._arguments.files)
+        same = self._inputs.get(_inode(path)) if path else None
+        write_output(path, content, [same] if same else [])
         self._written += [path] if path else []
+
+
+def _inode(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

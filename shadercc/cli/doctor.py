@@ -13,7 +13,7 @@ from shadercc.errors import MissingToolError
 from shadercc.frontends.dispatch import library
 
 _FRONT_ENDS = {"shaderc": "libshaderc (GLSL, HLSL)", "slang": "Slang (Slang, HLSL)"}
-_EXTRAS = {"verify": "vulkan", "webgpu": "wgpudawn"}
+_EXTRAS = {"verify": "vulkan", "webgpu": "wgpudawn", "watch": "watchfiles", "cluster": "distributed"}
 _PROGRAMS = ("dxc", "fxc", "xcrun", "clang")
 
 

@@ -1,0 +1,69 @@
+"""The contents that were built from. A file has changed when the disk has another, whatever was notified."""
+
+import time
+from collections.abc import Iterable, Set
+
+from shadercc.build.plan import Input, Plan
+from shadercc.build.workspace import Workspace
+from shadercc.cli.watch_observer import Observer
+from shadercc.errors import Place, ShaderError
+from shadercc.spirv.includes import read_disk
+
+_SAVE_SECONDS = 0.2  # for an editor to fill a file that it has emptied or moved away
+_Content = bytes | str | None  # text says why it cannot be read
+
+
+class Files(Observer):
+    def __init__(self) -> None:
+        super().__init__()
+        self._contents: dict[str, _Content] = {}
+
+    def content(self, path: str) -> _Content:
+        if path not in self._contents:
+            self._contents.setdefault(path, _on_disk(path))  # of two threads, the first decides
+        return self._contents[path]
+
+    def follow(self, files: Set[str], folders: Set[str]) -> None:
+        self._contents = {each: self.content(each) for each in files}
+        super().follow(files, folders)
+
+    def refresh(self, paths: Iterable[str]) -> set[str]:
+        """Returns those that have changed."""
+        old = {each: self._contents.get(each) for each in paths}
+        unsettled, deadline = list(old), time.monotonic() + _SAVE_SECONDS
+        while True:
+            self._contents |= {each: _on_disk(each) for each in unsettled}
+            unsettled = [each for each in unsettled if old[each] != (now := self._contents[each]) and not now]
+            if not unsettled or time.monotonic() > deadline:
+                return {each for each in old if self._contents[each] != old[each]}
+            time.sleep(0.003)
+
+
+def _on_disk(path: str) -> _Content:
+    try:
+        return read_disk(path)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        return error.strerror or str(error)
+
+
+class WatchedWorkspace(Workspace):
+    """Notes every path that one plan tries, so also where a new file would shadow an include."""
+
+    def __init__(self, workspace: Workspace, files: Files) -> None:
+        super().__init__(workspace.include_path, workspace.environment, workspace.seconds)
+        self.tried: set[str] = set()
+        self._watched = files
+
+    def read(self, path: str) -> bytes | None:
+        self.tried.add(path)
+        content = self._watched.content(path)
+        if isinstance(content, str):
+            raise ShaderError(content, Place(path))
+        return content
+
+    def files_of(self, plan: Plan, input: Input) -> dict[str, bytes | None]:
+        found = super().files_of(plan, input)
+        self.tried.update(found)
+        return found
