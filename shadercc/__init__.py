@@ -1,13 +1,15 @@
 """The shader pipeline for SCons. What this module exports is the whole public interface."""
 
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from shadercc.api import Module, Result, load, loads, translate
-from shadercc.build.variants import Variants
-from shadercc.errors import OptionError, ShaderError, UnsupportedError
-from shadercc.package.pack import Pack, reader_folder
-from shadercc.reflect.model import Reflection
-from shadercc.targets.target import Target
+if TYPE_CHECKING:
+    from shadercc.api import Module, Result, load, loads, translate
+    from shadercc.build.variants import Variants
+    from shadercc.errors import OptionError, ShaderError, UnsupportedError
+    from shadercc.package.pack import Pack, reader_folder
+    from shadercc.reflect.model import Reflection
+    from shadercc.targets.target import Target
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,6 +28,26 @@ __all__ = [
     "reader_folder",
     "translate",
 ]
+# Each is imported when it is first used: a build with nothing to do never needs the compiler.
+_HOMES = {
+    **dict.fromkeys(("Module", "Result", "load", "loads", "translate"), "api"),
+    **dict.fromkeys(("OptionError", "ShaderError", "UnsupportedError"), "errors"),
+    **dict.fromkeys(("Pack", "reader_folder"), "package.pack"),
+    "Reflection": "reflect.model",
+    "Target": "targets.target",
+    "Variants": "build.variants",
+}
+
+if not TYPE_CHECKING:  # or a type checker would take any name for one of ours
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'shadercc' has no attribute '{name}'")
+        return globals().setdefault(name, getattr(import_module(f"shadercc.{_HOMES[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def generate(env: Any) -> None:

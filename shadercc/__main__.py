@@ -1,5 +1,5 @@
 import sys
 
-from shadercc.cli import main
+from shadercc.cli import run
 
-sys.exit(main())
+sys.exit(run())

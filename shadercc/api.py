@@ -21,25 +21,13 @@ from shadercc.spirv.reader import read_module
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.options import Constants, Options
 from shadercc.targets.survey import shared_by, survey
-from shadercc.targets.target import LANGUAGES, Target, as_target
+from shadercc.targets.target import LANGUAGES, Target, as_target, with_source_options
 
 StrPath = str | os.PathLike[str]
 
 # Nested constructs are walked by recursion, a few frames for each of SPIR-V's 1,023 levels.
 _RECURSION_NEEDED = 20_000
 _NO_CONSTANTS = Constants({})
-
-
-def with_source_options(recipe: Recipe, options: Options) -> Recipe:
-    if recipe.language == "spirv":
-        return recipe
-    defines = {**dict(recipe.defines), **options.defines}
-    return recipe._replace(
-        defines=tuple(sorted((name, value) for name, value in defines.items() if value is not None)),
-        optimize=recipe.optimize or options.optimize,
-        debug_info=recipe.debug_info or options.debug_info,
-        vulkan_version=options.vulkan_version or recipe.vulkan_version,
-    )
 
 
 class Module:

@@ -9,7 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = """import shadercc
 from shadercc import Target, Variants
-env = Environment(tools=[shadercc.generate], SHADERPATH=["#include"], SHADEROUT="#out", SHADERTARGETS={})
+env = Environment(tools=[shadercc.generate], SHADERPATH=["#include"], SHADEROUT="#out", SHADERPROGRESS=None,
+    SHADERTARGETS={})
 """
 
 

@@ -421,10 +421,45 @@ def test_keep_going_dry_run_and_clean(project):
     assert project.outputs() == {}
 
 
-def test_a_damaged_output_is_made_again(project):
+@pytest.mark.parametrize("name", USER)
+def test_a_damaged_or_deleted_output_is_made_again(project, name):
     project.scons()
-    project.write(USER[0], project.read(USER[0]).replace("11", "99"))
-    assert project.scons() == USER[:1]
+    path = project.folder / name
+    path.write_bytes(path.read_bytes().swapcase())
+    assert project.scons() == [name]
+    path.unlink()
+    assert project.scons(name) == [name]
+
+
+@pytest.mark.parametrize("decider", ["content", "content-timestamp"])
+def test_any_one_output_may_have_dependencies_and_dependents(project, decider):
+    project.write("note", "1")
+    project.script(
+        f'env.Decider("{decider}")\nnodes = env.Shader("fx/user.comp")\n'
+        'env.Depends(nodes[-1], env.Command("out/note", "note", Copy("$TARGET", "$SOURCE")))\n'
+        'env.Command("out/copy", nodes[2], Copy("$TARGET", "$SOURCE"))'
+    )
+    assert {"out/note", "out/copy"} < set(project.scons("out/copy", "-j2"))
+    assert (project.scons(), "Translating" in project.output) == ([], False)
+    project.write("note", "22")
+    os.utime(project.folder / "note", (1e9, 1e9))
+    assert (project.scons(), "Translating" in project.output) == (["out/note"], True)
+    project.write("include/inner.h", "#define N 12")
+    os.utime(project.folder / "include/inner.h", (1e9, 1e9))
+    assert "out/copy" in project.scons()
+
+
+def test_a_long_build_shows_progress_and_sums_up(project):
+    variants = 'env.Shader("many.comp", variants=Variants({"N": [1, 2, 3, 4]}))'
+    project.write("many.comp", shader("N"))
+    project.script(f'env["SHADERPROGRESS"] = 0\n{ALL}{variants}')
+    project.scons()
+    assert "shadercc: 4 of 6 shaders" in project.output
+    project.write("fx/loner.comp", shader("nonsense"))
+    project.write("many.comp", shader("-N"))
+    project.scons("-k", status=2)
+    summary = project.output.partition("shadercc: 4 built, 1 unchanged, 1 failed")[2].splitlines()[1:]
+    assert sorted(line.split()[-1] for line in summary) == ["fx/loner.comp", "many.comp"]
 
 
 def test_names_with_spaces_dollars_and_other_letters(project):

@@ -321,6 +321,12 @@ def test_wrong_variants(axes, settings, message):
         shadercc.Variants(axes, **settings)
 
 
+@pytest.mark.parametrize("values", [[1, 1.0], [0.0, -0.0]])
+def test_values_that_python_takes_for_one_are_refused(values):
+    with pytest.raises(shadercc.OptionError, match="values that are the same"):
+        shadercc.Variants({"A": values})
+
+
 def test_an_axis_that_nothing_answers_to(capfd):
     fragment = ("layout(constant_id = 0) const int TAPS = 1;", "color = vec4(TAPS);")
     build(("", ""), fragment, "-t", "wgsl", "--variant", "constants.TAP=1,2", status=2)

@@ -98,7 +98,7 @@ def test_a_bad_shader_fails_with_its_place_and_writes_nothing(project):
     [
         ('options={"flipy": True}', "did you mean 'flip_y'"),
         ('target_options={"mobil": {}}', "did you mean 'mobile'"),
-        ('options=["flip_y"]', "SConstruct:4: env.Shader: options must be a dictionary"),
+        ('options=["flip_y"]', "SConstruct:5: env.Shader: options must be a dictionary"),
         ('SHADERTIMEOUT="30"', "must be a number of seconds"),
         ('option={"flip_y": True}', "did you mean 'options'"),
         ('SHADERTARGETS=["spirv", "spirv"]', "two targets are called 'spirv'"),

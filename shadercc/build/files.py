@@ -1,22 +1,44 @@
 """Writes outputs so that nothing ever reads half of one."""
 
-from pathlib import Path
+import os
+import stat
+from contextlib import suppress
+
+# Making a Path takes as long as writing a small file.
+# ruff: noqa: PTH103, PTH105, PTH108, PTH112, PTH116, PTH118, PTH120, PTH123
 
 
-def unfinished(path: Path) -> Path:
+def unfinished(path: str) -> str:
     """Always the same name, so that the next build finds what a killed one left."""
-    return path.with_name(f".{path.name}.tmp")
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.tmp")
 
 
-def write_if_changed(path: Path, content: bytes) -> None:
+def write_if_changed(path: str | os.PathLike[str], content: bytes) -> bool:
     """An unchanged file keeps its time, so that nothing which watches it has to run."""
-    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        path.write_bytes(content)
-        return
+    path = os.fspath(path)
     try:
-        if not path.exists() or path.read_bytes() != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            unfinished(path).write_bytes(content)
-            unfinished(path).replace(path)
-    finally:
-        unfinished(path).unlink(missing_ok=True)
+        status = os.stat(path)
+    except FileNotFoundError:
+        if not os.path.isdir(folder := os.path.dirname(path) or "."):
+            os.makedirs(folder, exist_ok=True)
+    else:
+        if not stat.S_ISREG(status.st_mode):  # a pipe or a device must not be replaced
+            _write(path, content)
+            return True
+        with open(path, "rb") as file:
+            if status.st_size == len(content) and file.read() == content:
+                return False
+    try:
+        _write(unfinished(path), content)
+        os.replace(unfinished(path), path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(unfinished(path))
+        raise
+    return True
+
+
+def _write(path: str, content: bytes) -> None:
+    with open(path, "wb") as file:
+        file.write(content)

@@ -1,19 +1,77 @@
 """Works out, from the surveys of a program's stages and variants, what each has to know of the others."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
-from shadercc.build.stage_checks import Stage, counterpart, feeds_fragments
+from shadercc.build.plan import Output, Plan
+from shadercc.build.report import Report
+from shadercc.build.stage_checks import Stage, counterpart, feeds_fragments, mismatches
+from shadercc.build.variants import axes_of, variants_of
+from shadercc.errors import OptionError, Place, suggestion
+from shadercc.frontends.recipe import STAGES
 from shadercc.reflect.linkage import Key, Linkage
 from shadercc.reflect.model import StageVariable
-from shadercc.targets.survey import Declared
+from shadercc.targets.survey import Declared, shared_by
+from shadercc.targets.target import LANGUAGES
+
+_ORDER = {name: at for at, name in enumerate(STAGES)}
 
 
-def linkages(shared: Sequence[Linkage], stages: Sequence[Stage], links_by_name: bool) -> list[Linkage]:
-    """For the stages of one variant, which have been checked, from what each shares with all variants."""
+def link_plan(plan: Plan, stage_of: Callable[[Output], Stage], report: Report) -> dict[Output, Linkage]:
+    found: dict[Output, Linkage] = {}
+    checked = cache(lambda stages: list(mismatches(stages)))
+    for target in plan.targets:
+        rows = [
+            [Output(each, variant, target) for each in plan.inputs] for variant in variants_of(plan.variants)
+        ]
+        distinct = list(dict.fromkeys(stage_of(each) for row in rows for each in row))
+        shared = _shared(distinct, is_by_stage=target.options.bindings == "sdl3")
+        links_by_name = LANGUAGES[target.language].package == "glsl" and target.language != "vkglsl"
+        linked = cache(partial(_linkages, shared, links_by_name))
+        for row in rows:
+            if plan.program is None:
+                found |= {each: shared[stage_of(each).survey.stage] for each in row}
+                continue
+            row.sort(key=lambda output: _ORDER[stage_of(output).survey.stage])
+            stages = tuple(map(stage_of, row))
+            report.add(checked(stages), row[-1:])
+            found.update(zip(row, linked(stages), strict=True))
+    _check_axes(plan, list(dict.fromkeys(map(stage_of, found))))
+    return found
+
+
+def _check_axes(plan: Plan, stages: Sequence[Stage]) -> None:
+    """An axis that nothing answers to would give copies of one shader."""
+    known = {name for each in stages for name in each.survey.constants}
+    constants, place = variants_of(plan.variants)[0].constants, Place(plan.inputs[0].file)
+    for axis in axes_of(plan.variants):
+        if axis in constants and axis not in known:
+            raise OptionError(
+                f"the axis '{axis}' is no specialisation constant{suggestion(axis, known)}", place
+            )
+        if axis not in constants and all(each.language == "spirv" for each in stages):
+            raise OptionError(
+                f"SPIR-V has no defines; make '{axis}' an axis of Variants(constants=...)", place
+            )
+
+
+def _shared(stages: Sequence[Stage], is_by_stage: bool) -> dict[str, Linkage]:
+    """What each kind of stage has in common with all variants."""
+    surveys = [each.survey for each in stages]
+    return {
+        name: shared_by(each for each in surveys if each.stage == name or not is_by_stage)
+        for name in dict.fromkeys(each.stage for each in surveys)
+    }
+
+
+def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequence[Stage]) -> list[Linkage]:
+    """For the stages of one variant."""
     found = [
-        shared[at]._replace(suffixes=tuple(_suffixes(stages, at)) if links_by_name else ())
+        shared[stages[at].survey.stage]._replace(
+            suffixes=tuple(_suffixes(stages, at)) if links_by_name else ()
+        )
         for at in range(len(stages))
     ]
     if not feeds_fragments(stages):

@@ -78,6 +78,10 @@ class Plan:
     program: str | None = None  # its name, where the inputs are one's stages
     front_ends: Mapping[str, FrontEnd] = field(default_factory=dict)  # by language
 
+    @property
+    def shader_count(self) -> int:
+        return len(self.inputs) * len(variants_of(self.variants))
+
     def outputs(self) -> list[Output]:
         variants = variants_of(self.variants)
         return [
@@ -89,8 +93,8 @@ class Plan:
 
     def stem(self, output: Output, source: PurePath) -> str:
         """Of an output's files, under the output folder. `source` is the input's path in its project."""
-        folders = ("__" if part == ".." else part for part in source.parent.parts if part != source.anchor)
-        name = ".".join(filter(None, (source.name, output.input.label, output.variant.name)))
+        *folders, file = ["__" if each == ".." else each for each in source.parts[bool(source.anchor) :]]
+        name = ".".join(filter(None, (file, output.input.label, output.variant.name)))
         return "/".join(filter(None, (output.target.name, *folders, self.program, name)))
 
     def recipe(self, input: Input, data: bytes, include_path: tuple[str, ...]) -> Recipe:

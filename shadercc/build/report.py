@@ -26,8 +26,11 @@ class Report:
         self.add(messages_of(error), outputs)
         self.status = max(self.status, 2 * isinstance(error, OptionError))
 
+    def messages(self) -> list[Message]:
+        return [self._in_context(*each) for each in self._concerned.items()]
+
     def text(self, format: str) -> str:
-        return "".join(f"{self._in_context(*each).text(format)}\n" for each in self._concerned.items())
+        return "".join(f"{each.text(format)}\n" for each in self.messages())
 
     def _in_context(self, message: Message, outputs: list[Output]) -> Message:
         file = message.place.file

@@ -1,11 +1,11 @@
 """Checks the stages of one variant against each other."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 from shadercc.errors import Message, Place
-from shadercc.frontends.hlsl_interface import Semantic
+from shadercc.frontends.logs import Semantic
 from shadercc.reflect.model import BlockMember, DataType, StageVariable
 from shadercc.targets.survey import Declared, Survey
 
@@ -14,14 +14,23 @@ _ALONE = ("compute",)
 _REPEATABLE = ("intersection", "any_hit", "closest_hit", "miss", "callable")
 
 
-class Stage(NamedTuple):
+@dataclass(frozen=True)
+class Stage:
     file: str
     survey: Survey
-    has_registers: bool  # from HLSL, where each class of resource has its own numbers
+    language: str
     semantics: tuple[Semantic, ...]
+
+    @property
+    def has_registers(self) -> bool:
+        """In HLSL, each class of resource has its own numbers."""
+        return self.language in ("hlsl", "slang")
 
     def semantic(self, is_input: bool, location: int | None) -> str | None:
         return next((each.name for each in self.semantics if each[:2] == (is_input, location)), None)
+
+    def __hash__(self) -> int:
+        return id(self.survey)  # equal surveys are one object, and slow to hash
 
     def __str__(self) -> str:
         return f"the {self.survey.stage.replace('_', ' ')} shader {self.file}"

@@ -8,6 +8,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from shadercc.errors import OptionError
+from shadercc.frontends.recipe import Recipe
 from shadercc.targets.target import Target
 
 Value = bool | int | float | str
@@ -27,16 +28,27 @@ class Variant(NamedTuple):
     @property
     def name(self) -> str:
         """For a file. It depends on no other variant, nor on the order of the axes."""
+        if not self.values:
+            return ""
         exact = "+".join(f"{axis}-{spelling(value)}" for axis, value in self.values)
         safe = re.sub(r"[^\w.+-]", "_", exact, flags=re.ASCII)
         if safe == exact and len(exact) <= _LONGEST_NAME:
             return exact
         return f"{safe[: _LONGEST_NAME - 9]}-{zlib.crc32(exact.encode(errors='replace')):08x}"
 
-    def applied_to(self, target: Target) -> Target:
-        defines = {axis: value for axis, value in self.values if axis not in self.constants}
-        constants = {axis: value for axis, value in self.values if axis in self.constants}
-        return target.with_options(defines=defines, constants=constants) if self.values else target
+    @property
+    def fixed(self) -> tuple[tuple[str, Value], ...]:
+        """The constants' values."""
+        return tuple(each for each in self.values if each[0] in self.constants) if self.constants else ()
+
+    def with_constants(self, target: Target) -> Target:
+        return target.with_options(constants=dict(self.fixed)) if self.constants else target
+
+    def with_defines(self, recipe: Recipe) -> Recipe:
+        if recipe.language == "spirv" or not self.values:
+            return recipe
+        own = ((axis, value) for axis, value in self.values if axis not in self.constants)
+        return recipe.with_defines({axis: None if value is False else spelling(value) for axis, value in own})
 
 
 def spelling(value: Value) -> str:
@@ -106,7 +118,7 @@ def _checked(axes: object, option: str) -> dict[str, tuple[Value, ...]]:
         for value in values:
             Target("spirv").with_options(**{option: {axis: value}})
         # Some file systems ignore case.
-        if len({spelling(each).lower() for each in values}) < len(values):
+        if min(len({spelling(each).lower() for each in values}), len(set(values))) < len(values):
             raise OptionError(f"the axis '{axis}' has values that are the same, or differ only in case")
         checked[str(axis)] = values
     return checked

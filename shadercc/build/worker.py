@@ -1,11 +1,14 @@
 """The child process: runs jobs until its input ends, even in the middle of one."""
 
+import faulthandler
 import os
 import pickle
 import signal
 import threading
 from queue import SimpleQueue
 from typing import Any, BinaryIO
+
+from shadercc.build.garbage import collect_garbage_rarely
 
 
 def _listen(questions: BinaryIO, inbox: SimpleQueue[Any]) -> None:
@@ -18,6 +21,7 @@ def _listen(questions: BinaryIO, inbox: SimpleQueue[Any]) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_rarely()
     from shadercc.build import jobs
 
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -37,7 +41,12 @@ def main() -> None:
         return answer
 
     while True:
-        send(jobs.run(inbox.get(), ask))
+        job, seconds = inbox.get()
+        if seconds and 0 < seconds < threading.TIMEOUT_MAX:
+            faulthandler.dump_traceback_later(seconds, exit=True)  # which works even while a library hangs
+        reply = jobs.run(job, ask)
+        faulthandler.cancel_dump_traceback_later()
+        send(reply)
 
 
 if __name__ == "__main__":

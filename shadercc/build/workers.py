@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -42,6 +43,7 @@ class Pool(Workers):
 
     def __init__(self, count: int) -> None:
         self._threads = ThreadPoolExecutor(count)
+        self._free = threading.Semaphore(count)
         self._idle: list[_Process] = []
         self._all: set[_Process] = set()
         self._lock = threading.Lock()
@@ -51,9 +53,11 @@ class Pool(Workers):
         def unless_closed(item: _Item) -> _Result:
             if self.is_closed:
                 raise Interrupted
-            return function(item)
+            with self._free:
+                return function(item)
 
-        return list(self._threads.map(unless_closed, items))
+        each_of = self._threads.map if len(items) > 1 else map  # changing threads takes a millisecond
+        return list(each_of(unless_closed, items))
 
     def run(self, batch: Sequence[Job], ask: Reader, seconds: float | None) -> list[Reply]:
         return self.map(lambda job: self._run(job, ask, seconds), batch)
@@ -90,22 +94,16 @@ class _Process:
         command = [sys.executable, "-P", "-m", "shadercc.build.worker"]
         folders = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115  # it lives as long as the process
-        self._has_timed_out = False
         self._child = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(folders)},
         )  # fmt: skip
 
     def run(self, job: Job, ask: Reader, seconds: float | None) -> Reply:
-        timer = threading.Timer(seconds or threading.TIMEOUT_MAX, self._time_out)
-        timer.start()
-        try:
-            answer = self._exchange(job)
-            while isinstance(answer, str):  # the path of a file that the job does not carry
-                answer = self._exchange(_answered(ask, answer))
-            return answer
-        finally:
-            timer.cancel()
+        answer = self._exchange((job, seconds))
+        while isinstance(answer, str):  # the path of a file that the job does not carry
+            answer = self._exchange(_answered(ask, answer))
+        return answer
 
     def _exchange(self, message: object) -> Reply | str:
         assert self._child.stdin and self._child.stdout
@@ -113,10 +111,6 @@ class _Process:
         self._child.stdin.flush()
         answer: Reply | str = pickle.load(self._child.stdout)
         return answer
-
-    def _time_out(self) -> None:
-        self._has_timed_out = True
-        self._child.kill()
 
     def kill(self) -> None:
         self._child.kill()
@@ -132,7 +126,7 @@ class _Process:
         with self._log:
             self._log.seek(0)
             log = self._log.read().decode(errors="replace").strip()
-        if self._has_timed_out:
+        if re.search(r"^Timeout \(", log, re.MULTILINE):  # as faulthandler says it
             return f"the compiler gave no result in {seconds:g} s"
         status = self._child.returncode
         return (

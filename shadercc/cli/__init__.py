@@ -1,20 +1,25 @@
 """The command line. Exit status: 0 done, 1 a shader is at fault, 2 the call is."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from shadercc import __version__
-from shadercc.cli import assembly, compile, doctor, pack, reflect, verify
+from shadercc.build.garbage import collect_garbage_rarely
 from shadercc.errors import Interrupted, OptionError, ShaderError
+
+_MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="shadercc", description="Translates shaders for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (compile, reflect, pack, verify, assembly, doctor):
-        module.add_commands(commands)
+    words = sys.argv[1:] if argv is None else argv
+    for name in words[:1] if words and words[0] in _MODULES else _MODULES:  # each import slows the start
+        import_module(f"shadercc.cli.{name}").add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
         status: int = arguments.run(arguments)
@@ -28,4 +33,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except (KeyboardInterrupt, Interrupted):
         return 130
+    return status
+
+
+def run() -> int:
+    """As a whole process."""
+    collect_garbage_rarely()
+    if sys.argv[1:2] == ["compile"]:
+        import_module("shadercc.cli.head_start").warm_front_end(sys.argv[2:])
+    status = main()
+    gc.freeze()  # or leaving would collect it all
     return status

@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
 from shadercc.build.plan import Plan
+from shadercc.build.progress import LONG_BUILD, Progress
 from shadercc.build.workers import Pool, Workers
 from shadercc.build.workspace import Workspace
 from shadercc.spirv.includes import clean_path
@@ -32,6 +33,14 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-j", "--jobs", metavar="N", type=int, help="worker processes; by default, one for each core"
     )
+    parser.add_argument(
+        "--progress", metavar="SECONDS", type=float, default=LONG_BUILD,
+        help="how often a build tells how far it is; one that lasts so long ends with a summary",
+    )  # fmt: skip
+    parser.add_argument(
+        "--cluster", metavar="ADDRESS", default=os.environ.get("SHADERCLUSTER"),
+        help="a Dask scheduler to send the jobs to; by default, $SHADERCLUSTER",
+    )  # fmt: skip
 
 
 def build(
@@ -42,20 +51,29 @@ def build(
 ) -> tuple[int, set[str]]:
     """Gives `take` each plan that succeeds, in order. Returns the exit status and the files read."""
     status, read = 0, set[str]()
-    workers = _choose_workers(plans, arguments.jobs)
-    with ThreadPoolExecutor(2 * (arguments.jobs or os.cpu_count() or 1)) as threads, closing(workers):
-        each_of = threads.map if isinstance(workers, Pool) else map
-        makings = each_of(lambda plan: Making(plan, workspace, workers), plans)
+    count, progress = arguments.jobs, Progress(sys.stderr.write, arguments.progress)
+    for plan in plans:
+        progress.expect(plan)
+    if arguments.cluster:
+        from shadercc.build.cluster import Cluster
+
+        count = count or Cluster.PLANS_AT_ONCE
+    workers = Cluster(arguments.cluster, count) if arguments.cluster else _choose_workers(plans, count)
+    with ThreadPoolExecutor(2 * (count or os.cpu_count() or 1)) as threads, closing(workers):
+        each_of = map if type(workers) is Workers else threads.map
+        makings = each_of(lambda plan: Making(plan, workspace, workers, progress), plans)
         for plan, making in zip(plans, makings, strict=True):
             if not making.report.status:
                 take(plan, making)
             sys.stderr.write(making.report.text(arguments.error_format))
             status, read = max(status, making.report.status), read | making.read
+            progress.finish(plan, "failed" if making.report.status else "built")
+    progress.sum_up()
     return status, read
 
 
 def _choose_workers(plans: list[Plan], count: int | None) -> Workers:
-    compilations = sum(len(plan.inputs) * len(plan.variants or [None]) for plan in plans)
+    compilations = sum(plan.shader_count for plan in plans)
     if count is None and compilations < _FEWEST_FOR_WORKERS:
         return Workers()
     return Pool(max(1, count or os.cpu_count() or 1))

@@ -13,6 +13,7 @@ from shadercc.cli.pack_paths import FileNames
 from shadercc.errors import OptionError, ShaderError
 from shadercc.package.pack import Pack, items_of, reader_folder
 from shadercc.package.variant_text import variant_text
+from shadercc.reflect.json_text import json_text
 
 _READERS = {"c": "shadercc_pack.h", "js": "shadercc_pack.js"}
 
@@ -65,9 +66,11 @@ def _extract(arguments: argparse.Namespace) -> int:
     for stage, item in items_of(Pack(arguments.pack)):
         code, reflection = names.claim(stage, item)
         files[folder / code] = item.code
-        files[folder / reflection] = (json.dumps(json.loads(item.reflection), indent=2) + "\n").encode()
+        files[folder / reflection] = json_text(json.loads(item.reflection)).encode()
     for path in files:
-        if not all(Path(os.path.realpath(each)).is_relative_to(folder) for each in (path, unfinished(path))):
+        if not all(
+            Path(os.path.realpath(each)).is_relative_to(folder) for each in (path, unfinished(str(path)))
+        ):
             raise OptionError(f"a link would take {path} out of {arguments.output}")
     for path, content in files.items():
         write_if_changed(path, content)

@@ -15,8 +15,8 @@ from shadercc.frontends import processes
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.spirv.binary import is_binary
 from shadercc.spirv.includes import Reader
+from shadercc.spirv.magic import is_binary
 
 Command = tuple[str, ...]
 Environment = Mapping[str, str] | None  # None for this process's

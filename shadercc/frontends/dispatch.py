@@ -5,10 +5,8 @@ from types import ModuleType
 
 from shadercc.errors import MissingToolError
 from shadercc.frontends import commands
-from shadercc.frontends.hlsl_interface import number_registers, take_semantics
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import FrontEnd, Recipe
-from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.includes import Includes, Reader
 
 
@@ -25,13 +23,13 @@ def checked_front_end(value: object) -> FrontEnd | None:
 def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
     if isinstance(recipe.front_end, tuple):
         return commands.compile_source(recipe, read)
-    compiled: Compiled = library(recipe.front_end).compile_source(
-        recipe, data, Includes(recipe.include_path, read)
-    )
-    if (recipe.language, recipe.front_end) != ("hlsl", "shaderc"):
-        return compiled
-    module, semantics = take_semantics(read_binary(compiled.binary, recipe.file))
-    return Compiled(write_binary(number_registers(module)), compiled.warnings, semantics)
+    includes = Includes(recipe.include_path, read)
+    compiled: Compiled = library(recipe.front_end).compile_source(recipe, data, includes)
+    if recipe.front_end == "shaderc" and (recipe.language == "hlsl" or recipe.keeps_only_names):
+        from shadercc.frontends.shaderc_output import mended  # plain GLSL starts before the grammar is loaded
+
+        return mended(compiled, recipe)
+    return compiled
 
 
 def identity(tool: FrontEnd, environment: commands.Environment = None) -> str | None:

@@ -5,20 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
+from shadercc.frontends.logs import Semantic
+from shadercc.frontends.recipe import REGISTER_BASE
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction, SpirvModule
 
-# Added to every register while glslang compiles, so that binding 0 means that the source gives none.
-REGISTER_BASE = 1 << 14
 _FOR_REFLECTION = ("SPV_GOOGLE_hlsl_functionality1", "UserSemantic", "CounterBuffer")
-
-
-class Semantic(NamedTuple):
-    is_input: bool
-    location: int
-    name: str  # in capitals, and with its index
 
 
 def _decoration(instruction: Instruction) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from shadercc.errors import Message, Place, ShaderError
-from shadercc.frontends.hlsl_interface import Semantic
 from shadercc.spirv.includes import Reader, clean_path
 
 _SEVERITY = r"(?:fatal |internal )?(?P<severity>error|warning)"
@@ -18,7 +17,12 @@ _FORMS = (
     r"(?P<severity>ERROR|WARNING): (?P<file>.+?):(?P<line>\d+): (?P<cause>.*)",
     rf"{_SEVERITY}(?:\[\w+\])?: (?P<cause>.*)",
 )
-_PATTERNS = [re.compile(f"^{form}", re.MULTILINE) for form in _FORMS]
+
+
+class Semantic(NamedTuple):
+    is_input: bool
+    location: int
+    name: str  # in capitals, and with its index
 
 
 class Compiled(NamedTuple):
@@ -30,7 +34,8 @@ class Compiled(NamedTuple):
 def parse_log(log: str, file: str, read: Reader) -> list[Message]:
     """`file` is the place of messages that name none."""
     found: dict[int, Message] = {}
-    for match in (match for pattern in _PATTERNS for match in pattern.finditer(log.replace("\r", ""))):
+    log = log.replace("\r", "")
+    for match in (match for form in _FORMS if log for match in re.finditer(f"^{form}", log, re.MULTILINE)):
         parts = match.groupdict()
         line, column = (max(int(parts.get(name) or 0), 0) or None for name in ("line", "column"))
         place = with_excerpt(Place(clean_path(parts.get("file") or file), line, column), read)

@@ -1,13 +1,17 @@
 """All that decides what SPIR-V a source file gives, and what its name says about it."""
 
 import re
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
 from shadercc.errors import OptionError, Place, suggestion
-from shadercc.spirv.binary import is_binary
+from shadercc.spirv.magic import is_binary
 
 FrontEnd = str | tuple[str, ...]  # a name, or a command
+
+# Added to every register while shaderc compiles HLSL, so that binding 0 means that the source gives none.
+REGISTER_BASE = 1 << 14
 
 
 class StageNames(NamedTuple):
@@ -60,6 +64,11 @@ class Recipe(NamedTuple):
             stage=stage_named(stage) if stage else self.stage, entry_point=name or self.entry_point
         )
 
+    def with_defines(self, defines: Mapping[str, str | None]) -> "Recipe":
+        """None takes one back."""
+        merged = {**dict(self.defines), **defines}.items()
+        return self._replace(defines=tuple(sorted((name, each) for name, each in merged if each is not None)))
+
     @property
     def selector(self) -> str | None:
         """Of the entry point, among those of the module."""
@@ -68,6 +77,11 @@ class Recipe(NamedTuple):
     @property
     def compiled_stage(self) -> str | None:
         return self.stage or stage_of(self.file)
+
+    @property
+    def keeps_only_names(self) -> bool:
+        """shaderc's optimiser drops the names that reflection needs, unless asked for all debug info."""
+        return self.optimize and not self.debug_info
 
     @property
     def vulkan_minor(self) -> int:

@@ -12,8 +12,8 @@ from functools import cache, lru_cache
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from shadercc.spirv.binary import is_binary
 from shadercc.spirv.includes import Includes
+from shadercc.spirv.magic import is_binary
 
 _MOST_COMBINATIONS = 4096
 _COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/', re.DOTALL)

@@ -12,14 +12,11 @@ from functools import cache
 from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place
-from shadercc.frontends.hlsl_interface import REGISTER_BASE
 from shadercc.frontends.libraries import checksum, files_of
 from shadercc.frontends.logs import Compiled, outcome
-from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.frontends.recipe import REGISTER_BASE, STAGES, Recipe
 from shadercc.frontends.shaderc_includes import RELEASE, RESOLVE, Includer
-from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.includes import Includes
-from shadercc.spirv.rewrites import strip_names
 
 LOCATION = "SHADERCC_LIBSHADERC"
 # As the Vulkan SDK, conda-forge and Debian name it.
@@ -104,6 +101,7 @@ def _compiler() -> int:
     return compiler
 
 
+@cache
 def files() -> list[str]:
     return files_of(_library(), ("shaderc_compile_into_spv", "ShInitialize", "spvOptimizerCreate"))
 
@@ -132,14 +130,7 @@ def compile_source(
     while binary is None and includer.learn(log):
         binary, log = _run(recipe, text, kind, settings)
     includer.check()
-    if binary and _keeps_only_names(recipe):
-        binary = write_binary(strip_names(read_binary(binary, recipe.file), keep_names=True))
     return outcome(binary, _INCLUDE_WRAPPING.sub(r"\1", log), recipe.file, includes.read)
-
-
-def _keeps_only_names(recipe: Recipe) -> bool:
-    """The optimiser drops the names that reflection needs, unless it is asked for all debug info."""
-    return recipe.optimize and not recipe.debug_info
 
 
 def _for_hlsl_source(recipe: Recipe) -> Iterator[_Setting]:

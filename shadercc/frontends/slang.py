@@ -23,6 +23,7 @@ _SPIRV_VERSIONS = ("1_0", "1_3", "1_5", "1_6", "1_6")  # by Vulkan's minor versi
 _MARKS_ENTRY_POINTS = re.compile(rb"\[\s*shader\s*\(")
 
 
+@cache
 def files() -> list[str]:
     package = find_spec("slangpy")
     found = Path(package.origin).parent.glob("*slang-compiler.*") if package and package.origin else iter(())

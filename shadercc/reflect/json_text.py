@@ -11,7 +11,8 @@ _SPREAD = frozenset({"inputs", "outputs", "resources", "constants", "host_values
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in record.__slots__}
+    """Of a dataclass, or of what JSON has been read as."""
+    return record if isinstance(record, dict) else {name: getattr(record, name) for name in record.__slots__}
 
 
 _in_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode

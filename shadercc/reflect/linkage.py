@@ -38,6 +38,9 @@ class Linkage(NamedTuple):
     added: tuple[StageVariable, ...] = ()  # outputs before, which this stage ignores but has to declare
     invariant: frozenset[tuple[int | None, int]] = frozenset()  # outputs before
 
+    def __hash__(self) -> int:
+        return len(self.resources)  # few meet in one table, and most that do are one object
+
 
 def keyed(resources: Iterable[Resource]) -> Iterator[tuple[Key, Resource]]:
     seen = Counter[Key]()

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from pathlib import Path
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 from SCons.Action import FunctionAction
@@ -12,39 +14,40 @@ from SCons.Scanner import ScannerBase
 
 from shadercc.build.files import write_if_changed
 from shadercc.build.fingerprint import fingerprint
-from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
 from shadercc.build.plan import Plan
+from shadercc.build.progress import Progress
 from shadercc.build.report import Report
 from shadercc.build.workspace import Workspace
 from shadercc.errors import Interrupted, ShaderError
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import FrontEnd
+from shadercc.scons.nodes import share_one_record
 from shadercc.scons.pool import pool
 from shadercc.scons.workspace import ActionWorkspace, NodeWorkspace, command_environment
 from shadercc.targets.options import Options
-from shadercc.targets.target import without_native
-
-_NO_SCAN = ScannerBase(lambda *_: [], "nothing")  # or SCons would choose one by a source's suffix
+from shadercc.targets.target import Target, without_native
 
 
 class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type stubs
     """The signature is the same in any checkout, and readable under --debug=explain."""
 
     def __init__(self, message: str, subject: str) -> None:
-        super().__init__(self._execute, {"cmdstr": message})
+        super().__init__(lambda: None, {"cmdstr": message})  # it hashes the function's code, which is slow
+        self.execfunction = self._execute
         self._subject = subject
         self._signature = ""
 
     def declare(self, env: Any, target: list[Any], source: list[Any]) -> Any:
         scanner = ScannerBase(self._scan, "shadercc includes")
-        builder = Builder(action=self, target_scanner=scanner, source_scanner=_NO_SCAN, name="Shader")
-        return builder(env, target, source)
+        built = Builder(action=self, target_scanner=scanner, name="Shader")(env, target, source)
+        share_one_record(target, self.found_current)
+        return built
+
+    def found_current(self) -> None:
+        """Also called once it has run."""
 
     def _scan(self, node: Any, env: Any, _: object) -> list[Any]:
-        """The targets share what is found for the first."""
-        if node is not node.get_executor().batches[0].targets[0]:
-            return []
         self._signature = ""
         return self.dependencies(env, node)
 
@@ -55,7 +58,7 @@ class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type s
     def describe(self, env: Any, target: list[Any]) -> str:
         raise NotImplementedError
 
-    def make(self, env: Any, target: list[Any], source: list[Any]) -> list[bytes] | None:
+    def make(self, env: Any, target: list[Any], source: list[Any]) -> Iterable[bytes] | None:
         """The content of each target, or None once it has said why not."""
         raise NotImplementedError
 
@@ -84,7 +87,7 @@ class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type s
         if contents is None:
             return BuildError(errstr=f"{self._subject} failed")
         for node, content in zip(target, contents, strict=True):
-            write_if_changed(Path(node.get_abspath()), content)
+            write_if_changed(node.get_abspath(), content)
         return 0
 
     def say(self, report: Report, env: Any) -> None:
@@ -97,6 +100,11 @@ def _tool(tool: FrontEnd, env: Any) -> str:
     return f"{list(tool) if is_command else tool} {version}"
 
 
+@lru_cache(256)
+def _target(target: Target) -> str:
+    return repr(without_native(target))
+
+
 def _with_settings(workspace: Workspace, env: Any) -> Workspace:
     workspace.environment, workspace.seconds = command_environment(env), env["SHADERTIMEOUT"]
     return workspace
@@ -105,33 +113,46 @@ def _with_settings(workspace: Workspace, env: Any) -> Workspace:
 class TranslateAction(ShaderAction):
     """Its targets are the code and the reflection of each of the plan's outputs in turn."""
 
-    def __init__(self, plan: Plan, subject: str) -> None:
+    def __init__(self, plan: Plan, subject: str, progress: Progress) -> None:
         super().__init__("SHADERCOMSTR", f"Translating {subject}")
         self._plan = plan
-        self._found: list[str] = []
+        self._progress = progress
+        progress.expect(plan)
+
+    def found_current(self) -> None:
+        self._progress.finish(self._plan, "unchanged")
 
     def dependencies(self, env: Any, target: Any) -> list[Any]:
-        found = NodeWorkspace(env, target).dependencies(self._plan)
-        # SCons compares only their contents. A file in a repository has a path that is not the project's.
-        self._found = [path for path in found if not os.path.isabs(path)]  # noqa: PTH117
+        workspace = NodeWorkspace(env, target)
+        found = workspace.dependencies(self._plan)
+        self._signature = self._described(env, workspace, found)
         return list(dict.fromkeys(found.values()))
 
     def describe(self, env: Any, target: list[Any]) -> str:
-        plan, workspace = self._plan, NodeWorkspace(env, target[0])
+        self.dependencies(env, target[0])
+        return self._signature
+
+    def _described(self, env: Any, workspace: NodeWorkspace, found: Iterable[str]) -> str:
+        plan = self._plan
         parts = [f"{each.file}:{each.stage or ''}:{each.entry_point or ''}" for each in plan.inputs]
-        parts += (repr(without_native(each)) for each in plan.targets)
+        parts += map(_target, plan.targets)
         parts += [repr(plan.variants)] * (plan.variants is not None)
         parts += (f"-I{each}" for each in workspace.include_path)
         parts += dict.fromkeys(_tool(tool, env) for tool in plan.tools(workspace.read) if tool)
-        parts += self._found
+        # SCons compares only their contents. One in a repository has a path that is not the project's.
+        parts += filterfalse(os.path.isabs, found)
         return f"shadercc {fingerprint()}: {', '.join(parts)}"
 
-    def make(self, env: Any, target: list[Any], source: list[Any]) -> list[bytes] | None:
-        making = Making(self._plan, _with_settings(ActionWorkspace(env, target[0]), env), pool())
+    def make(self, env: Any, target: list[Any], source: list[Any]) -> Iterable[bytes] | None:
+        from shadercc.build.making import Making  # which a build with nothing to do never needs
+
+        workspace = _with_settings(ActionWorkspace(env, target[0]), env)
+        making = Making(self._plan, workspace, pool(env), self._progress)
         self.say(making.report, env)
+        self._progress.finish(self._plan, "failed" if making.report.status else "built")
         if making.report.status:
             return None
-        return [file for output in self._plan.outputs() for file in making.products[output][:2]]
+        return (file for output in self._plan.outputs() for file in making.products[output][:2])
 
 
 class NativeAction(ShaderAction):

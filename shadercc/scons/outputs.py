@@ -1,16 +1,13 @@
-"""The nodes of the files that the builders make."""
+"""What the builders return: nodes that know which translation they are."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import SCons.Node
 from SCons.Errors import UserError
 from SCons.Node import NodeList
-from SCons.Node.FS import File
 from SCons.Util import flatten
 
-from shadercc.build.files import unfinished
 from shadercc.build.plan import Output, Plan
 from shadercc.build.variants import Value, axes_of, spelling
 from shadercc.errors import OptionError, suggestion
@@ -19,51 +16,14 @@ from shadercc.frontends.recipe import stage_named
 KINDS = ("code", "reflection", "native")
 
 
-class CheckedFile(File):  # type: ignore[misc]  # SCons has no type stubs
-    """Out of date unless it holds what was last recorded.
-
-    SCons saves its records at exit. After an edit, a killed build and a revert, they would match the sources
-    again, over outputs that were made from the edit.
-    """
-
-    __slots__ = ()
-
-    def is_up_to_date(self) -> bool:
-        if not super().is_up_to_date() or unfinished(Path(self.get_abspath())).exists():
-            return False
-        return bool(getattr(self.rfile().get_stored_info().ninfo, "csig", None) == self.rfile().get_csig())
-
-    def built(self) -> None:
-        super().built()
-        if SCons.Node.do_store_info:  # which -n turns off
-            unfinished(Path(self.get_abspath())).unlink(missing_ok=True)
-
-    def remove(self) -> Any:
-        unfinished(Path(self.get_abspath())).unlink(missing_ok=True)
-        return super().remove()
-
-    def get_found_includes(self, env: Any, scanner: Any, path: Any) -> Any:
-        """Afresh each time: a generated include may have been built since."""
-        return scanner(self, env, path) if scanner else []
-
-    def get_stored_implicit(self) -> None:
-        """--implicit-cache would miss an include that shadows another."""
-
-
-def checked_file(node: Any) -> Any:
-    node.__class__ = CheckedFile
-    node.set_precious()  # SCons would delete it first, and so change the time of an unchanged one
-    return node
-
-
 class Origin(NamedTuple):
     """What a node is, kept in its attributes."""
 
     plan: Plan
     output: Output
     kind: str
-    source: str  # the input's path in the project
-    files: Mapping[str, Any]  # the nodes of the same translation, by kind
+    source: PurePath  # the input's path in the project
+    files: tuple[Any, ...]  # the nodes of the same translation, in the order of KINDS
 
 
 def origin_of(node: Any) -> Origin | None:

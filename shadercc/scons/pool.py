@@ -1,27 +1,55 @@
-"""The one pool of workers that a run of SCons has."""
+"""The workers that a run of SCons has: one pool, and one connection to each cluster that it names."""
 
 import atexit
 import signal
 import socket
+import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import SCons.Script
+from SCons.Errors import BuildError
 
+from shadercc.build.cluster import Cluster
+from shadercc.build.jobs import Job, Reply
 from shadercc.build.workers import Pool
 from shadercc.frontends import processes
+from shadercc.spirv.includes import Reader
 
-_pools: list[Pool] = []
+_pools: dict[str, Pool | Cluster] = {}  # by address, which is empty for this machine
 _LOCK = threading.Lock()
 
 
-def pool() -> Pool:
+class _Cluster(Cluster):
+    """Says once what is wrong with it, however many actions meet that."""
+
+    def __init__(self, address: str, local_count: int) -> None:
+        super().__init__(address, local_count)
+        self._said: set[str] = set()
+
+    def run(self, batch: Sequence[Job], ask: Reader, seconds: float | None) -> list[Reply]:
+        try:
+            return super().run(batch, ask, seconds)
+        except ConnectionError as error:
+            with _LOCK:
+                if str(error) not in self._said:
+                    self._said.add(str(error))
+                    sys.stderr.write(f"shadercc: error: {error}\n")
+            raise BuildError(errstr="the cluster cannot be used") from None
+
+
+def pool(env: Any) -> Pool | Cluster:
+    address = env.subst(env["SHADERCLUSTER"]) if env["SHADERCLUSTER"] else ""
     with _LOCK:
-        if not _pools or _pools[-1].is_closed:  # under --interactive, a build follows an interrupted one
-            _pools.append(Pool(SCons.Script.GetOption("num_jobs") or 1))
-            atexit.register(_pools[-1].close)
-        return _pools[-1]
+        # Under --interactive, a build follows an interrupted one.
+        if address not in _pools or _pools[address].is_closed:
+            count = SCons.Script.GetOption("num_jobs") or 1
+            _pools[address] = _Cluster(address, count) if address else Pool(count)
+            atexit.register(_pools[address].close)
+        return _pools[address]
 
 
 @cache
@@ -34,7 +62,7 @@ def stop_on_signals() -> object:
         while received := ear.recv(1):
             if received[0] in (signal.SIGINT, signal.SIGTERM):
                 processes.stop_all()
-                for each in _pools:
+                for each in list(_pools.values()):
                     each.close()
 
     with suppress(ValueError):  # off the main thread, an interrupt waits for the shaders that are running

@@ -11,7 +11,7 @@ from SCons.Util import flatten
 from shadercc.build.plan import describe_item
 from shadercc.errors import OptionError, suggestion
 from shadercc.package.items import Item
-from shadercc.scons.outputs import checked_file, origin_of
+from shadercc.scons.outputs import origin_of
 
 
 class Translation(NamedTuple):
@@ -49,7 +49,7 @@ def bundle(
     if not found:
         raise OptionError(f"there are no shaders to put in {file}")
     sources = [node for each in found for node in (*[each.code] * with_code, each.reflection)]
-    return action_for(found, file.get_internal_path()).declare(env, [checked_file(file)], sources)
+    return action_for(found, file.get_internal_path()).declare(env, [file], sources)
 
 
 def summary(found: Sequence[Translation]) -> str:
@@ -76,5 +76,5 @@ def _translations(nodes: Any) -> Iterator[Translation]:
         origin = origin_of(node) if hasattr(node, "attributes") else None
         if origin is None:
             raise OptionError(f"{node} does not come from env.Shader or env.ShaderProgram")
-        item = describe_item(origin.plan, origin.output, origin.source)
-        yield Translation(item, origin.files.get("native", origin.files["code"]), origin.files["reflection"])
+        item = describe_item(origin.plan, origin.output, origin.source.as_posix())
+        yield Translation(item, origin.files[2 if origin.files[2:] else 0], origin.files[1])

@@ -19,8 +19,11 @@ def chosen_targets(
     """With options in layers: the environment's, the target's, the shader's, and its own for the target."""
     if env["SHADERERRORFORMAT"] not in ERROR_FORMATS:
         raise OptionError(f"SHADERERRORFORMAT must be {' or '.join(map(repr, ERROR_FORMATS))}")
-    if not isinstance(env["SHADERTIMEOUT"], int | float | None):
-        raise OptionError(f"SHADERTIMEOUT must be a number of seconds, not {env['SHADERTIMEOUT']!r}")
+    for name in ("SHADERTIMEOUT", "SHADERPROGRESS"):
+        if not isinstance(env[name], int | float | None):
+            raise OptionError(f"{name} must be a number of seconds, not {env[name]!r}")
+    if not isinstance(env["SHADERCLUSTER"], str | None):
+        raise OptionError(f"SHADERCLUSTER must be a scheduler's address, not {env['SHADERCLUSTER']!r}")
     for name, value in (("SHADEROPTIONS", env["SHADEROPTIONS"]), ("options", options)):
         mapping(value, name)
     known = _by_name([as_target(each) for each in _listed(env["SHADERTARGETS"])])

@@ -6,12 +6,11 @@ from functools import cache
 
 from shadercc.errors import Place, ShaderError
 from shadercc.spirv.grammar import CORE, Entry
+from shadercc.spirv.magic import BYTE_ORDERS, MAGIC
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.operands import ID_KINDS, Context
 
-MAGIC = 0x07230203
 NEWEST_VERSION = 6
-_BYTE_ORDERS = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}
 _HEADER_WORDS = 5
 
 
@@ -39,15 +38,11 @@ class _Binary:
         return Place(self.file, excerpt=excerpt)
 
 
-def is_binary(data: bytes) -> bool:
-    return data[:4] in _BYTE_ORDERS
-
-
 def read_binary(data: bytes, file: str) -> SpirvModule:
     if len(data) % 4 or len(data) < 4 * _HEADER_WORDS:
         cause = f"the module is cut short: {len(data)} bytes are not a header and whole 32-bit words"
         raise ShaderError(cause, Place(file))
-    words = struct.unpack(f"{_BYTE_ORDERS[data[:4]]}{len(data) // 4}I", data)
+    words = struct.unpack(f"{BYTE_ORDERS[data[:4]]}{len(data) // 4}I", data)
     major, minor = words[1] >> 16, words[1] >> 8 & 0xFF
     if major != 1 or minor > NEWEST_VERSION:
         raise ShaderError(f"SPIR-V {major}.{minor} is not one of 1.0 to 1.{NEWEST_VERSION}", Place(file))

@@ -3,12 +3,17 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
 MAX_INCLUDE_DEPTH = 64
 
 Reader = Callable[[str], bytes | None]  # gives None where a path names no file
+
+# Set while the sources are on another machine's disk. Asked for FOLLOW + path, it gives `followed(path)`.
+far_disk = ContextVar[Reader | None]("far_disk", default=None)
+FOLLOW = "\0"
 
 
 def read_disk(path: str) -> bytes | None:
@@ -25,6 +30,8 @@ def followed(path: str) -> str:
     clean = clean_path(path)
     if "/.." not in path:
         return clean
+    if ask := far_disk.get():
+        return os.fsdecode(ask(FOLLOW + path) or b"")
     real = Path(path).parent.resolve() / Path(path).name
     if real.parent == Path(clean).parent.resolve():
         return clean

@@ -1,7 +1,8 @@
 """Reads a module from bytes of either form."""
 
-from shadercc.spirv.binary import is_binary, read_binary
+from shadercc.spirv.binary import read_binary
 from shadercc.spirv.includes import BESIDE, Includes
+from shadercc.spirv.magic import is_binary
 from shadercc.spirv.module import SpirvModule
 
 

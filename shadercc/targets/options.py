@@ -58,7 +58,7 @@ class Formats(Table[str]):
     """Texel formats, by resource."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Options:
     constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
     strip_names: bool = option(False, "Leaves the source's names out of the code.")
@@ -71,30 +71,42 @@ class Options:
     native: tuple[str, ...] = option((), "A command that the build runs on the code.")
     native_suffix: str = option("bin", "Of the files that the native command makes.")
 
+    # Once for all languages, since generating these for each would slow every start.
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
 
-@dataclass(frozen=True, kw_only=True)
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+        )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class SpirvOptions(Options):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TextOptions(Options):
     flip_y: bool = option(False, "Negates the y of the vertex position.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class HlslOptions(TextOptions):
     vertex_semantics: Semantics = option(
         Semantics({}), "Names vertex inputs, by location, in place of TEXCOORDn."
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class SwizzleOptions(TextOptions):
     swizzle_textures: bool = option(False, "Applies a component mapping from the host to each texture.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MslOptions(SwizzleOptions):
     platform: Literal["macos", "ios"] = option("macos", "Decides which version of MSL has which feature.")
     argument_buffers: bool = option(False, "Passes each descriptor set as an argument buffer.")
@@ -102,7 +114,7 @@ class MslOptions(SwizzleOptions):
     swizzle_buffer_index: int = option(30, "Where the buffer of component mappings is bound.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class WgslOptions(SwizzleOptions):
     image_formats: Formats = option(
         Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
@@ -110,7 +122,7 @@ class WgslOptions(SwizzleOptions):
     texel_buffer_width: int = option(4096, "Of the 2D textures that stand in for texel buffers.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GlslOptions(SwizzleOptions):
     flip_fragment_y: bool = option(False, "Lets fragment shaders see a flipped picture as in Vulkan.")
     remap_depth: bool = option(False, "Maps clip-space depth from Vulkan's 0..1 to OpenGL's -1..1.")

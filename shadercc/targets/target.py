@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
+from shadercc.frontends.recipe import Recipe
 from shadercc.targets.option_values import checked
 from shadercc.targets.options import (
     GlslOptions,
@@ -76,6 +78,9 @@ class Target:
                 values[name] = type(value)({**getattr(self.options, name), **value})
         return Target(self.language, self.name, **{**self._given, **values})
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # enough to tell a build's targets apart, and they are in many keys
+
     def __repr__(self) -> str:
         named: dict[str, object] = {} if self.name == self.language else {"name": self.name}
         settings = (f", {key}={value!r}" for key, value in (named | changed_options(self)).items())
@@ -105,9 +110,20 @@ def without_native(target: Target) -> Target:
     return _without(target, target.name, *_NATIVE_OPTIONS)
 
 
+@lru_cache(256)
 def for_translation(target: Target) -> Target:
     """With only what matters once there is SPIR-V, so that targets which give the same code are equal."""
     return _without(target, None, *_NATIVE_OPTIONS, *SOURCE_OPTIONS)
+
+
+def with_source_options(recipe: Recipe, options: Options) -> Recipe:
+    if recipe.language == "spirv":
+        return recipe
+    return recipe.with_defines(options.defines)._replace(
+        optimize=recipe.optimize or options.optimize,
+        debug_info=recipe.debug_info or options.debug_info,
+        vulkan_version=options.vulkan_version or recipe.vulkan_version,
+    )
 
 
 def over_shared_options(targets: list[Target], options: Mapping[str, object]) -> list[Target]:
