@@ -12,6 +12,7 @@ from shadercc.errors import Message, OptionError, Place, ShaderError, messages_o
 from shadercc.frontends.dispatch import checked_front_end, compile_source
 from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe, checked_language, front_end_for, language_of, stage_named
+from shadercc.garbage import not_collecting
 from shadercc.ir.shader import Shader
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
@@ -55,6 +56,7 @@ class Module:
             self._compiled[recipe] = compile_source(recipe, self._data, self._read)
         return self._compiled[recipe]
 
+    @not_collecting()
     def _source(self, recipe: Recipe, constants: Constants = _NO_CONSTANTS) -> Source:
         recipe = self._recipe if recipe.language == "spirv" else recipe
         if recipe not in self._modules:
@@ -72,6 +74,7 @@ class Module:
         recipe = self._recipe_for(entry_point, options)
         return self._source(recipe, options.constants).lifted(recipe.selector)
 
+    @not_collecting()
     def _emit(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> Emitted:
         source = self._source(recipe, target.options.constants)
         if target.options.bindings == "sdl3" and linkage is None:  # which has to know how textures are used

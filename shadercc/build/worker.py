@@ -8,7 +8,7 @@ import threading
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
-from shadercc.build.garbage import collect_garbage_rarely
+from shadercc.garbage import collect_garbage_rarely
 
 
 def _listen(questions: BinaryIO, inbox: SimpleQueue[Any]) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from shadercc import __version__
-from shadercc.build.garbage import collect_garbage_rarely
 from shadercc.errors import Interrupted, OptionError, ShaderError
+from shadercc.garbage import collect_garbage_rarely
 
 _MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor")
 

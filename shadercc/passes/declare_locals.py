@@ -25,7 +25,7 @@ def declare_locals(shader: Shader) -> None:
     shader.ops.add(Op.DECLARE)
     for function in shader.functions:
         spans: dict[Variable, tuple[_Site, _Site]] = {}
-        _find_uses(function.body, None, spans)
+        _find_uses(function.body, [], spans)
         before: dict[Node, list[Node]] = {}
         instead: dict[Node, Node] = {}
         for variable, (first, last) in spans.items():
@@ -40,23 +40,22 @@ def declare_locals(shader: Shader) -> None:
         _insert(function.body, before, instead)
 
 
-def _find_uses(block: Block, outer: _Site | None, spans: dict[Variable, tuple[_Site, _Site]]) -> None:
+def _find_uses(block: Block, around: list[_Site], spans: dict[Variable, tuple[_Site, _Site]]) -> None:
+    """`around` has the statements that the block is in, outermost first."""
+    outer = around[-1] if around else None
     for statement in block:
-        site = _Site(statement, block, outer, outer.depth + 1 if outer else 0)
+        around.append(_Site(statement, block, outer, len(around)))
         for value in mentions(statement):
             if isinstance(value, Variable) and value.storage is Storage.LOCAL:
-                spans[value] = _in_one_block(spans[value][0], site) if value in spans else (site, site)
+                first = spans[value][0] if value in spans else around[-1]
+                while first.outer and (
+                    first.depth >= len(around) or first.block is not around[first.depth].block
+                ):
+                    first = first.outer
+                spans[value] = first, around[first.depth]
         for inner in statement.blocks if isinstance(statement, Construct) else ():
-            _find_uses(inner, site, spans)
-
-
-def _in_one_block(first: _Site, last: _Site) -> tuple[_Site, _Site]:
-    while first.block is not last.block:
-        if first.depth >= last.depth:
-            first = first.outer or first
-        else:
-            last = last.outer or last
-    return first, last
+            _find_uses(inner, around, spans)
+        around.pop()
 
 
 def _defines(statement: Node, variable: Variable) -> bool:

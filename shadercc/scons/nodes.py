@@ -18,6 +18,8 @@ from SCons.Util import hash_collect
 
 from shadercc.build.files import unfinished
 
+_NONE: Any = frozenset()
+
 
 class _Output(File):  # type: ignore[misc]  # SCons has no type stubs
     __slots__ = ()
@@ -97,8 +99,15 @@ class _Sibling(_Output):
 
     __slots__ = ()
 
-    def _keep_own_record(self) -> None:
+    def slim_down(self: Any) -> None:
+        """Empty sets are a third of a node's memory."""
+        first = self.target_peers[0]
+        self.sources, self.sources_set = first.sources, first.sources_set
+        self.depends_set = self.ignore_set = self.waiting_s_e = _NONE
+
+    def _keep_own_record(self: Any) -> None:
         self.__class__ = _Recorded
+        self.depends_set, self.ignore_set = set(), set()
         self.target_peers.append(self)
 
     def add_dependency(self, depend: Any) -> None:
@@ -108,6 +117,10 @@ class _Sibling(_Output):
     def add_prerequisite(self, prerequisite: Any) -> None:
         self._keep_own_record()
         self.add_prerequisite(prerequisite)
+
+    def add_ignore(self, depend: Any) -> None:
+        self._keep_own_record()
+        self.add_ignore(depend)
 
     def set_local(self) -> None:
         self._keep_own_record()
@@ -121,6 +134,10 @@ class _Sibling(_Output):
 
     def get_cachedir_bsig(self) -> Any:
         return hash_collect([self.target_peers[0].get_cachedir_bsig(), self.get_internal_path()])
+
+    def push_to_cache(self) -> None:
+        if self.get_build_env().get_CacheDir().is_enabled():  # SCons would look at the disk first
+            super().push_to_cache()
 
     def is_up_to_date(self) -> bool:
         return True
@@ -159,6 +176,8 @@ class _SharedExecutor(Executor):  # type: ignore[misc]
     def get_all_targets(self) -> Any:
         return self.batches[0].targets
 
+    get_action_targets = get_all_targets
+
     def get_all_children(self) -> list[Any]:
         return list(dict.fromkeys(child for each in self._recorded() for child in each.children()))
 
@@ -181,8 +200,10 @@ def share_one_record(targets: list[Any], when_current: Callable[[], None]) -> No
     first.get_executor().__class__ = _SharedExecutor
     first.attributes.recorded_files, first.attributes.when_current = targets, when_current
     for node in targets:
-        has_own = node is not first and bool(node.depends or node.prerequisites)
+        has_own = node is not first and bool(node.depends or node.prerequisites or node.ignore)
         node.__class__ = _Recorded if has_own or node is first else _Sibling
         node.target_peers = recorded
         node.set_precious()  # SCons would delete it first, and so change the time of an unchanged one
         recorded += [node] * has_own
+        if isinstance(node, _Sibling):
+            node.slim_down()

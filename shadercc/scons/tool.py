@@ -9,13 +9,13 @@ from typing import Any
 
 from SCons.Util import flatten
 
-from shadercc.build.garbage import collect_garbage_rarely
 from shadercc.build.plan import Input, Plan, code_suffix, input_of, program_inputs
 from shadercc.build.progress import LONG_BUILD
 from shadercc.build.variants import Variants
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import checked_language, front_end_for, stage_named
+from shadercc.garbage import collect_garbage_rarely
 from shadercc.scons.actions import NativeAction, TranslateAction
 from shadercc.scons.outputs import KINDS, Origin, ShaderNodes, origin_of
 from shadercc.scons.pool import stop_on_signals

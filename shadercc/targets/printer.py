@@ -47,6 +47,7 @@ _ABOVE_COMPARISONS = BINARY_OPERATORS[Op.SHL][1]
 _ASSIGNABLE = _BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
 _LONGEST_PARAMETER_LIST = 80
 INDENT = "    "
+_DEEPEST_INDENT = 160  # or the text would grow with the square of the nesting
 
 
 class Printer(ABC):
@@ -302,9 +303,10 @@ class Printer(ABC):
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
-        self._indent += INDENT
+        outer = self._indent
+        self._indent = (outer + INDENT)[:_DEEPEST_INDENT]
         yield
-        self._indent = self._indent.removesuffix(INDENT)
+        self._indent = outer
 
     def indented(self, block: Block) -> None:
         with self.deeper():
