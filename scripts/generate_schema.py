@@ -1,7 +1,7 @@
 """Prints the JSON Schema of reflection: python scripts/generate_schema.py > docs/reflection.schema.json"""
 
 import json
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -22,7 +22,7 @@ def _describe(hint: Any, definitions: dict[str, Any]) -> dict[str, Any]:
         return {"anyOf": [_describe(each, definitions) for each in choices]}
     if hint.__name__ not in definitions:
         properties: dict[str, Any] = {}
-        names = [each.name for each in fields(hint)]
+        names = [each.name for each in fields(hint) if each.default is MISSING]  # older files lack the others
         definitions[hint.__name__] = {"type": "object", "required": names, "properties": properties}
         properties |= {name: _describe(each, definitions) for name, each in get_type_hints(hint).items()}
     return {"$ref": f"#/$defs/{hint.__name__}"}

@@ -7,10 +7,11 @@ from functools import cache, partial
 
 from shadercc.build.plan import Output, Plan
 from shadercc.build.report import Report
-from shadercc.build.stage_checks import Stage, counterpart, feeds_fragments, mismatches
+from shadercc.build.stage_checks import Stage, counterpart, mismatches, neighbours, type_at_vertex
 from shadercc.build.variants import axes_of, variants_of
 from shadercc.errors import OptionError, Place, suggestion
 from shadercc.frontends.recipe import STAGES
+from shadercc.ir.shader import Primitives
 from shadercc.reflect.linkage import Key, Linkage
 from shadercc.reflect.model import StageVariable
 from shadercc.targets.survey import Declared, shared_by
@@ -74,24 +75,42 @@ def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequen
         )
         for at in range(len(stages))
     ]
-    if not feeds_fragments(stages):
-        return found
-    outputs, inputs = stages[0].survey.outputs, stages[1].survey.inputs
-    matched = [each for each in inputs if (output := counterpart(each, outputs)) and output.type == each.type]
-    dropped = tuple((each.location, each.component) for each in inputs if each not in matched)
-    return [
-        found[0]._replace(as_read=tuple(replace(each, name="") for each in matched)),
-        found[1]._replace(
-            dropped=dropped, added=tuple(_needed(outputs, matched)), invariant=stages[0].survey.invariant
-        ),
-    ]
+    for writer, reader in neighbours(stages):
+        before, at = stages.index(writer), stages.index(reader)
+        outputs, inputs = writer.survey.outputs, reader.survey.inputs
+        matched = [each for each in inputs if _is_written(each, outputs)]
+        is_last = reader.survey.stage == "fragment"
+        added = _needed(outputs, matched) if is_last else (e for e in outputs if not counterpart(e, matched))
+        found[before] = found[before]._replace(
+            as_read=tuple(replace(each, name="") for each in matched), is_last=is_last
+        )
+        found[at] = found[at]._replace(
+            dropped=tuple((each.location, each.component) for each in inputs if each not in matched),
+            added=tuple(added),
+            invariant=writer.survey.invariant,
+        )
+        if writer.survey.stage == "tessellation_control":  # either may say how to tessellate
+            pairs = zip(writer.survey.primitives, reader.survey.primitives, strict=True)
+            both = Primitives._make(theirs or ours for theirs, ours in pairs)
+            found[before], found[at] = (found[each]._replace(primitives=both) for each in (before, at))
+    return found
+
+
+def _is_written(input: StageVariable, outputs: Sequence[StageVariable]) -> bool:
+    output = counterpart(input, outputs)
+    return output is not None and (type_at_vertex(output), output.rate) == (type_at_vertex(input), input.rate)
 
 
 def _needed(outputs: Sequence[StageVariable], inputs: Sequence[StageVariable]) -> Iterator[StageVariable]:
     """WebGPU compares the types of whole locations, and Direct3D those of all up to the last that is read."""
     by_location = {each.location or 0: each for each in inputs}
     for output in outputs:
-        if counterpart(output, inputs) or output.type.array or output.type.columns > 1:
+        if (
+            counterpart(output, inputs)
+            or type_at_vertex(output).array
+            or output.type.columns > 1
+            or output.stream
+        ):
             continue
         if neighbour := by_location.get(output.location or 0):
             yield replace(output, interpolation=neighbour.interpolation, sampling=neighbour.sampling)

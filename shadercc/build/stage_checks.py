@@ -1,8 +1,8 @@
 """Checks the stages of one variant against each other."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
 
 from shadercc.errors import Message, Place
 from shadercc.frontends.logs import Semantic
@@ -10,8 +10,16 @@ from shadercc.reflect.model import BlockMember, DataType, StageVariable
 from shadercc.targets.survey import Declared, Survey
 
 _PARTS = {"combined_texture", "texture", "sampler"}  # a combined descriptor serves all three
-_ALONE = ("compute",)
-_REPEATABLE = ("intersection", "any_hit", "closest_hit", "miss", "callable")
+_CLASSIC = ("vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment")
+_RAYS = ("ray_generation", "intersection", "any_hit", "closest_hit", "miss", "callable")
+_PIPELINES = (_CLASSIC, ("task", "mesh", "fragment"), _RAYS)
+_FEEDERS = {
+    "tessellation_control": ("vertex",),
+    "tessellation_evaluation": ("tessellation_control",),
+    "geometry": ("vertex", "tessellation_evaluation"),
+    "fragment": ("vertex", "tessellation_evaluation", "geometry", "mesh"),
+}
+_MADE_OF = {"triangles": "triangles", "quads": "triangles", "isolines": "lines"}
 
 
 @dataclass(frozen=True)
@@ -40,18 +48,42 @@ def mismatches(stages: Sequence[Stage]) -> Iterator[Message]:
     """Takes them in the order of the pipeline."""
     for first, second in combinations(stages, 2):
         causes = [*_kinds(first, second)] or [*_resources(first, second)]
-        causes += _varyings(first, second) if feeds_fragments(stages) else ()
+        causes += _varyings(first, second) if (first, second) in neighbours(stages) else ()
+        causes += _work(first, second)
         yield from (Message("error", cause, Place(second.file)) for cause in causes)
 
 
-def feeds_fragments(stages: Sequence[Stage]) -> bool:
-    return [each.survey.stage for each in stages] == ["vertex", "fragment"]
+def neighbours(stages: Sequence[Stage]) -> list[tuple[Stage, Stage]]:
+    """Those of which one writes the other's inputs."""
+    return [
+        pair for pair in pairwise(stages) if pair[0].survey.stage in _FEEDERS.get(pair[1].survey.stage, ())
+    ]
 
 
 def _kinds(first: Stage, second: Stage) -> Iterator[str]:
     kinds = (first.survey.stage, second.survey.stage)
-    if (kinds[0] == kinds[1] and kinds[0] not in _REPEATABLE) or any(each in _ALONE for each in kinds):
+    is_repeated = kinds[0] == kinds[1] and kinds[0] not in _RAYS
+    if is_repeated or not any(set(kinds) <= set(each) for each in _PIPELINES):
         yield f"{first} and {second} cannot be in one program"
+
+
+def _work(first: Stage, second: Stage) -> Iterator[str]:
+    """What one stage hands the next besides varyings."""
+    before, own = first.survey.primitives, second.survey.primitives
+    match first.survey.stage, second.survey.stage:
+        case "tessellation_control", "tessellation_evaluation":
+            for name, theirs, ours in zip(own._fields, before, own, strict=True):
+                if theirs and ours and theirs != ours:
+                    yield f"the tessellator's {name} is {ours} here, but {theirs} in {first}"
+        case "tessellation_evaluation", "geometry" if made := before.output or _MADE_OF.get(before.input):
+            yield from [f"it takes {own.input}, but {first} makes {made}"] * (made != own.input)
+        case "task", "mesh" if (second.survey.task_payload or 0) > (first.survey.task_payload or 0):
+            sizes = second.survey.task_payload, first.survey.task_payload or 0
+            yield f"its payload has {sizes[0]} bytes, but {first} passes {sizes[1]}"
+
+
+def type_at_vertex(variable: StageVariable) -> DataType:
+    return replace(variable.type, array=variable.type.array[variable.arrayed :])
 
 
 def _type_name(type: DataType) -> str:
@@ -80,10 +112,19 @@ def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
             yield f"{subject} is not an output of {writer}{hint}"
         elif wanted and written and wanted != written:
             yield f"{subject} is {wanted}, but {writer} writes {written} there; declare them in one order"
-        elif output.type != input.type:
-            yield f"{subject} is {_type_name(input.type)}, but {writer} writes {_type_name(output.type)}"
-        elif output.interpolation != input.interpolation and input.type.scalar.startswith("float"):
+        elif (theirs := type_at_vertex(output)) != (ours := type_at_vertex(input)):
+            yield f"{subject} is {_type_name(ours)}, but {writer} writes {_type_name(theirs)}"
+        elif output.rate != input.rate:
+            yield f"{subject} is for each {input.rate}, but {writer} writes one for each {output.rate}"
+        elif output.stream and reader.survey.stage == "fragment":
+            yield f"{subject} is in stream {output.stream} of {writer}, which is not rasterised"
+        elif output.interpolation != input.interpolation and _is_interpolated(input, reader):
             yield f"{subject} is {input.interpolation}, but {writer} has it {output.interpolation}"
+
+
+def _is_interpolated(input: StageVariable, reader: Stage) -> bool:
+    is_blended = reader.survey.stage == "fragment" and input.rate == "vertex" and not input.arrayed
+    return is_blended and input.type.scalar.startswith("float")
 
 
 def _resources(first: Stage, second: Stage) -> Iterator[str]:

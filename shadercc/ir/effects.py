@@ -4,8 +4,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from shadercc.ir.nodes import Call, Function, Node, is_place, root, walk
-from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, SUBGROUP_OPS, Op
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, RAY_QUERY_OPS, STAGE_OPS, SUBGROUP_OPS, Op
+from shadercc.ir.values import PAYLOAD_STORAGES, Storage, Value, Variable
 
 
 class Shared(Enum):
@@ -13,6 +13,7 @@ class Shared(Enum):
 
     DEVICE = auto()  # storage buffers and images, any of which may alias any other
     WORKGROUP = auto()
+    STAGE = auto()  # what other invocations or stages see: payloads, and the outputs of several vertices
     INVOCATIONS = auto()  # which invocations are running here, and which are helpers
 
 
@@ -31,23 +32,32 @@ _FIXED = {
     **dict.fromkeys(DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS, Effects(reads=_INVOCATIONS)),
     **dict.fromkeys((Op.QUERY_LOD, Op.IS_HELPER), Effects(reads=_INVOCATIONS)),
     **dict.fromkeys((Op.KILL, Op.DEMOTE), Effects(writes=_INVOCATIONS)),
-    Op.BARRIER: Effects(writes=frozenset(Shared)),
+    **dict.fromkeys((Op.BARRIER, *STAGE_OPS), Effects(writes=frozenset(Shared))),
 }
 # These may write results to local variables among their operands.
 _OUTPUTS = frozenset({Op.MUL_EXTENDED, Op.MODF, Op.FREXP, Op.SAMPLE, Op.GATHER, Op.FETCH, Op.READ})
 _SHARED_STORAGE = {
     Storage.STORAGE_BUFFER: Shared.DEVICE,
     Storage.HANDLE: Shared.DEVICE,
+    Storage.DEVICE_MEMORY: Shared.DEVICE,
     Storage.WORKGROUP: Shared.WORKGROUP,
+    **dict.fromkeys(PAYLOAD_STORAGES, Shared.STAGE),
 }
-_READ_ONLY = frozenset({Storage.INPUT, Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST})
-HAS_EFFECTS = frozenset({*_FIXED, *_OUTPUTS, *ATOMICS, Op.LOAD, Op.STORE, Op.WRITE, Op.CALL})
+_READ_ONLY = frozenset(
+    {Storage.INPUT, Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST, Storage.SHADER_RECORD}
+)
+HAS_EFFECTS = frozenset({*_FIXED, *_OUTPUTS, *ATOMICS, *RAY_QUERY_OPS, Op.LOAD, Op.STORE, Op.WRITE, Op.CALL})
 
 
 def state_of(place: Value) -> frozenset[State]:
     variable = root(place)
+    varying = variable.varying
     if variable.storage in _READ_ONLY:
-        return _INVOCATIONS if variable.varying.builtin == "HelperInvocation" else _NONE
+        # Tracing may move an invocation to another subgroup, and reporting a hit shortens the ray.
+        is_volatile = bool(varying.builtin) and "volatile" in variable.qualifiers
+        return _INVOCATIONS if is_volatile or varying.builtin in ("HelperInvocation", "RayTmaxKHR") else _NONE
+    if varying.arrayed or varying.patch or varying.stream is not None:
+        return frozenset({Shared.STAGE})
     return frozenset({_SHARED_STORAGE.get(variable.storage, variable)})
 
 
@@ -75,6 +85,9 @@ class EffectsOf:
             return Effects(reads, (reads if is_volatile else _NONE) | _outputs(node))
         if op is Op.STORE or op is Op.WRITE or op in ATOMICS:
             return Effects(writes=state_of(node.args[0]) | _outputs(node))
+        if op in RAY_QUERY_OPS:
+            query = state_of(node.args[0])
+            return Effects(query, _outputs(node)) if op is Op.RAY_QUERY_GET else Effects(writes=query)
         if isinstance(node, Call):
             return self._of_call(node)
         if op in _FIXED:

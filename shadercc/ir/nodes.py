@@ -103,6 +103,17 @@ class Barrier(Node):
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class RayProperty(Node):
+    what: str  # as SPIR-V names it after OpRayQueryGet and Intersection, such as "T" or "RayFlags"
+    committed: bool | None  # or else the candidate; None where there is no choice
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
+class Printf(Node):
+    format: str
+
+
+@dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Intrinsic(Node):
     """A call to one of the target's own functions. It has the effects of its `op`."""
 

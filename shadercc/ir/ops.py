@@ -199,6 +199,27 @@ class Op(IntEnum):
     QUAD_SWAP_DIAGONAL = auto()
     REDUCE = auto()
 
+    # Stages. Their integers are unsigned, but for streams.
+    EMIT_VERTEX = auto()  # constant stream; leaves every output undefined
+    END_PRIMITIVE = auto()  # constant stream
+    SET_MESH_OUTPUTS = auto()  # vertices, primitives
+    BEGIN_INTERLOCK = auto()
+    END_INTERLOCK = auto()
+    SUBGROUP_CLOCK = auto()  # two words, the low one first
+    DEVICE_CLOCK = auto()
+    PRINTF = auto()
+
+    # Rays. A scene is a place, or the address of one. Integers are unsigned.
+    TRACE_RAY = auto()  # scene, flags, mask, table offset, stride, miss, origin, min, direction, max, payload
+    EXECUTE_CALLABLE = auto()  # index, place of its data
+    REPORT_INTERSECTION = auto()  # distance, kind
+    RAY_QUERY_START = auto()  # place, scene, flags, mask, origin, min, direction, max
+    RAY_QUERY_PROCEED = auto()  # place, as for all that follow
+    RAY_QUERY_TERMINATE = auto()
+    RAY_QUERY_GENERATE = auto()  # place, distance
+    RAY_QUERY_CONFIRM = auto()
+    RAY_QUERY_GET = auto()
+
     # Control.
     CALL = auto()
     IF = auto()
@@ -208,7 +229,10 @@ class Op(IntEnum):
     BREAK = auto()
     CONTINUE = auto()
     RETURN = auto()
-    KILL = auto()  # ends the invocation
+    KILL = auto()  # ends the invocation, as do the next three, from any function
+    EMIT_MESH_TASKS = auto()  # x, y, z, and the payload if there is one
+    IGNORE_INTERSECTION = auto()
+    TERMINATE_RAY = auto()
     UNREACHABLE = auto()
     DEFINE = auto()  # specialisation constant, value
     DECLARE = auto()  # local variable, optional first value; only just before printing
@@ -225,4 +249,6 @@ INTERPOLATIONS = _span(Op.INTERPOLATE_AT_CENTROID, Op.INTERPOLATE_AT_OFFSET)
 IMAGE_OPS = _span(Op.SAMPLE, Op.QUERY_LOD) | {Op.TEXEL}
 ATOMICS = _span(Op.ATOMIC_LOAD, Op.ATOMIC_XOR)
 SUBGROUP_OPS = _span(Op.ELECT, Op.REDUCE)
+RAY_QUERY_OPS = _span(Op.RAY_QUERY_START, Op.RAY_QUERY_GET)
+STAGE_OPS = _span(Op.EMIT_VERTEX, Op.REPORT_INTERSECTION) | _span(Op.EMIT_MESH_TASKS, Op.TERMINATE_RAY)
 TERMINATORS = _span(Op.BREAK, Op.UNREACHABLE)

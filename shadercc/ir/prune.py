@@ -9,7 +9,7 @@ from shadercc.ir.nodes import Block, Call, Construct, Function, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.values import INTERFACE_STORAGES, Value
 
 
 def prune(shader: Shader) -> dict[Value, int]:
@@ -18,11 +18,8 @@ def prune(shader: Shader) -> dict[Value, int]:
     pruner.function(shader.entry)
     pruner.block(shader.definitions)
     shader.functions = pruner.functions
-    # The other stage may expect an input or output that this one does not use.
     shader.globals = [
-        variable
-        for variable in shader.globals
-        if variable in pruner.uses or variable.storage in (Storage.INPUT, Storage.OUTPUT)
+        each for each in shader.globals if each in pruner.uses or each.storage in INTERFACE_STORAGES
     ]
     return pruner.uses
 

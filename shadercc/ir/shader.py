@@ -3,11 +3,13 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from shadercc.errors import Place
+from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, place_of, walk
 from shadercc.ir.ops import Op
-from shadercc.ir.types import Type, Varying
+from shadercc.ir.types import Struct, Type, Varying
 from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable, copied
 from shadercc.spirv.module import Instruction
 
@@ -29,11 +31,37 @@ class Stage(StrEnum):
     CALLABLE = "callable"
 
 
+WORKGROUP_STAGES = (Stage.COMPUTE, Stage.TASK, Stage.MESH)
+RAY_STAGES = tuple(Stage)[tuple(Stage).index(Stage.RAY_GENERATION) :]
+
+
+class Primitives(NamedTuple):
+    """Of a geometry, tessellation or mesh shader. What it does not say is empty or zero."""
+
+    input: str = ""  # points, lines, triangles, each of the two with _adjacency; or quads or isolines
+    output: str = ""  # points, line_strip, triangle_strip; a mesh's lines or triangles
+    vertices: int = 0  # the most that it writes; of a patch, its control points
+    primitives: int = 0
+    invocations: int = 0
+    spacing: str = ""  # equal, fractional_even or fractional_odd
+    winding: str = ""  # cw or ccw, with the domain's origin at the upper left
+
+    @property
+    def input_vertices(self) -> int:
+        """Of a geometry shader."""
+        return {"points": 1, "lines": 2, "lines_adjacency": 4, "triangles_adjacency": 6}.get(self.input, 3)
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Shader:
     stage: Stage
     entry: Function
-    modes: frozenset[str] = frozenset()  # SPIR-V's execution modes that take no operands
+    modes: frozenset[str] = frozenset()  # the names of SPIR-V's execution modes
+    primitives: Primitives = Primitives()
+    controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence
+    features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
+    shader_record: Struct | None = None  # as the source lays it out
+    is_last: bool = True  # before the rasteriser, as far as its program tells
     workgroup_size: tuple[Value, ...] = ()
     functions: list[Function] = field(default_factory=list)
     globals: list[Variable] = field(default_factory=list)
@@ -77,6 +105,9 @@ class Shader:
             if variable.supplies == supplies and variable.resource is resource:
                 return variable
         return self.add(Variable(type, Storage.HOST, supplies=supplies, resource=resource))
+
+    def note(self, feature: Feature, origin: Instruction | None) -> None:
+        self.features.setdefault(feature, origin)
 
     def warn(self, origin: Instruction | None, cause: str) -> None:
         if cause not in self.warnings:

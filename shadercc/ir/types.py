@@ -123,6 +123,14 @@ class Array(Type):
         return f"array<{self.element}, {self.count}>" if self.count else f"array<{self.element}>"
 
 
+class Feedback(NamedTuple):
+    """Transform feedback captures an output that has an offset."""
+
+    buffer: int | None = None
+    stride: int | None = None
+    offset: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Varying:
     """How a stage input or output meets the pipeline."""
@@ -135,6 +143,11 @@ class Varying:
     sampling: str = "center"  # or "centroid", "sample"
     invariant: bool = False
     semantic: str = ""  # set by targets that link by one
+    arrayed: bool = False  # its outermost array counts vertices, or a mesh's primitives
+    patch: bool = False
+    per_primitive: bool = False
+    stream: int | None = None  # of a geometry shader's output
+    feedback: Feedback = Feedback()
 
 
 class Strides(NamedTuple):
@@ -158,6 +171,7 @@ class Member:
     qualifiers: frozenset[str] = frozenset()  # readonly, writeonly, coherent, volatile, restrict
     varying: Varying = Varying()
     size: int = 0  # where it is stretched to take more bytes than its type
+    is_address: bool = False  # the source has pointers for these pairs of words
 
 
 class Struct(Type):
@@ -226,6 +240,15 @@ class Sampler(Type):
 
     def __str__(self) -> str:
         return "sampler" if self is SAMPLER else "comparison_sampler"
+
+
+class Opaque(Type):
+    """Like an image, it is only ever a place."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return "AccelerationStructureKHR" if self is ACCELERATION_STRUCTURE else "RayQueryKHR"
 
 
 class Foreign(Type):
@@ -323,3 +346,6 @@ UINT = scalar(Kind.UINT, 32)
 FLOAT = scalar(Kind.FLOAT, 32)
 SAMPLER = Sampler()
 COMPARISON_SAMPLER = Sampler()
+UINT64 = scalar(Kind.UINT, 64)
+UVEC2 = vector(UINT, 2)
+ACCELERATION_STRUCTURE, RAY_QUERY = Opaque(), Opaque()

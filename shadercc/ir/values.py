@@ -118,10 +118,28 @@ class Storage(StrEnum):
     PUSH_CONSTANTS = "push_constants"
     HANDLE = "handle"  # images and samplers
     HOST = "host"  # a value that the target lacks, so the host supplies it
+    DEVICE_MEMORY = "device_memory"  # an array of blocks whose index is an address, as two words
+    TASK_PAYLOAD = "task_payload"
+    RAY_PAYLOAD = "ray_payload"
+    INCOMING_RAY_PAYLOAD = "incoming_ray_payload"
+    CALLABLE_DATA = "callable_data"
+    INCOMING_CALLABLE_DATA = "incoming_callable_data"
+    HIT_ATTRIBUTE = "hit_attribute"
+    SHADER_RECORD = "shader_record"
 
 
 BLOCK_STORAGES = frozenset({Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER, Storage.PUSH_CONSTANTS})
 RESOURCE_STORAGES = BLOCK_STORAGES | {Storage.HANDLE}
+LAID_OUT_STORAGES = BLOCK_STORAGES | {Storage.DEVICE_MEMORY, Storage.SHADER_RECORD}
+PAYLOAD_STORAGES = frozenset(
+    {Storage.TASK_PAYLOAD, Storage.RAY_PAYLOAD, Storage.INCOMING_RAY_PAYLOAD}
+    | {Storage.CALLABLE_DATA, Storage.INCOMING_CALLABLE_DATA, Storage.HIT_ATTRIBUTE}
+)
+# Another stage may expect these, even where this one does not use them.
+INTERFACE_STORAGES = PAYLOAD_STORAGES - {Storage.RAY_PAYLOAD, Storage.CALLABLE_DATA} | {
+    Storage.INPUT,
+    Storage.OUTPUT,
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -200,6 +218,7 @@ class Variable(Value):
     supplies: str = ""  # what a HOST variable holds
     element: int | None = None  # of its resource's array, where each is declared by itself
     holder: "Variable | None" = None  # a struct that the target declares it in
+    alignment: int = 16  # that every address of DEVICE_MEMORY has
 
     @property
     def is_descriptor_array(self) -> bool:

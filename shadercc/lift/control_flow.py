@@ -15,16 +15,10 @@ from shadercc.ir.values import Constant, Value, Variable, constant
 from shadercc.lift.frame import Frame, Handlers
 from shadercc.lift.graph import BasicBlock
 from shadercc.lift.index import Index
+from shadercc.lift.pointers import free_indices
 
 MAX_NESTING = 1023  # SPIR-V's own limit
 _MOST_ELSE_LEVELS = 16
-_LEAVES = {
-    "OpReturn": Op.RETURN,
-    "OpReturnValue": Op.RETURN,
-    "OpKill": Op.KILL,
-    "OpTerminateInvocation": Op.KILL,
-    "OpUnreachable": Op.UNREACHABLE,
-}
 
 
 @dataclass(slots=True)
@@ -80,8 +74,8 @@ class ControlFlow:
         frame.origin = terminator
         if terminator is block.label:
             raise terminator.error("this block does not end with a branch or a return")
-        if terminator.name in _LEAVES:
-            frame.emit(_LEAVES[terminator.name], VOID, *frame.operands())
+        if not block.successors:
+            frame.run(terminator, self._handlers)
             return None
         if len(set(block.successors)) == 1:
             return self._edge(block, block.successors[0])
@@ -210,13 +204,17 @@ class ControlFlow:
 
     def _store_phis(self, source: BasicBlock, label: int) -> None:
         """Phis copy simultaneously, so every value is read before any is written."""
-        frame, copies = self._frame, []
+        frame, copies = self._frame, list[tuple[int, Variable, Value]]()
         for phi in self._blocks[label].phis:
             frame.origin = phi
             incoming = dict(zip(phi.words[1::2], phi.words[::2], strict=True)).get(source.label.id)
             if incoming is None:
                 raise phi.error("OpPhi has no value for one of the blocks that branch to it")
-            variable, definition = self._phi_variable(phi.id), frame.index.definition(incoming, phi)
+            definition = frame.index.definition(incoming, phi)
+            if frame.is_pointer(incoming) and not frame.is_address(phi.id):
+                copies += ((definition.position, *each) for each in self._index_copies(phi.id, incoming))
+                continue
+            variable = self._phi_variable(phi.id)
             if incoming != phi.id and definition.name != "OpUndef":
                 value = _known_on_edge(source, label, incoming, frame.index) or frame.value(incoming)
                 copies.append((definition.position, variable, value))
@@ -224,6 +222,13 @@ class ControlFlow:
         for _, variable, value in sorted(copies, key=lambda copy: copy[0]):
             frame.store(variable, value)
         frame.origin = source.terminator
+
+    def _index_copies(self, id: int, incoming: int) -> list[tuple[Variable, Value]]:
+        """A phi of pointers has a variable for each index that may differ."""
+        frame, pointer = self._frame, self._frame.pointer(incoming)
+        like, variables = frame.pointer_phis.setdefault(id, (pointer, {}))
+        indices = free_indices(frame, pointer, like)
+        return [(variables.setdefault(at, frame.local(each.type)), each) for at, each in indices.items()]
 
     def _phi_variable(self, id: int) -> Variable:
         frame = self._frame

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from shadercc.ir import types
+from shadercc.ir.features import Feature
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Strides, Type, Varying
 from shadercc.ir.values import RESOURCE_STORAGES, Constant, Resource, SpecConstant, Storage, Value, Variable
 from shadercc.lift.constants import lift_constant
 from shadercc.lift.index import Decorations, Index
+from shadercc.lift.varyings import fit_to_stage, number, varying_of
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
 
@@ -23,6 +25,13 @@ _STORAGES = {
     "PushConstant": Storage.PUSH_CONSTANTS,
     "Workgroup": Storage.WORKGROUP,
     "Private": Storage.PRIVATE,
+    "TaskPayloadWorkgroupEXT": Storage.TASK_PAYLOAD,
+    "RayPayloadKHR": Storage.RAY_PAYLOAD,
+    "IncomingRayPayloadKHR": Storage.INCOMING_RAY_PAYLOAD,
+    "CallableDataKHR": Storage.CALLABLE_DATA,
+    "IncomingCallableDataKHR": Storage.INCOMING_CALLABLE_DATA,
+    "HitAttributeKHR": Storage.HIT_ATTRIBUTE,
+    "ShaderRecordBufferKHR": Storage.SHADER_RECORD,
 }
 _DIMENSIONS = {
     "1D": Dimension.D1,
@@ -48,6 +57,8 @@ class Declarations:
         self.types: dict[int, Type] = {}
         self.constants: dict[int, Value] = {}
         self.variables: dict[int, Variable] = {}
+        self.added: list[Variable] = []  # globals that the module does not have as such
+        self._memories: dict[int, Variable] = {}
         self._unfinished: set[int] = set()
 
     def type(self, id: int, user: Instruction) -> Type:
@@ -58,6 +69,42 @@ class Declarations:
 
     def variable(self, id: int, user: Instruction) -> Variable:
         return self.variables.get(id) or self._lift(self.variables, self._variable, id, user)
+
+    def add(self, variable: Variable) -> Variable:
+        self.added.append(variable)
+        return variable
+
+    def builtin(self, name: str, type: Type, user: Instruction) -> Variable:
+        """An input that the module need not declare. Its own may differ in signedness."""
+        for id, each in self.index.globals.items():
+            if (
+                each.name == "OpVariable"
+                and varying_of(self.index.decorations(id), self.shader).builtin == name
+            ):
+                return self.variable(id, user)
+        own = (each for each in self.added if each.varying.builtin == name)
+        return next(own, None) or self.add(Variable(type, Storage.INPUT, user, varying=Varying(builtin=name)))
+
+    def is_address(self, type_id: int) -> bool:
+        type = self.index.definitions.get(type_id)
+        is_pointer = type is not None and type.name == "OpTypePointer"
+        return bool(type and is_pointer and name_of("StorageClass", type.words[0]) == "PhysicalStorageBuffer")
+
+    def memory(self, pointer_type: int, user: Instruction) -> tuple[Variable, bool]:
+        """All memory as this type sees it, and whether its blocks only wrap what is pointed to."""
+        id, type = self.index.definitions[pointer_type].words[1], self.pointee(pointer_type, user)
+        if isinstance(types.innermost(type), types.Matrix):
+            raise user.unsupported(
+                "a pointer to a matrix does not tell its layout; point to a struct with it"
+            )
+        if id not in self._memories:
+            self.shader.note(Feature.DEVICE_ADDRESSES, user)
+            wrapper = types.Struct("", (Member("value", type, 0, self._strides(id, {})),))
+            block = type if isinstance(type, types.Struct) else wrapper
+            memory = Variable(types.array(block, 0), Storage.DEVICE_MEMORY, user, name=block.name)
+            memory.qualifiers = _shared_qualifiers(block) - {"readonly", "writeonly", "restrict"}
+            self._memories[id] = self.add(memory)
+        return self._memories[id], not isinstance(type, types.Struct)
 
     def pointee(self, id: int, user: Instruction) -> Type:
         pointer = self.index.definition(id, user)
@@ -118,8 +165,11 @@ class Declarations:
             case "OpTypeSampler":
                 return types.SAMPLER
             case "OpTypePointer":
-                is_address = name_of("StorageClass", words[0]) == "PhysicalStorageBuffer"
-                return Foreign("buffer device address", 64) if is_address else Foreign("variable pointer")
+                return types.UVEC2 if self.is_address(instruction.id) else Foreign("variable pointer")
+            case "OpTypeAccelerationStructureKHR":
+                return types.ACCELERATION_STRUCTURE
+            case "OpTypeRayQueryKHR":
+                return types.RAY_QUERY
         if not instruction.name.startswith("OpType"):
             raise instruction.error(f"the result of {instruction.name} is used as a type")
         return Foreign(instruction.name.removeprefix("OpType"))
@@ -145,23 +195,31 @@ class Declarations:
         return types.array(element, default.integer, specialised)
 
     def _member(self, struct: Instruction, position: int) -> Member:
-        decorations = self.index.decorations((struct.id, position))
-        type = self.type(struct.words[position], struct)
-        arrays, definition = [], self.index.definitions[struct.words[position]]
-        while definition.name in ("OpTypeArray", "OpTypeRuntimeArray"):
-            arrays.append(_number(self.index.decorations(definition.id), "ArrayStride") or 0)
-            definition = self.index.definitions[definition.words[0]]
-        is_matrix = definition.name == "OpTypeMatrix"
-        matrix = (_number(decorations, "MatrixStride") or 0) if is_matrix else 0
+        id, decorations = struct.words[position], self.index.decorations((struct.id, position))
         return Member(
             self.index.name((struct.id, position)),
-            type,
-            _number(decorations, "Offset"),
-            Strides(tuple(arrays), matrix, is_matrix and "RowMajor" in decorations),
+            self.type(id, struct),
+            number(decorations, "Offset"),
+            self._strides(id, decorations),
             "RelaxedPrecision" in decorations,
             _qualifiers(decorations),
-            _varying(decorations),
+            varying_of(decorations, self.shader),
+            is_address=self.is_address(self._arrays(id)[-1].id),
         )
+
+    def _arrays(self, id: int) -> list[Instruction]:
+        """A type's arrays, outermost first, and last what they hold."""
+        found = [self.index.definitions[id]]
+        while found[-1].name in ("OpTypeArray", "OpTypeRuntimeArray"):
+            found.append(self.index.definitions[found[-1].words[0]])
+        return found
+
+    def _strides(self, id: int, decorations: Decorations) -> Strides:
+        *arrays, inner = self._arrays(id)
+        strides = tuple(number(self.index.decorations(each.id), "ArrayStride") or 0 for each in arrays)
+        if inner.name != "OpTypeMatrix":
+            return Strides(strides)
+        return Strides(strides, number(decorations, "MatrixStride") or 0, "RowMajor" in decorations)
 
     def _image(self, instruction: Instruction) -> Type:
         component, dimension, _depth, arrayed, multisampled, sampled, format, *_ = instruction.words
@@ -195,13 +253,15 @@ class Declarations:
         decorations = self.index.decorations(instruction.id)
         variable = Variable(type, storage, instruction, name=self.index.name(instruction.id))
         variable.relaxed = "RelaxedPrecision" in decorations
-        variable.varying = _varying(decorations)
+        variable.varying = varying_of(decorations, self.shader)
+        if storage in (Storage.INPUT, Storage.OUTPUT):
+            fit_to_stage(variable, self.shader)
         variable.qualifiers = _qualifiers(decorations) | _shared_qualifiers(types.innermost(type))
         if len(instruction.words) > 1:
             variable.initializer = self.constant(instruction.words[1], instruction)
         if storage in RESOURCE_STORAGES:
-            slot = (_number(decorations, name) or 0 for name in ("DescriptorSet", "Binding"))
-            attachment = _number(decorations, "InputAttachmentIndex")
+            slot = (number(decorations, name) or 0 for name in ("DescriptorSet", "Binding"))
+            attachment = number(decorations, "InputAttachmentIndex")
             variable.resource = Resource(
                 variable.name,
                 type,
@@ -216,15 +276,8 @@ class Declarations:
         return variable
 
     def _block_decorations(self, variable: Instruction) -> Decorations:
-        definitions = self.index.definitions
-        type = definitions[definitions[variable.type_id].words[1]]
-        while type.name in ("OpTypeArray", "OpTypeRuntimeArray"):
-            type = definitions[type.words[0]]
-        return self.index.decorations(type.id)
-
-
-def _number(decorations: Decorations, name: str) -> int | None:
-    return decorations[name][0] if name in decorations else None
+        pointee = self.index.definitions[variable.type_id].words[1]
+        return self.index.decorations(self._arrays(pointee)[-1].id)
 
 
 def _qualifiers(decorations: Decorations) -> frozenset[str]:
@@ -236,18 +289,3 @@ def _shared_qualifiers(type: Type) -> frozenset[str]:
     each = [member.qualifiers for member in type.members] if isinstance(type, types.Struct) else []
     demands = {name for name in ("coherent", "volatile") if any(name in names for names in each)}
     return frozenset.intersection(*each) | demands if each else frozenset()
-
-
-def _varying(decorations: Decorations) -> Varying:
-    def first(default: str, *names: str) -> str:
-        return next((name.lower() for name in names if name in decorations), default)
-
-    return Varying(
-        _number(decorations, "Location"),
-        _number(decorations, "Component") or 0,
-        _number(decorations, "Index") or 0,
-        name_of("BuiltIn", decorations["BuiltIn"][0]) if "BuiltIn" in decorations else "",
-        first("smooth", "Flat", "NoPerspective"),
-        first("center", "Sample", "Centroid"),
-        "Invariant" in decorations,
-    )

@@ -2,33 +2,31 @@
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.prune import prune
-from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UINT
-from shadercc.ir.values import RESOURCE_STORAGES, Constant, SpecConstant, Storage, Value, constant
+from shadercc.ir.shader import WORKGROUP_STAGES, Shader
+from shadercc.ir.types import UINT, Struct
+from shadercc.ir.values import (
+    INTERFACE_STORAGES,
+    RESOURCE_STORAGES,
+    Constant,
+    SpecConstant,
+    Storage,
+    Value,
+    constant,
+)
 from shadercc.lift.declarations import Declarations
 from shadercc.lift.functions import Functions
 from shadercc.lift.index import EntryPoint, Index
+from shadercc.lift.modes import modes_of, note_features, primitives_of
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.operands import ID_KINDS, Context
 
-_TRANSLATED_STAGES = (Stage.VERTEX, Stage.FRAGMENT, Stage.COMPUTE)
-_TRANSLATED_MODES = frozenset(
-    {"OriginUpperLeft", "EarlyFragmentTests", "LocalSize", "LocalSizeId"}
-    | {"DepthReplacing", "DepthGreater", "DepthLess", "DepthUnchanged"}
-)
-
 
 def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
     """With `folding`, operations on constants are computed, and branches on them resolved."""
-    if entry.stage not in _TRANSLATED_STAGES:
-        stage = entry.stage.replace("_", " ")
-        raise entry.instruction.unsupported(f"{stage} shaders are not translated; only 'spirv' keeps them")
-    for name, mode in _modes(index, entry).items():
-        if name not in _TRANSLATED_MODES:
-            raise mode.unsupported(f"the execution mode {name} is not translated; only 'spirv' keeps it")
     declarations = _begin(index, entry)
     shader = declarations.shader
+    note_features(shader, entry, modes_of(index, entry))
     shader.entry = Functions(declarations, folding).lift_entry(entry.function, entry.instruction)
     shader.entry.name = entry.name
     for id in (*declarations.types, *declarations.variables):
@@ -47,13 +45,14 @@ def lift_interface(index: Index, entry: EntryPoint) -> Shader:
 
 
 def _begin(index: Index, entry: EntryPoint) -> Declarations:
-    modes = _modes(index, entry)
-    shader = Shader(entry.stage, Function(entry.name, origin=entry.instruction), frozenset(modes))
+    modes = dict(modes_of(index, entry))
+    function = Function(entry.name, origin=entry.instruction)
+    shader = Shader(entry.stage, function, frozenset(modes), primitives_of(list(modes.items())))
     declarations = Declarations(index, shader)
     for id in entry.interface:
-        if declarations.storage(index.definition(id, entry.instruction)) in (Storage.INPUT, Storage.OUTPUT):
+        if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:
             declarations.variable(id, entry.instruction)
-    if shader.stage in (Stage.COMPUTE, Stage.TASK, Stage.MESH):
+    if shader.stage in WORKGROUP_STAGES:
         shader.workgroup_size = _workgroup_size(declarations, entry, modes)
     return declarations
 
@@ -66,14 +65,13 @@ def _finish(declarations: Declarations, used: set[int]) -> None:
             variable = declarations.variable(id, instruction)
             shader.globals += [variable] * (id in used)
             shader.resources += filter(None, [variable.resource])
+            if storage is Storage.SHADER_RECORD and isinstance(variable.type, Struct):
+                shader.shader_record = variable.type
         elif "SpecId" in declarations.index.decorations(id):
             value = declarations.constant(id, instruction)
             if isinstance(value, SpecConstant):
                 shader.spec_constants.append(value)
-
-
-def _modes(index: Index, entry: EntryPoint) -> dict[str, Instruction]:
-    return {name_of("ExecutionMode", m.words[1]): m for m in index.modes if m.words[0] == entry.function}
+    shader.globals += declarations.added
 
 
 def _workgroup_size(

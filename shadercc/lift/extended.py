@@ -1,7 +1,9 @@
 """Extended instructions: all of GLSL.std.450. Sets that carry no meaning are passed over."""
 
+from shadercc.ir.features import Feature
+from shadercc.ir.nodes import Printf
 from shadercc.ir.ops import Op
-from shadercc.ir.types import FLOAT, INT, UINT, Kind, Vector
+from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Vector
 from shadercc.ir.values import Value
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.operations import bit_position, integer, plain
@@ -152,7 +154,9 @@ GLSL_STD_450: dict[str, Handler] = {
 def _extended(frame: Frame, instruction: Instruction) -> Value | None:
     set_name = frame.index.definition(instruction.words[0], instruction).string(0)
     if set_name == "NonSemantic.DebugPrintf":
-        frame.shader.warn(instruction, "debug printf is left out")
+        frame.shader.note(Feature.PRINTF, instruction)
+        text = frame.index.definition(instruction.words[_FIRST], instruction).string(0)
+        frame.add(Printf(VOID, Op.PRINTF, frame.operands(_FIRST + 1), instruction, format=text))
     if set_name.startswith(_DEBUG_SETS):
         return None
     entry = extended_set(set_name).by_number.get(instruction.words[1])

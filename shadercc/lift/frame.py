@@ -6,8 +6,23 @@ from typing import TYPE_CHECKING, NamedTuple
 from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.nodes import Block, Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, Array, Foreign, Image, Kind, Sampler, Struct, Type, contained
-from shadercc.ir.values import Constant, Value, Variable, constant
+from shadercc.ir.types import (
+    INT,
+    UINT64,
+    UVEC2,
+    Array,
+    Foreign,
+    Image,
+    Kind,
+    Matrix,
+    Opaque,
+    Sampler,
+    Strides,
+    Struct,
+    Type,
+    contained,
+)
+from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
 from shadercc.spirv.module import Instruction
 
 if TYPE_CHECKING:
@@ -44,6 +59,7 @@ class Frame(Builder):
         self.values: dict[int, Value] = {}
         self.pointers: dict[int, Pointer] = {}
         self.phis: dict[int, Variable] = {}
+        self.pointer_phis: dict[int, tuple[Pointer, dict[int, Variable]]] = {}  # with its indices by position
         self._plain_types: dict[int, Type] = {}
 
     def run(self, instruction: Instruction, handlers: Handlers) -> Value | None:
@@ -78,7 +94,7 @@ class Frame(Builder):
         for each in contained(type):
             if isinstance(each, Foreign):
                 raise self.origin.unsupported(f"the type {each} is not translated; only 'spirv' keeps it")
-            if isinstance(each, Image | Sampler):
+            if isinstance(each, Image | Sampler | Opaque):
                 cause = "images and samplers cannot be copied or chosen between at run time"
                 raise self.origin.unsupported(f"{cause}; run spirv-opt --legalize-hlsl on the module first")
         return type
@@ -93,6 +109,8 @@ class Frame(Builder):
         if id in self.phis:
             # Only an edge into the phi's block writes the variable, so it is current wherever it is used.
             return self.load(self.phis[id])
+        if id in self.pointers and self.pointers[id].root.storage is Storage.DEVICE_MEMORY:
+            return self._address_of(self.pointers[id])
         if self.is_pointer(id):
             raise self.origin.unsupported(
                 f"{self.origin.name} on a pointer, image or sampler is not translated"
@@ -113,10 +131,57 @@ class Frame(Builder):
         return value.bits
 
     def is_pointer(self, id: int) -> bool:
-        return id in self.pointers or "Variable" in self.index.definition(id, self.origin).name
+        """An address is not one until it is followed."""
+        is_known = id in self.pointers or id in self.pointer_phis
+        return is_known or "Variable" in self.index.definition(id, self.origin).name
+
+    def is_address(self, id: int) -> bool:
+        return self.declarations.is_address(self.index.definition(id, self.origin).type_id)
+
+    def at_address(self, address: Value, type_id: int) -> Pointer:
+        memory, is_wrapped = self.declarations.memory(type_id, self.origin)
+        return Pointer(memory, (address, *[zero(INT)] * is_wrapped))
+
+    def advanced(self, address: Value, count: Value, stride: int) -> Value:
+        steps = self.bitcast(
+            self.convert(self.as_kind(count, Kind.SINT), UINT64.with_kind(Kind.SINT)), UINT64
+        )
+        distance = (
+            constant(UINT64, steps.bits * stride)
+            if isinstance(steps, Constant)
+            else self.op(Op.MUL, steps, stride)
+        )
+        if distance is zero(UINT64):
+            return address
+        return self.bitcast(self.op(Op.ADD, self.bitcast(address, UINT64), distance), UVEC2)
+
+    def _address_of(self, pointer: Pointer) -> Value:
+        (address, *path), type, strides = pointer.path, pointer.root.type.element, Strides()
+        for index in path:
+            if isinstance(type, Struct) and isinstance(index, Constant):
+                member = type.members[index.bits]
+                address, strides = (
+                    self.advanced(address, constant(INT, member.offset or 0), 1),
+                    member.strides,
+                )
+            elif isinstance(type, Array):
+                address, strides = self.advanced(address, index, strides.arrays[0]), strides.inner()
+            else:
+                is_across = isinstance(type, Matrix) != strides.row_major
+                address = self.advanced(address, index, strides.matrix if is_across else type.width // 8)
+            type = part_type(type, index)
+        return address
 
     def pointer(self, id: int) -> Pointer:
+        if id in self.pointer_phis:
+            like, variables = self.pointer_phis[id]
+            path = (
+                self.load(variables[at]) if at in variables else each for at, each in enumerate(like.path)
+            )
+            return like._replace(path=tuple(path), nonuniform=True)
         if id not in self.pointers:
+            if self.is_address(id):
+                return self.at_address(self.value(id), self.index.definitions[id].type_id)
             if id not in self.index.globals:
                 raise self.origin.error(f"an operand of {self.origin.name} is not a pointer that is in scope")
             variable = self.declarations.variable(id, self.origin)

@@ -17,14 +17,19 @@ from shadercc.lift.extended import EXTENDED
 from shadercc.lift.frame import Frame, Pointer
 from shadercc.lift.graph import basic_blocks
 from shadercc.lift.images import IMAGES
+from shadercc.lift.integer_dots import INTEGER_DOTS
 from shadercc.lift.memory import MEMORY
 from shadercc.lift.operations import OPERATIONS
+from shadercc.lift.pointers import POINTERS
+from shadercc.lift.rays import RAYS
+from shadercc.lift.stages import STAGES
 from shadercc.lift.subgroups import SUBGROUPS
 from shadercc.lift.synchronisation import SYNCHRONISATION
 from shadercc.lift.tidy import tidy
 from shadercc.spirv.module import Instruction
 
 HANDLERS = {**OPERATIONS, **EXTENDED, **MEMORY, **IMAGES, **SYNCHRONISATION, **SUBGROUPS}
+HANDLERS |= {**POINTERS, **STAGES, **RAYS, **INTEGER_DOTS}
 
 
 class _Signature:

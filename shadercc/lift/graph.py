@@ -10,6 +10,7 @@ from shadercc.spirv.module import Instruction, join_words
 _TERMINATORS = frozenset(
     {"OpBranch", "OpBranchConditional", "OpSwitch", "OpReturn", "OpReturnValue"}
     | {"OpKill", "OpTerminateInvocation", "OpUnreachable"}
+    | {"OpEmitMeshTasksEXT", "OpIgnoreIntersectionKHR", "OpTerminateRayKHR"}
 )
 _IGNORED = frozenset({"OpLine", "OpNoLine", "OpNop", "OpFunctionParameter"})
 

@@ -34,7 +34,8 @@ _UNDERSTOOD_DECORATIONS = frozenset(
     NoPerspective Flat Centroid Sample Invariant Restrict Aliased Volatile Coherent NonWritable NonReadable
     Location Component Index Binding DescriptorSet Offset NoContraction InputAttachmentIndex NonUniform
     Uniform UniformId NoSignedWrap NoUnsignedWrap FPFastMathMode Alignment RestrictPointer AliasedPointer
-    CounterBuffer UserSemantic UserTypeGOOGLE XfbBuffer XfbStride""".split()  # noqa: SIM905
+    CounterBuffer UserSemantic UserTypeGOOGLE XfbBuffer XfbStride
+    Patch Stream PerPrimitiveEXT PerVertexKHR""".split()  # noqa: SIM905
 )
 
 Decorations = Mapping[str, Sequence[int]]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, UINT
+from shadercc.ir.types import INT, RAY_QUERY, UINT, innermost
 from shadercc.ir.values import Storage, Value, Variable, constant
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.spirv.grammar import names_of
@@ -18,30 +18,35 @@ _COHERENT_ACCESSES = (
 
 def note_access(variable: Variable, flags: Sequence[str]) -> None:
     """The Vulkan memory model marks single accesses; the targets can mark only the whole variable."""
-    if variable.storage in (Storage.STORAGE_BUFFER, Storage.HANDLE):
+    if variable.storage in (Storage.STORAGE_BUFFER, Storage.HANDLE, Storage.DEVICE_MEMORY):
         if any(flag in _COHERENT_ACCESSES for flag in flags):
             variable.qualifiers |= {"coherent"}
         if "Volatile" in flags or "VolatileTexel" in flags:
             variable.qualifiers |= {"volatile"}
 
 
-def _accessed(frame: Frame, id: int, operands: Sequence[int]) -> Value:
-    pointer = frame.pointer(id)
+def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
     if operands:
-        note_access(pointer.root, names_of("MemoryAccess", operands[0]))
+        note_access(pointer.root, flags := names_of("MemoryAccess", operands[0]))
+        if "Aligned" in flags:
+            pointer.root.alignment = min(pointer.root.alignment, operands[1])
     return frame.place(pointer)
 
 
 def _store_to(frame: Frame, id: int, value: Value, operands: Sequence[int]) -> None:
-    place = _accessed(frame, id, operands)
+    place = _accessed(frame, frame.pointer(id), operands)
     if place.type is not value.type:
         raise frame.origin.error(f"{frame.origin.name} cannot put {value.type} in a variable of {place.type}")
     frame.store(place, value)
 
 
 def _variable(frame: Frame, instruction: Instruction) -> None:
-    type = frame.plain(frame.declarations.pointee(instruction.type_id, instruction))
-    variable = frame.local(type, frame.index.name(instruction.id))
+    type = frame.declarations.pointee(instruction.type_id, instruction)
+    if innermost(type) is RAY_QUERY:  # as a global, it is never a parameter, which not all targets allow
+        query = Variable(type, Storage.PRIVATE, instruction, name=frame.index.name(instruction.id))
+        frame.derive(Pointer(frame.declarations.add(query)))
+        return
+    variable = frame.local(frame.plain(type), frame.index.name(instruction.id))
     variable.relaxed = "RelaxedPrecision" in frame.index.decorations(instruction.id)
     frame.derive(Pointer(variable))
     if len(instruction.words) > 1:
@@ -49,9 +54,12 @@ def _variable(frame: Frame, instruction: Instruction) -> None:
 
 
 def _access_chain(frame: Frame, instruction: Instruction) -> None:
-    base = frame.pointer(instruction.words[0])
+    access_chain(frame, frame.pointer(instruction.words[0]), instruction.words[1:])
+
+
+def access_chain(frame: Frame, base: Pointer, indices: Sequence[int]) -> None:
     type, path, nonuniform = base.type, list(base.path), base.nonuniform
-    for id in instruction.words[1:]:
+    for id in indices:
         path.append(frame.subscript(type, frame.value(id)))
         type = part_type(type, path[-1])
         nonuniform |= "NonUniform" in frame.index.decorations(id)
@@ -60,12 +68,12 @@ def _access_chain(frame: Frame, instruction: Instruction) -> None:
 
 def _load(frame: Frame, instruction: Instruction) -> Value | None:
     pointer = frame.pointer(instruction.words[0])
-    if pointer.root.storage is Storage.HANDLE:
+    if pointer.root.storage is Storage.HANDLE or pointer.type is RAY_QUERY:
         frame.derive(pointer)
         return None
     if frame.result_type() is not pointer.type:
         raise instruction.error(f"OpLoad cannot get {frame.result_type()} from a variable of {pointer.type}")
-    return frame.load(_accessed(frame, instruction.words[0], instruction.words[1:]))
+    return frame.load(_accessed(frame, pointer, instruction.words[1:]))
 
 
 def _store(frame: Frame, instruction: Instruction) -> None:
@@ -74,7 +82,7 @@ def _store(frame: Frame, instruction: Instruction) -> None:
 
 def _copy_memory(frame: Frame, instruction: Instruction) -> None:
     target, source, *operands = instruction.words
-    _store_to(frame, target, frame.load(_accessed(frame, source, operands)), operands)
+    _store_to(frame, target, frame.load(_accessed(frame, frame.pointer(source), operands)), operands)
 
 
 def _copy_object(frame: Frame, instruction: Instruction) -> Value | None:

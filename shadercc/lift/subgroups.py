@@ -71,6 +71,18 @@ def _quad_swap(frame: Frame, instruction: Instruction) -> Value:
     return frame.op(_QUAD_SWAPS[direction], frame.value(instruction.words[1]))
 
 
+def _rotate(frame: Frame, instruction: Instruction) -> Value:
+    def builtin(name: str) -> Value:
+        return frame.unsigned(frame.load(frame.declarations.builtin(name, UINT, instruction)))
+
+    value, distance, *cluster = frame.operands(1)
+    lane = builtin("SubgroupLocalInvocationId")
+    within = frame.op(Op.SUB, frame.unsigned(cluster[0]) if cluster else builtin("SubgroupSize"), 1)
+    moved = frame.op(Op.BIT_AND, frame.op(Op.ADD, lane, frame.unsigned(distance)), within)
+    first = frame.op(Op.BIT_AND, lane, frame.op(Op.BIT_NOT, within))
+    return frame.emit(Op.SHUFFLE, value.type, value, frame.op(Op.BIT_OR, first, moved) if cluster else moved)
+
+
 def _reduce(combine: Op, kind: Kind | None = None) -> Handler:
     def lift(frame: Frame, instruction: Instruction) -> Value:
         value, *cluster = frame.operands(2)
@@ -101,6 +113,7 @@ _NON_UNIFORM: dict[str, Handler] = {
     "ShuffleUp": _with_invocation(Op.SHUFFLE_UP),
     "ShuffleDown": _with_invocation(Op.SHUFFLE_DOWN),
     "QuadBroadcast": _with_invocation(Op.QUAD_BROADCAST),
+    "RotateKHR": _rotate,
     "QuadSwap": _quad_swap,
     "IAdd": _reduce(Op.ADD),
     "FAdd": _reduce(Op.ADD),

@@ -1,5 +1,6 @@
 """Barriers and atomics."""
 
+from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Barrier
 from shadercc.ir.ops import Op
 from shadercc.ir.types import VOID, Kind
@@ -61,6 +62,8 @@ def _atomic(op: Op, kind: Kind | None = None, step: int = 0, negated: bool = Fal
         else:
             values = [constant(frame.result_type(), step)] if step else frame.operands(3)
         values = [frame.as_kind(value, kind or value.type.kind) for value in values]
+        if instruction.name.startswith("OpAtomicF"):
+            frame.shader.note(Feature.FLOAT_ATOMICS, instruction)
         if negated:
             values = [frame.op(Op.NEG, *values)]
         if _RELEASES.intersection(semantics):
@@ -90,6 +93,9 @@ SYNCHRONISATION: dict[str, Handler] = {
     "OpAtomicUMin": _atomic(Op.ATOMIC_MIN, Kind.UINT),
     "OpAtomicSMax": _atomic(Op.ATOMIC_MAX, Kind.SINT),
     "OpAtomicUMax": _atomic(Op.ATOMIC_MAX, Kind.UINT),
+    "OpAtomicFAddEXT": _atomic(Op.ATOMIC_ADD),
+    "OpAtomicFMinEXT": _atomic(Op.ATOMIC_MIN),
+    "OpAtomicFMaxEXT": _atomic(Op.ATOMIC_MAX),
     "OpAtomicAnd": _atomic(Op.ATOMIC_AND),
     "OpAtomicOr": _atomic(Op.ATOMIC_OR),
     "OpAtomicXor": _atomic(Op.ATOMIC_XOR),

@@ -12,7 +12,7 @@ from shadercc.errors import ShaderError
 from shadercc.ir.nodes import place_of
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Struct, Type, contained, innermost, with_innermost
-from shadercc.ir.values import BLOCK_STORAGES, Variable
+from shadercc.ir.values import LAID_OUT_STORAGES, Variable
 from shadercc.passes.packings import Packing
 from shadercc.passes.raw_buffers import as_words
 from shadercc.passes.repack import Repacked, repack
@@ -26,7 +26,7 @@ def lay_out_buffers(
     as_raw: Callable[[Variable, Struct], Repacked] = as_words,
 ) -> None:
     """A variable whose packing is already "plain" has no layout on this target, and is left alone."""
-    blocks = [each for each in shader.variables(*BLOCK_STORAGES) if each.packing != "plain"]
+    blocks = [each for each in shader.variables(*LAID_OUT_STORAGES) if each.packing != "plain"]
     relocate(
         shader, {each: _moved(each, packings_for(each), explicit_offsets(each), as_raw) for each in blocks}
     )

@@ -1,19 +1,25 @@
 """Fix-ups between Vulkan's coordinate conventions and a target's."""
 
 from collections.abc import Callable
+from functools import reduce
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Node, indices, root
+from shadercc.ir.nodes import Node, indices, root, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_end, rewrite
-from shadercc.ir.shader import Shader
-from shadercc.ir.types import FLOAT
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import FLOAT, INT
+from shadercc.ir.values import Storage, Value, Variable, composite, constant
 
 
 def fix_clip_space(shader: Shader, flip_y: bool, depth_from_minus_one: bool) -> None:
+    """In the last stage before the rasteriser. A stage that is built alone is taken to be that."""
     position = shader.find_builtin("Position", Storage.OUTPUT)
-    if position is None or not (flip_y or depth_from_minus_one):
+    is_last = shader.is_last and shader.stage is not Stage.TESSELLATION_CONTROL
+    if position is None or not is_last or not (flip_y or depth_from_minus_one):
+        return
+    if shader.stage is Stage.MESH:
+        _flip_on_the_way(shader, position, depth_from_minus_one)
         return
 
     def fix(builder: Builder) -> None:
@@ -27,7 +33,33 @@ def fix_clip_space(shader: Shader, flip_y: bool, depth_from_minus_one: bool) -> 
             z = builder.op(Op.SUB, builder.op(Op.MUL, component(2), 2), component(3))
             builder.store(builder.access(position, 2), z)
 
-    at_end(shader, fix)
+    def before_emitting(builder: Builder, node: Node) -> None:
+        if node.args[0] is constant(INT, position.varying.stream or 0):
+            fix(builder)
+
+    if shader.stage is Stage.GEOMETRY:
+        rewrite(shader, {Op.EMIT_VERTEX: before_emitting})
+    else:
+        at_end(shader, fix)
+
+
+def _flip_on_the_way(shader: Shader, positions: Variable, depth_from_minus_one: bool) -> None:
+    """Any invocation may write any part of any vertex."""
+    if depth_from_minus_one:
+        raise unsupported(positions.origin, "'remap_depth' cannot be applied to a mesh shader")
+
+    def flipped(builder: Builder, place: Value, value: Value) -> Value:
+        signs: Value = composite(positions.type.element, [constant(FLOAT, each) for each in (1, -1, 1, 1)])
+        return builder.op(Op.MUL, value, reduce(builder.extract, indices(place)[1:], signs))
+
+    def store(builder: Builder, node: Node) -> None:
+        if root(node.args[0]) is positions:
+            node.args[1] = flipped(builder, *node.args)
+
+    def load(builder: Builder, node: Node) -> Value | None:
+        return flipped(builder, node.args[0], builder.keep(node)) if root(node.args[0]) is positions else None
+
+    rewrite(shader, {Op.STORE: store, Op.LOAD: load})
 
 
 def adjust_builtin(

@@ -7,8 +7,10 @@ and all arrive at the same slots. Varyings get what stricter linkers than Vulkan
 import re
 from dataclasses import replace
 
-from shadercc.ir.shader import Shader
+from shadercc.ir.features import Feature
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
     FLOAT,
     SAMPLER,
     Dimension,
@@ -17,8 +19,10 @@ from shadercc.ir.types import (
     Struct,
     Type,
     Varying,
+    array,
     image,
     innermost,
+    matrix,
     scalar,
     vector,
 )
@@ -28,10 +32,13 @@ from shadercc.passes.split_varyings import split_varyings
 from shadercc.reflect.linkage import Linkage, Shared, keyed
 from shadercc.reflect.model import StageVariable
 
+_MOST_IN_A_PATCH = 32
+
 
 def link(shader: Shader, linkage: Linkage) -> None:
     share_resources(shader, linkage)
-    shader.colours = linkage.colours
+    shader.colours, shader.is_last = linkage.colours, linkage.is_last
+    shader.primitives = linkage.primitives or shader.primitives
     if linkage.as_read or linkage.dropped or linkage.added or linkage.invariant:
         _match_varyings(shader, linkage)
 
@@ -65,6 +72,7 @@ def _foreign(shared: Shared) -> Resource:
     type: Type = (
         Struct("", ()) if storage in BLOCK_STORAGES else SAMPLER if kind == "sampler" else image(form)
     )
+    type = ACCELERATION_STRUCTURE if kind == str(ACCELERATION_STRUCTURE) else type
     return Resource("", type, storage, set, binding, is_foreign=True)
 
 
@@ -80,13 +88,23 @@ def _match_varyings(shader: Shader, linkage: Linkage) -> None:
             shader.globals.remove(input)
         elif input.varying.location is not None:
             input.varying = replace(input.varying, invariant=place in linkage.invariant)
-    shader.globals += map(_input, linkage.added)
+    shader.globals += (_input(each, shader) for each in linkage.added)
 
 
-def _input(written: StageVariable) -> Variable:
+def _input(written: StageVariable, shader: Shader) -> Variable:
     kind, width = re.split(r"(?=\d)", written.type.scalar, maxsplit=1)
     type = vector(scalar(Kind(kind), int(width)), written.type.components)
+    type = matrix(type, written.type.columns) if written.type.columns > 1 else type
+    is_arrayed = shader.stage is not Stage.FRAGMENT and written.rate != "patch"
+    vertices = shader.primitives.input_vertices if shader.stage is Stage.GEOMETRY else _MOST_IN_A_PATCH
+    for count in reversed([*[vertices] * is_arrayed, *written.type.array[written.arrayed :]]):
+        type = array(type, count)
     varying = Varying(
         written.location, written.component, interpolation=written.interpolation, sampling=written.sampling
     )
+    varying = replace(
+        varying, arrayed=is_arrayed, patch=written.rate == "patch", per_primitive=written.rate == "primitive"
+    )
+    if varying.per_primitive:
+        shader.features = {Feature.PER_PRIMITIVE_INPUTS: shader.entry.origin, **shader.features}
     return Variable(type, Storage.INPUT, varying=varying, name=written.name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from shadercc.ir import values
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import Shader
 from shadercc.ir.types import (
     BOOL,
     Array,
@@ -19,13 +19,19 @@ from shadercc.ir.types import (
     element_count,
     innermost,
 )
-from shadercc.ir.values import BLOCK_STORAGES, Constant, SpecConstant, Storage, Value, Variable
+from shadercc.ir.values import (
+    BLOCK_STORAGES,
+    PAYLOAD_STORAGES,
+    Constant,
+    SpecConstant,
+    Storage,
+    Value,
+    Variable,
+)
 from shadercc.reflect import model
 from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
 from shadercc.reflect.slots import HOST_STRIDE, use_of
-from shadercc.reflect.varyings import split
-
-_PLAIN_STAGES = (Stage.VERTEX, Stage.FRAGMENT)
+from shadercc.reflect.varyings import packed_size, split
 
 
 class EmittedNames(Protocol):
@@ -48,7 +54,7 @@ def describe(
     layouts: Layouts | None = None,
 ) -> model.Reflection:
     layouts = layouts or {}
-    size = shader.workgroup_size
+    size, primitives = shader.workgroup_size, shader.primitives
     defaults = (each.default if isinstance(each, SpecConstant) else each for each in size)
     resources = sorted(
         (each for each in shader.resources if not each.is_foreign),
@@ -68,25 +74,24 @@ def describe(
         host_values=tuple(_host_value(each, names, layouts) for each in shader.variables(Storage.HOST)),
         extensions=tuple(extensions),
         sdl3=model.Sdl3Counts(**shader.sdl3_counts) if shader.sdl3_counts else None,
+        primitives=model.Primitives(*(each or None for each in primitives)) if any(primitives) else None,  # type: ignore[arg-type]
+        payloads=tuple(_payload(each, names) for each in shader.variables(*PAYLOAD_STORAGES)),
+        shader_record=block_layout(shader.shader_record) if shader.shader_record else None,
     )
 
 
 def stage_variables(
     shader: Shader, storage: Storage, name_of: Callable[[Value], str]
 ) -> Iterator[model.StageVariable]:
-    return _stage_variables(shader.stage, shader.variables(storage), name_of)
+    return _stage_variables(shader.variables(storage), name_of)
 
 
 def _stage_variables(
-    stage: Stage, variables: list[Variable], name_of: Callable[[Value], str]
+    variables: list[Variable], name_of: Callable[[Value], str]
 ) -> Iterator[model.StageVariable]:
     for variable in variables:
-        # In other stages, an outer array counts vertices and takes no locations.
-        has_members = isinstance(
-            innermost(variable.type) if stage in _PLAIN_STAGES else variable.type, Struct
-        )
-        if has_members:
-            yield from _stage_variables(stage, split(variable), name_of)
+        if isinstance(innermost(variable.type), Struct):
+            yield from _stage_variables(split(variable), name_of)
             continue
         varying = variable.varying
         yield model.StageVariable(
@@ -100,7 +105,19 @@ def _stage_variables(
             varying.interpolation,
             varying.sampling,
             varying.semantic or None,
+            "patch" if varying.patch else "primitive" if varying.per_primitive else "vertex",
+            varying.arrayed,
+            varying.stream or 0,
+            None
+            if varying.feedback.offset is None
+            else model.Feedback(*(each or 0 for each in varying.feedback)),
         )
+
+
+def _payload(variable: Variable, names: EmittedNames) -> model.Payload:
+    return model.Payload(
+        variable.name, names.host_name(variable), variable.storage.value, packed_size(variable.type)
+    )
 
 
 def _constant(constant: SpecConstant, names: EmittedNames) -> model.SpecializationConstant:

@@ -7,7 +7,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-_SPREAD = frozenset({"inputs", "outputs", "resources", "constants", "host_values", "members", "slots"})
+_SPREAD = frozenset(
+    {"inputs", "outputs", "resources", "constants", "host_values", "members", "slots", "payloads"}
+)
 
 
 def _fields(record: Any) -> dict[str, Any]:
@@ -24,7 +26,7 @@ def json_text(record: object, **first: object) -> str:
 
 
 def _value(name: str, value: Any, indent: str) -> str:
-    if name == "block" and value:
+    if name in ("block", "shader_record") and value:
         return _record(_fields(value), indent)
     if name in _SPREAD and value:
         inner = f"{indent}  "

@@ -47,10 +47,10 @@ def block_layout(struct: Struct) -> BlockLayout:
 
 
 def _member(member: Member) -> BlockMember:
-    inner, strides = innermost(member.type), member.strides
+    type, inner, strides = data_type(member.type), innermost(member.type), member.strides
     return BlockMember(
         member.name,
-        data_type(member.type),
+        replace(type, scalar="buffer device address", components=1) if member.is_address else type,
         member.offset or 0,
         size_of(member.type, strides),
         strides.arrays,

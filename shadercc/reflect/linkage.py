@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from shadercc.ir.shader import Primitives
 from shadercc.ir.types import innermost
 from shadercc.ir.values import Resource, Use
 from shadercc.reflect.describe import kind_of
@@ -37,6 +38,8 @@ class Linkage(NamedTuple):
     dropped: tuple[tuple[int | None, int], ...] = ()  # unused inputs that nothing writes: location, component
     added: tuple[StageVariable, ...] = ()  # outputs before, which this stage ignores but has to declare
     invariant: frozenset[tuple[int | None, int]] = frozenset()  # outputs before
+    primitives: Primitives | None = None  # what both tessellation stages say together
+    is_last: bool = True  # before the rasteriser
 
     def __hash__(self) -> int:
         return len(self.resources)  # few meet in one table, and most that do are one object

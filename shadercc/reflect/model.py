@@ -16,6 +16,15 @@ class DataType:
 
 
 @dataclass(frozen=True, slots=True)
+class Feedback:
+    """Where transform feedback puts an output."""
+
+    buffer: int
+    stride: int
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
 class StageVariable:
     name: str
     emitted_name: str
@@ -27,6 +36,10 @@ class StageVariable:
     interpolation: str
     sampling: str
     semantic: str | None
+    rate: str = "vertex"  # or "patch", or "primitive"
+    arrayed: bool = False  # the outermost array of its type counts vertices or primitives
+    stream: int = 0
+    feedback: Feedback | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,6 +174,27 @@ class Sdl3Counts:
 
 
 @dataclass(frozen=True, slots=True)
+class Primitives:
+    """Of a geometry, tessellation or mesh shader; None for what it does not say."""
+
+    input: str | None
+    output: str | None
+    vertices: int | None
+    primitives: int | None
+    invocations: int | None
+    spacing: str | None
+    winding: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    name: str
+    emitted_name: str
+    kind: str
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
 class Reflection:
     target: str
     stage: str
@@ -175,6 +209,9 @@ class Reflection:
     host_values: tuple[HostValue, ...]
     extensions: tuple[str, ...]
     sdl3: Sdl3Counts | None = None
+    primitives: Primitives | None = None
+    payloads: tuple[Payload, ...] = ()
+    shader_record: BlockLayout | None = None
 
     def to_json(self) -> str:
         return json_text(self, version=FORMAT_VERSION)

@@ -16,6 +16,7 @@ from shadercc.lift.index import Index
 from shadercc.passes.link import link
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
+from shadercc.spirv.lines import source_lines
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.rewrites import specialise
 from shadercc.targets.options import Constants
@@ -37,6 +38,9 @@ class Source:
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
         self.linkage: Linkage | None = None
+
+    def lines(self, are_wanted: bool) -> Mapping[Instruction, tuple[str, int]]:
+        return source_lines(self.module) if are_wanted else {}
 
     def linked(self, linkage: Linkage | None) -> "Source":
         """The same module, as a stage of a program."""

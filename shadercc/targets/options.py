@@ -96,6 +96,7 @@ class TextOptions(Options):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class HlslOptions(TextOptions):
+    line_directives: bool = option(False, "Marks each statement with its line in the source.")
     vertex_semantics: Semantics = option(
         Semantics({}), "Names vertex inputs, by location, in place of TEXCOORDn."
     )
@@ -108,6 +109,7 @@ class SwizzleOptions(TextOptions):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MslOptions(SwizzleOptions):
+    line_directives: bool = option(False, "Marks each statement with its line in the source.")
     platform: Literal["macos", "ios"] = option("macos", "Decides which version of MSL has which feature.")
     argument_buffers: bool = option(False, "Passes each descriptor set as an argument buffer.")
     framebuffer_fetch: bool = option(False, "Reads subpass inputs from the colour attachments.")
@@ -130,3 +132,5 @@ class GlslOptions(SwizzleOptions):
         False, "Takes base vertex, base instance and draw index from the driver."
     )
     push_constant_binding: int | None = option(None, "Makes push constants a uniform block at this binding.")
+    view_count: int | None = option(None, "How many views OpenGL draws at once, for multiview.")
+    line_directives: bool = option(False, "Marks each statement with its line in the source.")

@@ -1,7 +1,8 @@
 """What the C-like languages print alike: statements and operators. A target spells the rest."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from zlib import crc32
@@ -60,6 +61,7 @@ class Printer(ABC):
         self.strip_names = strip_names
         self.origin: Instruction | None = None  # of what is being printed, for errors
         self.lines: list[str] = []
+        self.source_lines: Mapping[Instruction, tuple[str, int]] = {}  # to mark statements with
         self._indent = ""
         self.expressions: dict[Op, Callable[[Node], Expression]] = {
             **dict.fromkeys(BINARY_OPERATORS, self.binary),
@@ -271,8 +273,10 @@ class Printer(ABC):
         return f"{condition} ? {if_true} : {if_false}", CONDITIONAL
 
     def subscripts(self, node: Node) -> Expression:
-        text, type = self.text(node.args[0], POSTFIX), node.args[0].type
-        for index in node.args[1:]:
+        return self.subscripted(self.text(node.args[0], POSTFIX), node.args[0].type, node.args[1:])
+
+    def subscripted(self, text: str, type: Type, indices: Sequence[Value]) -> Expression:
+        for index in indices:
             text, type = text + self.subscript(type, index), part_type(type, index)
         return text, POSTFIX
 
@@ -287,6 +291,11 @@ class Printer(ABC):
 
     def line(self, text: str) -> None:
         self.lines.append(self._indent + text)
+
+    def line_directive(self, file: str, line: int) -> str:
+        """Compilers disagree on escapes here, so what would need one is replaced."""
+        name = re.sub(r'[\x00-\x1f"?]', "_", file.replace("\\", "/")).encode(errors="replace").decode()
+        return f'#line {line} "{name}"'
 
     def function(self, function: Function) -> None:
         self.namer.enter_function()
@@ -315,6 +324,8 @@ class Printer(ABC):
     def _statements(self, block: Block) -> None:
         for node in block:
             self.origin = node.origin or self.origin
+            if self.source_lines and node.origin and node.origin in self.source_lines:
+                self.lines.append(self.line_directive(*self.source_lines[node.origin]))
             if isinstance(node, Loop):
                 self.loop(node)
             elif isinstance(node, Switch):
@@ -401,6 +412,13 @@ class Printer(ABC):
                 self.line(case)
             self.braced(cases[-1], block)
         self.line("}")
+
+
+def quoted(text: str) -> str:
+    """A string literal as C has them."""
+    data = text.encode(errors="surrogateescape")
+    escaped = re.sub(rb'[^ -~]|["\\?]', lambda found: rb"\%03o" % found[0][0], data)
+    return f'"{escaped.decode()}"'
 
 
 def _member_order(variable: Variable) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from shadercc.errors import UnsupportedError
 from shadercc.ir.nodes import root
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.prune import prune
-from shadercc.ir.shader import Shader
+from shadercc.ir.shader import Primitives, Shader
 from shadercc.ir.types import Struct, Type, contained, element_count, innermost
 from shadercc.ir.values import Resource, Storage, Use
 from shadercc.lift.entry import lift_interface
@@ -20,6 +20,7 @@ from shadercc.reflect.layout import block_layout
 from shadercc.reflect.linkage import Key, Linkage, Shared, keyed
 from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
 from shadercc.reflect.slots import use_of
+from shadercc.reflect.varyings import packed_size
 from shadercc.targets.backend import Source
 
 
@@ -38,6 +39,8 @@ class Survey(NamedTuple):
     invariant: frozenset[tuple[int | None, int]]  # those of outputs
     resources: tuple[Declared, ...]
     constants: frozenset[str]  # their names and ids
+    primitives: Primitives
+    task_payload: int | None  # its size
 
 
 def survey(source: Source, entry_point: str | None) -> Survey:
@@ -54,11 +57,20 @@ def survey(source: Source, entry_point: str | None) -> Survey:
         for storage in (Storage.INPUT, Storage.OUTPUT)
     )
     constants = (name for each in shader.spec_constants for name in (each.name, str(each.id)))
+    payloads = (packed_size(each.type) for each in shader.variables(Storage.TASK_PAYLOAD))
     places = frozenset((each.location, each.component) for each in unread)
     written = (each.varying for each in shader.variables(Storage.OUTPUT))
     invariant = frozenset((each.location, each.component) for each in written if each.invariant)
     return Survey(
-        shader.stage.value, inputs, outputs, places, invariant, _declared(shader), frozenset(constants)
+        shader.stage.value,
+        inputs,
+        outputs,
+        places,
+        invariant,
+        _declared(shader),
+        frozenset(constants),
+        shader.primitives,
+        max(payloads, default=None),
     )
 
 

@@ -121,7 +121,7 @@ def with_source_options(recipe: Recipe, options: Options) -> Recipe:
         return recipe
     return recipe.with_defines(options.defines)._replace(
         optimize=recipe.optimize or options.optimize,
-        debug_info=recipe.debug_info or options.debug_info,
+        debug_info=recipe.debug_info or options.debug_info or getattr(options, "line_directives", False),
         vulkan_version=options.vulkan_version or recipe.vulkan_version,
     )
 

@@ -14,6 +14,7 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     assert isinstance(options, GlslOptions)
     shader = source.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
+    document.view_count, document.source_lines = options.view_count, source.lines(options.line_directives)
     code = document.print()
     return Emitted(
         code, describe(shader, target.language, document, sorted(dialect.extensions)), shader.warnings

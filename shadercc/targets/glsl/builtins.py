@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from shadercc.ir.types import BOOL, FLOAT, INT, UINT, Type, vector, with_innermost
+from shadercc.ir.shader import Stage
+from shadercc.ir.types import BOOL, FLOAT, INT, UINT, Type, matrix, vector, with_innermost
 from shadercc.ir.values import Storage, Variable
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect, Feature
@@ -13,11 +14,23 @@ class Builtin(NamedTuple):
     type: Type  # of an array's elements
     feature: Feature | None = None
     is_narrow: bool = False  # declared at less than full precision
+    array: str = ""  # of the block that it is a member of, where there is one for each vertex or primitive
 
 
 _UVEC3 = vector(UINT, 3)
+_VEC3, _MAT4X3 = vector(FLOAT, 3), matrix(vector(FLOAT, 3), 4)
+BLOCKS = {
+    **dict.fromkeys(("", "gl_in", "gl_out"), "gl_PerVertex"),
+    "gl_MeshVerticesEXT": "gl_MeshPerVertexEXT",
+    "gl_MeshPrimitivesEXT": "gl_MeshPerPrimitiveEXT",
+}
 _BASIC = needs.subgroup("basic")
 _EITHER_WAY = {
+    "Position": Builtin("gl_Position", vector(FLOAT, 4)),
+    "PointSize": Builtin("gl_PointSize", FLOAT),
+    "PrimitiveId": Builtin("gl_PrimitiveID", INT),
+    "TessLevelOuter": Builtin("gl_TessLevelOuter", FLOAT),
+    "TessLevelInner": Builtin("gl_TessLevelInner", FLOAT),
     "ClipDistance": Builtin("gl_ClipDistance", FLOAT, needs.CLIP_DISTANCE),
     "CullDistance": Builtin("gl_CullDistance", FLOAT, needs.CULL_DISTANCE),
 }
@@ -36,9 +49,35 @@ _INPUTS = {
     "SamplePosition": Builtin("gl_SamplePosition", vector(FLOAT, 2), needs.SAMPLE_VARIABLES, is_narrow=True),
     "SampleMask": Builtin("gl_SampleMaskIn", INT, needs.SAMPLE_MASK_IN),
     "HelperInvocation": Builtin("gl_HelperInvocation", BOOL, needs.HELPER_INVOCATION),
-    "PrimitiveId": Builtin("gl_PrimitiveID", INT, needs.PRIMITIVE_ID),
     "Layer": Builtin("gl_Layer", INT, needs.LAYER_INPUT),
     "ViewportIndex": Builtin("gl_ViewportIndex", INT, needs.VIEWPORT_INPUT),
+    "InvocationId": Builtin("gl_InvocationID", INT),
+    "PatchVertices": Builtin("gl_PatchVerticesIn", INT),
+    "TessCoord": Builtin("gl_TessCoord", _VEC3),
+    "ViewIndex": Builtin("gl_ViewIndex", INT, needs.MULTIVIEW),
+    "DeviceIndex": Builtin("gl_DeviceIndex", INT, needs.DEVICE_GROUP),
+    "BaryCoordKHR": Builtin("gl_BaryCoordEXT", _VEC3, needs.BARYCENTRICS),
+    "BaryCoordNoPerspKHR": Builtin("gl_BaryCoordNoPerspEXT", _VEC3, needs.BARYCENTRICS),
+    "ShadingRateKHR": Builtin("gl_ShadingRateEXT", INT, needs.SHADING_RATE),
+    "FragSizeEXT": Builtin("gl_FragSizeEXT", vector(INT, 2), needs.DENSITY),
+    "FragInvocationCountEXT": Builtin("gl_FragInvocationCountEXT", INT, needs.DENSITY),
+    "LaunchIdKHR": Builtin("gl_LaunchIDEXT", _UVEC3),
+    "LaunchSizeKHR": Builtin("gl_LaunchSizeEXT", _UVEC3),
+    **{
+        f"{space}Ray{part}KHR": Builtin(f"gl_{space}Ray{part}EXT", _VEC3)
+        for space in ("World", "Object")
+        for part in ("Origin", "Direction")
+    },
+    "RayTminKHR": Builtin("gl_RayTminEXT", FLOAT),
+    "RayTmaxKHR": Builtin("gl_RayTmaxEXT", FLOAT),
+    "InstanceCustomIndexKHR": Builtin("gl_InstanceCustomIndexEXT", INT),
+    "RayGeometryIndexKHR": Builtin("gl_GeometryIndexEXT", INT),
+    "ObjectToWorldKHR": Builtin("gl_ObjectToWorldEXT", _MAT4X3),
+    "WorldToObjectKHR": Builtin("gl_WorldToObjectEXT", _MAT4X3),
+    "HitKindKHR": Builtin("gl_HitKindEXT", UINT),
+    "IncomingRayFlagsKHR": Builtin("gl_IncomingRayFlagsEXT", UINT),
+    "CullMaskKHR": Builtin("gl_CullMaskEXT", UINT, needs.CULL_MASK),
+    "HitTriangleVertexPositionsKHR": Builtin("gl_HitTriangleVertexPositionsEXT", _VEC3, needs.POSITION_FETCH),
     "NumWorkgroups": Builtin("gl_NumWorkGroups", _UVEC3),
     "WorkgroupId": Builtin("gl_WorkGroupID", _UVEC3),
     "LocalInvocationId": Builtin("gl_LocalInvocationID", _UVEC3),
@@ -55,26 +94,50 @@ _INPUTS = {
 }
 _OUTPUTS = {
     **_EITHER_WAY,
-    "Position": Builtin("gl_Position", vector(FLOAT, 4)),
-    "PointSize": Builtin("gl_PointSize", FLOAT),
     "FragDepth": Builtin("gl_FragDepth", FLOAT),
+    "FragStencilRefEXT": Builtin("gl_FragStencilRefARB", INT, needs.STENCIL_EXPORT),
     "SampleMask": Builtin("gl_SampleMask", INT, needs.SAMPLE_VARIABLES),
     "Layer": Builtin("gl_Layer", INT, needs.LAYER_OUTPUT),
     "ViewportIndex": Builtin("gl_ViewportIndex", INT, needs.LAYER_OUTPUT),
+    "PrimitiveShadingRateKHR": Builtin("gl_PrimitiveShadingRateEXT", INT, needs.SHADING_RATE),
+    "CullPrimitiveEXT": Builtin("gl_CullPrimitiveEXT", BOOL),
+    **{
+        f"Primitive{shape}IndicesEXT": Builtin(f"gl_Primitive{shape}IndicesEXT", vector(UINT, count))
+        for count, shape in enumerate(("Point", "Line", "Triangle"), 1)
+    },
+}
+_NEEDS_IN_STAGE = {
+    (Stage.FRAGMENT, "PrimitiveId"): needs.PRIMITIVE_ID,
+    (Stage.GEOMETRY, "Layer"): None,
+    (Stage.GEOMETRY, "ViewportIndex"): needs.GEOMETRY_VIEWPORT,
+    (Stage.GEOMETRY, "PointSize"): needs.GEOMETRY_POINT_SIZE,
+    (Stage.TESSELLATION_CONTROL, "PointSize"): needs.TESSELLATION_POINT_SIZE,
+    (Stage.TESSELLATION_EVALUATION, "PointSize"): needs.TESSELLATION_POINT_SIZE,
+    (Stage.MESH, "Layer"): None,
+    (Stage.MESH, "ViewportIndex"): None,
 }
 
 
-def builtin_of(variable: Variable, dialect: Dialect) -> Builtin:
-    name = variable.varying.builtin
-    builtin = (_INPUTS if variable.storage is Storage.INPUT else _OUTPUTS).get(name)
+def builtin_of(variable: Variable, dialect: Dialect, stage: Stage) -> Builtin:
+    name, is_input = variable.varying.builtin, variable.storage is Storage.INPUT
+    builtin = (_INPUTS if is_input else _OUTPUTS).get(name)
     if builtin is None:
         raise dialect.refuse(variable.origin, f"the built-in {name}")
+    if (stage, name) in _NEEDS_IN_STAGE:
+        builtin = builtin._replace(feature=_NEEDS_IN_STAGE[stage, name])
+    if variable.varying.arrayed and not name.endswith("IndicesEXT"):
+        of_mesh = "gl_MeshPrimitivesEXT" if variable.varying.per_primitive else "gl_MeshVerticesEXT"
+        return builtin._replace(array=of_mesh if stage is Stage.MESH else "gl_in" if is_input else "gl_out")
+    if name == "PrimitiveId" and is_input and stage is Stage.GEOMETRY:
+        return builtin._replace(name="gl_PrimitiveIDIn")
     if name == "VertexIndex" and dialect.is_vulkan:
         return builtin._replace(name="gl_VertexIndex")
+    if name == "ViewIndex" and not dialect.is_vulkan:
+        return builtin._replace(name="gl_ViewID_OVR", type=UINT)
     if builtin.feature is needs.DRAW_PARAMETERS and dialect.version < needs.DRAW_PARAMETERS.desktop.core:
         return builtin._replace(name=f"{builtin.name}ARB")
     return builtin
 
 
-def builtin_type(dialect: Dialect, variable: Variable) -> Type:
-    return with_innermost(variable.type, builtin_of(variable, dialect).type)
+def builtin_type(dialect: Dialect, stage: Stage, variable: Variable) -> Type:
+    return with_innermost(variable.type, builtin_of(variable, dialect, stage).type)

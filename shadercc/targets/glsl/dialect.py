@@ -69,6 +69,8 @@ DYNAMIC_SAMPLER_INDEX = Feature(
     "samplers or uniform blocks chosen at run time", Support(400), _ES_GPU_SHADER5
 )
 DYNAMIC_STORAGE_INDEX = _feature("storage buffers or images chosen at run time", 400)
+DEVICE_ADDRESSES = Feature("buffer device addresses", vulkan="GL_EXT_buffer_reference_uvec2")
+BUFFER_REFERENCES = DEVICE_ADDRESSES._replace(vulkan="GL_EXT_buffer_reference")
 PRECISE = Feature("arithmetic that must not be contracted", _GPU_SHADER5, _ES_GPU_SHADER5)
 FLOAT16 = _types("16-bit floats", "float16", _extension("AMD_gpu_shader_half_float", 450))
 FLOAT64 = _feature("64-bit floats", 400)
@@ -77,7 +79,41 @@ INT16 = _types("16-bit integers", "int16", _extension("AMD_gpu_shader_int16", 45
 INT64 = _types("64-bit integers", "int64", _extension("ARB_gpu_shader_int64", 400))
 DOUBLE_ATTRIBUTES = _feature("64-bit vertex inputs", 410)
 
-# Stages
+# Stages. Without locations, a stage between two others could not tell its inputs' names from its outputs'.
+GEOMETRY = Feature("geometry shaders", Support(410), _extension("EXT_geometry_shader", 310, core=320))
+STREAMS = _feature("geometry streams", 410)
+TESSELLATION = Feature(
+    "tessellation shaders", Support(410), _extension("EXT_tessellation_shader", 310, core=320)
+)
+GEOMETRY_POINT_SIZE = Feature("the point size", Support(330), _extension("EXT_geometry_point_size", 310))
+TESSELLATION_POINT_SIZE = Feature(
+    "the point size", Support(330), _extension("EXT_tessellation_point_size", 310)
+)
+GEOMETRY_VIEWPORT = Feature("the viewport as an output", Support(410), _extension("OES_viewport_array", 320))
+MESH = Feature("mesh and task shaders", vulkan="GL_EXT_mesh_shader")
+RAY_TRACING = Feature("ray-tracing stages", vulkan="GL_EXT_ray_tracing")
+RAY_QUERIES = Feature("ray queries", vulkan="GL_EXT_ray_query")
+POSITION_FETCH = Feature(
+    "the positions of a triangle that was hit", vulkan="GL_EXT_ray_tracing_position_fetch"
+)
+CULL_MASK = Feature("a ray's cull mask", vulkan="GL_EXT_ray_cull_mask")
+TRANSFORM_FEEDBACK = _feature("transform feedback", 440)
+MULTIVIEW = Feature(
+    "multiview", _extension("OVR_multiview2", 330), _extension("OVR_multiview2", 300), "GL_EXT_multiview"
+)
+DEVICE_GROUP = Feature("the device's index", vulkan="GL_EXT_device_group")
+BARYCENTRICS = Feature(
+    "barycentrics and inputs by vertex", _extension("EXT_fragment_shader_barycentric", 450)
+)
+SHADING_RATE = Feature("the shading rate", vulkan="GL_EXT_fragment_shading_rate")
+DENSITY = Feature("fragment density", vulkan="GL_EXT_fragment_invocation_density")
+STENCIL_EXPORT = Feature("writing the stencil reference", _extension("ARB_shader_stencil_export", 330))
+INTERLOCK = Feature("fragment interlock", _extension("ARB_fragment_shader_interlock", 450))
+POST_DEPTH_COVERAGE = Feature("coverage after the depth test", _extension("ARB_post_depth_coverage", 420))
+COMPUTE_DERIVATIVES = Feature(
+    "derivatives outside fragment shaders", vulkan="GL_NV_compute_shader_derivatives"
+)
+EXECUTION_MODES = Feature("this execution mode", vulkan="GL_EXT_spirv_intrinsics")
 EARLY_TESTS = _feature("early fragment tests", 420, 310)
 CONSERVATIVE_DEPTH = _feature("conservative depth", 420)
 DUAL_SOURCE = Feature("dual-source blending", Support(330), _extension("EXT_blend_func_extended", 300))
@@ -115,6 +151,11 @@ PACK_HALF = Feature(
 MEMORY_BARRIERS = _feature("memory barriers", 430, 310)
 ATOMIC_INT64 = Feature("64-bit atomics", vulkan="GL_EXT_shader_atomic_int64")
 ATOMIC_FLOAT = Feature("atomics on floats", vulkan="GL_EXT_shader_atomic_float")
+ATOMIC_FLOAT_2 = Feature("atomics on halves, or the least of floats", vulkan="GL_EXT_shader_atomic_float2")
+SUBGROUP_CLOCK = Feature("the shader clock", _extension("ARB_shader_clock", 450))
+DEVICE_CLOCK = Feature("the device's clock", _extension("EXT_shader_realtime_clock", 450))
+PRINTF = Feature("debug printf", vulkan="GL_EXT_debug_printf")
+NAMED_LINES = Feature("file names in #line", vulkan="GL_GOOGLE_cpp_style_line_directive")
 
 # Textures and images
 STORAGE_IMAGES = _feature("storage images", 420, 310)

@@ -146,6 +146,25 @@ _BY_FEATURE: dict[Feature | None, dict[Op, str]] = {
         Op.SHUFFLE_UP: "subgroupShuffleUp",
         Op.SHUFFLE_DOWN: "subgroupShuffleDown",
     },
+    needs.MESH: {Op.SET_MESH_OUTPUTS: "SetMeshOutputsEXT"},
+    needs.INTERLOCK: {
+        Op.BEGIN_INTERLOCK: "beginInvocationInterlockARB",
+        Op.END_INTERLOCK: "endInvocationInterlockARB",
+    },
+    needs.SUBGROUP_CLOCK: {Op.SUBGROUP_CLOCK: "clock2x32ARB"},
+    needs.DEVICE_CLOCK: {Op.DEVICE_CLOCK: "clockRealtime2x32EXT"},
+    needs.RAY_TRACING: {
+        Op.TRACE_RAY: "traceRayEXT",
+        Op.EXECUTE_CALLABLE: "executeCallableEXT",
+        Op.REPORT_INTERSECTION: "reportIntersectionEXT",
+    },
+    needs.RAY_QUERIES: {
+        Op.RAY_QUERY_START: "rayQueryInitializeEXT",
+        Op.RAY_QUERY_PROCEED: "rayQueryProceedEXT",
+        Op.RAY_QUERY_TERMINATE: "rayQueryTerminateEXT",
+        Op.RAY_QUERY_GENERATE: "rayQueryGenerateIntersectionEXT",
+        Op.RAY_QUERY_CONFIRM: "rayQueryConfirmIntersectionEXT",
+    },
     needs.subgroup("quad"): {
         Op.QUAD_BROADCAST: "subgroupQuadBroadcast",
         Op.QUAD_SWAP_HORIZONTAL: "subgroupQuadSwapHorizontal",

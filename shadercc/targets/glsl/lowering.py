@@ -4,7 +4,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Barrier, Node, Reduction
 from shadercc.ir.ops import ATOMICS, SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.shader import Stage
+from shadercc.ir.shader import WORKGROUP_STAGES, Stage
 from shadercc.ir.types import (
     BOOL,
     FLOAT,
@@ -148,8 +148,14 @@ class _Lowering:
     def _atomic(self, builder: Builder, node: Node) -> Value | None:
         place, *values = node.args
         is_texel = isinstance(place, Node) and place.op is Op.TEXEL
-        if place.type.width == 64 and not is_texel:
-            self._dialect.require(needs.ATOMIC_INT64, node.origin)
+        if place.type.kind is Kind.FLOAT and (
+            place.type.width == 16 or node.op in (Op.ATOMIC_MIN, Op.ATOMIC_MAX)
+        ):
+            self._dialect.require(needs.ATOMIC_FLOAT_2, node.origin)
+        elif place.type.width == 64 and not is_texel:
+            self._dialect.require(
+                needs.ATOMIC_INT64 if place.type.is_integer else needs.ATOMIC_FLOAT, node.origin
+            )
         elif place.type.width < 32:
             raise self._dialect.refuse(node.origin, f"atomics on {place.type}")
         if place.type is FLOAT and (not is_texel or node.op is Op.ATOMIC_LOAD):
@@ -171,7 +177,7 @@ class _Lowering:
 
     def _barrier(self, builder: Builder, node: Node) -> Value:
         assert isinstance(node, Barrier)
-        in_compute = builder.shader.stage is Stage.COMPUTE
+        in_compute = builder.shader.stage in WORKGROUP_STAGES
         memories = node.memories if in_compute else node.memories - {"workgroup"}
         if self._dialect.is_vulkan and node.waits_for == "workgroup":
             memories -= {"workgroup"}  # barrier() covers it; some OpenGL versions do not promise that
@@ -183,12 +189,15 @@ class _Lowering:
             calls = ["groupMemoryBarrier"]
         elif len(calls) == len(_MEMORY_NAMES):
             calls = [prefix]
-        if node.waits_for == "device" or (node.waits_for == "workgroup" and not in_compute):
+        in_patch = builder.shader.stage is Stage.TESSELLATION_CONTROL
+        if node.waits_for == "device" or (node.waits_for == "workgroup" and not in_compute and not in_patch):
             raise self._dialect.refuse(node.origin, f"a barrier for the whole {node.waits_for} here")
         calls += {"workgroup": ["barrier"], "subgroup": ["subgroupBarrier"]}.get(node.waits_for, [])
         for name in calls:
             feature = needs.subgroup("basic") if name.startswith("subgroup") else needs.MEMORY_BARRIERS
-            self._dialect.require(feature, node.origin)
+            self._dialect.require(
+                needs.TESSELLATION if in_patch and name == "barrier" else feature, node.origin
+            )
             builder.intrinsic(node.op, name, VOID, [])
         return NOTHING
 

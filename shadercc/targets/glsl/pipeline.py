@@ -25,9 +25,11 @@ from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.exits import lower_exits
 from shadercc.passes.initializers import run_initializers
 from shadercc.passes.inline import inline_values
+from shadercc.passes.interlock import widen_interlock
 from shadercc.passes.long_zeros import LONG_ZEROS
 from shadercc.passes.loop_forms import recover_loops
 from shadercc.passes.memory_access import infer_access
+from shadercc.passes.own_vertex import write_own_vertex
 from shadercc.passes.packings import SCALAR, STD140, STD430, Packing
 from shadercc.passes.precision import keep_precision
 from shadercc.passes.promote_1d import promote_1d
@@ -43,6 +45,7 @@ from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.lowering import lowering_rules
 from shadercc.targets.glsl.slots import assign_slots
+from shadercc.targets.glsl.stages import check_barriers, require_features, stage_rules
 from shadercc.targets.glsl.textures import Textures, has_no_projective_form
 from shadercc.targets.options import GlslOptions
 
@@ -52,6 +55,7 @@ _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HAL
 def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     is_opengl = not dialect.is_vulkan
 
+    yield partial(require_features, dialect=dialect)
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface. Built-ins are found by name only once their blocks are split.
@@ -83,7 +87,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
 
     # Memory. Long arrays are cleared before buffers change shape, and atomics retyped after.
     yield rewriting(LONG_ZEROS)
-    yield partial(retype_builtins, type_of=partial(builtin_type, dialect))
+    yield lambda shader: retype_builtins(shader, partial(builtin_type, dialect, shader.stage))
+    yield write_own_vertex
     yield prune
     if is_opengl and options.push_constant_binding is None:
         yield _push_constants_as_uniforms
@@ -96,7 +101,9 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     yield partial(assign_slots, dialect=dialect, options=options)
 
     # Operations, as calls of what this version has.
-    yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules)
+    yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules, stage_rules(dialect))
+    yield widen_interlock
+    yield partial(check_barriers, dialect=dialect)
     yield lower_exits
     if dialect.is_es or dialect.is_vulkan:
         yield partial(_mark_narrow_builtins, dialect=dialect)
@@ -158,4 +165,4 @@ def _packings(dialect: Dialect, variable: Variable) -> list[Packing]:
 def _mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:
     for variable in shader.globals:
         if variable.varying.builtin:
-            variable.relaxed = builtin_of(variable, dialect).is_narrow
+            variable.relaxed = builtin_of(variable, dialect, shader.stage).is_narrow

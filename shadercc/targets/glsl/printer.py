@@ -3,29 +3,35 @@
 import math
 from dataclasses import replace
 
-from shadercc.ir.nodes import Function, Intrinsic, Node, root
+from shadercc.ir.nodes import Function, Intrinsic, Node, Printf, is_place, root
 from shadercc.ir.ops import Op
-from shadercc.ir.shader import Shader
+from shadercc.ir.shader import RAY_STAGES, Shader
 from shadercc.ir.types import (
     BOOL,
+    INT,
+    RAY_QUERY,
+    VOID,
     Array,
     Image,
     Kind,
     Member,
+    Opaque,
     Scalar,
     Type,
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, constant
 from shadercc.passes.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.glsl import dialect as needs
+from shadercc.targets.glsl.builtins import builtin_of
 from shadercc.targets.glsl.dialect import Dialect, Feature
 from shadercc.targets.glsl.functions import FUNCTIONS, VECTOR_OPERATORS
 from shadercc.targets.glsl.reserved import RESERVED
+from shadercc.targets.glsl.stages import payload_location
 from shadercc.targets.glsl.types import builtin_type_name
-from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
+from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer, quoted
 
 _MOST_ELEMENTS_IN_PLACE = 4
 
@@ -44,6 +50,11 @@ class GlslPrinter(Printer):
             Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
             Op.KILL: lambda _: ("discard", POSTFIX),
             Op.DEMOTE: self._demote,
+            Op.IGNORE_INTERSECTION: lambda _: ("ignoreIntersectionEXT", POSTFIX),
+            Op.TERMINATE_RAY: lambda _: ("terminateRayEXT", POSTFIX),
+            Op.EMIT_MESH_TASKS: lambda node: self.call("EmitMeshTasksEXT", node.args[:3]),
+            **dict.fromkeys((Op.TRACE_RAY, Op.EXECUTE_CALLABLE, Op.RAY_QUERY_START), self._ray_call),
+            Op.PRINTF: self._printf,
         }
 
     def require(self, feature: Feature | None) -> None:
@@ -58,6 +69,11 @@ class GlslPrinter(Printer):
         return super().lengths(type)
 
     def builtin_type(self, type: Type) -> str:
+        if isinstance(type, Opaque):
+            self.require(
+                None if type is not RAY_QUERY and self.shader.stage in RAY_STAGES else needs.RAY_QUERIES
+            )
+            return "rayQueryEXT" if type is RAY_QUERY else "accelerationStructureEXT"
         name, features = builtin_type_name(type)
         for feature in features:
             self.require(feature)
@@ -143,8 +159,40 @@ class GlslPrinter(Printer):
         self.require(needs.DEMOTE if self.dialect.is_vulkan else None)
         return "demote" if self.dialect.is_vulkan else "discard", POSTFIX
 
+    def _ray_call(self, node: Node) -> Expression:
+        args = list(node.args)
+        self.require(FUNCTIONS[node.op][1])
+        if node.op is not Op.RAY_QUERY_START:
+            args[-1] = constant(INT, payload_location(self.shader, args[-1]))
+        at = int(node.op is Op.RAY_QUERY_START)
+        if node.op is not Op.EXECUTE_CALLABLE and not is_place(args[at]):  # no variable can hold this
+            args[at] = Intrinsic(
+                VOID, Op.CONVERT, [args[at]], inline=True, spelling="accelerationStructureEXT"
+            )
+        return self.call(FUNCTIONS[node.op][0], args)
+
+    def _printf(self, node: Node) -> Expression:
+        assert isinstance(node, Printf)
+        self.require(needs.PRINTF)
+        return f"debugPrintfEXT({', '.join([quoted(node.format), *map(self.text, node.args)])})", POSTFIX
+
+    def line_directive(self, file: str, line: int) -> str:
+        if not self.dialect.is_vulkan:
+            return f"#line {line}"
+        self.require(needs.NAMED_LINES)
+        return super().line_directive(file, line)
+
     def _access(self, node: Node) -> Expression:
         variable, first = root(node), node.args[1]
+        if variable.storage is Storage.DEVICE_MEMORY:
+            return self.subscripted(
+                self.call(self.name(variable), [first])[0], variable.type.element, node.args[2:]
+            )
+        if variable.varying.builtin and (
+            array := builtin_of(variable, self.dialect, self.shader.stage).array
+        ):
+            member = f"{array}[{self.text(first)}].{self.name(variable)}"
+            return self.subscripted(member, variable.type.element, node.args[2:])
         if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
             inner = innermost(variable.type)
             is_storage = variable.storage is Storage.STORAGE_BUFFER or (

@@ -12,6 +12,8 @@ switch template this true typedef uniform union unsigned using varying void vola
 defined length VULKAN nonprivate devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent
 shadercallcoherent nontemporal pervertexEXT pervertexNV perprimitiveEXT perprimitiveNV perviewNV taskNV
 taskPayloadSharedEXT terminateInvocation rayQueryEXT accelerationStructureEXT accelerationStructureNV
+rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT callableDataInEXT shaderRecordEXT
+spirv_[a-z_]*[a-z] ignoreIntersectionEXT terminateRayEXT
 """
 _TYPES = r"""
 bool|u?int|float|double|(u?int|float)(8|16|32|64)_t|([bidufh]|[iuf](8|16|32|64))?vec[234]
@@ -30,6 +32,8 @@ abs|a?(sin|cos|tan)h?|all|any|barrier|bitCount|bitfield(Extract|Insert|Reverse)|
 |(imageA|a)tomic(Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load|Store|Counter[^_]*)|subpassLoad|sparse[^_]+ARB
 |(groupM|m)emoryBarrier(AtomicCounter|Buffer|Shared|Image)?|controlBarrier|helperInvocationEXT|subgroup[A-Z][^_]*
 |(any|all)Invocations?(Equal)?|Emit(Stream)?Vertex|End(Stream)?Primitive
+|rayQuery[^_]+EXT|(traceRay|executeCallable|reportIntersection|SetMeshOutputs|EmitMeshTasks|debugPrintf)EXT
+|(begin|end)InvocationInterlockARB|clock(Realtime)?(2x32)?(ARB|EXT)
 |read(First)?InvocationARB|(add|min|max)Invocations[^_]*AMD
 """
 

@@ -14,4 +14,5 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     assert isinstance(options, HlslOptions)
     shader = source.lowered(entry_point, passes(model, options))
     document = Document(shader, model, options.strip_names)
+    document.source_lines = source.lines(options.line_directives)
     return Emitted(document.print(), describe(shader, target.language, document, ()), shader.warnings)

@@ -17,6 +17,7 @@ from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.exits import lower_exits
 from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
+from shadercc.passes.features import refuse_features
 from shadercc.passes.indexed_stores import AVOID_INDEXED_STORES
 from shadercc.passes.initializers import run_initializers
 from shadercc.passes.inline import inline_values
@@ -44,6 +45,7 @@ from shadercc.targets.options import HlslOptions
 
 
 def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
+    yield partial(refuse_features, target=model.target, has=())
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.

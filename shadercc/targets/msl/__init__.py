@@ -23,6 +23,7 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     )
     shader = source.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
+    document.source_lines = source.lines(options.line_directives)
     return Emitted(
         document.print(), describe(shader, target.language, document, ()), warnings | shader.warnings
     )

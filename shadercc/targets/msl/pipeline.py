@@ -17,6 +17,7 @@ from shadercc.passes.demote import defer_demotion
 from shadercc.passes.descriptor_arrays import split_descriptor_arrays
 from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.exits import lower_exits
+from shadercc.passes.features import refuse_features
 from shadercc.passes.fences import remove_fences
 from shadercc.passes.global_parameters import pass_globals
 from shadercc.passes.host_values import LENGTHS_FROM_HOST
@@ -54,6 +55,7 @@ from shadercc.targets.options import MslOptions
 
 
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
+    yield partial(refuse_features, target=dialect.target, has=())
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface, as the source has it.

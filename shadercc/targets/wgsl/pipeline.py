@@ -21,6 +21,7 @@ from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.endless_loops import open_endless_loops
 from shadercc.passes.exits import lower_exits
 from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
+from shadercc.passes.features import refuse_features
 from shadercc.passes.fences import remove_fences
 from shadercc.passes.global_parameters import pass_globals
 from shadercc.passes.initializers import run_initializers
@@ -58,6 +59,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     if not options.texel_buffer_width:
         raise OptionError("the option 'texel_buffer_width' must be at least 1")
 
+    yield partial(refuse_features, target="wgsl", has=())
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface, as the source has it.
