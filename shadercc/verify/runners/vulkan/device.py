@@ -17,6 +17,8 @@ GENERAL = vk.VK_IMAGE_LAYOUT_GENERAL
 _PREFERRED_TYPES = (vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, vk.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU)
 _HOST_MEMORY = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
 _ANY_BUFFER_USE = 0xFF  # transfers, texel, uniform, storage, index and vertex buffers
+ADDRESSED = 0x20000  # a buffer's usage; the bindings lack this bit and the next
+_WITH_ADDRESS = vk.VkMemoryAllocateFlagsInfo(flags=2)
 _TRANSFERS = vk.VK_IMAGE_USAGE_TRANSFER_SRC_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
 _SPARSE = vk.VK_IMAGE_CREATE_SPARSE_BINDING_BIT | vk.VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT
 _ANY_ACCESS = vk.VK_ACCESS_MEMORY_READ_BIT | vk.VK_ACCESS_MEMORY_WRITE_BIT
@@ -35,6 +37,22 @@ _FEATURES = {
     "StorageBuffer8BitAccess": "storageBuffer8BitAccess",
     "RuntimeDescriptorArray": "runtimeDescriptorArray",
     "VulkanMemoryModel": "vulkanMemoryModel",
+}
+_EXTENSIONS = {  # each with the name of its features
+    "VK_KHR_acceleration_structure": "AccelerationStructureFeaturesKHR",
+    "VK_KHR_deferred_host_operations": None,
+    "VK_KHR_ray_query": "RayQueryFeaturesKHR",
+    "VK_KHR_ray_tracing_maintenance1": "RayTracingMaintenance1FeaturesKHR",
+    "VK_KHR_ray_tracing_pipeline": "RayTracingPipelineFeaturesKHR",
+    "VK_KHR_ray_tracing_position_fetch": "RayTracingPositionFetchFeaturesKHR",
+    "VK_KHR_shader_clock": "ShaderClockFeaturesKHR",
+    "VK_EXT_fragment_shader_interlock": "FragmentShaderInterlockFeaturesEXT",
+    "VK_EXT_mesh_shader": "MeshShaderFeaturesEXT",
+    "VK_EXT_post_depth_coverage": None,
+    "VK_EXT_shader_atomic_float": "ShaderAtomicFloatFeaturesEXT",
+    "VK_EXT_shader_atomic_float2": "ShaderAtomicFloat2FeaturesEXT",
+    "VK_EXT_shader_stencil_export": None,
+    "VK_EXT_transform_feedback": "TransformFeedbackFeaturesEXT",
 }
 _SPECIAL_FORMATS = {
     "Depth": "D32_SFLOAT",
@@ -69,20 +87,26 @@ class Device:
         properties, self.physical = min(usable, key=lambda each: ranks.get(each[0].deviceType, len(ranks)))
         self._properties = properties  # owns the memory that the limits are in
         self.limits = properties.limits
-        newest = vk.VkPhysicalDeviceVulkan13Features()
-        middle = vk.VkPhysicalDeviceVulkan12Features(pNext=newest)
-        oldest = vk.VkPhysicalDeviceVulkan11Features(pNext=middle)
-        features = vk.VkPhysicalDeviceFeatures2(pNext=oldest)
+        offered = {
+            each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(self.physical, None)
+        }
+        extensions = [name for name in _EXTENSIONS if name in offered]
+        kinds = ["Vulkan13Features", "Vulkan12Features", "Vulkan11Features", "Features2"]
+        chain, features = [], None
+        for kind in filter(None, [*map(_EXTENSIONS.get, extensions), *kinds]):
+            features = getattr(vk, f"VkPhysicalDevice{kind}")(pNext=features)
+            chain.append(features)
         vk.vkGetPhysicalDeviceFeatures2(self.physical, vk.ffi.addressof(features))
-        self._features = (features.features, features, oldest, middle, newest)
+        self._features = (chain[-1].features, *chain)
         families = vk.vkGetPhysicalDeviceQueueFamilyProperties(self.physical)
         self.family = next(
             at for at, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_GRAPHICS_BIT
         )
         queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=self.family, queueCount=1, pQueuePriorities=[1.0])
-        self.handle = vk.vkCreateDevice(
-            self.physical, vk.VkDeviceCreateInfo(pNext=features, pQueueCreateInfos=[queue]), None
+        info = vk.VkDeviceCreateInfo(
+            pNext=features, pQueueCreateInfos=[queue], ppEnabledExtensionNames=extensions or None
         )
+        self.handle = vk.vkCreateDevice(self.physical, info, None)
         self.queue = vk.vkGetDeviceQueue(self.handle, self.family, 0)
         self._memory = vk.vkGetPhysicalDeviceMemoryProperties(self.physical)
 
@@ -137,17 +161,17 @@ class Run(ExitStack):
         self.callback(getattr(vk, f"vkDestroy{kind}"), self.device.handle, handle, None)
         return handle
 
-    def _allocate(self, needs: Any, flags: int) -> Any:
+    def _allocate(self, needs: Any, flags: int, more: Any = None) -> Any:
         kind = self.device.memory_type(needs.memoryTypeBits, flags)
-        memory = vk.vkAllocateMemory(
-            self.device.handle, vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=kind), None
-        )
+        info = vk.VkMemoryAllocateInfo(pNext=more, allocationSize=needs.size, memoryTypeIndex=kind)
+        memory = vk.vkAllocateMemory(self.device.handle, info, None)
         self.callback(vk.vkFreeMemory, self.device.handle, memory, None)
         return memory
 
-    def buffer(self, data: bytes) -> Buffer:
-        device, handle = self.device.handle, self.create("Buffer", size=len(data), usage=_ANY_BUFFER_USE)
-        memory = self._allocate(vk.vkGetBufferMemoryRequirements(device, handle), _HOST_MEMORY)
+    def buffer(self, data: bytes, usage: int = _ANY_BUFFER_USE) -> Buffer:
+        device, handle = self.device.handle, self.create("Buffer", size=len(data), usage=usage)
+        more = _WITH_ADDRESS if usage & ADDRESSED else None
+        memory = self._allocate(vk.vkGetBufferMemoryRequirements(device, handle), _HOST_MEMORY, more)
         vk.vkBindBufferMemory(device, handle, memory, 0)
         content = vk.vkMapMemory(device, memory, 0, len(data), 0)
         content[:] = data
