@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from shadercc.build.fingerprint import fingerprint
 from shadercc.build.jobs import Job, Reply
-from shadercc.build.workers import Pool
+from shadercc.build.pool import Pool
 from shadercc.errors import MissingToolError, ShaderError
 from shadercc.frontends.dispatch import library
 from shadercc.spirv.includes import FOLLOW, clean_path

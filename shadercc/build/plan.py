@@ -120,8 +120,11 @@ def code_suffix(target: Target) -> str:
 def describe_item(plan: Plan, output: Output, source: str) -> Item:
     """With no content yet. `source` is the input's path in its project."""
     options = output.target.options
+    own = ".".join(filter(None, (source, output.input.label)))
+    stages = [each.known_stage for each in plan.inputs]
+    is_repeated = output.input.known_stage is not None and stages.count(output.input.known_stage) > 1
     return Item(
-        plan.program or ".".join(filter(None, (source, output.input.label))),
+        f"{plan.program}/{PurePath(own).name}" if is_repeated else plan.program or own,  # as miss shaders are
         output.target.name,
         {axis: tuple(map(spelling, values)) for axis, values in axes_of(plan.variants).items()},
         {axis: spelling(value) for axis, value in output.variant.values},

@@ -1,9 +1,10 @@
 """The command line. Exit status: 0 done, 1 a shader is at fault, 2 the call is."""
 
 import argparse
-import gc
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from shadercc import __version__
@@ -39,8 +40,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> int:
     """As a whole process."""
     collect_garbage_rarely()
-    if sys.argv[1:2] == ["compile"]:
-        import_module("shadercc.cli.head_start").warm_front_end(sys.argv[2:])
+    if sys.argv[1:2] != ["compile"]:
+        return main()
+    import_module("shadercc.cli.head_start").warm_front_end(sys.argv[2:])
     status = main()
-    gc.freeze()  # or leaving would collect it all
-    return status
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    os._exit(status)  # taking the interpreter and glslang apart would add a twentieth to one shader

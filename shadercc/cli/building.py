@@ -4,16 +4,16 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
+from typing import Any
 
 from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
 from shadercc.build.plan import Plan
 from shadercc.build.progress import LONG_BUILD, Progress
-from shadercc.build.workers import Pool, Workers
+from shadercc.build.workers import Workers
 from shadercc.build.workspace import Workspace
 from shadercc.spirv.includes import clean_path
 
@@ -51,16 +51,10 @@ def build(
 ) -> tuple[int, set[str]]:
     """Gives `take` each plan that succeeds, in order. Returns the exit status and the files read."""
     status, read = 0, set[str]()
-    count, progress = arguments.jobs, Progress(sys.stderr.write, arguments.progress)
+    progress = Progress(sys.stderr.write, arguments.progress)
     for plan in plans:
         progress.expect(plan)
-    if arguments.cluster:
-        from shadercc.build.cluster import Cluster
-
-        count = count or Cluster.PLANS_AT_ONCE
-    workers = Cluster(arguments.cluster, count) if arguments.cluster else _choose_workers(plans, count)
-    with ThreadPoolExecutor(2 * (count or os.cpu_count() or 1)) as threads, closing(workers):
-        each_of = map if type(workers) is Workers else threads.map
+    with _workers(arguments, sum(plan.shader_count for plan in plans)) as (workers, each_of):
         makings = each_of(lambda plan: Making(plan, workspace, workers, progress), plans)
         for plan, making in zip(plans, makings, strict=True):
             if not making.report.status:
@@ -72,11 +66,21 @@ def build(
     return status, read
 
 
-def _choose_workers(plans: list[Plan], count: int | None) -> Workers:
-    compilations = sum(plan.shader_count for plan in plans)
-    if count is None and compilations < _FEWEST_FOR_WORKERS:
-        return Workers()
-    return Pool(max(1, count or os.cpu_count() or 1))
+@contextmanager
+def _workers(arguments: argparse.Namespace, shaders: int) -> Iterator[tuple[Workers, Callable[..., Any]]]:
+    """With a `map` that keeps them busy. A few shaders do without even the imports."""
+    if not arguments.cluster and arguments.jobs is None and shaders < _FEWEST_FOR_WORKERS:
+        yield Workers(), map
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    from shadercc.build.cluster import Cluster
+    from shadercc.build.pool import Pool
+
+    count = max(1, arguments.jobs or (Cluster.PLANS_AT_ONCE if arguments.cluster else os.cpu_count()) or 1)
+    workers = Cluster(arguments.cluster, count) if arguments.cluster else Pool(count)
+    with ThreadPoolExecutor(2 * count) as threads, closing(workers):
+        yield workers, threads.map
 
 
 def write_depfile(arguments: argparse.Namespace, written: list[Path], read: set[str]) -> None:

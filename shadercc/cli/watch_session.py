@@ -11,9 +11,10 @@ from pathlib import Path
 from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
 from shadercc.build.plan import Plan
+from shadercc.build.pool import Pool
 from shadercc.build.progress import Progress
 from shadercc.build.report import Report
-from shadercc.build.workers import Pool, Workers
+from shadercc.build.workers import Workers
 from shadercc.cli.compile import loose_files, sources_of
 from shadercc.cli.plans import make_plans, make_workspace
 from shadercc.cli.watch_events import Change, Rebuild, Written

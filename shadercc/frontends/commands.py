@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -11,7 +10,6 @@ from itertools import product
 from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError, suggestion
-from shadercc.frontends import processes
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
@@ -72,6 +70,8 @@ def run(
     seconds: float | None,
 ) -> tuple[bytes | None, str]:
     """What it wrote, or None if it failed, and its log."""
+    from shadercc.frontends import processes  # every start would pay for it
+
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, f"output.{suffix}")
         arguments = [
@@ -80,7 +80,7 @@ def run(
         ]
         try:
             status, log = processes.run(arguments, environment, seconds)
-        except subprocess.TimeoutExpired:
+        except processes.TimeoutExpired:
             return None, f"{command[0]} gave no result in {seconds:g} s"
         if status or not output.is_file():
             return None, log or f"{command[0]} wrote nothing, and ended with status {status}"

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 from shadercc.errors import Interrupted
 
+TimeoutExpired = subprocess.TimeoutExpired
+
 _running: set[subprocess.Popen[bytes]] = set()
 
 

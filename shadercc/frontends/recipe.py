@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -97,11 +98,13 @@ def stage_named(name: str) -> str:
     return stage
 
 
+@lru_cache(1024)
 def stage_of(file: str) -> str | None:
     *_, inner, last = ["", "", *PurePath(file).name.lower().split(".")[1:]]
     return _BY_INNER_SUFFIX.get(inner) if last in _LANGUAGES else _BY_SUFFIX.get(last)
 
 
+@lru_cache(64)
 def language_of(file: str, data: bytes) -> str:
     """SPIR-V may have any suffix, so its content is looked at first."""
     if is_binary(data) or _ASSEMBLY.search(data):

@@ -101,8 +101,11 @@ class EffectsOf:
 
     def summarise(self, function: Function) -> Effects:
         """A function's effects on globals and reference parameters, worked out afresh."""
-        effects = set(map(self, walk(function.body)))
-        return Effects(*(_outliving(_NONE.union(*(each[at] for each in effects))) for at in (0, 1)))
+        return _together(set(map(self, walk(function.body))))
+
+    def learn(self, function: Function, of_its_nodes: set[Effects]) -> None:
+        """From one who has looked at all of them anyway."""
+        self._functions[function] = _together(of_its_nodes)
 
     def _of_call(self, call: Call) -> Effects:
         passed: dict[object, Value] = dict(zip(call.function.parameters, call.args, strict=True))
@@ -116,6 +119,10 @@ class EffectsOf:
 def _outputs(node: Node) -> frozenset[State]:
     places = [root(arg) for arg in node.args[1:] if is_place(arg)]
     return frozenset(place for place in places if place.storage is Storage.LOCAL)
+
+
+def _together(effects: set[Effects]) -> Effects:
+    return Effects(*(_outliving(_NONE.union(*(each[at] for each in effects))) for at in (0, 1)))
 
 
 def _outliving(states: frozenset[State]) -> frozenset[State]:

@@ -19,6 +19,7 @@ class Feature(StrEnum):
     FLOAT_ATOMICS = "atomic arithmetic on floats"
     FLOAT_CONTROLS = "float controls"
     RECONVERGENCE = "promises about quads and reconvergence"
+    QUAD_VOTES = "votes within a quad"
     TRANSFORM_FEEDBACK = "transform feedback"
     CLOCK = "the shader clock"
     PRINTF = "debug printf"

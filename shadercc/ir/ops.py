@@ -193,6 +193,8 @@ class Op(IntEnum):
     SHUFFLE_XOR = auto()
     SHUFFLE_UP = auto()
     SHUFFLE_DOWN = auto()
+    QUAD_ALL = auto()
+    QUAD_ANY = auto()
     QUAD_BROADCAST = auto()
     QUAD_SWAP_HORIZONTAL = auto()
     QUAD_SWAP_VERTICAL = auto()

@@ -1,11 +1,11 @@
 """One walk that replaces nodes by rule. Most passes are a table of such rules."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Intrinsic, Node
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Value
@@ -18,14 +18,18 @@ Rules = Mapping[Op, Rule]
 NOTHING = Value(VOID)  # what replaces a node that has no value
 
 
-def rewrite(shader: Shader, *tables: Rules) -> None:
-    """Where several tables have a rule for one operation, the first that applies wins."""
+def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = None) -> None:
+    """Where several tables have a rule for one operation, the first that applies wins.
+
+    With `users_of`, rules see only the nodes that use one of those, a place in one, or a replaced value.
+    """
     rules: dict[Op, list[Rule]] = {}
     for table in tables:
         for op, rule in table.items():
             rules.setdefault(op, []).append(rule)
     if not shader.ops.isdisjoint(rules):
         rewriter = _Rewriter(shader, rules)
+        rewriter.followed = None if users_of is None else set(users_of)
         for block in shader.blocks():
             rewriter.rewrite(block)
 
@@ -58,24 +62,29 @@ class _Rewriter(Builder):
         self._rules = rules
         self._intrinsics_too = intrinsics_too
         self._replaced: dict[Value, Value] = {}
+        self.followed: set[Value] | None = None
 
     def rewrite(self, block: Block) -> None:
-        nodes, replaced = block[:], self._replaced
+        nodes, replaced, rules, followed = block[:], self._replaced, self._rules, self.followed
         block.clear()
         self.block = block
-        are_current, rules = replaced.keys().isdisjoint, self._rules
+        is_untouched = (replaced.keys() if followed is None else followed).isdisjoint
         for node in nodes:
-            if not are_current(node.args):
-                node.args = [replaced.get(arg, arg) for arg in node.args]
-            if isinstance(node, Construct):
+            if is_untouched(node.args):
+                is_seen = followed is None and node.op in rules
+            else:
+                node.args, is_seen = [replaced.get(arg, arg) for arg in node.args], node.op in rules
+            if type(node) is not Node and isinstance(node, Construct):
                 for inner in node.blocks:
                     self.rewrite(inner)
                 self.block = block
-            if node.op not in rules:
+            if not is_seen:
                 block.append(node)
                 continue
             self.origin, start = node.origin, len(block)
             result = self.add(node)
+            if followed is not None and (result is not node or node.op in PLACES):
+                followed.add(node)
             if result is not node:
                 replaced[node] = result
                 if isinstance(result, Node) and result in block[start:]:

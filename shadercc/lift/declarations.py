@@ -275,6 +275,9 @@ class Declarations:
             )
         return variable
 
+    def is_block(self, variable: Variable) -> bool:
+        return variable.origin is not None and "Block" in self._block_decorations(variable.origin)
+
     def _block_decorations(self, variable: Instruction) -> Decorations:
         pointee = self.index.definitions[variable.type_id].words[1]
         return self.index.decorations(self._arrays(pointee)[-1].id)

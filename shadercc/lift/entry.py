@@ -1,6 +1,6 @@
 """Lifts one entry point: whole for the text targets, or only its interface for reflection."""
 
-from shadercc.ir.nodes import Function
+from shadercc.ir.nodes import Function, unsupported
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader
 from shadercc.ir.types import UINT, Struct
@@ -33,6 +33,10 @@ def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
         index.refuse_strange_decoration(id)
     _finish(declarations, set(declarations.variables))
     prune(shader)
+    blocks = [each for each in shader.variables(Storage.WORKGROUP) if declarations.is_block(each)]
+    if len(blocks) > 1:
+        cause = "blocks of shared memory lie over each other, which is not translated; only 'spirv' keeps it"
+        raise unsupported(blocks[1].origin, cause)
     return shader
 
 

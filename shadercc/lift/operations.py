@@ -299,6 +299,8 @@ OPERATIONS: dict[str, Handler] = {
     "OpVectorInsertDynamic": _insert_dynamic,
     "OpVectorShuffle": _shuffle,
     "OpCopyLogical": _copy_logical,
+    "OpExpectKHR": lambda frame, hint: frame.value(hint.words[0]),
+    **dict.fromkeys(("OpAssumeTrueKHR", "OpLifetimeStart", "OpLifetimeStop"), lambda _, __: None),
     "OpUndef": lambda frame, _: zero(frame.result_type()),
     "OpDemoteToHelperInvocation": lambda frame, _: frame.emit(Op.DEMOTE, VOID),
 }

@@ -1,5 +1,6 @@
 """Subgroup operations."""
 
+from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Reduction
 from shadercc.ir.ops import Op
 from shadercc.ir.types import UINT, Kind, Type
@@ -71,6 +72,14 @@ def _quad_swap(frame: Frame, instruction: Instruction) -> Value:
     return frame.op(_QUAD_SWAPS[direction], frame.value(instruction.words[1]))
 
 
+def _quad_vote(op: Op) -> Handler:
+    def lift(frame: Frame, instruction: Instruction) -> Value:
+        frame.shader.note(Feature.QUAD_VOTES, instruction)
+        return frame.op(op, *frame.operands())
+
+    return lift
+
+
 def _rotate(frame: Frame, instruction: Instruction) -> Value:
     def builtin(name: str) -> Value:
         return frame.unsigned(frame.load(frame.declarations.builtin(name, UINT, instruction)))
@@ -135,6 +144,8 @@ _NON_UNIFORM: dict[str, Handler] = {
 
 SUBGROUPS: dict[str, Handler] = {
     **{f"OpGroupNonUniform{name}": _in_subgroup(handler) for name, handler in _NON_UNIFORM.items()},
+    "OpGroupNonUniformQuadAllKHR": _quad_vote(Op.QUAD_ALL),
+    "OpGroupNonUniformQuadAnyKHR": _quad_vote(Op.QUAD_ANY),
     "OpSubgroupBallotKHR": plain(Op.BALLOT),
     "OpSubgroupFirstInvocationKHR": plain(Op.BROADCAST_FIRST),
     "OpSubgroupReadInvocationKHR": _with_invocation(Op.BROADCAST, 0),

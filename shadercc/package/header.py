@@ -10,6 +10,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from shadercc.errors import OptionError, suggestion
@@ -122,6 +123,10 @@ class _Program:
             for resource in reflection["resources"]:
                 if resource["block"]:
                     blocks[_block_name(resource)].append((item, resource))
+            if record := reflection["shader_record"]:
+                blocks[f"{reflection['stage']}_record"].append(
+                    (item, {"block": record, "kind": "shader_record"})
+                )
         for parts in sorted(numbers):
             for suffix, number in _told_apart(numbers[parts]).items():
                 self._define(number, *parts, suffix)
@@ -190,8 +195,15 @@ def _constants(item: Item, reflection: _Json) -> Iterator[tuple[tuple[str, ...],
     yield from (
         (("constant", each["name"] or str(each["id"])), each["id"]) for each in reflection["constants"]
     )
+    for name, count in (reflection["primitives"] or {}).items():
+        yield from [((stage, name), count)] * isinstance(count, int)
+    largest = {
+        each["kind"].removeprefix("incoming_"): each["size"]
+        for each in sorted(reflection["payloads"], key=itemgetter("size"))
+    }
+    yield from (((stage, kind, "size"), size) for kind, size in largest.items())
     yield from (
-        (("workgroup_size", axis), size)
+        ((stage * (stage != "compute"), "workgroup_size", axis), size)
         for axis, size in zip("xyz", reflection["workgroup_size"] or (), strict=False)
     )
     where = (item.target, stage) if reflection["sdl3"] else (item.target,)

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from shadercc.ir.builder import opposite
-from shadercc.ir.effects import EffectsOf, Shared, State
-from shadercc.ir.nodes import Block, Call, Construct, Loop, Node, indices
+from shadercc.ir.effects import Effects, EffectsOf, Shared, State
+from shadercc.ir.nodes import Block, Call, Construct, Function, Loop, Node, indices
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader
@@ -38,8 +38,9 @@ class _Expression:
 def inline_values(shader: Shader, is_statement: Callable[[Node], bool] | None = None) -> None:
     """`is_statement` tells the values that the target can write only in a declaration."""
     inliner = _Inliner(prune(shader), shader.definitions, is_statement)
-    for block in shader.blocks():
-        inliner.block(block)
+    inliner.block(shader.definitions)
+    for function in shader.functions:
+        inliner.function(function)
     inliner.remove_inlined()
 
 
@@ -61,6 +62,7 @@ class _Inliner:
         self._uses = uses
         self._constants = constants
         self._effects = EffectsOf()
+        self._seen: set[Effects] = set()  # in this function
         self._expressions: dict[Value, _Expression] = {}
         self._written: dict[State, int] = {}
         self._time = 0
@@ -71,9 +73,14 @@ class _Inliner:
         self._depth = 0
 
     def remove_inlined(self) -> None:
-        """Only now: a function's effects are read off the nodes in its blocks."""
+        """Only now: a load may turn out to be repeated at all of its uses."""
         for block in self._blocks:
             block[:] = [node for node in block if not node.inline]
+
+    def function(self, function: Function) -> None:
+        self._seen.clear()
+        self.block(function.body)
+        self._effects.learn(function, self._seen)
 
     def block(self, block: Block) -> None:
         self._blocks.append(block)
@@ -84,7 +91,8 @@ class _Inliner:
                 self._node(node, block)
 
     def _node(self, node: Node, block: Block) -> None:
-        reads, writes = self._effects(node)
+        reads, writes = effects = self._effects(node)
+        self._seen.add(effects)
         self._reads, self._depth = reads, 0
         # A reference argument is looked up again when the call returns, by some compilers.
         self._absorb(node, node, block, writes if isinstance(node, Call) else _NOTHING)

@@ -15,6 +15,8 @@ def drop_unused_builtins(shader: Shader) -> None:
     depth = shader.find_builtin("FragDepth", Storage.OUTPUT)
     if depth and "EarlyFragmentTests" in shader.modes:
         depth.storage, depth.varying = Storage.PRIVATE, Varying()
+    if not any(each.varying.builtin for each in shader.globals):
+        return
     uses = prune(shader)
     unused = [each for each in shader.globals if each.varying.builtin and each not in uses]
     with at_start(shader) as builder:

@@ -183,6 +183,8 @@ def relocate(shader: Shader, moved: Mapping[Variable, tuple[Sequence[Variable], 
 
     if moved:
         users = {Op.LOAD, Op.STORE, Op.ARRAY_LENGTH, *ATOMICS, *INTERPOLATIONS}
-        rewrite(shader, dict.fromkeys(users, redirect), {Op.ACCESS: drop, Op.EXTRACT: take_part})
+        rewrite(
+            shader, dict.fromkeys(users, redirect), {Op.ACCESS: drop, Op.EXTRACT: take_part}, users_of=moved
+        )
         kept = (new for old in shader.globals for new in (moved[old][0] if old in moved else [old]))
         shader.globals = list(dict.fromkeys(kept))  # several may have moved into one

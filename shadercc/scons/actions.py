@@ -105,11 +105,6 @@ def _target(target: Target) -> str:
     return repr(without_native(target))
 
 
-def _with_settings(workspace: Workspace, env: Any) -> Workspace:
-    workspace.environment, workspace.seconds = command_environment(env), env["SHADERTIMEOUT"]
-    return workspace
-
-
 class TranslateAction(ShaderAction):
     """Its targets are the code and the reflection of each of the plan's outputs in turn."""
 
@@ -117,13 +112,15 @@ class TranslateAction(ShaderAction):
         super().__init__("SHADERCOMSTR", f"Translating {subject}")
         self._plan = plan
         self._progress = progress
+        self._workspace: ActionWorkspace | None = None  # of the last scan, until it is done with
         progress.expect(plan)
 
     def found_current(self) -> None:
         self._progress.finish(self._plan, "unchanged")
+        self._workspace = None
 
     def dependencies(self, env: Any, target: Any) -> list[Any]:
-        workspace = NodeWorkspace(env, target)
+        workspace = self._workspace = ActionWorkspace(env, target)
         found = workspace.dependencies(self._plan)
         self._signature = self._described(env, workspace, found)
         return list(dict.fromkeys(found.values()))
@@ -146,7 +143,11 @@ class TranslateAction(ShaderAction):
     def make(self, env: Any, target: list[Any], source: list[Any]) -> Iterable[bytes] | None:
         from shadercc.build.making import Making  # which a build with nothing to do never needs
 
-        workspace = _with_settings(ActionWorkspace(env, target[0]), env)
+        workspace = self._workspace or ActionWorkspace(env, target[0])
+        workspace.seconds = env["SHADERTIMEOUT"]
+        if any(isinstance(each, tuple) for each in self._plan.front_ends.values()):
+            workspace.environment = command_environment(env)
+        workspace.begin(target[0])
         making = Making(self._plan, workspace, pool(env), self._progress)
         self.say(making.report, env)
         self._progress.finish(self._plan, "failed" if making.report.status else "built")
@@ -169,7 +170,7 @@ class NativeAction(ShaderAction):
         return _tool(self._options.native, env)
 
     def make(self, env: Any, target: list[Any], source: list[Any]) -> list[bytes] | None:
-        workspace, (code, reflection) = _with_settings(Workspace(), env), source
+        workspace, (code, reflection) = Workspace((), command_environment(env), env["SHADERTIMEOUT"]), source
         binary, warnings, _ = compile_natively(
             self._options, code.get_internal_path(), reflection.get_contents(), workspace
         )

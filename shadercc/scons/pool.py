@@ -15,7 +15,7 @@ from SCons.Errors import BuildError
 
 from shadercc.build.cluster import Cluster
 from shadercc.build.jobs import Job, Reply
-from shadercc.build.workers import Pool
+from shadercc.build.pool import Pool
 from shadercc.frontends import processes
 from shadercc.spirv.includes import Reader
 

@@ -13,7 +13,7 @@ from SCons.Node.FS import Dir, File
 from SCons.Scanner import FindPathDirs
 from SCons.Util import hash_signature
 
-from shadercc.build.plan import Plan
+from shadercc.build.plan import Input, Plan
 from shadercc.build.workspace import Workspace
 from shadercc.errors import Place, ShaderError
 from shadercc.frontends.commands import Command
@@ -157,24 +157,36 @@ class NodeWorkspace(Workspace):
 
 
 class ActionWorkspace(NodeWorkspace):
-    """Gives out only files that the outputs' signature covers, as it covers them."""
+    """Once its action runs, gives out only files that the outputs' signature covers, as it covers them."""
 
     def __init__(self, env: Any, output: Any) -> None:
         super().__init__(env, output)
+        self._scanned: dict[Input, dict[str, bytes | None]] = {}
+        self._children: set[Any] | None = None
+
+    def begin(self, output: Any) -> None:
         files = [each for each in output.children() if isinstance(each, File)]
         self._children = {*files, *map(original, files)}
+        for path, content in (each for scanned in self._scanned.values() for each in scanned.items()):
+            self._check(path, self.node(path), content)
+
+    def files_of(self, plan: Plan, input: Input) -> dict[str, bytes | None]:
+        if input not in self._scanned:
+            self._scanned[input] = super().files_of(plan, input)
+        return self._scanned[input]
 
     def read(self, path: str) -> bytes | None:
         content = super().read(path)
-        if content is not None:
-            self._check(path, self.node(path), content)
+        self._check(path, self.node(path), content)
         return content
 
     def confirm(self, files: Mapping[str, bytes]) -> None:
         for path, content in files.items():
             self._check(path, self._on_disk(path), content)
 
-    def _check(self, path: str, node: Any, content: bytes) -> None:
+    def _check(self, path: str, node: Any, content: bytes | None) -> None:
+        if self._children is None or content is None:
+            return
         if node not in self._children:
             cause = "this file is included in a way that cannot be foreseen; name it with env.Depends"
             raise ShaderError(cause, Place(path))

@@ -12,6 +12,8 @@ from shadercc.spirv.operands import ID_KINDS, Context
 
 NEWEST_VERSION = 6
 _HEADER_WORDS = 5
+# Common instructions that fit the grammar, or not, by the words after their first few alone.
+_FREE_WORDS = {"OpName": 1, "OpDecorate": 1, "OpMemberDecorate": 2, "OpVariable": 0}
 
 
 class _Binary:
@@ -47,11 +49,15 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
     if major != 1 or minor > NEWEST_VERSION:
         raise ShaderError(f"SPIR-V {major}.{minor} is not one of 1.0 to 1.{NEWEST_VERSION}", Place(file))
     source, context, at = _Binary(file), Context(), _HEADER_WORDS
+    fitting: set[object] = set()
     while at < len(words):
         instruction = _read_instruction(words, at, source)
         source.instructions.append(instruction)
         if len(instruction.words) not in _plain_lengths(instruction.entry):
-            context.decode(instruction)
+            rest = instruction.entry, instruction.words[_FREE_WORDS.get(instruction.name, 0) :]
+            if rest not in fitting:
+                context.decode(instruction)
+                fitting.update([rest] if instruction.name in _FREE_WORDS else ())
         context.record(instruction)
         at += words[at] >> 16
     return SpirvModule(file, minor, words[2], words[3], source.instructions)

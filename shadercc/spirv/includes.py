@@ -7,6 +7,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
+# Every build scans every include, and a Path is slow to make.
+# ruff: noqa: PTH113, PTH118, PTH123
+
 MAX_INCLUDE_DEPTH = 64
 
 Reader = Callable[[str], bytes | None]  # gives None where a path names no file
@@ -17,7 +20,10 @@ FOLLOW = "\0"
 
 
 def read_disk(path: str) -> bytes | None:
-    return Path(path).read_bytes() if os.path.isfile(path) else None  # noqa: PTH113  # which never raises
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 def clean_path(path: str | os.PathLike[str]) -> str:
@@ -49,7 +55,9 @@ class Includes(NamedTuple):
     def candidates(self, name: str, includer: str | None) -> Iterator[str]:
         # Backslashes in a name separate folders, on every system.
         name = name.replace("\\", "/")
-        return (followed(Path(folder, name).as_posix()) for folder in self.folders_for(includer))
+        return (
+            followed(os.path.join(folder, name).replace(os.sep, "/")) for folder in self.folders_for(includer)
+        )
 
     def find(self, name: str, includer: str | None) -> tuple[str, bytes] | None:
         found = ((path, self.read(path)) for path in self.candidates(name, includer))

@@ -169,6 +169,7 @@ class Printer(ABC):
 
     def file(self, header: list[str]) -> str:
         """All that was printed, with no two blank lines together."""
+        self.expressions.clear()  # its bound methods would keep the whole shader for the cycle collector
         lines = [*header, "", *self.prelude, "", *self.lines]
         return "\n".join([line for before, line in pairwise(["", *lines]) if line or before]) + "\n"
 

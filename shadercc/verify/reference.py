@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from shadercc.api import Module, Result, translate
+from shadercc.ir.features import Feature
 from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
@@ -21,6 +22,7 @@ from shadercc.verify.scenario import SAMPLES, Array, Observed, Program, Scenario
 
 TOLERANCE, REDUCED_TOLERANCE = 1e-4, 2e-2
 _PER_SAMPLE = ("SampleMask", "SampleId", "SamplePosition")
+_WITHOUT_INPUTS = (Feature.DEVICE_ADDRESSES, Feature.RAY_QUERIES, Feature.PER_PRIMITIVE_INPUTS, Feature.CLOCK)
 
 Results = dict[str, Values]
 Masks = dict[str, Array]
@@ -42,6 +44,10 @@ class Reference:
         self._target = original
         self._original = translate(module, self._target, entry_point)
         lifted, reflection = module._lifted(entry_point, original.options), self._original.reflection
+        if reflection.stage not in ("vertex", "fragment", "compute"):
+            raise CannotRun(f"{reflection.stage.replace('_', ' ')} shaders cannot be run by themselves")
+        for feature in filter(lifted.features.__contains__, _WITHOUT_INPUTS):
+            raise CannotRun(f"there are no inputs for {feature}")
         self._tolerance = _tolerance_for(lifted) if tolerance is None else tolerance
         is_sparse = any(isinstance(node, ImageOp) and Role.RESIDENCY in node.roles for node in lifted.nodes())
         self._scenarios = [inputs.scenario(reflection, _compared(lifted), is_sparse)]

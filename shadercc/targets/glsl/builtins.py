@@ -61,6 +61,7 @@ _INPUTS = {
     "ShadingRateKHR": Builtin("gl_ShadingRateEXT", INT, needs.SHADING_RATE),
     "FragSizeEXT": Builtin("gl_FragSizeEXT", vector(INT, 2), needs.DENSITY),
     "FragInvocationCountEXT": Builtin("gl_FragInvocationCountEXT", INT, needs.DENSITY),
+    "FullyCoveredEXT": Builtin("gl_FragFullyCoveredNV", BOOL, needs.FULL_COVERAGE),
     "LaunchIdKHR": Builtin("gl_LaunchIDEXT", _UVEC3),
     "LaunchSizeKHR": Builtin("gl_LaunchSizeEXT", _UVEC3),
     **{

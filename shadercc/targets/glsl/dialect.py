@@ -107,12 +107,16 @@ BARYCENTRICS = Feature(
 )
 SHADING_RATE = Feature("the shading rate", vulkan="GL_EXT_fragment_shading_rate")
 DENSITY = Feature("fragment density", vulkan="GL_EXT_fragment_invocation_density")
+FULL_COVERAGE = Feature(
+    "the test for full coverage", _extension("NV_conservative_raster_underestimation", 450)
+)
 STENCIL_EXPORT = Feature("writing the stencil reference", _extension("ARB_shader_stencil_export", 330))
 INTERLOCK = Feature("fragment interlock", _extension("ARB_fragment_shader_interlock", 450))
 POST_DEPTH_COVERAGE = Feature("coverage after the depth test", _extension("ARB_post_depth_coverage", 420))
 COMPUTE_DERIVATIVES = Feature(
     "derivatives outside fragment shaders", vulkan="GL_NV_compute_shader_derivatives"
 )
+QUAD_VOTES = Feature("votes within a quad", vulkan="GL_EXT_shader_quad_control")
 EXECUTION_MODES = Feature("this execution mode", vulkan="GL_EXT_spirv_intrinsics")
 EARLY_TESTS = _feature("early fragment tests", 420, 310)
 CONSERVATIVE_DEPTH = _feature("conservative depth", 420)

@@ -125,6 +125,8 @@ _BY_FEATURE: dict[Feature | None, dict[Op, str]] = {
     needs.DEMOTE: {Op.IS_HELPER: "helperInvocationEXT"},
     needs.subgroup("basic"): {Op.ELECT: "subgroupElect"},
     needs.subgroup("vote"): {
+        Op.QUAD_ALL: "subgroupQuadAll",
+        Op.QUAD_ANY: "subgroupQuadAny",
         Op.VOTE_ALL: "subgroupAll",
         Op.VOTE_ANY: "subgroupAny",
         Op.VOTE_EQUAL: "subgroupAllEqual",

@@ -77,7 +77,7 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
     if options.swizzle_textures and is_opengl:
         yield swizzle_textures
-    yield rewriting(*_texture_operand_rules(dialect))
+    yield rewriting(*_texture_operand_rules(dialect), LONG_ZEROS)
     if options.bindings == "sdl3":
         yield rewriting(read_only_images_as_textures())
     yield infer_comparison
@@ -85,8 +85,7 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         yield combine_samplers
         yield defer_demotion
 
-    # Memory. Long arrays are cleared before buffers change shape, and atomics retyped after.
-    yield rewriting(LONG_ZEROS)
+    # Memory. Long arrays were cleared before buffers change shape, and atomics are retyped after.
     yield lambda shader: retype_builtins(shader, partial(builtin_type, dialect, shader.stage))
     yield write_own_vertex
     yield prune

@@ -29,6 +29,7 @@ _NEEDS = {
     Feature.FLOAT_ATOMICS: needs.ATOMIC_FLOAT,
     Feature.FLOAT_CONTROLS: needs.EXECUTION_MODES._replace(what=Feature.FLOAT_CONTROLS),
     Feature.RECONVERGENCE: needs.EXECUTION_MODES._replace(what=Feature.RECONVERGENCE),
+    Feature.QUAD_VOTES: needs.QUAD_VOTES,
     Feature.TRANSFORM_FEEDBACK: needs.TRANSFORM_FEEDBACK,
 }
 _SIGNED_PROPERTIES = ("InstanceCustomIndex", "InstanceId", "GeometryIndex", "PrimitiveIndex")
