@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError, suggestion
 from shadercc.frontends.libraries import checksum
@@ -26,10 +27,13 @@ FRONT_END_PLACEHOLDERS = (*NATIVE_PLACEHOLDERS, "define", "include")
 
 
 def checked_command(value: object, placeholders: Sequence[str], what: str) -> Command:
-    if not isinstance(value, list | tuple) or not all(isinstance(each, str | os.PathLike) for each in value):
-        raise OptionError(f"{what} must be a list of arguments, such as ['dxc', '{{source}}'], not {value!r}")
     # An SCons node's own text depends on which script is running.
-    command = tuple(each.relpath if hasattr(each, "relpath") else os.fspath(each) for each in value)
+    words: list[Any] = (
+        [getattr(each, "relpath", each) for each in value] if isinstance(value, list | tuple) else [None]
+    )
+    if not all(isinstance(each, str | os.PathLike) for each in words):
+        raise OptionError(f"{what} must be a list of arguments, such as ['dxc', '{{source}}'], not {value!r}")
+    command = tuple(map(os.fspath, words))
     named = _PLACEHOLDER.findall(" ".join(command))
     for name in named:
         if name not in placeholders:

@@ -8,11 +8,12 @@ from functools import reduce
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import BOOL, INT, UINT, UINT64, UVEC2, Array, Kind, Struct
+from shadercc.ir.types import BOOL, INT, UINT, UINT64, UVEC2, Array, Kind, Strides, Struct
 from shadercc.ir.values import Constant, Value, zero
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.lift.memory import access_chain
 from shadercc.lift.operations import OPERATIONS
+from shadercc.lift.varyings import number
 from shadercc.spirv.module import Instruction
 
 
@@ -32,16 +33,16 @@ def _to_integer(frame: Frame, instruction: Instruction) -> Value:
 def _step(frame: Frame, instruction: Instruction) -> None:
     """To another element of the array that the pointer is in."""
     base, count, rest = instruction.words[0], frame.value(instruction.words[1]), instruction.words[2:]
+    type_id = frame.index.definition(base, instruction).type_id
+    stride = number(frame.index.decorations(type_id), "ArrayStride")
     if isinstance(count, Constant) and count.is_zero:
         pointer = frame.pointer(base)
     elif frame.is_address(base):
-        type_id = frame.index.definitions[base].type_id
-        stride = frame.index.decorations(type_id).get("ArrayStride")
         if stride is None:
             raise instruction.error(f"the pointer type of {instruction.name} needs an ArrayStride")
-        pointer = frame.at_address(frame.advanced(frame.value(base), count, stride[0]), type_id)
+        pointer = frame.at_address(frame.advanced(frame.value(base), count, stride), type_id)
     else:
-        pointer = _in_array(frame, frame.pointer(base))
+        pointer = _in_array(frame, frame.pointer(base), stride)
         last = frame.op(Op.ADD, _signed(frame, pointer.path[-1]), _signed(frame, count))
         pointer = pointer._replace(path=(*pointer.path[:-1], last))
     access_chain(frame, pointer, rest)
@@ -51,9 +52,22 @@ def _signed(frame: Frame, index: Value) -> Value:
     return frame.convert(frame.as_kind(index, Kind.SINT), INT)
 
 
-def _in_array(frame: Frame, pointer: Pointer) -> Pointer:
-    if not pointer.path or not isinstance(pointer._replace(path=pointer.path[:-1]).type, Array):
-        raise frame.origin.unsupported(f"{frame.origin.name} is translated only for an element of an array")
+def _in_array(frame: Frame, pointer: Pointer, stride: int | None) -> Pointer:
+    """`stride` is the step that the pointer's own type takes."""
+    type, strides = pointer.root.type, Strides()
+    for index in pointer.path[:-1]:
+        if isinstance(type, Struct) and isinstance(index, Constant):
+            strides = type.members[index.bits].strides
+        else:
+            strides = strides.inner()
+        type = part_type(type, index)
+    if (
+        not pointer.path
+        or not isinstance(type, Array)
+        or (stride and strides.arrays[:1] not in ((), (0,), (stride,)))
+    ):
+        cause = "is translated only for an element of an array, in steps of that array's stride"
+        raise frame.origin.unsupported(f"{frame.origin.name} {cause}")
     return pointer
 
 
@@ -107,7 +121,9 @@ def _equal(frame: Frame, instruction: Instruction) -> Value:
 
 
 def _difference(frame: Frame, instruction: Instruction) -> Value:
-    first, second = (_in_array(frame, frame.pointer(id)).path[-1] for id in instruction.words)
+    type_id = frame.index.definition(instruction.words[0], instruction).type_id
+    stride = number(frame.index.decorations(type_id), "ArrayStride")
+    first, second = (_in_array(frame, frame.pointer(id), stride).path[-1] for id in instruction.words)
     return frame.convert(frame.op(Op.SUB, _signed(frame, first), _signed(frame, second)), frame.result_type())
 
 

@@ -109,7 +109,7 @@ def _stage_variables(
             varying.arrayed,
             varying.stream or 0,
             None
-            if varying.feedback.offset is None
+            if None in (varying.feedback.buffer, varying.feedback.offset)
             else model.Feedback(*(each or 0 for each in varying.feedback)),
         )
 

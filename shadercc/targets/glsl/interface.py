@@ -226,7 +226,7 @@ class InterfacePrinter(GlslPrinter):
 
     def _captured(self, variable: Variable) -> list[str]:
         feedback = variable.varying.feedback
-        if feedback.offset is None or variable.storage is not Storage.OUTPUT:
+        if None in (feedback.buffer, feedback.offset) or variable.storage is not Storage.OUTPUT:
             return []
         return [f"xfb_{name} = {value}" for name, value in feedback._asdict().items() if value is not None]
 
