@@ -200,6 +200,16 @@ def test_slang_imports_entry_points_and_errors():
         shadercc.load("a.slang")
 
 
+@pytest.mark.usefixtures("slang")
+@pytest.mark.parametrize(("member", "names"), [("Node", ["data", "spare"]), ("Node*", ["data"])])
+def test_slang_keeps_unused_resources_unless_one_holds_a_pointer(member, names):
+    source = f"""struct Node {{ float x; }}; struct Data {{ {member} node; }};
+    ConstantBuffer<Data> data; Texture2D spare;
+    float4 main() : SV_Position {{ return data.node.x; }}"""
+    result = shadercc.translate(shadercc.loads(source, file="a.vert.slang"), "vkglsl")
+    assert [each.name for each in result.reflection.resources] == names
+
+
 def test_a_command_as_the_front_end():
     tool("glslc", "--version")
     write(a_comp=HEAD + '#include "b.h"\nvoid main() { d[0] = A + B; }')

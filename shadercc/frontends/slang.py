@@ -20,6 +20,8 @@ from shadercc.spirv.text import as_saved
 _BLOB_METHOD = CFUNCTYPE(c_size_t, c_void_p)
 _NO_INTERFACE, _NOT_FOUND = -0x7FFFBFFE, -0x7DFFFFFB
 _SPIRV_VERSIONS = ("1_0", "1_3", "1_5", "1_6", "1_6")  # by Vulkan's minor version
+_NO_CODE = "-skip-codegen"
+_POINTER = re.compile(rb'"kind":\s*"pointer"')
 _MARKS_ENTRY_POINTS = re.compile(rb"\[\s*shader\s*\(")
 
 
@@ -55,7 +57,10 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     def read(path: str) -> bytes | None:
         return data if path == recipe.file else includes.read(path)
 
-    binary, log, layout = _run([*_entry_point(recipe, data), *_arguments(recipe, includes)], read)
+    words = [*_entry_point(recipe, data), *_arguments(recipe, includes)]
+    # Unused resources stay declared, so that slots do not move. With a pointer in one, that crashes Slang.
+    may_point = recipe.language == "slang" and _POINTER.search(_run([*words, _NO_CODE], read)[2])
+    binary, log, layout = _run(words if may_point else [*words, "-preserve-params"], read)
     return outcome(binary, log, recipe.file, read)._replace(semantics=slang_semantics(layout))
 
 
@@ -72,8 +77,7 @@ def _entry_point(recipe: Recipe, data: bytes) -> Iterator[str]:
 
 def _arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
     yield from ("-target", "spirv", "-profile", f"spirv_{_SPIRV_VERSIONS[recipe.vulkan_minor]}")
-    # Unused resources stay declared, so that slots do not move.
-    yield from ("-fvk-use-entrypoint-name", "-preserve-params", "-matrix-layout-column-major")
+    yield from ("-fvk-use-entrypoint-name", "-matrix-layout-column-major")
     yield "-O2" if recipe.optimize else "-O0"
     yield from ["-g1"] * recipe.debug_info
     yield from (f"-D{name}={value}" for name, value in recipe.defines)
@@ -103,14 +107,15 @@ def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
         failed = library.spProcessCommandLineArguments(request, argv, len(argv)) or library.spCompile(request)
         if file_system.failure:
             raise file_system.failure
-        if not failed and "spirv" in words:  # which is made for the whole program, not for an entry point
+        has_code = not failed and _NO_CODE not in words
+        if has_code and "spirv" in words:  # which is made for the whole program, not for an entry point
             failed = library.spGetTargetCodeBlob(request, 0, ctypes.byref(blob))
-        elif not failed:
+        elif has_code:
             failed = library.spGetEntryPointCodeBlob(request, 0, 0, ctypes.byref(blob))
         log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="surrogateescape")
         if failed:
             return None, log, b"{}"
-        code = _take(blob)
+        code = _take(blob) if has_code else None
         failed = library.spReflection_ToJson(
             c_void_p(library.spGetReflection(request)), request, ctypes.byref(blob)
         )
