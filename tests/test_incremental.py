@@ -449,6 +449,20 @@ def test_any_one_output_may_have_dependencies_and_dependents(project, decider):
     assert "out/copy" in project.scons()
 
 
+def test_an_interactive_session_that_asks_for_one_output(project):
+    session = project.start("--interactive", stdin=subprocess.PIPE, bufsize=1)
+
+    def built():
+        session.stdin.write(f"build {USER[1]}\nshell echo finished\n")
+        assert any("finished" in line for line in session.stdout)
+        return project.read(USER[0])
+
+    assert "= 11;" in built()
+    project.write("fx/outer.h", "#define N 22")
+    assert "= 22;" in built()
+    session.communicate("exit\n")
+
+
 def test_a_long_build_shows_progress_and_sums_up(project):
     variants = 'env.Shader("many.comp", variants=Variants({"N": [1, 2, 3, 4]}))'
     project.write("many.comp", shader("N"))

@@ -151,7 +151,14 @@ class _Sibling(_Output):
         )
         for waiting in peers:
             waiting.implicit = None  # as SCons does, so that they are scanned again
-        self.clear()
+        super().clear()
+
+    def clear(self) -> None:
+        """--interactive forgets only the nodes that it was asked for."""
+        super().clear()
+        for each in self.target_peers:
+            each.clear()
+            each.implicit = None
 
     def visited(self) -> None:
         """A dependent's decider may look at the time."""
