@@ -15,7 +15,8 @@ from shadercc.ir.values import INTERFACE_STORAGES, Value
 def prune(shader: Shader) -> dict[Value, int]:
     """Returns how often each value is used. Leaves callees before their callers."""
     pruner = _Pruner()
-    pruner.function(shader.entry)
+    for entry in filter(None, (shader.second_entry, shader.entry)):
+        pruner.function(entry)
     pruner.block(shader.definitions)
     shader.functions = pruner.functions
     shader.globals = [

@@ -62,6 +62,8 @@ class Shader:
     features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
     shader_record: Struct | None = None  # as the source lays it out
     is_last: bool = True  # before the rasteriser, as far as its program tells
+    patch_vertices: int = 0  # of the incoming patch, where a target has to fix it
+    second_entry: Function | None = None  # a target's function that only the pipeline calls
     workgroup_size: tuple[Value, ...] = ()
     functions: list[Function] = field(default_factory=list)
     globals: list[Variable] = field(default_factory=list)

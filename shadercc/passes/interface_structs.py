@@ -9,12 +9,13 @@ The variables stay, as the invocation's own. Each member of a struct holds compo
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from shadercc.ir.builder import Builder
+from shadercc.ir.builder import Builder, Index
 from shadercc.ir.nodes import Function
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Array, Member, Struct
-from shadercc.ir.values import Parameter, Value, Variable, zero
+from shadercc.ir.values import Value, Variable, zero
+from shadercc.reflect.varyings import type_at_vertex
 
 
 class Share(NamedTuple):
@@ -30,40 +31,48 @@ class Field(NamedTuple):
     shares: Sequence[Share] = ()
 
 
-def wrap_entry_point(shader: Shader, inputs: Sequence[Field], outputs: Sequence[Field]) -> None:
-    body, entry = shader.entry, Function(shader.entry.name, origin=shader.entry.origin)
-    builder, body.name = Builder(shader, entry.body, body.origin), f"{shader.stage}_main"
-    given = Parameter(Struct("StageInput", tuple(field.member for field in inputs)), name="stage_input")
-    entry.parameters += [given] * bool(inputs)
-    for at, field in enumerate(inputs):
-        for share in field.shares:
-            type = (
-                share.variable.type.element if isinstance(share.variable.type, Array) else share.variable.type
-            )
-            value = builder.swizzle(
-                builder.extract(given, at), range(share.component, share.component + type.count)
-            )
-            value = builder.bitcast(value, type)
-            builder.store(_place(builder, share), value)
-    builder.call(body, [])
-    entry.result = Struct("StageOutput", tuple(field.member for field in outputs)) if outputs else VOID
-    result = builder.local(entry.result, "stage_output")
-    for at, field in enumerate(outputs):
-        value = builder.vector(list(_components(builder, field)))
+def struct_of(name: str, fields: Sequence[Field]) -> Struct:
+    return Struct(name, tuple(field.member for field in fields))
+
+
+def wrap_entry_point(shader: Shader) -> tuple[Builder, Function]:
+    """Gives the shader an empty entry point. Returns a builder for it, and the old one."""
+    body, shader.entry = shader.entry, Function(shader.entry.name, origin=shader.entry.origin)
+    body.name = f"{shader.stage}_main"
+    shader.functions.append(shader.entry)
+    return Builder(shader, shader.entry.body, body.origin), body
+
+
+def unpack(builder: Builder, share: Share, member: Value, *vertex: Index) -> None:
+    """Sets a variable from the value of the member that holds it."""
+    type = type_at_vertex(share.variable)
+    type = type.element if isinstance(type, Array) else type
+    value = builder.swizzle(member, range(share.component, share.component + type.count))
+    value = builder.bitcast(value, type)
+    builder.store(_place(builder, share, vertex), value)
+
+
+def return_packed(
+    builder: Builder, function: Function, name: str, fields: Sequence[Field], *vertex: Index
+) -> None:
+    """Ends a function by returning a struct of the variables' values."""
+    function.result = struct_of(name, fields) if fields else VOID
+    result = builder.local(function.result, "stage_output")
+    for at, field in enumerate(fields):
+        value = builder.construct(field.member.type, list(_components(builder, field, vertex)))
         builder.store(builder.access(result, at), value)
-    builder.emit(Op.RETURN, VOID, *([builder.load(result)] if outputs else []))
-    shader.functions.append(entry)
-    shader.entry = entry
+    builder.emit(Op.RETURN, VOID, *([builder.load(result)] if fields else []))
 
 
-def _place(builder: Builder, share: Share) -> Value:
-    return builder.access(share.variable, *[share.element] * isinstance(share.variable.type, Array))
+def _place(builder: Builder, share: Share, vertex: Sequence[Index]) -> Value:
+    is_array = isinstance(type_at_vertex(share.variable), Array)
+    return builder.access(share.variable, *vertex, *[share.element] * is_array)
 
 
-def _components(builder: Builder, field: Field) -> Iterator[Value]:
+def _components(builder: Builder, field: Field, vertex: Sequence[Index]) -> Iterator[Value]:
     type, found = field.member.type, dict[int, Value]()
     for share in field.shares:
-        value = builder.load(_place(builder, share))
-        value = builder.bitcast(value, value.type.with_scalar(type.scalar))
+        value = builder.load(_place(builder, share, vertex))
+        value = builder.bitcast(value, value.type.with_scalar(type.element))
         found |= dict(enumerate(builder.components(value), share.component))
-    return (found.get(at, zero(type.scalar)) for at in range(type.count))
+    return (found.get(at, zero(type.element)) for at in range(type.count))

@@ -6,7 +6,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.types import UINT, VOID, Array, Kind, Member, Strides, Struct, Vector, array
+from shadercc.ir.types import FLOAT, UINT, VOID, Array, Kind, Member, Strides, Struct, Vector, array
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
 from shadercc.passes.raw_buffers import Words, as_words
 from shadercc.passes.repack import Repacked
@@ -85,16 +85,21 @@ def memory_rules(model: Model) -> Rules:
 
     def atomic(builder: Builder, node: Node) -> Value:
         place, *values = node.args
-        if not place.type.is_integer or place.type.width != 32:
+        if place.type is FLOAT:
+            model.require(66, "atomics on floats outside storage buffers", node.origin)
+        elif not place.type.is_integer or place.type.width != 32:
             raise model.refuse(node.origin, f"atomics on {place.type}")
         op = {Op.ATOMIC_LOAD: Op.ATOMIC_OR, Op.ATOMIC_STORE: Op.ATOMIC_EXCHANGE}.get(node.op, node.op)
+        if place.type is FLOAT and op is Op.ATOMIC_OR:  # reads, since it would only put zero for zero
+            op, values = Op.ATOMIC_COMPARE_EXCHANGE, [zero(FLOAT)] * 2
+        name = _INTERLOCKED[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
         in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")
         args = [
             *(_buffer_and_address(builder, place) if in_buffer else [place]),
             *(values or [zero(place.type)]),
             old,
         ]
-        builder.intrinsic(op, f"{'.' * in_buffer}Interlocked{_INTERLOCKED[op]}", VOID, args)
+        builder.intrinsic(op, f"{'.' * in_buffer}Interlocked{name}", VOID, args)
         return NOTHING if node.type is VOID else builder.load(old)
 
     return {Op.LOAD: access, Op.STORE: access, **dict.fromkeys(ATOMICS, atomic)}

@@ -3,10 +3,12 @@
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.effects import HAS_EFFECTS
+from shadercc.ir.nodes import root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, FLOAT, UINT, vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Varying, vector
+from shadercc.ir.values import Storage, Value
 from shadercc.passes.computed_builtins import compute_builtins, drop_point_size
 from shadercc.passes.coordinates import adjust_builtin
 from shadercc.passes.sample_shading import keep_sample_rate, own_sample
@@ -15,6 +17,7 @@ from shadercc.targets.hlsl.model import Model
 
 
 def adapt_builtins(shader: Shader, model: Model) -> None:
+    _drop_incoming_point_size(shader, model)
     drop_point_size(shader, "Direct3D")
     keep_sample_rate(shader)
     compute_builtins(shader, SUBGROUP_MASKS)
@@ -32,6 +35,23 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
     )
     # SV_Position holds w, where FragCoord holds its reciprocal.
     adjust_builtin(shader, "FragCoord", 3, lambda builder, w: builder.op(Op.DIV, 1, w))
+
+
+def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
+    """No stage passes it on, so another's may be read only to work out this stage's, which is dropped too."""
+    sizes = [each for each in shader.globals if each.varying.builtin == "PointSize" and each.varying.arrayed]
+    tainted: set[Value] = set()
+    for node in shader.nodes() if sizes else ():
+        if (node.op is Op.LOAD and root(node.args[0]) in sizes) or not tainted.isdisjoint(node.args):
+            tainted.add(node)
+            is_passed_on = node.op is Op.STORE and root(node.args[0]).varying.builtin == "PointSize"
+            if not is_passed_on and (
+                node.type is VOID or (node.op in HAS_EFFECTS and node.op is not Op.LOAD)
+            ):
+                raise model.refuse(node.origin, "a use of another vertex's point size", "a varying")
+    for size in sizes:
+        if size.storage is Storage.INPUT:
+            size.storage, size.varying = Storage.PRIVATE, Varying()
 
 
 def _sample_position(builder: Builder) -> Value:

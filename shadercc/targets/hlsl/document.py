@@ -1,10 +1,12 @@
 """Spells a whole HLSL file: constants, resources, and the entry point's attributes."""
 
 from shadercc.ir.nodes import Function
-from shadercc.ir.shader import Stage
+from shadercc.ir.shader import WORKGROUP_STAGES
 from shadercc.ir.types import Array, Struct, innermost
 from shadercc.ir.values import Constant, Slot, SpecConstant, Storage, Value, Variable
 from shadercc.targets.backend import first_with_id
+from shadercc.targets.hlsl.attributes import stage_attributes
+from shadercc.targets.hlsl.ordered_views import ORDERED
 from shadercc.targets.hlsl.printer import HlslPrinter
 
 
@@ -25,7 +27,7 @@ class Document(HlslPrinter):
         self._host_values(shader.variables(Storage.HOST))
         for variable in variables:
             self.origin = variable.origin or shader.entry.origin
-            if variable.storage is not Storage.HOST:
+            if variable.storage is not Storage.HOST and not variable.holder:
                 self._variable(variable)
         for function in shader.functions:
             self.function(function)
@@ -50,10 +52,12 @@ class Document(HlslPrinter):
                 )
 
     def signature(self, function: Function) -> str:
-        if function is self.shader.entry and self.shader.stage is Stage.COMPUTE:
-            self.line(f"[numthreads({', '.join(map(self._size, self.shader.workgroup_size))})]")
-        if function is self.shader.entry and "EarlyFragmentTests" in self.shader.modes:
-            self.line("[earlydepthstencil]")
+        shader = self.shader
+        if function is shader.entry:
+            if shader.stage in WORKGROUP_STAGES:
+                self.line(f"[numthreads({', '.join(map(self._size, shader.workgroup_size))})]")
+            for attribute in stage_attributes(shader, self.function_name(shader.second_entry or function)):
+                self.line(f"[{attribute}]")
         return super().signature(function)
 
     def _size(self, size: Value) -> str:
@@ -64,7 +68,9 @@ class Document(HlslPrinter):
     def _variable(self, variable: Variable) -> None:
         slot, name, inner = variable.slot, self.name(variable), innermost(variable.type)
         if slot is None:
-            storage = "groupshared" if variable.storage is Storage.WORKGROUP else "static"
+            storage = (
+                "groupshared" if variable.storage in (Storage.WORKGROUP, Storage.TASK_PAYLOAD) else "static"
+            )
             value = f" = {self.initializer(variable.initializer)}" if variable.initializer else ""
             self.line(f"{storage} {self.declaration(variable, name)}{value};")
             return
@@ -85,7 +91,10 @@ class Document(HlslPrinter):
                 else self.element_name(inner)
             )
         is_coherent = slot.register == "u" and not variable.qualifiers.isdisjoint(("coherent", "volatile"))
-        type = "globallycoherent " * is_coherent + type
+        if slot.register == "u" and ORDERED in variable.qualifiers:
+            type = "RasterizerOrdered" + type.removeprefix("RW")
+        elif is_coherent:
+            type = f"globallycoherent {type}"
         self.line(f"{type} {name}{self.lengths(variable.type)} : {_register(slot)};")
 
     def _host_values(self, variables: list[Variable]) -> None:

@@ -6,7 +6,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Barrier, Node
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import NOTHING, Rule, Rules
-from shadercc.ir.shader import Stage
+from shadercc.ir.shader import WORKGROUP_STAGES
 from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Vector, scalar, vector
 from shadercc.ir.values import Value
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
@@ -33,6 +33,7 @@ FUNCTIONS = {
     Op.IS_INF: "isinf",
     Op.FWIDTH_COARSE: "fwidth",
     Op.IS_HELPER: "IsHelperLane",
+    Op.SET_MESH_OUTPUTS: "SetMeshOutputCounts",
 }
 # Given a double, any other function would quietly work on a float.
 _FOR_DOUBLES = frozenset({Op.ABS, Op.MIN, Op.MAX, Op.CLAMP, Op.FMA, Op.TRANSPOSE})
@@ -131,7 +132,7 @@ def _bitcast(b: Builder, node: Node) -> Value | None:
 def _barrier(model: Model, b: Builder, node: Node) -> Value:
     """Lanes of a wave move together, so a subgroup barrier only has to order memory."""
     assert isinstance(node, Barrier)
-    in_compute = b.shader.stage is Stage.COMPUTE
+    in_compute = b.shader.stage in WORKGROUP_STAGES
     if node.waits_for == "device" or (node.waits_for == "workgroup" and not in_compute):
         raise model.refuse(node.origin, f"a barrier for the whole {node.waits_for} here")
     shared, device = "workgroup" in node.memories and in_compute, bool(node.memories - {"workgroup"})

@@ -5,102 +5,166 @@ location up to the last takes one whole register, used or not. System values fol
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, FLOAT, UINT, Array, Member, Type, Varying, vector
+from shadercc.ir.types import BOOL, FLOAT, UINT, Member, Type, Varying, array, vector
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.interface_structs import Field, Share, wrap_entry_point
+from shadercc.passes.interface_structs import Field, Share
+from shadercc.reflect.varyings import type_at_vertex
 from shadercc.targets.hlsl.model import Model
 
-_VEC4, _UVEC3 = vector(FLOAT, 4), vector(UINT, 3)
-_SYSTEM_VALUES: dict[str, tuple[str, Type]] = {
-    "Position": ("SV_Position", _VEC4),
-    "FragCoord": ("SV_Position", _VEC4),
-    "VertexId": ("SV_VertexID", UINT),
-    "InstanceId": ("SV_InstanceID", UINT),
-    "Layer": ("SV_RenderTargetArrayIndex", UINT),
-    "ViewportIndex": ("SV_ViewportArrayIndex", UINT),
-    "PrimitiveId": ("SV_PrimitiveID", UINT),
-    "FrontFacing": ("SV_IsFrontFace", BOOL),
-    "SampleId": ("SV_SampleIndex", UINT),
-    "SampleMask": ("SV_Coverage", UINT),
-    "FragDepth": ("SV_Depth", FLOAT),
-    "GlobalInvocationId": ("SV_DispatchThreadID", _UVEC3),
-    "WorkgroupId": ("SV_GroupID", _UVEC3),
-    "LocalInvocationId": ("SV_GroupThreadID", _UVEC3),
-    "LocalInvocationIndex": ("SV_GroupIndex", UINT),
+
+class _SystemValue(NamedTuple):
+    semantic: str
+    type: Type
+    since: int = 50
+
+
+_VEC3, _VEC4, _UVEC3 = vector(FLOAT, 3), vector(FLOAT, 4), vector(UINT, 3)
+_SYSTEM_VALUES = {
+    "VertexId": _SystemValue("SV_VertexID", UINT),
+    "InstanceId": _SystemValue("SV_InstanceID", UINT),
+    "Layer": _SystemValue("SV_RenderTargetArrayIndex", UINT),
+    "ViewportIndex": _SystemValue("SV_ViewportArrayIndex", UINT),
+    "PrimitiveShadingRateKHR": _SystemValue("SV_ShadingRate", UINT, 64),
+    "ShadingRateKHR": _SystemValue("SV_ShadingRate", UINT, 64),
+    "PrimitiveId": _SystemValue("SV_PrimitiveID", UINT),
+    "CullPrimitiveEXT": _SystemValue("SV_CullPrimitive", BOOL),
+    "InvocationId": _SystemValue("SV_GSInstanceID", UINT),
+    "TessCoord": _SystemValue("SV_DomainLocation", _VEC3),
+    "ViewIndex": _SystemValue("SV_ViewID", UINT, 61),
+    "BaryCoordKHR": _SystemValue("SV_Barycentrics", _VEC3, 61),
+    "BaryCoordNoPerspKHR": _SystemValue("SV_Barycentrics", _VEC3, 61),
+    "FrontFacing": _SystemValue("SV_IsFrontFace", BOOL),
+    "SampleId": _SystemValue("SV_SampleIndex", UINT),
+    "SampleMask": _SystemValue("SV_Coverage", UINT),
+    "FragDepth": _SystemValue("SV_Depth", FLOAT),
+    "FragStencilRefEXT": _SystemValue("SV_StencilRef", UINT),
+    "GlobalInvocationId": _SystemValue("SV_DispatchThreadID", _UVEC3),
+    "WorkgroupId": _SystemValue("SV_GroupID", _UVEC3),
+    "LocalInvocationId": _SystemValue("SV_GroupThreadID", _UVEC3),
+    "LocalInvocationIndex": _SystemValue("SV_GroupIndex", UINT),
 }
 _PLAIN = Varying()
+_POSITIONS = ("Position", "FragCoord")
 _DISTANCES = ("ClipDistance", "CullDistance")
+_LEVELS = {"TessLevelOuter": "SV_TessFactor", "TessLevelInner": "SV_InsideTessFactor"}
+_LEVEL_COUNTS = {"triangles": (3, 1), "quads": (4, 2), "isolines": (2, 0)}
+_MOST_REGISTERS = 32
 
 
-def make_signatures(shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
-    signature = _Signature(shader, model, vertex_semantics)
-    wrap_entry_point(shader, signature.fields(Storage.INPUT), signature.fields(Storage.OUTPUT))
+class Signatures:
+    """Each method lays out some of the shader's variables, and notes their semantics on them."""
 
-
-class _Signature:
     def __init__(self, shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
-        self._shader = shader
-        self._model = model
+        self.shader = shader
+        self.model = model
         self._vertex_semantics = vertex_semantics
 
-    def fields(self, storage: Storage) -> list[Field]:
-        variables, stage = self._shader.variables(storage), self._shader.stage
+    def linked(self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = ()) -> list[Field]:
+        """A vertex on its way from one stage to the next. Locations `elsewhere` get no filler."""
+        position = [Share(each) for each in variables if each.varying.builtin in _POSITIONS]
+        fields = [_field("position", _VEC4, "SV_Position", position), *self._registers(variables, elsewhere)]
+        self._check_size(len(fields), variables)
+        return fields + self.system_values([e for e in variables if e.varying.builtin not in _POSITIONS])
+
+    def unlinked(self, variables: Sequence[Variable]) -> list[Field]:
+        """Vertex attributes, render targets, or a stream that is only captured."""
+        fields = []
+        for number, shares in sorted(self._by_location(variables).items()):
+            first, semantic = shares[0].variable, f"TEXCOORD{number}"
+            if self.shader.stage is Stage.VERTEX:
+                semantic = self._vertex_semantics.get(str(number), semantic)
+            elif self.shader.stage is Stage.FRAGMENT:
+                semantic = f"SV_Target{number}"
+            count = max(share.component + share.variable.type.count for share in shares)
+            fields.append(_field(first.name, vector(first.type.scalar, count), semantic, shares))
+        return fields + self.system_values(variables)
+
+    def of_primitives(self, variables: Sequence[Variable]) -> list[Field]:
+        """A mesh links by name alone."""
+        return [each for each in self._registers(variables) if each.shares] + self.system_values(variables)
+
+    def of_patch(self, variables: Sequence[Variable]) -> list[Field]:
+        """The domain's tessellation factors, used or not, and then the locations."""
+        fields, counts = [], _LEVEL_COUNTS[self.shader.primitives.input]
+        for (name, semantic), count in zip(_LEVELS.items(), counts, strict=True):
+            levels = [each for each in variables if each.varying.builtin == name]
+            shares = [Share(each, at, at) for each in levels for at in range(min(count, each.type.count))]
+            fields += [_field(name, array(FLOAT, count), semantic, shares)] if count else []
+        registers = list(self._registers(variables))
+        self._check_size(sum(counts) + len(registers), variables)
+        return fields + registers
+
+    def system_values(self, variables: Sequence[Variable]) -> list[Field]:
         builtins = {each.varying.builtin: each for each in variables if each.varying.builtin}
         for name, variable in builtins.items():
             if name not in _SYSTEM_VALUES and name not in _DISTANCES:
-                raise self._model.refuse(variable.origin, f"the built-in {name}")
-        is_linked = (stage, storage) in ((Stage.VERTEX, Storage.OUTPUT), (Stage.FRAGMENT, Storage.INPUT))
-        position = builtins.pop("Position", None) or builtins.pop("FragCoord", None)
-        fields = [_field("position", _VEC4, "SV_Position", [Share(position)] if position else [])] * is_linked
-        fields += self._locations([each for each in variables if not each.varying.builtin], is_linked)
-        for name in filter(builtins.__contains__, _DISTANCES):
-            fields += _distances(builtins[name])
-        for name in filter(builtins.__contains__, _SYSTEM_VALUES):
-            semantic, type = _SYSTEM_VALUES[name]
-            fields.append(_field(builtins[name].name, type, semantic, [Share(builtins[name])]))
-        return fields
+                raise self.model.refuse(variable.origin, f"the built-in {name}")
+        fields = [each for name in _DISTANCES if name in builtins for each in _distances(builtins[name])]
+        return fields + [self._system_value(builtins[name]) for name in _SYSTEM_VALUES if name in builtins]
 
-    def _locations(self, variables: list[Variable], is_linked: bool) -> Iterator[Field]:
-        by_number: dict[int, list[Share]] = defaultdict(list)
-        for variable in variables:
+    def _system_value(self, variable: Variable) -> Field:
+        shader, name, varying = self.shader, variable.varying.builtin, _PLAIN
+        semantic, type, since = _SYSTEM_VALUES[name]
+        self.model.require(since, f"the built-in {name}", variable.origin)
+        if name == "ViewIndex" and shader.stage is Stage.TASK:
+            raise self.model.refuse(variable.origin, "the view's index in a task shader")
+        if name == "InvocationId" and shader.stage is Stage.TESSELLATION_CONTROL:
+            semantic = "SV_OutputControlPointID"
+        elif name == "TessCoord" and shader.primitives.input != "triangles":
+            type = vector(FLOAT, 2)
+        elif name == "BaryCoordKHR":
+            varying = Varying(sampling=variable.varying.sampling)
+        elif name == "BaryCoordNoPerspKHR":
+            varying = Varying(interpolation="noperspective", sampling=variable.varying.sampling)
+            semantic += "1" if shader.find_builtin("BaryCoordKHR", Storage.INPUT) else ""
+        return _field(variable.name, type, semantic, [Share(variable)], varying)
+
+    def _by_location(self, variables: Sequence[Variable]) -> dict[int, list[Share]]:
+        found: dict[int, list[Share]] = defaultdict(list)
+        for variable in (each for each in variables if not each.varying.builtin):
             varying = variable.varying
-            if variable.type.width == 64:
-                raise self._model.refuse(variable.origin, "64-bit inputs and outputs")
+            if type_at_vertex(variable).width == 64:
+                raise self.model.refuse(variable.origin, "64-bit inputs and outputs")
             # The second source of dual-source blending is the second target.
-            by_number[(varying.location or 0) + varying.index].append(Share(variable, varying.component))
-        for number in range(max(by_number, default=-1) + 1) if is_linked else sorted(by_number):
-            shares, semantic = by_number[number], f"TEXCOORD{number}"
-            if not shares:
+            found[(varying.location or 0) + varying.index].append(Share(variable, varying.component))
+        return found
+
+    def _registers(
+        self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = ()
+    ) -> Iterator[Field]:
+        by_location, taken = self._by_location(variables), self._by_location(elsewhere)
+        for number in range(max([*by_location, *taken], default=-1) + 1):
+            shares, semantic = by_location[number], f"TEXCOORD{number}"
+            if shares:
+                first = shares[0].variable
+                type = vector(type_at_vertex(first).scalar, 4)
+                yield _field(first.name, type, semantic, shares, self._interpolation(first))
+            elif number not in taken:
                 yield _field(f"unused_{number}", _VEC4, semantic, [])
-                continue
-            first = shares[0].variable
-            if not is_linked:
-                is_attribute = first.storage is Storage.INPUT
-                semantic = (
-                    self._vertex_semantics.get(str(number), semantic)
-                    if is_attribute
-                    else f"SV_Target{number}"
-                )
-            count = 4 if is_linked else max(share.component + share.variable.type.count for share in shares)
-            varying = first.varying
-            if first.type.is_integer or varying.interpolation == "flat":  # which takes no other modifier
-                varying = replace(varying, interpolation="flat", sampling="center")
-            yield _field(
-                first.name,
-                vector(first.type.scalar, count),
-                semantic,
-                shares,
-                varying if is_linked else _PLAIN,
-            )
+
+    def _interpolation(self, variable: Variable) -> Varying:
+        varying = variable.varying
+        if varying.patch:
+            return _PLAIN
+        is_raw = varying.per_primitive or (varying.arrayed and self.shader.stage is Stage.FRAGMENT)
+        if is_raw or type_at_vertex(variable).is_integer or varying.interpolation == "flat":
+            return replace(varying, interpolation="flat", sampling="center")  # which takes no other modifier
+        return varying
+
+    def _check_size(self, registers: int, variables: Sequence[Variable]) -> None:
+        if registers > _MOST_REGISTERS:
+            last = max(variables, key=lambda each: each.varying.location or 0)
+            what = f"a signature of {registers} registers, where {_MOST_REGISTERS} fit"
+            raise self.model.refuse(last.origin, what, "lower locations")
 
 
 def _distances(variable: Variable) -> Iterator[Field]:
-    assert isinstance(variable.type, Array)
-    name, total = variable.varying.builtin, variable.type.count
+    name, total = variable.varying.builtin, type_at_vertex(variable).count
     for first in range(0, total, 4):
         shares = [Share(variable, at - first, at) for at in range(first, min(first + 4, total))]
         yield _field(f"{name}{first // 4}", vector(FLOAT, len(shares)), f"SV_{name}{first // 4}", shares)

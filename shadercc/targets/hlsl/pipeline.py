@@ -17,13 +17,13 @@ from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.exits import lower_exits
 from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
-from shadercc.passes.features import refuse_features
 from shadercc.passes.indexed_stores import AVOID_INDEXED_STORES
 from shadercc.passes.initializers import run_initializers
 from shadercc.passes.inline import inline_values
 from shadercc.passes.kills import return_after_kills
 from shadercc.passes.long_zeros import LONG_ZEROS
 from shadercc.passes.loop_forms import recover_loops
+from shadercc.passes.own_vertex import write_own_vertex
 from shadercc.passes.packings import CBUFFER, Packing
 from shadercc.passes.read_only_images import read_only_images_as_textures
 from shadercc.passes.split_samplers import split_samplers
@@ -34,22 +34,30 @@ from shadercc.passes.wrapping import WRAP_SIGNED
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.hlsl.buffers import as_bytes, memory_rules
 from shadercc.targets.hlsl.builtins import adapt_builtins
+from shadercc.targets.hlsl.entry_points import make_entry_point
+from shadercc.targets.hlsl.features import require_features
+from shadercc.targets.hlsl.float_atomics import float_atomic_rules
 from shadercc.targets.hlsl.functions import function_rules
-from shadercc.targets.hlsl.interface import make_signatures
 from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.ordered_views import order_views
+from shadercc.targets.hlsl.patches import settle_patches
 from shadercc.targets.hlsl.printer import is_listed
-from shadercc.targets.hlsl.registers import assign_registers
+from shadercc.targets.hlsl.ray_queries import ray_query_rules
+from shadercc.targets.hlsl.registers import assign_registers, place_shader_record
 from shadercc.targets.hlsl.textures import texture_rules
 from shadercc.targets.hlsl.waves import WAVE_POLYFILLS, wave_rules
 from shadercc.targets.options import HlslOptions
 
 
 def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
-    yield partial(refuse_features, target=model.target, has=())
+    yield partial(require_features, model=model)
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield write_own_vertex
+    yield partial(settle_patches, model=model, options=options)
+    yield partial(order_views, model=model)
     yield drop_unused_builtins
     yield return_after_kills
     yield run_initializers
@@ -63,7 +71,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     )
     yield rewriting(subpass_inputs_as_textures(), *WAVE_POLYFILLS)
     yield partial(adapt_builtins, model=model)
-    yield partial(make_signatures, model=model, vertex_semantics=options.vertex_semantics)
+    yield partial(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
 
     # Textures. Samplers are split first, so that only they become comparison samplers.
     yield rewriting(
@@ -80,6 +88,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
 
     # Memory.
     yield prune
+    yield partial(place_shader_record, model=model, space=options.shader_record_space)
     yield partial(
         lay_out_buffers,
         packings_for=_packings,
@@ -90,11 +99,13 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
 
     # Operations. FXC wraps signed integers by itself, but cannot index what it keeps in registers.
     yield rewriting(
+        float_atomic_rules(model),
         ATOMIC_TYPES,
         AVOID_INDEXED_STORES if model.is_fxc else WRAP_SIGNED,
         REMOVE_FALL_THROUGH,
         *function_rules(model),
         wave_rules(model),
+        ray_query_rules(model),
         texture_rules(model),
         memory_rules(model),
     )

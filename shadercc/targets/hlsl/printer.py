@@ -9,10 +9,12 @@ from collections.abc import Sequence
 
 from shadercc.ir.nodes import Function, Intrinsic, Loop, Node, root, walk
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, Op
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import RAY_STAGES, Shader, Stage
 from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
     BOOL,
     COMPARISON_SAMPLER,
+    RAY_QUERY,
     Array,
     Dimension,
     Image,
@@ -24,6 +26,7 @@ from shadercc.ir.types import (
     Struct,
     Type,
     Vector,
+    contained,
     innermost,
 )
 from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
@@ -31,10 +34,13 @@ from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.hlsl.functions import FUNCTIONS
 from shadercc.targets.hlsl.model import Model
-from shadercc.targets.hlsl.reserved import RESERVED
+from shadercc.targets.hlsl.ports import Port, RayPayload
+from shadercc.targets.hlsl.ray_queries import RAY_DESCRIPTION
+from shadercc.targets.hlsl.reserved import reserved
 from shadercc.targets.hlsl.textures import texel_type
 from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
 
+_CBUFFER_STORAGES = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.SHADER_RECORD)
 _GRADIENTS = DERIVATIVES | {Op.SAMPLE}
 _INTERPOLATIONS = {
     "flat": "nointerpolation ",
@@ -42,6 +48,11 @@ _INTERPOLATIONS = {
     "centroid": "centroid ",
     "sample": "sample ",
 }
+_OPAQUE: dict[Type, tuple[str, int]] = {
+    ACCELERATION_STRUCTURE: ("RaytracingAccelerationStructure", 63),
+    RAY_QUERY: ("RayQuery<RAY_FLAG_NONE>", 65),
+}
+_IN_EVERY_STAGE = " : read(caller, anyhit, closesthit, miss) : write(caller, anyhit, closesthit, miss)"
 
 
 def is_listed(node: Value) -> bool:
@@ -51,7 +62,8 @@ def is_listed(node: Value) -> bool:
 
 class HlslPrinter(Printer):
     def __init__(self, shader: Shader, model: Model, strip_names: bool) -> None:
-        super().__init__(shader, RESERVED, strip_names)
+        super().__init__(shader, reserved(shader.stage in RAY_STAGES), strip_names)
+        self.namer.fix(RAY_DESCRIPTION, RAY_DESCRIPTION.name)
         self.model = model
         self.expressions |= {
             Op.CONSTRUCT: self._construct,
@@ -68,6 +80,9 @@ class HlslPrinter(Printer):
             return self._image_type(type)
         if isinstance(type, Sampler):
             return "SamplerComparisonState" if type is COMPARISON_SAMPLER else "SamplerState"
+        if type in _OPAQUE:
+            self.model.require(_OPAQUE[type][1], "ray tracing", self.origin)
+            return _OPAQUE[type][0]
         name = "void" if type.kind is Kind.OTHER else str(type.kind)
         if type.width == 8:
             raise self.model.refuse(self.origin, "8-bit integers")
@@ -106,6 +121,20 @@ class HlslPrinter(Printer):
         if isinstance(innermost(value.type), Matrix) and (value.offset is not None or value.strides.matrix):
             return f"{'column_major' if value.strides.row_major else 'row_major'} {text}"
         return text
+
+    def member(self, struct: Struct, index: int) -> str:
+        is_qualified = isinstance(struct, RayPayload) and self.model.version >= 67
+        return super().member(struct, index) + _IN_EVERY_STAGE * is_qualified
+
+    def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
+        is_payload = any(each.endswith(_IN_EVERY_STAGE) for each in members)
+        return super().struct_lines("[raypayload] " * is_payload + name, members)
+
+    def parameter(self, function: Function, value: Value) -> str:
+        if not isinstance(value, Port):
+            return super().parameter(function, value)
+        type = self.element_name(innermost(value.type))
+        return value.form.format(type=type, name=self.name(value), count=value.type.count)
 
     def result_type(self, function: Function) -> str:
         type = function.result
@@ -164,6 +193,8 @@ class HlslPrinter(Printer):
             return text
         # Both compilers reject a copy of a variable that is only partly written.
         type = node.args[0].type
+        if RAY_QUERY in contained(type):
+            return text
         if not isinstance(type, Array):
             return f"{text} = ({self.type_name(type)})0"
         return text if has_long_zeros(zero(type)) else f"{text} = {self.initializer(zero(type))}"
@@ -201,9 +232,7 @@ class HlslPrinter(Printer):
 
     def is_cbuffer(self, variable: Variable) -> bool:
         """Whose members are globals. An array of blocks is a ConstantBuffer."""
-        return variable.storage in (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS) and isinstance(
-            variable.type, Struct
-        )
+        return variable.storage in _CBUFFER_STORAGES and isinstance(variable.type, Struct)
 
     def _access(self, node: Node) -> Expression:
         variable, first, rest = root(node), node.args[1], node.args[2:]

@@ -3,7 +3,16 @@
 from functools import cache
 
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Image, Sampler, Type, element_count, innermost
+from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
+    Array,
+    Image,
+    Sampler,
+    Type,
+    contained,
+    element_count,
+    innermost,
+)
 from shadercc.ir.values import Resource, Slot, Storage
 from shadercc.passes.binding_models import Model as BindingModel
 from shadercc.reflect.sdl3 import number_for_sdl3
@@ -20,7 +29,21 @@ def _classes(resource: Resource, type: Type) -> str:
         return "u" if inner.form.storage else "ts" if inner.form.combined else "t"
     if resource.storage is Storage.STORAGE_BUFFER:
         return "t" if resource.is_readonly else "u"
-    return "s" if isinstance(inner, Sampler) else "b"
+    return "s" if isinstance(inner, Sampler) else "t" if inner is ACCELERATION_STRUCTURE else "b"
+
+
+def place_shader_record(shader: Shader, model: Model, space: int) -> None:
+    """It is a constant buffer of the local root signature, which must not overlap the global one."""
+    for record in shader.variables(Storage.SHADER_RECORD):
+        if any(isinstance(each, Array) and not each.count for each in contained(record.type)):
+            raise model.refuse(record.origin, "an array of unknown length in the shader record")
+        # Unsized arrays take the spaces after the last set.
+        unsized = sum(not each.extent for each in shader.resources)
+        last = max((each.home.set or 0 for each in shader.resources), default=0) + unsized
+        if space <= last:
+            what = f"the shader record in space {space}, among the resources"
+            raise model.refuse(record.origin, what, f"a 'shader_record_space' above {last}")
+        record.slot = Slot(space, 0, "b")
 
 
 def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> None:

@@ -1,5 +1,7 @@
 """The names that HLSL keeps for itself."""
 
+from functools import cache
+
 from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
@@ -20,7 +22,7 @@ _TYPES = r"""
 |(RW|RasterizerOrdered|Append|Consume)?(ByteAddress|Structured|Constant|Texture)?Buffer
 |(Sampler|SamplerComparison|Blend|DepthStencil|Rasterizer)State|(DepthStencil|RenderTarget)View
 |(Input|Output)Patch|(Point|Line|Triangle)Stream|(Vertex|Pixel|Compute|Domain|Geometry|Hull|Compile)Shader
-|(vertex|pixel)shader|RayDesc|RayQuery|RaytracingAccelerationStructure
+|BuiltInTriangleIntersectionAttributes|(vertex|pixel)shader|RayDesc|RayQuery|RaytracingAccelerationStructure
 """
 _FUNCTIONS = r"""
 abort|abs|a?(sin|cos|tan)h?|all|and|any|as(double|float|int|uint)(16)?|atan2|ceil|clamp|clip|countbits|cross
@@ -30,6 +32,16 @@ abort|abs|a?(sin|cos|tan)h?|all|and|any|as(double|float|int|uint)(16)?|atan2|cei
 |saturate|select|sign|sincos|smoothstep|sqrt|step|transpose|trunc|tex([123]D|CUBE)[a-z]*
 |(All|Device|Group)MemoryBarrier(WithGroupSync)?|Interlocked[A-Z][^_]*|(Wave|Quad)[A-Z][^_]*
 |CheckAccessFullyMapped|NonUniformResourceIndex|IsHelperLane|GetRenderTargetSample(Count|Position)
+|GetAttributeAtVertex|SetMeshOutputCounts|DispatchMesh|RAY_FLAG_NONE
+"""
+# Other stages never call these, so their variables may hide them.
+_RAY_FUNCTIONS = """
+|TraceRay|CallShader|ReportHit|IgnoreHit|AcceptHitAndEndSearch|DispatchRays(Index|Dimensions)|HitKind
+|(World|Object)Ray(Origin|Direction)|Ray(TMin|TCurrent|Flags)|InstanceID|(Instance|Geometry|Primitive)Index
+|(ObjectToWorld|WorldToObject)(3x4|4x3)?
 """
 
-RESERVED = Reserved(_KEYWORDS, _TYPES, _FUNCTIONS, prefixes="SHADERCC_|SV_")
+
+@cache
+def reserved(is_ray_stage: bool) -> Reserved:
+    return Reserved(_KEYWORDS, _TYPES, _FUNCTIONS + _RAY_FUNCTIONS * is_ray_stage, prefixes="SHADERCC_|SV_")

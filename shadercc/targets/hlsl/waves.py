@@ -24,6 +24,8 @@ _DIRECT = {
     Op.SHUFFLE: "WaveReadLaneAt",
     Op.BROADCAST_FIRST: "WaveReadLaneFirst",
     Op.BALLOT: "WaveActiveBallot",
+    Op.QUAD_ALL: "QuadAll",
+    Op.QUAD_ANY: "QuadAny",
     Op.QUAD_BROADCAST: "QuadReadLaneAt",
     Op.QUAD_SWAP_HORIZONTAL: "QuadReadAcrossX",
     Op.QUAD_SWAP_VERTICAL: "QuadReadAcrossY",

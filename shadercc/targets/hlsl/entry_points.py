@@ -1,0 +1,55 @@
+"""Gives each stage the entry point that Direct3D calls."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import RAY_STAGES, Shader, Stage
+from shadercc.ir.types import UINT
+from shadercc.ir.values import Parameter, Storage, constant
+from shadercc.passes.interface_structs import Field, return_packed, struct_of, unpack, wrap_entry_point
+from shadercc.targets.hlsl.geometry import geometry_entry_point
+from shadercc.targets.hlsl.interface import Signatures
+from shadercc.targets.hlsl.meshes import mesh_entry_point, task_entry_point
+from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.rays import ray_entry_point
+from shadercc.targets.hlsl.tessellation import domain_entry_point, hull_entry_point
+
+_OF_STAGES: dict[Stage, Callable[[Shader, Signatures], None]] = {
+    Stage.GEOMETRY: geometry_entry_point,
+    Stage.TESSELLATION_CONTROL: hull_entry_point,
+    Stage.TESSELLATION_EVALUATION: domain_entry_point,
+    Stage.TASK: task_entry_point,
+    Stage.MESH: mesh_entry_point,
+    **dict.fromkeys(RAY_STAGES, ray_entry_point),
+}
+
+
+def make_entry_point(shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
+    _OF_STAGES.get(shader.stage, _plain_entry_point)(shader, Signatures(shader, model, vertex_semantics))
+
+
+def _plain_entry_point(shader: Shader, signatures: Signatures) -> None:
+    """One struct in, and one out."""
+    given, written = shader.variables(Storage.INPUT), shader.variables(Storage.OUTPUT)
+    inputs = signatures.linked(given) if shader.stage is Stage.FRAGMENT else signatures.unlinked(given)
+    outputs = signatures.linked(written) if shader.stage is Stage.VERTEX else signatures.unlinked(written)
+    builder, body = wrap_entry_point(shader)
+    if inputs:
+        _read_struct(builder, inputs)
+    builder.call(body, [])
+    return_packed(builder, shader.entry, "StageOutput", outputs)
+
+
+def _read_struct(builder: Builder, fields: Sequence[Field]) -> None:
+    given = Parameter(struct_of("StageInput", fields), name="stage_input")
+    builder.shader.entry.parameters.append(given)
+    for at, field in enumerate(fields):
+        for share in field.shares:
+            if not share.variable.varying.arrayed:
+                unpack(builder, share, builder.extract(given, at))
+                continue
+            for vertex in range(min(share.variable.type.count, 3)):
+                args = [builder.extract(given, at), constant(UINT, vertex)]
+                value = builder.intrinsic(Op.CONVERT, "GetAttributeAtVertex", field.member.type, args)
+                unpack(builder, share, value, vertex)

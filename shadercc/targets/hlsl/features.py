@@ -1,0 +1,56 @@
+"""Which shader model has which stage and extension."""
+
+from shadercc.ir.features import Feature
+from shadercc.ir.ops import SUBGROUP_OPS
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.values import Constant, Storage
+from shadercc.passes.features import refuse_features
+from shadercc.targets.hlsl.model import Model
+
+_SINCE = {
+    Feature.GEOMETRY: 50,
+    Feature.STREAMS: 50,
+    Feature.TESSELLATION: 50,
+    Feature.MESH: 65,
+    Feature.RAY_TRACING: 63,
+    Feature.RAY_QUERIES: 65,
+    Feature.PER_VERTEX_INPUTS: 61,
+    Feature.PER_PRIMITIVE_INPUTS: 65,
+    Feature.INTERLOCK: 50,
+    Feature.COMPUTE_DERIVATIVES: 66,
+    Feature.FLOAT_ATOMICS: 50,
+    Feature.FLOAT_CONTROLS: 50,
+    Feature.QUAD_VOTES: 67,
+    Feature.TRANSFORM_FEEDBACK: 50,  # the host declares it, from the reflection
+}
+_ALWAYS_KEPT = (("DenormPreserve", 16), ("DenormPreserve", 64))
+
+
+def require_features(shader: Shader, model: Model) -> None:
+    refuse_features(shader, model.target, _SINCE)
+    for feature in filter(shader.features.__contains__, _SINCE):
+        model.require(_SINCE[feature], feature, shader.features[feature])
+    for control in shader.controls:
+        # DXC leaves 32-bit denormals to the driver, unless its command line says otherwise.
+        if control not in _ALWAYS_KEPT and not (model.is_fxc and control == ("DenormFlushToZero", 32)):
+            origin = shader.features.get(Feature.FLOAT_CONTROLS)
+            raise model.refuse(origin, "the float control {} for {} bits".format(*control))
+    if "DerivativeGroupLinearKHR" in shader.modes:
+        _check_row_of_threads(shader, model)
+    if shader.stage is Stage.TESSELLATION_CONTROL:
+        _refuse_subgroups(shader, model)
+
+
+def _check_row_of_threads(shader: Shader, model: Model) -> None:
+    """Direct3D takes four threads in a row only where the group is one row."""
+    if not all(isinstance(each, Constant) and each.integer == 1 for each in shader.workgroup_size[1:]):
+        what = "linear derivative groups in a workgroup of several rows"
+        raise model.refuse(shader.features[Feature.COMPUTE_DERIVATIVES], what, "quads, or one row")
+
+
+def _refuse_subgroups(shader: Shader, model: Model) -> None:
+    """The two halves of a hull shader run in different waves."""
+    inputs = shader.variables(Storage.INPUT)
+    origins = [each.origin for each in shader.nodes() if each.op in SUBGROUP_OPS]
+    for origin in origins + [each.origin for each in inputs if each.varying.builtin.startswith("Subgroup")]:
+        raise model.refuse(origin, "subgroup operations in a hull shader")

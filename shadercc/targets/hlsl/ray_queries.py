@@ -1,0 +1,65 @@
+"""Ray queries, as the methods of RayQuery. Flags and kinds of hit have the same numbers as in Vulkan."""
+
+from collections.abc import Sequence
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Node, RayProperty
+from shadercc.ir.ops import Op
+from shadercc.ir.rewrite import Rules
+from shadercc.ir.types import FLOAT, Member, Struct, vector
+from shadercc.ir.values import Value
+from shadercc.targets.hlsl.model import Model
+
+_VEC3 = vector(FLOAT, 3)
+RAY_DESCRIPTION = Struct("RayDesc", tuple(Member("", type) for type in (_VEC3, FLOAT, _VEC3, FLOAT)))
+
+_METHODS = {
+    Op.RAY_QUERY_PROCEED: "Proceed",
+    Op.RAY_QUERY_TERMINATE: "Abort",
+    Op.RAY_QUERY_GENERATE: "CommitProceduralPrimitiveHit",
+    Op.RAY_QUERY_CONFIRM: "CommitNonOpaqueTriangleHit",
+}
+_OF_RAY = ("RayTMin", "RayFlags", "WorldRayOrigin", "WorldRayDirection")
+_OF_HIT = {
+    "InstanceCustomIndex": "InstanceID",
+    "InstanceId": "InstanceIndex",
+    "InstanceShaderBindingTableRecordOffset": "InstanceContributionToHitGroupIndex",
+    "Barycentrics": "TriangleBarycentrics",
+    "FrontFace": "TriangleFrontFace",
+    "ObjectToWorld": "ObjectToWorld4x3",
+    "WorldToObject": "WorldToObject4x3",
+    **{each: each for each in ("GeometryIndex", "PrimitiveIndex", "ObjectRayOrigin", "ObjectRayDirection")},
+}
+_GETTERS: dict[tuple[str, bool | None], str] = {
+    **{(what, None): what for what in _OF_RAY},
+    **{(what, False): f"Candidate{name}" for what, name in _OF_HIT.items()},
+    **{(what, True): f"Committed{name}" for what, name in _OF_HIT.items()},
+    ("Type", False): "CandidateType",
+    ("Type", True): "CommittedStatus",
+    ("T", False): "CandidateTriangleRayT",
+    ("T", True): "CommittedRayT",
+    ("CandidateAABBOpaque", None): "CandidateProceduralPrimitiveNonOpaque",
+}
+
+
+def ray_description(builder: Builder, parts: Sequence[Value]) -> Value:
+    return builder.construct(RAY_DESCRIPTION, parts)
+
+
+def ray_query_rules(model: Model) -> Rules:
+    def start(builder: Builder, node: Node) -> Value:
+        args = [*node.args[:4], ray_description(builder, node.args[4:])]
+        return builder.intrinsic(node.op, ".TraceRayInline", node.type, args)
+
+    def method(builder: Builder, node: Node) -> Value:
+        return builder.intrinsic(node.op, f".{_METHODS[node.op]}", node.type, node.args)
+
+    def get(builder: Builder, node: Node) -> Value:
+        assert isinstance(node, RayProperty)
+        getter = _GETTERS.get((node.what, node.committed))
+        if getter is None:
+            raise model.refuse(node.origin, f"a ray query's {node.what}")
+        value = builder.intrinsic(node.op, f".{getter}", node.type, node.args)
+        return builder.negate(value) if getter.endswith("NonOpaque") else value
+
+    return {Op.RAY_QUERY_START: start, **dict.fromkeys(_METHODS, method), Op.RAY_QUERY_GET: get}
