@@ -112,6 +112,10 @@ STATEMENTS = {
     "fence": "«w|rw».fence()",
     "cube atomic": "«faces.atomic_load(u2, 0u)|rw.atomic_load(u2)»",
     "atomic store order": "rw.atomic_store(«u2, uint4(1)|uint4(1), u2»)",
+    "address as a vector": "f = *reinterpret_cast<device float*>(«u2|as_type<ulong>(u2)»)",
+    "atomic minimum of floats": (
+        "atomic_fetch_«min|sub»_explicit((device atomic_float*)&d.f, f, memory_order_relaxed)"
+    ),
 }
 USE = " kernel void k() {}"
 PROGRAMS = {
@@ -184,6 +188,75 @@ PROGRAMS = {
     ),
     "signed sample mask": "struct O { «int|uint» m [[sample_mask]]; }; fragment O f() { return {}; }",
 }
+MESH = """struct V { float4 p [[position]]; float a [[user(a)]]; }; struct Load { uint n; };
+struct P { bool culled [[primitive_culled]]; uint layer [[render_target_array_index]]; };
+[[mesh]] void m(mesh<V, P, 3, 1, topology::triangle> out, const object_data Load& load [[payload]],
+    uint i [[thread_index_in_threadgroup]]) {
+    threadgroup V kept[3];
+    out.set_vertex(i, kept[i]); out.set_primitive(0, P()); out.set_index(i, uchar(load.n));
+}
+[[object]] void o(object_data Load& given [[payload]], mesh_grid_properties grid) {
+    given.n = 1; grid.set_threadgroups_per_grid(uint3(1));
+}"""
+RAYS = """#include <metal_raytracing>
+using namespace raytracing;
+kernel void k(acceleration_structure<instancing> scene [[buffer(0)]], device float& f [[buffer(1)]]) {
+    intersection_query<instancing, triangle_data> q; intersection_params params;
+    params.force_opacity(forced_opacity::opaque);
+    q.reset(ray(float3(0), float3(1), 0, 9), scene, 1, params);
+    if (q.next() && q.get_candidate_intersection_type() == intersection_type::triangle)
+        f = q.get_candidate_triangle_distance() + q.get_candidate_triangle_barycentric_coord().x;
+}"""
+# The code, a part of it, and a mistake to put in that part's place.
+CHANGES = {
+    "mesh without position": (MESH, "[[position]]", "[[user(p)]]"),
+    "layer of a mesh's vertex": (MESH, "float a [[user(a)]]", "uint a [[render_target_array_index]]"),
+    "point size of a primitive": (MESH, "bool culled [[primitive_culled]]", "float size [[point_size]]"),
+    "culled as integer": (MESH, "bool culled", "uint culled"),
+    "name in vertex and primitive": (MESH, "uint layer", "uint a"),
+    "too many vertices": (MESH, "P, 3,", "P, 257,"),
+    "primitive of none": (MESH, "V, P, 3", "V, void, 3"),
+    "strips": (MESH, "topology::triangle", "topology::triangle_strip"),
+    "mesh in a kernel": (MESH, "[[mesh]]", "kernel"),
+    "grid in a mesh": (MESH, "uint i [[", "mesh_grid_properties grid, uint i [["),
+    "vertex number in a mesh": (MESH, "thread_index_in_threadgroup", "vertex_id"),
+    "writable payload in a mesh": (MESH, "const object_data", "object_data"),
+    "payload in device": (MESH, "object_data Load& given", "device Load& given"),
+    "signed grid": (MESH, "uint3(1)", "int3(1)"),
+    "atomic in a payload": (
+        MESH,
+        "given.n = 1",
+        "atomic_store_explicit((object_data atomic_uint*)&given.n, 1u, memory_order_relaxed)",
+    ),
+    "rays without their header": (RAYS, "#include <metal_raytracing>", ""),
+    "scene as texture": (RAYS, "[[buffer(0)]]", "[[texture(0)]]"),
+    "scene without instances": (RAYS, "structure<instancing>", "structure<>"),
+    "triangles without their tag": (RAYS, ", triangle_data>", ">"),
+    "flags as a number": (RAYS, "1, params)", "1, 4u)"),
+    "setting of another kind": (RAYS, "forced_opacity::opaque", "opacity_cull_mode::opaque"),
+    "kind as a number": (RAYS, "intersection_type::triangle", "1u"),
+    "candidate's distance": (RAYS, "candidate_triangle_distance", "candidate_distance"),
+    "query copied": (RAYS, "q; ", "q; auto other = q; "),
+    "query as member": (RAYS, "kernel", "struct S { intersection_query<instancing> q; }; kernel"),
+}
+PROGRAMS |= {
+    name: code.replace(right, f"«{wrong}|{right}»") for name, (code, right, wrong) in CHANGES.items()
+}
+LOG = '#include <metal_logging>\nkernel void k() {{ os_log_default.log("{{ double; {}", float2(1)); }}'
+PROGRAMS |= {
+    "logged vector without width": LOG.format("%v2«|hl»f"),
+    "logged string": LOG.format("«%s|%%s» %v2hlf"),
+    "ordered constants": "fragment void f(«constant|device» int& i [[buffer(0), raster_order_group(0)]]) {}",
+    "late coverage": (
+        "«|[[early_fragment_tests]] »fragment void f(uint m [[sample_mask, post_depth_coverage]]) {}"
+    ),
+    "early stencil": (
+        "struct O { uint s [[stencil]]; }; «[[early_fragment_tests]] |»fragment O f() { return {}; }"
+    ),
+    "barycentrics at a sample": (
+        "fragment void f(float3 b [[barycentric_coord, «sample|center»_no_perspective]]) {}"
+    ),
+}
 CASES = {name: KERNEL.replace("BODY", body) for name, body in STATEMENTS.items()} | PROGRAMS
 # By the first version that has them.
 LATER = {
@@ -228,6 +301,14 @@ def test_a_feature_needs_its_version(tmp_path, version):
     code = KERNEL.replace("BODY", LATER[version])
     assert check(tmp_path, code, f"--version={version}").stderr == ""
     assert check(tmp_path, code, f"--version={EARLIER[version]}").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "first", "before"), [(MESH, "3.0", "2.4"), (RAYS, "2.4", "2.3"), (LOG.format(""), "3.2", "3.1")]
+)
+def test_a_header_needs_its_version(tmp_path, code, first, before):
+    assert check(tmp_path, code, f"--version={first}").stderr == ""
+    assert check(tmp_path, code, f"--version={before}").returncode == 1
 
 
 def test_errors_have_the_lines_and_words_of_the_source(tmp_path):

@@ -237,3 +237,38 @@ def test_a_point_size_is_dropped_with_a_warning():
 def test_refusals(stage, source, what):
     with pytest.raises(shadercc.UnsupportedError, match=f"wgsl cannot express {what}"):
         translated(source, "wgsl", stage)
+
+
+FLOAT_ATOMICS = """#extension GL_EXT_shader_atomic_float2 : require
+#extension GL_EXT_shader_atomic_float : require
+layout(binding = 0) buffer Data { float sum, least, most, of_shared; };"""
+
+
+def test_float_atomics_are_loops(verifier):
+    source = f"""{FLOAT_ATOMICS} layout(local_size_x = 16) in; shared float total;
+    void main() {{
+        float i = gl_LocalInvocationIndex;
+        if (i == 0) total = 0.5;
+        barrier();
+        atomicAdd(sum, 0.25); atomicMin(least, 2 - i); atomicMax(most, i); atomicAdd(total, i);
+        barrier();
+        if (i == 0) of_shared = total;
+    }}"""
+    assert_same(verifier, spirv(source))
+
+
+def test_the_host_supplies_the_view():
+    source = "#extension GL_EXT_multiview : require\nvoid main() { gl_Position = vec4(gl_ViewIndex); }"
+    assert [each.supplies for each in translated(source, "wgsl", "vert").reflection.host_values] == ["view_index"]
+
+
+@pytest.mark.parametrize(
+    ("stage", "source", "cause"),
+    [
+        ("tese", "layout(quads) in; void main() {}", "only vertex, fragment and compute stages"),
+        ("frag", FLOAT_ATOMICS + "void main() { atomicAdd(sum, 1.0); }", "floats in a fragment shader"),
+    ],
+)
+def test_a_lacking_stage_or_extension_is_refused_with_its_cause(stage, source, cause):
+    with pytest.raises(shadercc.UnsupportedError, match=cause):
+        translated(source, "wgsl", stage)

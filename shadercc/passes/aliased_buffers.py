@@ -16,10 +16,11 @@ from shadercc.passes.views import Finder, Location, relocate
 
 
 def merge_aliased_buffers(shader: Shader) -> None:
-    """Expects no arrays of buffers. Any that is not `readonly` counts as written."""
+    """Leaves arrays of buffers alone. Any that is not `readonly` counts as written."""
     bindings: dict[object, list[Variable]] = defaultdict(list)
     for variable in shader.variables(Storage.STORAGE_BUFFER):
-        bindings[variable.resource and variable.resource.slot, variable.element].append(variable)
+        if not variable.is_descriptor_array:
+            bindings[variable.resource and variable.resource.slot, variable.element].append(variable)
     moved: dict[Variable, tuple[list[Variable], Finder]] = {}
     for first, *others in bindings.values():
         if others and not all("readonly" in each.qualifiers for each in (first, *others)):

@@ -16,7 +16,7 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array
 from shadercc.ir.values import Constant, Value, Variable
 
-_MOST_CASES = 64
+MOST_CASES = 64
 
 
 def split_descriptor_arrays(shader: Shader, is_lacking: Callable[[Variable], bool]) -> None:
@@ -58,7 +58,7 @@ def split_descriptor_arrays(shader: Shader, is_lacking: Callable[[Variable], boo
         return builder.choose(index, count, node.type, lambda at: with_element(builder, node, position, at))
 
     if arrays:
-        users = {Op.LOAD, Op.STORE, Op.ARRAY_LENGTH, *ATOMICS, *IMAGE_OPS} - {Op.TEXEL}
+        users = {Op.LOAD, Op.STORE, Op.ARRAY_LENGTH, Op.RAY_QUERY_START, *ATOMICS, *IMAGE_OPS} - {Op.TEXEL}
         rewrite(shader, dict.fromkeys(users, split))
 
 
@@ -71,6 +71,6 @@ def _check_length(variable: Variable, node: Node) -> None:
     if variable.type.specialised:
         cause = "this array's length is a specialisation constant; fix it with the option 'constants'"
         raise unsupported(node.origin, cause)
-    if not 0 < variable.type.count <= _MOST_CASES:
-        cause = f"this target can choose at run time among {_MOST_CASES} such resources at most"
+    if not 0 < variable.type.count <= MOST_CASES:
+        cause = f"this target can choose at run time among {MOST_CASES} such resources at most"
         raise unsupported(node.origin, f"{cause}; give the array a length no greater, or use vkglsl or spirv")

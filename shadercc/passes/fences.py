@@ -10,11 +10,15 @@ from functools import cache
 
 from shadercc.ir.nodes import Barrier, Block, Construct, Node, root, unsupported
 from shadercc.ir.ops import ATOMICS, Op
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import WORKGROUP_STAGES, Shader
 from shadercc.ir.values import Storage
 from shadercc.passes.uniformity import Uniformity, is_shared_load
 
-_MEMORIES = {Storage.WORKGROUP: "workgroup", Storage.STORAGE_BUFFER: "buffer", Storage.HANDLE: "image"}
+_MEMORIES = {
+    **dict.fromkeys((Storage.WORKGROUP, Storage.TASK_PAYLOAD), "workgroup"),
+    **dict.fromkeys((Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY), "buffer"),
+    Storage.HANDLE: "image",
+}
 _ONE_WORKGROUP = "this target orders memory within a workgroup only, so other workgroups may see writes late"
 
 
@@ -44,7 +48,7 @@ def remove_fences(shader: Shader, has_subgroup_barriers: bool, remedy: str) -> N
     uniformity = cache(lambda: Uniformity(shader))
     for node in shader.nodes():
         if isinstance(node, Barrier) and node.waits_for in ("", "" if has_subgroup_barriers else "subgroup"):
-            if shader.stage is not Stage.COMPUTE or not all(map(_is_agreed, uniformity().causes(node))):
+            if shader.stage not in WORKGROUP_STAGES or not all(map(_is_agreed, uniformity().causes(node))):
                 what = "a subgroup barrier" if node.waits_for else "a memory barrier"
                 cause = f"this target cannot express {what} unless a whole workgroup reaches it; use {remedy}"
                 raise unsupported(node.origin, cause)

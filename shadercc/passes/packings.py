@@ -14,6 +14,7 @@ class Packing(NamedTuple):
     has_packed_vectors: bool = False  # and the others are as large as they are aligned
     has_sizes: bool = False  # a member can be stretched, in place of padding
     aggregate_multiple: int = 1  # which arrays and structs must respect, though they are not aligned to it
+    base_alignment: int = 64  # the most that is known of the block's own address
 
     def next_offset(self, end: int, size: int, alignment: int) -> int:
         start = round_up(end, alignment)

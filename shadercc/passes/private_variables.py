@@ -10,12 +10,17 @@ from shadercc.ir.nodes import Function, root, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
+from shadercc.ir.types import Foreign, Opaque, innermost
 from shadercc.ir.values import Storage, Value, zero
 
 
 def narrow_private_variables(shader: Shader) -> None:
     """Expects initialisers to be constants."""
-    if not (variables := shader.variables(Storage.PRIVATE)):
+    # What is not plain data changes without being stored to.
+    private = shader.variables(Storage.PRIVATE)
+    if not (
+        variables := [each for each in private if not isinstance(innermost(each.type), Opaque | Foreign)]
+    ):
         return
     users: dict[Value, set[Function]] = defaultdict(set)
     written = set()

@@ -83,7 +83,7 @@ def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked 
     try:
         pieces = [
             _Packer(packing, packing.has_row_major and _is_row_major(member)).top_level(member, space)
-            for member, space in _member_spaces(block, _Space(0, _UNLIMITED, 64))
+            for member, space in _member_spaces(block, _Space(0, _UNLIMITED, packing.base_alignment))
         ]
         whole = _gathered(block, pieces)
         members, positions = _lay_out(whole.fields, packing, explicit_offsets)

@@ -19,7 +19,7 @@ from shadercc.passes.views import Direct, Finder, Location, Scattered, View, rel
 
 
 def is_between_stages(shader: Shader, variable: Variable) -> bool:
-    return (variable.storage is Storage.OUTPUT) == (shader.stage is Stage.VERTEX)
+    return (variable.storage is Storage.OUTPUT) == (shader.stage in (Stage.VERTEX, Stage.MESH))
 
 
 def merge_components(shader: Shader, between_stages: bool) -> None:
@@ -27,7 +27,7 @@ def merge_components(shader: Shader, between_stages: bool) -> None:
     locations: dict[object, list[Variable]] = defaultdict(list)
     for variable in shader.variables(Storage.INPUT, Storage.OUTPUT):
         varying = variable.varying
-        if not varying.builtin and varying.location is None:
+        if not varying.builtin and not varying.semantic and varying.location is None:
             raise ShaderError("an input or output needs a Location or a BuiltIn", place_of(variable.origin))
         if not varying.builtin and (between_stages or not is_between_stages(shader, variable)):
             locations[variable.storage, varying.location, varying.index].append(variable)
@@ -60,7 +60,7 @@ def gather_stage_variables(shader: Shader) -> None:
     given = Variable(Foreign("StageInput"), Storage.INPUT, name="in")
     for variable in shader.variables(Storage.INPUT):
         variable.holder = None if variable.varying.builtin else given
-    if not shader.variables(Storage.OUTPUT):
+    if not shader.variables(Storage.OUTPUT) or shader.stage is Stage.MESH:  # which returns nothing
         return
     result = shader.add(Variable(Foreign("StageOutput"), Storage.PRIVATE, name="out"))
     for variable in shader.variables(Storage.OUTPUT):

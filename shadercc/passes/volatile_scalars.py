@@ -14,7 +14,7 @@ from shadercc.passes.views import Direct, Finder, Location, View, relocate
 
 def is_volatile(variable: Variable) -> bool:
     is_marked = not variable.qualifiers.isdisjoint(("coherent", "volatile"))
-    return is_marked and variable.storage is Storage.STORAGE_BUFFER
+    return is_marked and variable.storage in (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY)
 
 
 def access_volatiles_by_scalar(shader: Shader) -> None:

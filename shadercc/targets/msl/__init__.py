@@ -1,11 +1,15 @@
 """The Metal Shading Language."""
 
+from dataclasses import replace
+
 from shadercc.ir.types import Array
+from shadercc.ir.values import Storage
 from shadercc.passes.array_lengths import ids_in
 from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.document import Document
+from shadercc.targets.msl.memory import natural_size
 from shadercc.targets.msl.pipeline import passes
 from shadercc.targets.options import MslOptions
 from shadercc.targets.target import Target
@@ -24,6 +28,7 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     shader = source.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
     document.source_lines = source.lines(options.line_directives)
-    return Emitted(
-        document.print(), describe(shader, target.language, document, ()), warnings | shader.warnings
-    )
+    code, reflection = document.print(), describe(shader, target.language, document, ())
+    payloads = zip(reflection.payloads, shader.variables(Storage.TASK_PAYLOAD), strict=True)
+    sized = tuple(replace(payload, size=natural_size(variable.type)) for payload, variable in payloads)
+    return Emitted(code, replace(reflection, payloads=sized), warnings | shader.warnings)

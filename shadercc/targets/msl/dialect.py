@@ -34,6 +34,15 @@ IMAGE_ATOMICS = Feature("atomics on images", 31, 31)
 SHARED_MATRICES = Feature("matrices in workgroup memory", 30, 30)
 MATH_MODES = Feature("choosing the math mode in the source", 32, 32)
 FENCES = Feature("memory barriers and coherent memory", 32, 32)
+MESHES = Feature("mesh and task shaders", 30, 30)
+RAY_QUERIES = Feature("ray queries", 24, 24)
+DEVICE_ADDRESSES = Feature("buffer device addresses", 30, 30)
+TABLES = Feature("an array of resources with no length", 30, 30)
+BARYCENTRICS = Feature("barycentric coordinates", 22, 23)
+POST_DEPTH_COVERAGE = Feature("coverage after the depth test", 23, 21)
+QUAD_VOTES = Feature("votes within a quad", 23, 23)
+FLOAT_SUMS = Feature("atomic sums of floats", 30, 30)
+LOGGING = Feature("debug printf", 32, 32)
 
 
 class Dialect:

@@ -1,25 +1,58 @@
 """Spells a whole MSL file: constants, the structs of the interface, and every function's parameters."""
 
+from dataclasses import replace
+
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import Array, Dimension, Foreign, Image, Kind, Type, contained, vector
+from shadercc.ir.types import (
+    RAY_QUERY,
+    Array,
+    Dimension,
+    Foreign,
+    Image,
+    Kind,
+    Opaque,
+    Type,
+    contained,
+    element_count,
+    innermost,
+    vector,
+)
 from shadercc.ir.values import SpecConstant, Storage, Value, Variable
 from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
 from shadercc.passes.stage_structs import is_between_stages
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.msl import dialect as needs
-from shadercc.targets.msl.indices import argument_ids
+from shadercc.targets.msl.features import KEEPS_SPECIAL_VALUES
+from shadercc.targets.msl.indices import argument_ids, extent, register
 from shadercc.targets.msl.interface import INTERPOLANT
+from shadercc.targets.msl.interlock import ORDERED
+from shadercc.targets.msl.memory import is_in_table, is_pointed_to
 from shadercc.targets.msl.printer import MslPrinter
 from shadercc.targets.printer import INDENT
 
-_STAGES = {Stage.VERTEX: "vertex", Stage.FRAGMENT: "fragment", Stage.COMPUTE: "kernel"}
+_STAGES = {
+    Stage.VERTEX: "vertex",
+    Stage.FRAGMENT: "fragment",
+    Stage.COMPUTE: "kernel",
+    Stage.TASK: "[[object]]",
+    Stage.MESH: "[[mesh]]",
+}
 _PLACEHOLDERS = {"buffer": "constant uint*", "texture": "texture2d<float>", "sampler": "sampler"}
 _MOST_FUNCTION_CONSTANTS = 65536
+# A buffer can hold resources only as the members of a struct.
+_DESCRIPTOR = """
+template <typename T>
+struct ShaderccDescriptor {
+    T value;
+};
+"""
 
 
 def is_passed(variable: Variable) -> bool:
     """Only constants can be globals."""
+    if variable.storage is Storage.DEVICE_MEMORY:
+        return False
     return variable.storage is not Storage.PRIVATE or "readonly" not in variable.qualifiers
 
 
@@ -28,10 +61,16 @@ def _is_own(value: Value) -> bool:
     return isinstance(value, Variable) and value.storage in (Storage.PRIVATE, Storage.WORKGROUP)
 
 
+def _order_group(variable: Variable) -> str:
+    return ", raster_order_group(0)" * (ORDERED in variable.qualifiers)
+
+
 class Document(MslPrinter):
     def print(self) -> str:
         shader, wish = self.shader, self.shader.entry.name
         self.entry_point = self.namer.name_global(shader.entry, "main0" if wish == "main" else wish, "main0")
+        for variable in shader.variables(Storage.DEVICE_MEMORY):
+            self.namer.fix(variable, "nullptr")  # it is never spelt, and would take its struct's name
         members = self.name_globals()
         for variable in shader.variables(Storage.HOST):
             if variable.supplies == "texture_swizzles":
@@ -46,9 +85,11 @@ class Document(MslPrinter):
                 self.line(f"constant {declaration} = {self.initializer(variable.initializer)};")
         for function in shader.functions:
             self.function(function)
-        header = ["#include <metal_stdlib>"]
-        if self.is_precise:  # in this order, since safe math turns contraction on
+        self.headers |= {"metal_mesh"} if shader.stage in (Stage.TASK, Stage.MESH) else set()
+        header = [f"#include <{each}>" for each in ("metal_stdlib", *sorted(self.headers))]
+        if self.is_precise or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls):
             header += ["#pragma METAL fp math_mode(safe)"] * self.dialect.has(needs.MATH_MODES)
+        if self.is_precise:  # in this order, since safe math turns contraction on
             header.append("#pragma STDC FP_CONTRACT OFF")
         support = "".join(sorted(self.support, reverse=True)).splitlines()
         return self.file([*header, "", "using namespace metal;", *support])
@@ -88,7 +129,7 @@ class Document(MslPrinter):
         if isinstance(type, Array):
             return f"array<{self._handle_type(variable, type.element)}, {self.length(type)}>"
         if not isinstance(type, Image):
-            return "sampler"
+            return self.type_name(type) if isinstance(type, Opaque) else "sampler"
         form, qualifiers = type.form, variable.qualifiers
         if (form.storage and form.multisampled) or form.component.width == 64:
             raise self.dialect.refuse(self.origin, "multisampled or 64-bit storage images")
@@ -112,6 +153,10 @@ class Document(MslPrinter):
 
     def _resource_type(self, variable: Variable, indirection: str) -> str:
         self.origin = variable.origin or self.origin
+        if is_in_table(variable):
+            self.support.add(_DESCRIPTOR)
+            element = self._resource_type(replace(variable, type=variable.type.element), "*")
+            return f"const device ShaderccDescriptor<{element}>*"
         if variable.storage is Storage.HANDLE:
             return self._handle_type(variable, variable.type)
         if variable.supplies:
@@ -131,9 +176,11 @@ class Document(MslPrinter):
         if slot is None or slot.set is None:
             return list(map(self._member, variables))
         used = {each.slot.binding: self._member(each) for each in variables if each.slot}
+        lengths = {each.slot.binding: element_count(each.type) for each in variables if each.slot}
         unused: dict[int, str] = {}
         for resource, table, first in argument_ids(self.shader, slot.set):
-            count, type = resource.extent, _PLACEHOLDERS[table]
+            own = lengths.get(first, 0)  # another stage's array may be longer
+            first, count, type = first + own, extent(resource) - own, _PLACEHOLDERS[register(resource, table)]
             if table == "buffer" or count < 2:
                 unused |= dict.fromkeys(range(first, first + count), type)
             else:
@@ -146,7 +193,11 @@ class Document(MslPrinter):
         if slot is None:
             return self._varying(variable)
         if slot.offset is None:
-            return f"{self._resource_type(variable, '*')} {name} [[id({slot.binding})]]"
+            attributes = f"[[id({slot.binding}){_order_group(variable)}]]"
+            if isinstance(type, Array) and type.count and is_pointed_to(variable):
+                one = replace(variable, type=type.element)
+                return f"{self._resource_type(one, '*')} {name} {attributes} [{self.length(type)}]"
+            return f"{self._resource_type(variable, '*')} {name} {attributes}"
         if isinstance(type, Array):
             return f"{self.type_name(vector(type.element, 4))} {name}[{type.count}]"
         return f"alignas(16) {self.declaration(variable, name)}"
@@ -165,6 +216,8 @@ class Document(MslPrinter):
             return f"{interpolant} {name} [[{varying.semantic}]]"
         if varying.builtin == "Position" and varying.invariant:
             attributes.append("invariant")
+        elif varying.per_primitive and not varying.builtin:
+            attributes.append("flat")
         elif varying.index:
             attributes.append(f"index({varying.index})")
         elif variable.storage is Storage.INPUT and is_between_stages(self.shader, variable):
@@ -190,6 +243,8 @@ class Document(MslPrinter):
         declaration = self.declaration(variable, self.name(variable))
         if variable.storage is Storage.WORKGROUP:
             return f"threadgroup {declaration}"
+        if innermost(variable.type) is RAY_QUERY:
+            return declaration
         return f"{declaration} = {self.initializer(variable.initializer) if variable.initializer else '{}'}"
 
     def signature(self, function: Function) -> str:
@@ -206,7 +261,12 @@ class Document(MslPrinter):
             attribute = f" [[{value.varying.semantic or 'stage_in'}]]" * is_entry
             is_struct = isinstance(value.type, Foreign) and not is_entry
             return f"thread StageInput& {name}" if is_struct else self.declaration(value, name) + attribute
+        if isinstance(value.type, Array) and innermost(value.type) is RAY_QUERY:
+            return f"thread {self.declaration(value, f'(&{name})')}"
         type = self._resource_type(value, "&")
+        if is_entry and value.storage is Storage.TASK_PAYLOAD:
+            return f"{type} {name} [[payload]]"
         if is_entry and value.slot:
-            return f"{type} {name} [[{value.slot.register}({value.slot.binding})]]"
-        return f"thread const {type}& {name}" if value.is_descriptor_array else f"{type} {name}"
+            return f"{type} {name} [[{value.slot.register}({value.slot.binding}){_order_group(value)}]]"
+        is_array = value.is_descriptor_array and not is_in_table(value)
+        return f"thread const {type}& {name}" if is_array else f"{type} {name}"

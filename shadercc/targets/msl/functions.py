@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Barrier, Node
+from shadercc.ir.nodes import Barrier, Node, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.shader import Stage
+from shadercc.ir.shader import WORKGROUP_STAGES
 from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Scalar, Vector, scalar, vector
-from shadercc.ir.values import Value
+from shadercc.ir.values import Storage, Value
 from shadercc.passes.bit_polyfills import unsigned_field
 from shadercc.passes.math_polyfills import ANGLES, CLASSIFY_BY_BITS, MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.polyfills import POLYFILLS, by_component, select_by_branch
@@ -140,12 +140,17 @@ def _multiply_extended(b: Builder, node: Node) -> Value:
     return b.store(low, b.op(Op.MUL, x, y))
 
 
+def lacks_float_atomic(dialect: Dialect, node: Node) -> bool:
+    in_device = root(node.args[0]).storage in (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY)
+    return not (node.op is Op.ATOMIC_ADD and in_device and dialect.has(needs.FLOAT_SUMS))
+
+
 def _atomic(dialect: Dialect, b: Builder, node: Node) -> Value | None:
     """The printer casts the place to the type of the operation, so only floats need care."""
     place, *values = node.args
     if place.type.width != 32:
         raise dialect.refuse(node.origin, f"atomics on {place.type}")
-    if all(each.type is not FLOAT for each in (node, *values)):
+    if node.op is Op.ATOMIC_ADD or all(each.type is not FLOAT for each in (node, *values)):
         return None
     result = b.emit(
         node.op, VOID if node.type is VOID else UINT, place, *(b.bitcast(each, UINT) for each in values)
@@ -155,7 +160,7 @@ def _atomic(dialect: Dialect, b: Builder, node: Node) -> Value | None:
 
 def _barrier(dialect: Dialect, b: Builder, node: Node) -> None:
     assert isinstance(node, Barrier)
-    in_compute = b.shader.stage is Stage.COMPUTE
+    in_compute = b.shader.stage in WORKGROUP_STAGES
     if node.waits_for == "device" or (node.waits_for == "workgroup" and not in_compute):
         raise dialect.refuse(node.origin, f"a barrier for the whole {node.waits_for} here")
     node.memories -= set() if in_compute else {"workgroup"}

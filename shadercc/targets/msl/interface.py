@@ -1,5 +1,6 @@
 """Gives each input and output its attribute, and adapts those that Metal has differently."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from shadercc.ir.types import BOOL, FLOAT, UINT, Dimension, Type, Varying, vecto
 from shadercc.ir.values import Constant, Slot, Storage, Value, Variable
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.computed_builtins import compute_builtins
-from shadercc.passes.coordinates import adjust_builtin
+from shadercc.passes.coordinates import adjust_builtin, fix_clip_space
 from shadercc.passes.sample_shading import keep_sample_rate, mask_own_sample, own_sample, runs_per_sample
 from shadercc.passes.stage_structs import is_between_stages, require_position
 from shadercc.passes.subgroup_polyfills import SUBGROUP_MASKS
@@ -31,7 +32,7 @@ class _Builtin(NamedTuple):
     feature: Feature | None = None
 
 
-_VEC2, _VEC4, _UVEC3 = vector(FLOAT, 2), vector(FLOAT, 4), vector(UINT, 3)
+_VEC2, _VEC3, _VEC4, _UVEC3 = vector(FLOAT, 2), vector(FLOAT, 3), vector(FLOAT, 4), vector(UINT, 3)
 _BUILTINS = {
     "VertexIndex": _Builtin("vertex_id"),
     "InstanceIndex": _Builtin("instance_id"),
@@ -49,6 +50,10 @@ _BUILTINS = {
     "SampleId": _Builtin("sample_id"),
     "SampleMask": _Builtin("sample_mask"),
     "FragDepth": _Builtin("depth(any)", FLOAT),
+    "FragStencilRefEXT": _Builtin("stencil"),
+    "BaryCoordKHR": _Builtin("barycentric_coord, center_perspective", _VEC3, needs.BARYCENTRICS),
+    "BaryCoordNoPerspKHR": _Builtin("barycentric_coord, center_no_perspective", _VEC3, needs.BARYCENTRICS),
+    "CullPrimitiveEXT": _Builtin("primitive_culled", BOOL),
     "NumWorkgroups": _Builtin("threadgroups_per_grid", _UVEC3),
     "WorkgroupId": _Builtin("threadgroup_position_in_grid", _UVEC3),
     "LocalInvocationId": _Builtin("thread_position_in_threadgroup", _UVEC3),
@@ -62,7 +67,19 @@ _BUILTINS = {
 _DEPTH_PROMISES = {"DepthGreater": "depth(greater)", "DepthLess": "depth(less)"}
 
 
+def flip_vertex(shader: Shader, flip_y: bool) -> None:
+    """A mesh's are flipped as they are exported."""
+    fix_clip_space(shader, flip_y and shader.stage is Stage.VERTEX, depth_from_minus_one=False)
+
+
 def adapt_interface(shader: Shader, dialect: Dialect) -> None:
+    stencil = shader.find_builtin("FragStencilRefEXT", Storage.OUTPUT)
+    if stencil and "EarlyFragmentTests" in shader.modes:  # it has no effect then, and Metal rejects it
+        stencil.storage, stencil.varying = Storage.PRIVATE, Varying()
+    for variable in shader.variables(Storage.INPUT):
+        if variable.varying.per_primitive:
+            variable.varying = replace(variable.varying, interpolation="flat")
+    _check_barycentrics(shader, dialect)
     if shader.variables(Storage.OUTPUT):  # a function with none draws nothing, and returns nothing
         require_position(shader)
     keep_sample_rate(shader)
@@ -101,6 +118,8 @@ def _attribute(shader: Shader, variable: Variable, dialect: Dialect) -> str:
         if "Subgroup" in name:
             require_simd(dialect, shader, variable.origin or shader.entry.origin)
         dialect.require(_BUILTINS[name].feature, variable.origin)
+        if name == "SampleMask" and variable.storage is Storage.INPUT and "PostDepthCoverage" in shader.modes:
+            return "sample_mask, post_depth_coverage"
         promises = (
             _DEPTH_PROMISES[mode] for mode in _DEPTH_PROMISES if mode in shader.modes and name == "FragDepth"
         )
@@ -110,6 +129,17 @@ def _attribute(shader: Shader, variable: Variable, dialect: Dialect) -> str:
     if is_between_stages(shader, variable):
         return f"user(locn{varying.location}{f'_{varying.component}' if varying.component else ''})"
     return f"{'attribute' if shader.stage is Stage.VERTEX else 'color'}({varying.location})"
+
+
+def _check_barycentrics(shader: Shader, dialect: Dialect) -> None:
+    found = [each for each in shader.variables(Storage.INPUT) if each.varying.builtin.startswith("BaryCoord")]
+    for variable in found:
+        if variable.varying.sampling != "center":
+            raise dialect.refuse(
+                variable.origin, f"barycentric coordinates at the {variable.varying.sampling}"
+            )
+        if variable is not found[0]:
+            raise dialect.refuse(variable.origin, "barycentric coordinates both with and without perspective")
 
 
 def _sample_position(builder: Builder) -> Value:
@@ -125,31 +155,33 @@ def _is_helper(dialect: Dialect, builder: Builder) -> Value:
     return builder.intrinsic(Op.IS_HELPER, "simd_is_helper_thread", BOOL, [])
 
 
+def clip_varyings(distances: Variable) -> list[Variable]:
+    """A fragment function cannot read clip distances, so they also travel as these."""
+    return [
+        Variable(FLOAT, distances.storage, varying=Varying(semantic=f"user(clip{at})"), name=f"clip_{at}")
+        for at in range(distances.type.count)
+    ]
+
+
+def copy_clip_distances(
+    builder: Builder, written: Variable, vertex: Sequence[Value], member: Variable, varyings: list[Variable]
+) -> None:
+    """The member is a C array, which cannot be copied whole."""
+    for at, output in enumerate(varyings):
+        distance = builder.load(builder.access(written, *vertex, at))
+        builder.store(builder.access(member, at), distance)
+        builder.store(output, distance)
+
+
 def _pass_clip_distances(shader: Shader) -> None:
-    """A fragment function cannot read them, so they also travel as varyings."""
-
-    def varyings(distances: Variable) -> list[Variable]:
-        return [
-            Variable(FLOAT, distances.storage, varying=Varying(semantic=f"user(clip{at})"), name=f"clip_{at}")
-            for at in range(distances.type.count)
-        ]
-
     if given := shader.find_builtin("ClipDistance", Storage.INPUT):
-        inputs = varyings(given)
+        inputs = clip_varyings(given)
         view = Scattered(given.type, lambda at: Direct(FLOAT, Location(inputs[at])))
         relocate(shader, {given: (inputs, lambda _: view)})
-    if written := shader.find_builtin("ClipDistance", Storage.OUTPUT):
-        # The member is a C array, which cannot be copied whole.
-        member, outputs = shader.add(replace(written)), [shader.add(each) for each in varyings(written)]
+    if shader.stage is Stage.VERTEX and (written := shader.find_builtin("ClipDistance", Storage.OUTPUT)):
+        member, outputs = shader.add(replace(written)), [shader.add(each) for each in clip_varyings(written)]
         written.storage, written.varying = Storage.PRIVATE, Varying()
-
-        def copy_out(builder: Builder) -> None:
-            for at, output in enumerate(outputs):
-                distance = builder.load(builder.access(written, at))
-                builder.store(builder.access(member, at), distance)
-                builder.store(output, distance)
-
-        at_end(shader, copy_out)
+        at_end(shader, lambda builder: copy_clip_distances(builder, written, (), member, outputs))
 
 
 def _interpolate_explicitly(shader: Shader, dialect: Dialect) -> None:

@@ -5,20 +5,17 @@ from functools import partial
 
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Vector
-from shadercc.ir.values import BLOCK_STORAGES
 from shadercc.passes import texture_operands
 from shadercc.passes.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.binding_models import choose_bindings
 from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.comparison_samplers import infer_depth_textures
-from shadercc.passes.coordinates import fix_clip_space
 from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.demote import defer_demotion
-from shadercc.passes.descriptor_arrays import split_descriptor_arrays
 from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.exits import lower_exits
-from shadercc.passes.features import refuse_features
 from shadercc.passes.fences import remove_fences
+from shadercc.passes.float_atomics import float_atomics_as_loops
 from shadercc.passes.global_parameters import pass_globals
 from shadercc.passes.host_values import LENGTHS_FROM_HOST
 from shadercc.passes.initializers import run_initializers
@@ -27,7 +24,7 @@ from shadercc.passes.kills import return_after_kills
 from shadercc.passes.long_zeros import LONG_ZEROS
 from shadercc.passes.loop_forms import recover_loops
 from shadercc.passes.memory_access import infer_access
-from shadercc.passes.packings import METAL
+from shadercc.passes.multiview import supply_view
 from shadercc.passes.private_variables import narrow_private_variables
 from shadercc.passes.promote_1d import promote_1d
 from shadercc.passes.short_circuits import recover_short_circuits
@@ -46,26 +43,35 @@ from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.document import is_passed
-from shadercc.targets.msl.functions import function_rules
+from shadercc.targets.msl.features import require_features
+from shadercc.targets.msl.functions import function_rules, lacks_float_atomic
 from shadercc.targets.msl.indices import assign_indices
-from shadercc.targets.msl.interface import adapt_interface, fetch_from_framebuffer
+from shadercc.targets.msl.interface import adapt_interface, fetch_from_framebuffer, flip_vertex
+from shadercc.targets.msl.interlock import order_resources
+from shadercc.targets.msl.memory import packings_for, raw_buffer, split_buffer_arrays
+from shadercc.targets.msl.meshes import lower_meshes
+from shadercc.targets.msl.printf import PRINTF_RULES
+from shadercc.targets.msl.rays import ray_rules, remember_ray_flags
 from shadercc.targets.msl.simd import simd_rules
 from shadercc.targets.msl.textures import texture_rules
 from shadercc.targets.options import MslOptions
 
 
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
-    yield partial(refuse_features, target=dialect.target, has=())
+    yield partial(require_features, dialect=dialect)
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface, as the source has it.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield drop_unused_builtins
+    yield partial(lower_meshes, dialect=dialect, flip_y=options.flip_y)
+    yield rewriting(float_atomics_as_loops(partial(lacks_float_atomic, dialect)))  # asks who is a helper
     yield partial(defer_demotion, always=True)
     yield return_after_kills
     yield run_initializers
-    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield partial(flip_vertex, flip_y=options.flip_y)
     yield partial(supply_draw_parameters, native=("BaseVertex", "BaseInstance"), from_zero=())
+    yield supply_view
 
     # Textures. The swizzle comes first, while subpass inputs can be told from them.
     if options.swizzle_textures:
@@ -90,8 +96,10 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield partial(adapt_interface, dialect=dialect)
 
     # Memory.
-    yield partial(split_descriptor_arrays, is_lacking=lambda variable: variable.storage in BLOCK_STORAGES)
+    yield remember_ray_flags
+    yield partial(split_buffer_arrays, argument_buffers=options.argument_buffers)
     yield prune
+    yield partial(order_resources, dialect=dialect)
     yield narrow_private_variables
     yield infer_access
     yield merge_aliased_buffers
@@ -100,12 +108,21 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     if not dialect.has(needs.SHARED_MATRICES):
         yield shared_matrices_as_arrays
     yield access_volatiles_by_scalar
-    yield partial(lay_out_buffers, packings_for=lambda _: [METAL], explicit_offsets=lambda _: False)
+    yield partial(
+        lay_out_buffers, packings_for=packings_for, explicit_offsets=lambda _: False, as_raw=raw_buffer
+    )
     yield partial(assign_indices, dialect=dialect, options=options)
 
     # Operations.
     yield partial(make_definitions_total, shifts_may_lose_bits=True)
-    yield rewriting(texture_rules(dialect), *function_rules(dialect), WRAP_SIGNED, simd_rules(dialect))
+    yield rewriting(
+        texture_rules(dialect),
+        *function_rules(dialect),
+        WRAP_SIGNED,
+        simd_rules(dialect),
+        ray_rules(dialect),
+        PRINTF_RULES,
+    )
     yield lower_exits
     yield gather_stage_variables
 

@@ -6,35 +6,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from shadercc.ir.builder import part_type
-from shadercc.ir.nodes import Barrier, Function, Intrinsic, Node, indices, root
+from shadercc.ir.nodes import Barrier, Function, Intrinsic, Node, Printf, indices, root
 from shadercc.ir.ops import ATOMICS, Op
-from shadercc.ir.shader import Shader
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     BOOL,
+    RAY_QUERY,
+    UINT64,
     Array,
     Kind,
     Matrix,
     Member,
+    Opaque,
     Packed,
     Scalar,
     Struct,
     Type,
     Vector,
+    innermost,
 )
 from shadercc.ir.values import Constant, Storage, Value, Variable, zero
 from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.passes.volatile_scalars import is_volatile
 from shadercc.spirv.numbers import shortest_decimal
 from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl import rays
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.functions import ATOMIC_FUNCTIONS, FUNCTIONS
+from shadercc.targets.msl.memory import is_in_table, is_pointed_to
 from shadercc.targets.msl.reserved import RESERVED
 from shadercc.targets.msl.textures import COMPONENT
-from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
+from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer, quoted
 
 _MEMBER = re.compile(r"([^[]*) (\w+)((?: ?\[.*)?)")  # its type, its name, and its attributes or length
 _INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
 _MEMORY_FLAGS = {"buffer": "mem_device", "image": "mem_texture", "workgroup": "mem_threadgroup"}
+_SHARED = (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY, Storage.WORKGROUP, Storage.TASK_PAYLOAD)
 _GROUPS = {"subgroup": "simdgroup", "workgroup": "threadgroup", "device": "device"}
 
 # C's arrays can be neither assigned nor returned.
@@ -69,7 +76,9 @@ class MslPrinter(Printer):
         super().__init__(shader, RESERVED, strip_names)
         self.dialect = dialect
         self.support: set[str] = set()
+        self.headers: set[str] = set()
         self.is_precise = False
+        self._aliased = {each.type.element for each in shader.globals if is_pointed_to(each)}
         self.expressions |= {
             **dict.fromkeys(ATOMICS, self._atomic),
             Op.ACCESS: self._access,
@@ -78,6 +87,7 @@ class MslPrinter(Printer):
             Op.BITCAST: self._bitcast,
             Op.MATMUL: lambda node: self.binary(node, Op.MUL),
             Op.BARRIER: self._barrier,
+            Op.PRINTF: self._printf,
         }
 
     # Types
@@ -92,6 +102,9 @@ class MslPrinter(Printer):
         return self.name(type.specialised) if type.specialised else str(type.count)
 
     def builtin_type(self, type: Type) -> str:
+        if isinstance(type, Opaque):
+            self.headers.add("metal_raytracing")
+            return rays.TYPES[type]
         if type.kind is Kind.OTHER:
             return str(type)
         if type.width == 64:
@@ -107,9 +120,18 @@ class MslPrinter(Printer):
 
     def declaration(self, value: Value | Member, name: str) -> str:
         type = value.type
+        if innermost(type) is RAY_QUERY:  # which cannot be a member, even of `Array`
+            return f"{self.type_name(RAY_QUERY)} {name}{self.lengths(type)}"
         if isinstance(type, Array) and not type.count:
             return f"{self.type_name(type.element)} {name}[1]"
         return f"{self.type_name(type)} {name}"
+
+    def element_name(self, type: Type) -> str:
+        """C++ takes structs of different types not to overlap, but pointers to any two blocks may."""
+        is_new, name = type in self._aliased and not self.namer.get(type), super().element_name(type)
+        if is_new:
+            self.prelude[self.prelude.index(f"struct {name} {{")] = f"struct [[gnu::may_alias]] {name} {{"
+        return name
 
     def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
         """A member hides the type or constant of its name, for the whole struct."""
@@ -127,7 +149,9 @@ class MslPrinter(Printer):
         return self.type_name(function.result)
 
     def address_space(self, variable: Variable) -> str:
-        if variable.storage is Storage.STORAGE_BUFFER:
+        if variable.storage is Storage.TASK_PAYLOAD:
+            return "const object_data" if self.shader.stage is Stage.MESH else "object_data"
+        if variable.storage in (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY):
             is_coherent = is_volatile(variable) and self.dialect.has(needs.FENCES)
             return (
                 f"{'const ' * ('readonly' in variable.qualifiers)}{'coherent(device) ' * is_coherent}device"
@@ -193,8 +217,7 @@ class MslPrinter(Printer):
 
     def assigned(self, place: Value) -> str:
         """A store to a component would rewrite its whole vector, which other invocations may share."""
-        is_shared = root(place).storage in (Storage.STORAGE_BUFFER, Storage.WORKGROUP)
-        if is_shared and not is_volatile(root(place)) and _vector_of(place):
+        if root(place).storage in _SHARED and not is_volatile(root(place)) and _vector_of(place):
             return self._through_pointer(place, self.type_name(place.type))[0]
         return self.text(place)
 
@@ -205,6 +228,8 @@ class MslPrinter(Printer):
             self.shader.warn(node.origin, "precise arithmetic needs this shader compiled without fast math")
         if isinstance(node, Intrinsic) and node.spelling == "fence":
             self.support.add(_FENCE)
+        if isinstance(node, Intrinsic) and node.spelling == rays.FROM_FLAGS:
+            self.support.add(rays.FROM_FLAGS_CODE)
         self.is_precise |= node.precise
         return super().operation(node)
 
@@ -233,11 +258,39 @@ class MslPrinter(Printer):
     def _access(self, node: Node) -> Expression:
         variable = root(node)
         if variable.storage in (Storage.HANDLE, Storage.HOST) or variable.varying.builtin == "ClipDistance":
-            is_padded = variable.storage is Storage.HOST and variable.resource is not None
-            return f"{self.text(variable)}[{self.text(node.args[1])}]{'.x' * is_padded}", POSTFIX
+            is_padded = variable.slot is not None and variable.slot.offset is not None
+            return self._element(variable, node.args[1]) + ".x" * is_padded, POSTFIX
+        if node.type is RAY_QUERY:
+            return self.name(variable) + "".join(f"[{self.text(each)}]" for each in indices(node)), POSTFIX
         if is_volatile(variable):
             return self._through_pointer(node, f"volatile {self.type_name(node.type)}")
         return self.subscripts(node)
+
+    def _element(self, variable: Variable, index: Value) -> str:
+        return f"{self.text(variable)}[{self.text(index)}]{'.value' * is_in_table(variable)}"
+
+    def subscripts(self, node: Node) -> Expression:
+        variable, *path = node.args
+        if not isinstance(variable, Variable) or not is_pointed_to(variable):
+            return super().subscripts(node)
+        block, (first, *rest) = variable.type.element, path
+        if variable.storage is Storage.DEVICE_MEMORY:
+            type = f"{self.address_space(variable)} {self.type_name(block)}*"
+            pointer = f"reinterpret_cast<{type}>({self._address(first)})"
+        else:
+            pointer = self._element(variable, first)
+        members = self.subscripted("", block, rest)[0].removeprefix(".")
+        return (f"{pointer}->{members}", POSTFIX) if rest else (f"*{pointer}", UNARY)
+
+    def _address(self, words: Value) -> str:
+        if (
+            isinstance(words, Node)
+            and words.inline
+            and words.op is Op.BITCAST
+            and words.args[0].type is UINT64
+        ):
+            return self.text(words.args[0])
+        return f"as_type<ulong>({self.text(words)})"
 
     def _pointer(self, place: Value, type: str) -> tuple[str, Value | None]:
         """A vector's component has no address, so it comes as an index from the vector's."""
@@ -262,6 +315,8 @@ class MslPrinter(Printer):
     def _barrier(self, node: Node) -> Expression:
         assert isinstance(node, Barrier)
         names = [_MEMORY_FLAGS[each] for each in sorted(node.memories)] or ["mem_none"]
+        if "workgroup" in node.memories and self.shader.stage is Stage.TASK:
+            names.append("mem_object_data")
         flags = " | ".join(f"mem_flags::{each}" for each in names)
         if node.waits_for:
             return f"{_GROUPS[node.waits_for]}_barrier({flags})", POSTFIX
@@ -269,6 +324,11 @@ class MslPrinter(Printer):
             f"atomic_thread_fence({flags}, memory_order_seq_cst, thread_scope_{_GROUPS[node.visible_to]})",
             POSTFIX,
         )
+
+    def _printf(self, node: Node) -> Expression:
+        assert isinstance(node, Printf)
+        self.headers.add("metal_logging")
+        return f"os_log_default.log({', '.join([quoted(node.format), *map(self.text, node.args)])})", POSTFIX
 
 
 def _braced(type: Type, parts: list[str]) -> str:

@@ -33,7 +33,8 @@ abs|absdiff|a?(sin|cos|tan)(h|pi)?|addsat|all|any|as_type|atan2|ceil|clamp|clz|c
 |min_lod_clamp|numeric_limits|precise|primitive|raytracing|reduction|sampler|simd|sparse_color|tensor|topology
 |uniform|(packed_)?vec|[rst]_address|(texture|depth)([123]d|cube|_buffer)(_ms)?(_array)?|make_[a-z_]*[a-z]
 |conditional|enable_if|extent|rank|declval|forward|move|swap|begin|end|size|data|empty|fence|command_buffer
-|winding|cull_mode|primitive_type|triangle_fill_mode|depth_clip_mode|depth_stencil_state|os_log
+|winding|cull_mode|primitive_type|triangle_fill_mode|depth_clip_mode|depth_stencil_state|os_log(_default)?
+|log_type(_[a-z]+)?|mesh_grid_properties|params_from_ray_flags
 |(render|compute)_(command|pipeline_state)|(visible|intersection)_function_table
 |r(g|gba)?(8|16)[su]norm|rgb10a2|rg11b10f|rgb9e5|srgba8unorm
 """

@@ -26,6 +26,8 @@ _DIRECT = {
     Op.ELECT: "simd_is_first",
     Op.VOTE_ALL: "simd_all",
     Op.VOTE_ANY: "simd_any",
+    Op.QUAD_ALL: "quad_all",
+    Op.QUAD_ANY: "quad_any",
     Op.BROADCAST_FIRST: "simd_broadcast_first",
 }
 _COMBINERS = {

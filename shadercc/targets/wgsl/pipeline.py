@@ -21,13 +21,14 @@ from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.endless_loops import open_endless_loops
 from shadercc.passes.exits import lower_exits
 from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
-from shadercc.passes.features import refuse_features
 from shadercc.passes.fences import remove_fences
+from shadercc.passes.float_atomics import float_atomics_as_loops
 from shadercc.passes.global_parameters import pass_globals
 from shadercc.passes.initializers import run_initializers
 from shadercc.passes.inline import inline_values
 from shadercc.passes.kills import return_after_kills
 from shadercc.passes.loop_forms import recover_loops
+from shadercc.passes.multiview import supply_view
 from shadercc.passes.packings import WGSL_STORAGE, WGSL_UNIFORM, Packing
 from shadercc.passes.private_variables import narrow_private_variables
 from shadercc.passes.promote_1d import promote_1d
@@ -47,6 +48,7 @@ from shadercc.targets.options import WgslOptions
 from shadercc.targets.wgsl import memory
 from shadercc.targets.wgsl.bindings import assign_bindings
 from shadercc.targets.wgsl.constant_expressions import defer_constant_expressions, is_finite
+from shadercc.targets.wgsl.features import require_features
 from shadercc.targets.wgsl.formats import choose_formats
 from shadercc.targets.wgsl.functions import FUNCTION_RULES
 from shadercc.targets.wgsl.interface import adapt_interface
@@ -59,7 +61,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     if not options.texel_buffer_width:
         raise OptionError("the option 'texel_buffer_width' must be at least 1")
 
-    yield partial(refuse_features, target="wgsl", has=())
+    yield require_features
     yield partial(choose_bindings, model=options.bindings)
 
     # The stage's interface, as the source has it.
@@ -70,6 +72,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield partial(run_initializers, can_declare=is_finite)
     yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
     yield partial(supply_draw_parameters, native=(), from_zero=())
+    yield supply_view
 
     # Textures. The swizzle comes first, while subpass inputs and texel buffers can be told from them.
     if options.swizzle_textures:
@@ -105,7 +108,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield partial(remove_fences, has_subgroup_barriers=False, remedy="vkglsl or spirv")
     yield contended_vectors_as_arrays
     yield partial(lay_out_buffers, packings_for=_packings, explicit_offsets=lambda _: False)
-    yield rewriting(ATOMIC_TYPES)
+    yield rewriting(float_atomics_as_loops(), ATOMIC_TYPES)
     yield declare_atomics
     yield note_filtering
     yield partial(assign_bindings, is_compact=options.bindings == "compact")

@@ -14,7 +14,9 @@ class Use(NamedTuple):
 
 
 TEXTURE = r"texture(?:[123]d|cube|_buffer)\w*|depth(?:2d|cube)\w*"
-BUFFER = r".*\b(?:device|constant)\b.*[*&].*"
+BUFFER = (
+    r".*\b(?:device|constant)\b.*[*&].*|(?:raytracing::)?(?:instance_|primitive_)?acceleration_structure.*"
+)
 
 _ANY = ".+"
 _INDEX, _GRID = Use("uint|ushort"), Use("(?:uint|ushort)[23]?")
@@ -22,7 +24,7 @@ _SMALL_INDEX = Use("uint|ushort|uchar")
 _NUMBER = r"(?:half|float|u?char|u?short|u?int)[234]?"
 _COLOUR = r"(?:half|float|u?short|u?int)[234]?"
 _CONDITIONAL = {"function_constant": Use(argument=_ANY), "maybe_unused": Use()}
-_ORDERED = {"raster_order_group": Use(argument=_ANY)}
+_ORDERED = {"raster_order_group": Use(r"(?!.*\b(?:constant|threadgroup|sampler)\b).*", _ANY)}
 _RESOURCES = {
     "buffer": Use(BUFFER, _ANY),
     "texture": Use(rf"(?:array<)?(?:{TEXTURE})<.*", _ANY),
@@ -66,21 +68,44 @@ _KERNEL_INDICES = (
     *("quadgroup_index_in_threadgroup", "quadgroups_per_threadgroup", "dispatch_quadgroups_per_threadgroup"),
 )
 _ATTRIBUTE = {"attribute": Use(_NUMBER, _ANY), **_CONDITIONAL}
+_THREADS = {**dict.fromkeys(GRID, _GRID), **dict.fromkeys(_KERNEL_INDICES, _INDEX), **_LANES}
+_OF_MESH_PIPELINES = {
+    **{
+        name: use
+        for name, use in _THREADS.items()
+        if name not in ("grid_origin", "grid_size", "thread_execution_width")
+    },
+    **{name: use for name, use in _RESOURCES.items() if name not in ("stage_in", *_ORDERED)},
+}
+_THREADGROUP = {"threadgroup": Use(r".*\bthreadgroup\b.*[*&].*", _ANY)}
+_PAYLOAD = Use(r".*\bobject_data\b.*[*&]")
+_LIMITED = {"max_total_threads_per_threadgroup": Use(argument=_ANY), "host_name": Use(argument=_ANY)}
+_OF_VERTICES = {
+    "position": Use("float4"),
+    "invariant": Use("float4"),
+    "point_size": Use("float"),
+    "clip_distance": Use(r"float(?:\[.*\])?"),
+    "user": Use(_NUMBER, r"\w+"),
+    **_QUALIFIERS,
+    **_CONDITIONAL,
+}
 
 # Each of these is by stage.
 ON_FUNCTION = {
-    "kernel": {"max_total_threads_per_threadgroup": Use(argument=_ANY), "host_name": Use(argument=_ANY)},
+    "kernel": _LIMITED,
+    "object": {
+        "object": Use(since=300),
+        "max_total_threadgroups_per_mesh_grid": Use(argument=_ANY),
+        **_LIMITED,
+    },
+    "mesh": {"mesh": Use(since=300), **_LIMITED},
     "vertex": {"patch": Use(argument=_ANY), "host_name": Use(argument=_ANY)},
     "fragment": {"early_fragment_tests": Use(), "host_name": Use(argument=_ANY)},
 }
 ON_PARAMETER = {
-    "kernel": {
-        "threadgroup": Use(r".*\bthreadgroup\b.*[*&].*", _ANY),
-        **dict.fromkeys(GRID, _GRID),
-        **dict.fromkeys(_KERNEL_INDICES, _INDEX),
-        **_LANES,
-        **_RESOURCES,
-    },
+    "kernel": {**_THREADGROUP, **_THREADS, **_RESOURCES},
+    "object": {"payload": _PAYLOAD, "amplification_count": _INDEX, **_THREADGROUP, **_OF_MESH_PIPELINES},
+    "mesh": {"payload": _PAYLOAD, **_AMPLIFICATION, **_OF_MESH_PIPELINES},
     "vertex": {
         **dict.fromkeys(("vertex_id", "instance_id", "base_vertex", "base_instance", "patch_id"), _INDEX),
         "position_in_patch": Use("float[23]"),
@@ -95,7 +120,9 @@ ON_PARAMETER = {
         **_RESOURCES,
     },
 }
-ON_INPUT = {
+ON_INPUT: dict[str, dict[str, Use]] = {
+    "object": {},
+    "mesh": {},
     "kernel": _ATTRIBUTE,
     "vertex": _ATTRIBUTE,
     "fragment": {
@@ -110,15 +137,14 @@ ON_INPUT = {
 }
 ON_OUTPUT: dict[str, dict[str, Use]] = {
     "kernel": {},
-    "vertex": {
-        "position": Use("float4"),
-        "invariant": Use("float4"),
-        "point_size": Use("float"),
-        "clip_distance": Use(r"float(?:\[.*\])?"),
+    "vertex": {**_OF_VERTICES, **_LAYERS},
+    "mesh's vertex": _OF_VERTICES,
+    "mesh's primitive": {
+        "primitive_culled": Use("bool"),
+        "primitive_id": Use("uint"),
         "user": Use(_NUMBER, r"\w+"),
         **_LAYERS,
         **_QUALIFIERS,
-        **_CONDITIONAL,
     },
     "fragment": {
         "color": Use(_COLOUR, _ANY),

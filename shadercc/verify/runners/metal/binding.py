@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
@@ -10,13 +11,23 @@ from shadercc.reflect.model import ImageInfo, Reflection, Resource, Slot
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.harness import Port
 from shadercc.verify.runners.metal.texels import Texels
-from shadercc.verify.scenario import Array, Key, Observed, Sampler, Scenario, descriptors, host_buffer
+from shadercc.verify.scenario import (
+    Array,
+    Key,
+    Observed,
+    Sampler,
+    Scenario,
+    descriptors,
+    host_buffer,
+    host_value,
+)
 
 RESOURCES = ("buffer", "texture", "sampler", "id")
 
 _MARGIN = 1 << 16  # of zeros around memory, for the stray indices that made-up inputs cause
 _ALIGNMENT = 256
 _IDS = 1 << 20  # in one argument buffer
+_IN_TABLES = 1 << 30  # the first handle of what is bound only through a table
 _OWN_SAMPLER = 0xFFFFFFFF
 _SCALARS = {"float": "float32", "half": "float32", "int": "int32", "short": "int32"}
 
@@ -32,10 +43,11 @@ class Bindings:
         self._swizzles: dict[int, int] = {}
         self._memory: dict[Key, Array] = {}
         self._images: dict[Key, Texels] = {}
+        self._handles = count(_IN_TABLES)
         self.attachments: dict[int, Texels] = {}  # for framebuffer fetch
         for resource in reflection.resources:
             for slot in resource.slots if resource.used else ():
-                self._add(resource, slot)
+                (self._add if slot.count else self._add_table)(resource, slot)
         self._add_host_values(reflection)
 
     @property
@@ -45,7 +57,7 @@ class Bindings:
     def words(self, port: Port) -> Array:
         """What the harness makes a pointer, a texture or a sampler from."""
         handle, declaration = _handle(port.argument_buffer, port.number), port.declaration
-        if declaration.is_indirect:
+        if declaration.is_indirect or declaration.type.startswith("raytracing::acceleration_structure"):
             if port.argument_buffer is not None and handle not in self._buffers:
                 return np.zeros(2, "u4")  # a host may leave null what the shader does not use
             return address(_found(self._buffers, handle, "buffer"))
@@ -71,26 +83,43 @@ class Bindings:
         )
 
     def _add(self, resource: Resource, slot: Slot) -> None:
-        scenario, first = self._scenario, _handle(slot.set, slot.binding or 0)
-        for handle, (key, sampler) in enumerate(descriptors(resource, slot), first):
-            if slot.register == "sampler":
-                _bind(self._samplers, handle, scenario.samplers[sampler])
-            elif slot.register == "buffer" and key in scenario.buffers:
-                _bind(self._buffers, handle, self._memory.setdefault(key, memory(scenario.buffers[key])))
-            elif slot.register in ("texture", "color") and (info := slot.image or resource.image):
-                texels = self._images.setdefault(key, Texels(scenario.textures[key], info))
-                _bind(self._textures if slot.register == "texture" else self.attachments, handle, texels)
-                self._swizzles[handle] = scenario.textures[key].swizzle
-            else:
-                raise CannotRun(f"resources of the kind {slot.kind} are not made")
+        for handle, keys in enumerate(descriptors(resource, slot), _handle(slot.set, slot.binding or 0)):
+            self._add_element(resource, slot, slot.register, handle, *keys)
+
+    def _add_table(self, resource: Resource, slot: Slot) -> None:
+        """A buffer of addresses or resource ids."""
+        if slot.register != "buffer":
+            raise Rejected(f"the reflection puts the table '{slot.name}' at no buffer index")
+        register, entries = "sampler" if slot.kind == "sampler" else "texture" if slot.image else "buffer", []
+        for keys in descriptors(resource, slot):
+            self._add_element(resource, slot, register, handle := next(self._handles), *keys)
+            entries.append(self._buffers[handle].ctypes.data if register == "buffer" else handle)
+        _bind(self._buffers, _handle(slot.set, slot.binding or 0), memory(np.array(entries, "u8").tobytes()))
+
+    def _add_element(
+        self, resource: Resource, slot: Slot, register: str | None, handle: int, key: Key, sampler: Key
+    ) -> None:
+        scenario = self._scenario
+        if register == "sampler":
+            _bind(self._samplers, handle, scenario.samplers[sampler])
+        elif register == "buffer" and key in scenario.buffers:
+            _bind(self._buffers, handle, self._memory.setdefault(key, memory(scenario.buffers[key])))
+        elif register in ("texture", "color") and (info := slot.image or resource.image):
+            texels = self._images.setdefault(key, Texels(scenario.textures[key], info))
+            _bind(self._textures if register == "texture" else self.attachments, handle, texels)
+            self._swizzles[handle] = scenario.textures[key].swizzle
+        else:
+            raise CannotRun(f"resources of the kind {slot.kind} are not made")
 
     def _add_host_values(self, reflection: Reflection) -> None:
         shared = memory(host_buffer(reflection, self._scenario))
         for value in reflection.host_values:
-            is_swizzles = value.supplies == "texture_swizzles"
-            content = (
-                memory(np.fromiter(self._swizzle_words(value.set), "u4").tobytes()) if is_swizzles else shared
-            )
+            if value.supplies == "texture_swizzles":
+                content = memory(np.fromiter(self._swizzle_words(value.set), "u4").tobytes())
+            else:
+                content = (
+                    memory(host_value(value, self._scenario).tobytes()) if value.offset is None else shared
+                )
             _bind(self._buffers, _handle(value.set, value.binding or 0), content)
 
     def _swizzle_words(self, argument_buffer: int | None) -> Iterator[int]:

@@ -7,22 +7,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shadercc.verify.failures import CannotRun
-from shadercc.verify.runners.metal.binding import Bindings
+from shadercc.verify.runners.metal.binding import Bindings, address
 from shadercc.verify.runners.metal.function import Function
 from shadercc.verify.runners.metal.harness import Port
 from shadercc.verify.runners.metal.requests import SIMD_WIDTH
+from shadercc.verify.runners.metal.scheduler import Lane
+from shadercc.verify.scenario import Array
 
 _MOST_THREADS = 1024
 
 
-def dispatch(kernel: Function, bindings: Bindings, size: tuple[int, ...]) -> None:
+def dispatch(
+    kernel: Function, bindings: Bindings, size: tuple[int, ...], payload: Array | None = None
+) -> list[Lane]:
     if math.prod(size) > _MOST_THREADS:
         raise CannotRun(f"a threadgroup has at most {_MOST_THREADS} threads")
-    kernel.run(bindings, [partial(_builtin, size, index) for index in range(math.prod(size))])
+    return kernel.run(bindings, [partial(_builtin, size, payload, index) for index in range(math.prod(size))])
 
 
-def _builtin(size: tuple[int, ...], index: int, port: Port) -> ArrayLike | None:
+def _builtin(size: tuple[int, ...], payload: Array | None, index: int, port: Port) -> ArrayLike | None:
     name = port.attribute.removeprefix("dispatch_")
+    if name == "payload" and payload is not None:
+        return address(payload)
     if name in ("thread_position_in_grid", "thread_position_in_threadgroup"):
         return np.array(np.unravel_index(index, size, order="F"))
     values: dict[str, ArrayLike] = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shadercc.verify.runners.metal.source import ATTRIBUTES, Source, blank
+from shadercc.verify.runners.metal.source import ATTRIBUTES, THREADGROUP_STAGES, Source, blank
 
 _Edit = tuple[int, int, str]
 
@@ -36,8 +36,8 @@ def _attributes(source: Source) -> Iterator[_Edit]:
 
 
 def _threadgroup_variables(source: Source) -> Iterator[_Edit]:
-    """Those outside a kernel are left for clang to reject."""
-    for body in (each.body for each in source.entry_points if each.stage == "kernel"):
+    """Those in any other function are left for clang to reject."""
+    for body in (each.body for each in source.entry_points if each.stage in THREADGROUP_STAGES):
         for match in _THREADGROUP_VARIABLE.finditer(source.code, body.start, body.stop):
             _, type, name, dimensions = match.groups()
             memory = f"__stand_in::threadgroup_variable<{type.strip()}{dimensions}>({match.start()})"

@@ -20,7 +20,13 @@ from shadercc.verify.runners.metal.scheduler import Lane, Pixel, Scheduler
 from shadercc.verify.runners.metal.source import Source
 from shadercc.verify.scenario import Array
 
-_KEYWORDS = {"compute": "kernel", "vertex": "vertex", "fragment": "fragment"}
+_KEYWORDS = {
+    "compute": "kernel",
+    "vertex": "vertex",
+    "fragment": "fragment",
+    "task": "object",
+    "mesh": "mesh",
+}
 _USES_OTHER_LANES = re.compile(r"\b(?:simd|quad)_\w+\(|\bdfd[xy]\(|\bfwidth\(|\batomic_\w+\(")
 _DEMOTES_SINCE = 230
 

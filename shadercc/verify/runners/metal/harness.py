@@ -41,10 +41,15 @@ class Harness:
         self._lines: list[str] = []
         arguments = [self._argument(each, f"__argument_{at}") for at, each in enumerate(entry.parameters)]
         self._call(entry, f"{entry.name}({', '.join(arguments)})")
+        for at, parameter in enumerate(entry.parameters):
+            self._export(parameter, f"__argument_{at}.__stored()")
         body = "\n".join(self._lines)
         self.code = f'\nextern "C" void stand_in_run(__stand_in::words* __table) {{\n{body}\n}}\n'
 
     def _argument(self, parameter: Declaration, name: str) -> str:
+        if parameter.base_type in ("mesh", "mesh_grid_properties"):
+            self._lines.append(f"{parameter.type} {name};")
+            return name
         members = self._source.structs.get(parameter.base_type, [])
         is_argument_buffer = any("id" in each.attributes for each in members)
         pointer, follow = parameter.type.replace("&", "*"), "*" * ("&" in parameter.type)
@@ -59,7 +64,12 @@ class Harness:
 
     def _load(self, declaration: Declaration, name: str, argument_buffer: int | None = None) -> None:
         if declaration.is_indirect and declaration.dimensions:
-            raise CannotRun("arrays of pointers are not bound")
+            for at in range(declaration.elements):
+                id = {"id": str((declaration.number("id") or 0) + at)}
+                self._load(
+                    declaration._replace(dimensions="", attributes=id), f"{name}[{at}]", argument_buffer
+                )
+            return
         self._lines.append(f"__stand_in::load({name}, __table + {self.row_count});")
         self.inputs.append(Port(declaration, self._rows(1), argument_buffer))
 
@@ -76,6 +86,30 @@ class Harness:
             value = "__result" if member is whole else f"__result.{member.name}"
             self._lines.append(f"__stand_in::store({value}, __table + {self.row_count});")
             self.outputs.append(Port(member, self._rows(member.elements)))
+
+    def _export(self, parameter: Declaration, stored: str) -> None:
+        """What a whole threadgroup wrote."""
+
+        def store(declaration: Declaration, value: str, count: int = 1) -> None:
+            row = f"__table + {self.row_count} + __i * {declaration.elements}"
+            self._lines.append(f"for (int __i = 0; __i < {count}; __i++) __stand_in::store({value}, {row});")
+            self.outputs.append(Port(declaration, self._rows(count * declaration.elements)))
+
+        def own(type: str, name: str) -> Declaration:
+            return Declaration(type, name, "", {name: ""}, parameter.at)
+
+        if parameter.base_type in ("mesh", "mesh_grid_properties"):
+            self._lines.append("metal::threadgroup_barrier(metal::mem_flags::mem_none);")
+        if parameter.base_type == "mesh_grid_properties":
+            store(own("uint3", "grid"), stored)
+        elif mesh := parameter.mesh:
+            corners = ("point", "line", "triangle").index(mesh.topology) + 1
+            store(own("uint", "count"), f"{stored}.count")
+            store(own("uint", "indices"), f"{stored}.indices[__i]", corners * mesh.primitives)
+            for member in self._source.structs.get(mesh.vertex, ()):
+                store(member, f"{stored}.vertices[__i].{member.name}", mesh.vertices)
+            for member in self._source.structs.get(mesh.primitive, ()):
+                store(member, f"{stored}.primitives[__i].{member.name}", mesh.primitives)
 
     def _rows(self, count: int) -> slice:
         self.row_count += count

@@ -5,11 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from shadercc.verify.runners.metal import attributes as table
 from shadercc.verify.runners.metal.attributes import Use
-from shadercc.verify.runners.metal.source import ATTRIBUTES, Declaration, EntryPoint, Source, attributes
+from shadercc.verify.runners.metal.source import (
+    ATTRIBUTES,
+    LOG_FORMAT,
+    THREADGROUP_STAGES,
+    Declaration,
+    EntryPoint,
+    Mesh,
+    Source,
+    attributes,
+)
 
 Violations = Iterator[tuple[int, str]]  # each with its offset
 
-_SPACE = re.compile(r"\b(?:device|constant|thread|threadgroup)\b")
+_SPACE = re.compile(r"\b(?:object_data|device|constant|thread|threadgroup)\b")
 _BUILT_IN = r"(?:packed_)?(?:bool|half|float|u?char|u?short|u?int|u?long)(?:[234](?:x[234])?)?"
 _OTHER_TYPES = rf"void|u?int\d+_t|size_t|atomic\w*|array|vec|matrix|sampler|{table.TEXTURE}"
 _VARYING = re.compile(r"(?:half|float|u?char|u?short|u?int)[234]?|interpolant<.*")
@@ -17,6 +26,10 @@ _ABSENT = re.compile(r"\b(?:double|long\s+long|goto|new|virtual|try|throw|regist
 _NOT_VARIABLES = re.compile(
     r"\s*(?:using|typedef|template|struct|class|union|enum|static_assert|namespace)\b"
 )
+_CONVERSION = re.compile(
+    r"%%|%[-+ #0]*\d*(?:\.\d*)?(?:v[234](?:hh|hl|h|l)|hh|h|l)?[diouxXaAeEfFgGcp]|(%)"  # or else a wrong one
+)
+_EXPORTS = {"mesh": "mesh", "mesh_grid_properties": "object"}  # the stage that takes each type
 _TABLES = (table.ON_FUNCTION, table.ON_PARAMETER, table.ON_INPUT, table.ON_OUTPUT)
 _KNOWN = {name for each in _TABLES for uses in each.values() for name in uses} | {"id", *table.ELSEWHERE}
 
@@ -27,11 +40,14 @@ def violations(source: Source, version: int) -> list[tuple[int, str]]:
         *_program_scope(source),
         *_address_spaces(source),
         *_stray_attributes(source),
+        *_log_formats(source),
         *(each for entry in source.entry_points for each in _entry_point(source, entry, version)),
     ]
     for members in source.structs.values():
         if any("id" in each.attributes for each in members):
             found += _list(members, table.IN_ARGUMENT_BUFFER, "a member of an argument buffer", version)
+        queries = (each for each in members if each.base_type == "intersection_query")
+        found += ((each.at, "an intersection query cannot be a member") for each in queries)
     return sorted(set(found))
 
 
@@ -44,7 +60,16 @@ def _words(source: Source) -> Violations:
     if (use := re.search(r"\bmetal\b", source.code)) and not re.search(r"#\s*include\s*<metal_", source.text):
         yield use.start(), "<metal_stdlib> is not included"
     if not source.entry_points:
-        yield 0, "there is no kernel, vertex or fragment function"
+        yield 0, "there is no kernel, vertex, fragment, object or mesh function"
+
+
+def _log_formats(source: Source) -> Violations:
+    for call in LOG_FORMAT.finditer(source.text):
+        if any(each[1] for each in _CONVERSION.finditer(call[1])):
+            yield (
+                call.start(),
+                "the format has a conversion that logging lacks, or a vector with no length modifier",
+            )
 
 
 def _program_scope(source: Source) -> Violations:
@@ -73,7 +98,7 @@ def _program_scope(source: Source) -> Violations:
 def _address_spaces(source: Source) -> Violations:
     """A type's name before * or & makes a pointer or a reference, wherever it stands."""
     types = "|".join([_BUILT_IN, _OTHER_TYPES, *source.structs])
-    words = r"(?:(?:const|volatile|device|constant|thread|threadgroup|coherent\(\w+\))\s*)*"
+    words = r"(?:(?:const|volatile|object_data|device|constant|thread|threadgroup|coherent\(\w+\))\s*)*"
     indirect = (
         rf"(?<![\w.>]){words}(?:metal::)?\b(?:{types})\b(?:<[^;(){{}}]*?>)?\s*{words}(?:[*&]|\([*&]\w*\)\[)"
     )
@@ -110,6 +135,13 @@ def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
             inputs += source.structs.get(parameter.base_type, ())
             if not source.structs.get(parameter.base_type):
                 yield parameter.at, "stage_in must be a struct with members"
+        elif parameter.base_type in _EXPORTS:
+            if _EXPORTS[parameter.base_type] != stage or parameter.is_indirect:
+                yield parameter.at, f"a {stage} function cannot take '{parameter.type}'"
+            elif parameter.mesh:
+                yield from _mesh(source, parameter.mesh, parameter.at, version)
+        elif "payload" in parameter.attributes and stage == "mesh" and "const" not in parameter.type.split():
+            yield parameter.at, "a mesh function's payload must be const"
         elif not _meanings(parameter) and not _is_resource(parameter):
             yield parameter.at, f"'{parameter.name}' needs an attribute"
     yield from _list(inputs, table.ON_INPUT[stage], f"a {stage} function's input", version)
@@ -118,6 +150,12 @@ def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
         qualifiers = member.attributes.keys() & table.INTERPOLATIONS
         if len(qualifiers) > 1 or (qualifiers - {"flat"} and not re.match("half|float", member.base_type)):
             yield member.at, f"'{member.name}' cannot be interpolated in this way"
+    for each in (*entry.parameters, *inputs):
+        if "post_depth_coverage" in each.attributes and "early_fragment_tests" not in entry.attributes:
+            yield each.at, "post_depth_coverage needs early_fragment_tests"
+        places = {name.partition("_")[0] for name in each.attributes if name in table.INTERPOLATIONS}
+        if "barycentric_coord" in each.attributes and places - {"center"}:
+            yield each.at, "barycentric coordinates are only taken at the centre"
     if (
         len(
             {
@@ -132,11 +170,22 @@ def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
     yield from _result(source, entry, version)
 
 
+def _mesh(source: Source, mesh: Mesh, at: int, version: int) -> Violations:
+    vertex, primitive = (source.structs.get(each, []) for each in (mesh.vertex, mesh.primitive))
+    for place, members in (("mesh's vertex", vertex), ("mesh's primitive", primitive)):
+        yield from _list(members, table.ON_OUTPUT[place], f"a {place}", version)
+        yield from _members(members, "")
+    if mesh.vertex != "float4" and not any("position" in each.attributes for each in vertex):
+        yield at, "a mesh's vertex must have a position"
+    for name in {each.name for each in vertex} & {each.name for each in primitive}:
+        yield at, f"'{name}' is a member of both the vertex and the primitive"
+
+
 def _result(source: Source, entry: EntryPoint, version: int) -> Violations:
     stage, outputs = entry.stage, source.structs.get(entry.result)
     if entry.result == "void":
         return
-    if stage == "kernel" or outputs == []:
+    if stage in THREADGROUP_STAGES or outputs == []:
         yield entry.at, f"a {stage} function cannot return '{entry.result}'"
     elif outputs is None:
         if not table.ON_OUTPUT[stage]["position" if stage == "vertex" else "color"].fits(entry.result):
@@ -147,8 +196,8 @@ def _result(source: Source, entry: EntryPoint, version: int) -> Violations:
         present = {name for each in outputs for name in each.attributes}
         if stage == "vertex" and "position" not in present:
             yield entry.at, "a vertex function that returns a struct must give a position"
-        if "depth" in present and "early_fragment_tests" in entry.attributes:
-            yield entry.at, "a function with early_fragment_tests cannot give a depth"
+        for name in present & {"depth", "stencil"} if "early_fragment_tests" in entry.attributes else ():
+            yield entry.at, f"a function with early_fragment_tests cannot give a {name}"
 
 
 def _members(members: Sequence[Declaration], required: str) -> Violations:

@@ -5,12 +5,26 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 ATTRIBUTES = re.compile(r"\[\[((?:[^\[\]])*)\]\]")
+THREADGROUP_STAGES = ("kernel", "object", "mesh")
+LOG_FORMAT = re.compile(r'(?<=\.log)\w*\(\s*"((?:[^"\\\n]|\\.)*)"')
 _IGNORED = re.compile(r"//[^\n]*|/\*.*?\*/|^[ \t]*#(?:\\\n|[^\n])*", re.DOTALL | re.MULTILINE)
 _DECORATION = re.compile(rf"{ATTRIBUTES.pattern}|\b(?:coherent|alignas)\s*\(\w+\)")
 _ATTRIBUTE = re.compile(r"([\w:]+)\s*(?:\(((?:[^()]|\([^()]*\))*)\))?")
 _DECLARATION = re.compile(r"\s*(.*?[\s*&>])\s*(\w+)\s*((?:\[[^\]]*\]\s*)*)", re.DOTALL)
 _STRUCT = re.compile(r"\b(?:struct|class)\s+(\w+)[^(){};=]*$")
 _ENTRY_POINT = re.compile(r"\b(kernel|vertex|fragment)\s+([^(){};]*?)\s*\b(\w+)\s*\(")
+_FUNCTION = re.compile(r"()\b(\w+)\s+(\w+)\s*\(")
+_MESH = re.compile(r"(?:metal::)?mesh<\s*(\w+),\s*(\w+),\s*(\d+),\s*(\d+),.*?(\w+)\s*>")
+
+
+class Mesh(NamedTuple):
+    """The arguments of a `mesh` type."""
+
+    vertex: str
+    primitive: str
+    vertices: int
+    primitives: int
+    topology: str
 
 
 class Declaration(NamedTuple):
@@ -33,18 +47,24 @@ class Declaration(NamedTuple):
         return int(length[1] or length[2]) if length else 1
 
     @property
+    def mesh(self) -> Mesh | None:
+        found = _MESH.fullmatch(self.type)
+        return found and Mesh(found[1], found[2], int(found[3]), int(found[4]), found[5])
+
+    @property
     def is_indirect(self) -> bool:
         return "*" in self.type or "&" in self.type
 
     @property
     def base_type(self) -> str:
         """The name of its type or template, without qualifiers and looking through `array`."""
-        qualifiers = r"\b(const|volatile|device|constant|threadgroup|thread|coherent|metal|array)\b"
+        spaces = "device|constant|threadgroup|thread|object_data"
+        qualifiers = rf"\b(const|volatile|coherent|{spaces}|metal|raytracing|array)\b"
         return next(iter(re.findall(r"\w+", re.sub(qualifiers, "", self.type))), "")
 
 
 class EntryPoint(NamedTuple):
-    stage: str  # "kernel", "vertex" or "fragment"
+    stage: str  # "kernel", "vertex", "fragment", "object" or "mesh"
     result: str
     name: str
     attributes: dict[str, str]
@@ -66,7 +86,7 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.code = _IGNORED.sub(lambda match: blank(match[0]), text)
+        self.code = _IGNORED.sub(lambda match: blank(match[0]), LOG_FORMAT.sub(_without_format, text))
         self.structs: dict[str, list[Declaration]] = {}
         self.entry_points: list[EntryPoint] = []
         self.others: list[Statement] = []
@@ -115,13 +135,20 @@ class Source:
             fields = (each for each in self._statements(body.start, body.stop) if "(" not in each.head)
             members = (self.declaration(each.at, each.at + len(each.head)) for each in fields)
             self.structs[struct[1]] = [each for each in members if each]
-        elif body is not None and (entry := _ENTRY_POINT.search(head)):
-            parameters = list(self._parameters(at + entry.end() - 1))
-            own = dict(attributes(self.code[at : at + entry.end()]))
-            found = EntryPoint(entry[1], entry[2], entry[3], own, parameters, at + entry.start(3), body)
-            self.entry_points.append(found)
+        elif body is not None and (entry := self._entry_point(head, at, body)):
+            self.entry_points.append(entry)
         elif head.strip():
             self.others.append(statement)
+
+    def _entry_point(self, head: str, at: int, body: range) -> EntryPoint | None:
+        """The newer stages have an attribute in place of a keyword."""
+        if not (found := _ENTRY_POINT.search(head) or _FUNCTION.search(head)):
+            return None
+        own = dict(attributes(self.code[at : at + found.end()]))
+        if not (stage := found[1] or next((each for each in ("object", "mesh") if each in own), "")):
+            return None
+        parameters = list(self._parameters(at + found.end() - 1))
+        return EntryPoint(stage, found[2], found[3], own, parameters, at + found.start(3), body)
 
     def _parameters(self, opening: int) -> Iterator[Declaration]:
         start, end, depth = opening + 1, self.closing(opening), 0
@@ -136,6 +163,11 @@ class Source:
 def attributes(code: str) -> list[tuple[str, str]]:
     found = (each for group in ATTRIBUTES.findall(code) for each in _ATTRIBUTE.findall(group))
     return [(name, argument.strip()) for name, argument in found]
+
+
+def _without_format(call: re.Match[str]) -> str:
+    """It may hold anything that would be taken for code."""
+    return call[0][: call.start(1) - call.start()] + blank(call[1]) + '"'
 
 
 def blank(text: str) -> str:

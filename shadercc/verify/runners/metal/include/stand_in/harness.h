@@ -10,6 +10,9 @@ template <class T> auto load(T& resource, const words* from) -> decltype(void(re
 template <class T> auto load(T& interpolant, const words* from) -> decltype(void(interpolant.__input)) {
     interpolant.__input = from->at[0];
 }
+template <class T> auto load(T& structure, const words* from) -> decltype(void(structure.__scene)) {
+    structure.__scene = (decltype(structure.__scene))address(*from);
+}
 template <class T> void load(T*& pointer, const words* from) { pointer = (T*)address(*from); }
 
 // Textures and samplers in an array have consecutive indices.

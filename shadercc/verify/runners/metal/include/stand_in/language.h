@@ -8,6 +8,9 @@
 #define device __local
 #define thread __private
 #define threadgroup __attribute__((address_space(3)))
+#if __METAL_VERSION__ >= 300
+#define object_data __global  // so when it is const, it passes for `constant`
+#endif
 // Where a vector's components appear to be, so that no pointer or reference can take one.
 #define STAND_IN_COMPONENT __attribute__((address_space(4)))
 

@@ -55,7 +55,7 @@ template <class T, access Access, bool IsDepth> struct handle {
     using __texel = choose<IsDepth, T, __four>;
     static constexpr access __access = Access;
     static constexpr bool __is_depth = IsDepth;
-    uint __handle;
+    alignas(8) uint __handle;  // as large as a resource id
 
     template <class Position, class... Slice> texture_request __at(Position position, Slice... slice) const {
         texture_request made{__handle};

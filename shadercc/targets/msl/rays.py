@@ -1,0 +1,138 @@
+"""Ray queries as the methods of Metal's `intersection_query`."""
+
+from dataclasses import replace
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Node, RayProperty, is_place, root
+from shadercc.ir.ops import Op
+from shadercc.ir.rewrite import Rules, rewrite
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
+    BOOL,
+    RAY_QUERY,
+    UINT,
+    VOID,
+    Foreign,
+    Type,
+    with_innermost,
+)
+from shadercc.ir.values import Constant, Value, Variable, constant
+from shadercc.targets.msl.dialect import Dialect
+
+TYPES: dict[Type, str] = {
+    ACCELERATION_STRUCTURE: "raytracing::acceleration_structure<raytracing::instancing>",
+    RAY_QUERY: "raytracing::intersection_query<raytracing::instancing, raytracing::triangle_data>",
+}
+# Vulkan lets a ray have one flag at most from each pair, as Metal's settings need.
+FROM_FLAGS = "params_from_ray_flags"
+FROM_FLAGS_CODE = f"""
+static raytracing::intersection_params {FROM_FLAGS}(uint flags) {{
+    raytracing::intersection_params params;
+    if (flags & 0x001u) params.force_opacity(raytracing::forced_opacity::opaque);
+    if (flags & 0x002u) params.force_opacity(raytracing::forced_opacity::non_opaque);
+    if (flags & 0x004u) params.accept_any_intersection(true);
+    if (flags & 0x010u) params.set_triangle_cull_mode(raytracing::triangle_cull_mode::back);
+    if (flags & 0x020u) params.set_triangle_cull_mode(raytracing::triangle_cull_mode::front);
+    if (flags & 0x040u) params.set_opacity_cull_mode(raytracing::opacity_cull_mode::opaque);
+    if (flags & 0x080u) params.set_opacity_cull_mode(raytracing::opacity_cull_mode::non_opaque);
+    if (flags & 0x100u) params.set_geometry_cull_mode(raytracing::geometry_cull_mode::triangle);
+    if (flags & 0x200u) params.set_geometry_cull_mode(raytracing::geometry_cull_mode::bounding_box);
+    return params;
+}}
+"""
+_RAY, _PARAMS, _KIND = (
+    Foreign(f"raytracing::{each}") for each in ("ray", "intersection_params", "intersection_type")
+)
+_METHODS = {
+    Op.RAY_QUERY_PROCEED: ".next",
+    Op.RAY_QUERY_TERMINATE: ".abort",
+    Op.RAY_QUERY_GENERATE: ".commit_bounding_box_intersection",
+    Op.RAY_QUERY_CONFIRM: ".commit_triangle_intersection",
+}
+_GETTERS = {
+    "RayTMin": "get_ray_min_distance",
+    "WorldRayOrigin": "get_world_space_ray_origin",
+    "WorldRayDirection": "get_world_space_ray_direction",
+    "T": "get_{}_distance",
+    "InstanceCustomIndex": "get_{}_user_instance_id",
+    "InstanceId": "get_{}_instance_id",
+    "GeometryIndex": "get_{}_geometry_id",
+    "PrimitiveIndex": "get_{}_primitive_id",
+    "Barycentrics": "get_{}_triangle_barycentric_coord",
+    "FrontFace": "is_{}_triangle_front_facing",
+    "ObjectRayOrigin": "get_{}_ray_origin",
+    "ObjectRayDirection": "get_{}_ray_direction",
+    "ObjectToWorld": "get_{}_object_to_world_transform",
+    "WorldToObject": "get_{}_world_to_object_transform",
+}
+_LACKING = {
+    "InstanceShaderBindingTableRecordOffset": "an instance's offset in the shader binding table",
+    "TriangleVertexPositions": "the positions of a triangle that was hit",
+}
+
+
+def remember_ray_flags(shader: Shader) -> None:
+    """Metal has no setting for some flags, so a query that is asked for them gets a variable beside it."""
+    nodes = shader.nodes() if Op.RAY_QUERY_GET in shader.ops else ()
+    asked = (
+        root(each.args[0]) for each in nodes if isinstance(each, RayProperty) and each.what == "RayFlags"
+    )
+    flags: dict[Value, Variable] = {
+        each: shader.add(replace(each, type=with_innermost(each.type, UINT), name=f"{each.name}_flags"))
+        for each in dict.fromkeys(asked)
+    }
+
+    def start(builder: Builder, node: Node) -> None:
+        if kept := flags.get(root(node.args[0])):
+            builder.store(builder.rebased(node.args[0], kept), node.args[2])
+
+    def get(builder: Builder, node: Node) -> Value | None:
+        if not isinstance(node, RayProperty) or node.what != "RayFlags":
+            return None
+        return builder.load(builder.rebased(node.args[0], flags[root(node.args[0])]))
+
+    if flags:
+        rewrite(shader, {Op.RAY_QUERY_START: start, Op.RAY_QUERY_GET: get})
+
+
+def ray_rules(dialect: Dialect) -> Rules:
+    def start(builder: Builder, node: Node) -> Value:
+        query, scene, flags, mask, origin, least, direction, most = node.args
+        if builder.shader.stage in (Stage.TASK, Stage.MESH):
+            raise dialect.refuse(node.origin, f"ray queries in a {builder.shader.stage} shader")
+        if not is_place(scene):
+            what = "an acceleration structure that is given by its address"
+            raise dialect.refuse(node.origin, what, "an array of them")
+        ray = builder.intrinsic(Op.CONVERT, str(_RAY), _RAY, [origin, direction, least, most])
+        # Vulkan looks at eight of its bits, and Metal may at more.
+        mask = (
+            constant(UINT, mask.bits & 0xFF)
+            if isinstance(mask, Constant)
+            else builder.op(Op.BIT_AND, mask, 0xFF)
+        )
+        params = builder.intrinsic(Op.CONVERT, FROM_FLAGS, _PARAMS, [flags])
+        return builder.intrinsic(node.op, ".reset", VOID, [query, ray, scene, mask, params])
+
+    def get(builder: Builder, node: Node) -> Value:
+        assert isinstance(node, RayProperty)
+        which = "committed" if node.committed else "candidate"
+        if node.what == "Type":  # Metal counts from none for both, and Vulkan a candidate from triangles
+            kind = builder.intrinsic(node.op, f".get_{which}_intersection_type", _KIND, node.args)
+            number = builder.intrinsic(Op.CONVERT, "uint", UINT, [kind])
+            return number if node.committed else builder.op(Op.SUB, number, 1)
+        if node.what == "CandidateAABBOpaque":
+            method = ".is_candidate_non_opaque_bounding_box"
+            return builder.negate(builder.intrinsic(node.op, method, BOOL, node.args))
+        if node.what not in _GETTERS:
+            raise dialect.refuse(node.origin, _LACKING.get(node.what, f"a ray query's {node.what}"))
+        which += "_triangle" * (node.what == "T" and not node.committed)
+        return builder.intrinsic(node.op, f".{_GETTERS[node.what].format(which)}", node.type, node.args)
+
+    return {
+        **dict.fromkeys(
+            _METHODS, lambda b, node: b.intrinsic(node.op, _METHODS[node.op], node.type, node.args)
+        ),
+        Op.RAY_QUERY_START: start,
+        Op.RAY_QUERY_GET: get,
+    }
