@@ -50,6 +50,7 @@ _STAGE_BITS = {
     "ray_generation": "RAYGEN_BIT_KHR",
 }
 _HANDLE, _RECORD, _UNUSED = 32, 64, 0xFFFFFFFF
+_OPENGL_LINES = 2  # Bresenham's
 # The bindings have wrong numbers for these.
 _RAYS, _NO_INDICES, _RAY_PIPELINE_INFO, _RAY_GROUP_INFO = 1000165000, 1000165000, 1000150015, 1000150016
 
@@ -366,7 +367,9 @@ class _Pipeline(Run):
                 pScissors=[area] * 2,
             ),
             pRasterizationState=vk.VkPipelineRasterizationStateCreateInfo(
-                cullMode=vk.VK_CULL_MODE_BACK_BIT * work.culls, lineWidth=1.0
+                pNext=vk.VkPipelineRasterizationLineStateCreateInfoEXT(lineRasterizationMode=_OPENGL_LINES),
+                cullMode=vk.VK_CULL_MODE_BACK_BIT * work.culls,
+                lineWidth=1.0,
             ),
             pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(rasterizationSamples=1),
             pDepthStencilState=vk.VkPipelineDepthStencilStateCreateInfo(

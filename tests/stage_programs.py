@@ -79,7 +79,8 @@ GEOMETRY = {
                 for (int i = 0; i < 4; i++) put(0.3 * vec2(i >> 1, i & 1));
                 EndPrimitive();
                 if (gl_InvocationID == 2) return;
-                for (int i = 0; i < 3; i++) put(0.3 + 0.2 * (gl_InvocationID == 0 ? vec2(i >> 1, i & 1)
+                for (int i = 0; i < 3;
+                i++) put(vec2(0.45, 0.37) + 0.2 * (gl_InvocationID == 0 ? vec2(i >> 1, i & 1)
                                                                                   : vec2(i & 1, i >> 1)));
             }""",
             "frag": """layout(location = 0) in vec4 shade; layout(location = 0) out vec4 color;
@@ -219,7 +220,8 @@ TESSELLATION = {
                 keep(i);
                 gl_TessLevelOuter[i] = 2 + i;
                 barrier();
-                point[gl_InvocationID].later = point[(i + 1) % 3].hue.x + each[2 - i] + gl_out[2 - i].gl_Position.y;
+                point[gl_InvocationID].later = point[(i + 1) % 3].hue.x + each[2 - i]
+                                             + gl_out[2 - i].gl_Position.y;
                 barrier();
                 if (i == 1) {{
                     whole = S(point[0].m[1], float[](point[2].later, gl_PrimitiveID));
@@ -246,6 +248,28 @@ TESSELLATION = {
         Work(8, patch_size=4),
     ),
 }
+TESSELLATION["distances through patches"] = Program(
+    {
+        "vert": GEOMETRY["clip and cull distances"].sources["vert"],
+        "tesc": """layout(vertices = 3) out;
+        in gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[2]; } gl_in[];
+        out gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[2]; } gl_out[];
+        void main() {
+            gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+            for (int i = 0; i < 2; i++)
+                gl_out[gl_InvocationID].gl_ClipDistance[i] = gl_in[gl_InvocationID].gl_ClipDistance[1 - i];
+            gl_TessLevelOuter[gl_InvocationID] = 1; gl_TessLevelInner[0] = 1;
+        }""",
+        "tese": """layout(triangles, equal_spacing, cw) in; out float gl_ClipDistance[2];
+        in gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[2]; } gl_in[];
+        void main() {
+            int i = int(gl_TessCoord.y + 2 * gl_TessCoord.z);
+            gl_Position = gl_in[i].gl_Position; gl_ClipDistance = gl_in[i].gl_ClipDistance;
+        }""",
+        "frag": GEOMETRY["clip and cull distances"].sources["frag"],
+    },
+    Work(patch_size=3),
+)
 TESSELLATION["all five stages"] = Program(
     {
         **{name: TESSELLATION["quads, even, cw"].sources[name] for name in ("vert", "tesc", "tese")},

@@ -3,7 +3,7 @@
 import pytest
 from native import assembled, spirv
 from shaders import plain_and_optimised
-from test_stages import SAMPLE_MASK
+from test_varyings import SAMPLE_MASK
 
 import shadercc
 

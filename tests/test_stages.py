@@ -1,115 +1,150 @@
-"""Varyings, built-ins and coordinate conventions, checked by drawing."""
+"""Whole pipelines of every stage: the original on lavapipe, against its translation."""
 
 import pytest
-from native import assembled, assert_compiles, spirv, translated
+from shaders import plain_and_optimised
 
-import shadercc
+pytest.importorskip("shadercc.verify.runners.opengl", exc_type=ImportError)
+pytest.importorskip("shadercc.verify.runners.vulkan", exc_type=(ImportError, OSError))
 
-DRAWING_TARGETS = ["glsl330", "glsl450", "essl300", "essl320", "vkglsl"]
-OUT = "layout(location = 0) out vec4 color;"
-CORNER = "gl_Position = vec4(vec2((gl_VertexIndex << 1) & 2, gl_VertexIndex & 2) * 2.0 - 1.0, 0.25, 1.0);"
+import foreign_programs as foreign
+import pipelines
+from pipelines import Work
+from stage_programs import CORNER, GEOMETRY, MESH, PROGRAMS, TESSELLATION, VERTEX, Program
+from translated_pipelines import assert_same, build, run
 
+pytestmark = pytest.mark.usefixtures("shaderc", "gl")
 
-def fragment(code, declarations=""):
-    return spirv(f"{declarations} {OUT} void main() {{ {code} }}", "frag")
-
-
-@pytest.mark.parametrize("target", DRAWING_TARGETS)
-@pytest.mark.parametrize("strip_names", [False, True])
-def test_varyings_link_by_location_whatever_their_names_and_shapes(gl, target, strip_names):
-    vertex = f"""struct S {{ float x; vec2 y[2]; }};
-    layout(location = 0) out Out {{ flat int id; S s[2]; }} v; layout(location = 7) out mat2 m;
-    void main() {{ {CORNER} v.id = 1; v.s[gl_InstanceIndex + 1] = S(2, vec2[2](vec2(3), vec2(4)));
-    m = mat2(5); }}"""
-    declarations = """struct T { float p; vec2 q[2]; };
-    layout(location = 0) flat in int n; layout(location = 1) in T t[2]; layout(location = 7) in mat2 other;"""
-    pixels = gl.draw(
-        fragment("color = vec4(n, t[n].p, t[1].q[n].x, other[1][1]);", declarations),
-        target,
-        spirv(vertex, "vert"),
-        host={"base_instance": 0},
-        options={"strip_names": strip_names},
-    )
-    assert pixels[1, 1].tolist() == pytest.approx([1, 2, 4, 5])
+CLASSIC = GEOMETRY | TESSELLATION
 
 
-def test_the_instance_index_includes_the_base_that_the_host_supplies(gl):
-    vertex = f"layout(location = 0) flat out int id; void main() {{ {CORNER} id = gl_InstanceIndex; }}"
-    shown = fragment("color = vec4(id);", "layout(location = 0) flat in int id;")
-    pixels = gl.draw(shown, "essl300", spirv(vertex, "vert"), host={"base_instance": 40}, instances=3)
-    assert pixels[0, 0, 0] == 42
+@plain_and_optimised
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_on_vulkan(name, prepare):
+    assert_same(PROGRAMS[name].shaders(prepare), PROGRAMS[name].work, "vkglsl")
 
 
-CONVENTIONS = (
-    "color = vec4(uv.y, gl_FragCoord.y, dFdy(uv.y), gl_FragCoord.z);",
-    "layout(location = 0) in vec2 uv;",
-)
+@plain_and_optimised
+@pytest.mark.parametrize("target", ["glsl450", "essl310", "essl320"])
+@pytest.mark.parametrize("name", CLASSIC)
+def test_on_opengl(name, target, prepare):
+    assert_same(CLASSIC[name].shaders(prepare), CLASSIC[name].work, target)
 
 
 @pytest.mark.parametrize(
-    ("options", "first_row"),
+    ("name", "target"),
     [
-        ({}, [0.125, 0.5, 0.25, 0.75]),
-        ({"remap_depth": True}, [0.125, 0.5, 0.25, 0.5]),
-        ({"flip_y": True}, [0.875, 0.5, -0.25, 0.75]),
-        ({"flip_y": True, "flip_fragment_y": True}, [0.875, 3.5, 0.25, 0.75]),
+        *((name, "vkglsl") for name in MESH),
+        *(
+            (name, target)
+            for name in ("strips, invocations and layers", "triangles, odd, ccw", "all five stages")
+            for target in ("vkglsl", "glsl450")
+        ),
     ],
 )
-def test_coordinate_conventions(gl, options, first_row):
-    pixels = gl.draw(fragment(*CONVENTIONS), "glsl450", options=options, host={"framebuffer_height": 4})
-    assert pixels[0, 0].tolist() == pytest.approx(first_row)
+def test_the_last_stage_alone_flips_y(name, target):
+    assert_same(PROGRAMS[name].shaders(), PROGRAMS[name].work, target, flip_y=True)
 
 
-@pytest.mark.parametrize(("flip_y", "faces_front"), [(False, 1), (True, 0)])
-def test_flipping_turns_the_winding(gl, flip_y, faces_front):
-    pixels = gl.draw(fragment("color = vec4(gl_FrontFacing);"), "glsl450", options={"flip_y": flip_y})
-    assert pixels[0, 0, 0] == faces_front
+@plain_and_optimised
+@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl320"])
+@pytest.mark.parametrize("front_end", ["shaderc", "slang"])
+@pytest.mark.parametrize("name", foreign.CLASSIC)
+def test_hlsl(slang, name, front_end, target, prepare):
+    program = foreign.CLASSIC[name]
+    # glslang declares the array in a geometry shader's vertices for too few of them, which lavapipe trusts.
+    original = program.shaders("slang" if name == "geometry" else front_end)
+    translations = build(program.shaders(front_end, prepare), target)
+    expected = pipelines.run(original, program.work)
+    assert expected.picture.any()
+    assert not expected.differences(run(translations, program.work))
 
 
-@pytest.mark.parametrize(("flip_y", "first_row"), [(False, 0.125), (True, 0.875)])
-def test_point_coordinates_start_at_the_top_of_the_picture(gl, flip_y, first_row):
-    vertex = spirv("void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 4; }", "vert")
-    shown = fragment("color = vec4(gl_PointCoord.y);")
-    assert (
-        gl.draw(shown, "glsl450", vertex, options={"flip_y": flip_y}, mode=0, vertices=1)[0, 0, 0]
-        == first_row
-    )
+@plain_and_optimised
+@pytest.mark.parametrize("name", foreign.MODERN)
+def test_what_only_slang_compiles(slang, name, prepare):
+    assert_same(foreign.MODERN[name].shaders("slang", prepare), foreign.MODERN[name].work, "vkglsl")
 
 
-@pytest.mark.parametrize("target", ["glsl450", "essl310"])
-def test_a_demoted_fragment_helps_with_derivatives_but_writes_nothing(gl, target):
-    declarations = """#extension GL_EXT_demote_to_helper_invocation : require
-    layout(binding = 0) buffer Count { int count; };"""
-    code = "if (gl_FragCoord.x < 1.0) demote; atomicAdd(count, 1); color = vec4(dFdx(gl_FragCoord.x * 3.0));"
-    count = gl.context.buffer(bytes(4))
-    pixels = gl.draw(fragment(code, declarations), target, size=(2, 2), resources={0: count})
-    assert pixels[0, :, 0].tolist() == [0, 3]
-    assert int.from_bytes(count.read(), "little") == 2
+WHITE = "layout(location = 0) out vec4 color; void main() { color = vec4(1); }"
+CAPTURED = {
+    "from vertices": Program(
+        {
+            "vert": f"""{CORNER} struct S {{ float a; vec2 b[2]; }};
+            layout(xfb_buffer = 0, xfb_stride = 64) out gl_PerVertex {{
+                layout(xfb_offset = 16) vec4 gl_Position; float gl_PointSize;
+            }};
+            layout(location = 0, xfb_buffer = 0, xfb_offset = 36) out float list[3];
+            layout(location = 3, xfb_buffer = 1, xfb_offset = 4, xfb_stride = 80) out Out {{
+                vec3 first; mat2 m; layout(xfb_offset = 48) float last;
+            }} v;
+            layout(location = 8) out float uncaptured;
+            layout(location = 9, xfb_buffer = 1, xfb_offset = 56) out S s;
+            void main() {{
+                float n = gl_VertexIndex;
+                gl_Position = corner(gl_VertexIndex); gl_PointSize = 1; list = float[](1, 2, n);
+                uncaptured = 4;
+                v.first = vec3(5, 6, n); v.m = mat2(7, 8, 9, n); v.last = 10;
+                s = S(11, vec2[](vec2(12, 13), vec2(14, n)));
+            }}""",
+            "frag": WHITE,
+        },
+        Work(3, "point_list", captures=True),
+    ),
+    "from two streams": Program(
+        {
+            "vert": VERTEX,
+            "geom": """layout(points) in; layout(points, max_vertices = 5) out;
+            layout(location = 0) in vec4 tint[];
+            layout(location = 0, stream = 0, xfb_buffer = 0, xfb_offset = 0) out vec4 shade;
+            layout(location = 1, stream = 2, xfb_buffer = 1, xfb_offset = 4, xfb_stride = 24) out Second {
+                vec2 a; float b;
+            } second;
+            void main() {
+                for (int i = 0; i < 3; i++) {
+                    second.a = tint[0].xz; second.b = i;
+                    EmitStreamVertex(2); EndStreamPrimitive(2);
+                    gl_Position = gl_in[0].gl_Position + vec4(0.2 * i, 0, 0, 0); shade = tint[0] + i;
+                    if (i != 1) { EmitStreamVertex(0); EndStreamPrimitive(0); }
+                }
+            }""",
+            "frag": "layout(location = 0) in vec4 shade; layout(location = 0) out vec4 color;"
+            "void main() { color = shade; }",
+        },
+        Work(3, "point_list", captures=True),
+    ),
+}
 
 
-SAMPLE_MASK = """OpCapability Shader OpMemoryModel Logical GLSL450
-OpEntryPoint Fragment %main "main" %color %mask OpExecutionMode %main OriginUpperLeft
-OpDecorate %color Location 0 OpDecorate %mask BuiltIn SampleMask
-%void = OpTypeVoid %fn = OpTypeFunction %void %uint = OpTypeInt 32 0 %float = OpTypeFloat 32
-%vec4 = OpTypeVector %float 4 %uint_1 = OpConstant %uint 1 %three_of_four = OpConstant %uint 11
-%masks = OpTypeArray %uint %uint_1 %first = OpConstantComposite %masks %three_of_four
-%float_1 = OpConstant %float 1 %white = OpConstantComposite %vec4 %float_1 %float_1 %float_1 %float_1
-%ptr_masks = OpTypePointer Output %masks %mask = OpVariable %ptr_masks Output %first
-%ptr_vec4 = OpTypePointer Output %vec4 %color = OpVariable %ptr_vec4 Output %white
-%main = OpFunction %void None %fn %entry = OpLabel OpReturn OpFunctionEnd"""
+@plain_and_optimised
+@pytest.mark.parametrize("target", ["vkglsl", "glsl450"])
+@pytest.mark.parametrize("name", CAPTURED)
+def test_transform_feedback(name, target, prepare):
+    program = CAPTURED[name]
+    if target == "glsl450":  # llvmpipe captures no member of gl_PerVertex, whoever wrote the shader
+        sources = {
+            suffix: text.replace("layout(xfb_offset = 16)", "") for suffix, text in program.sources.items()
+        }
+        program = program._replace(sources=sources)
+    seen = assert_same(program.shaders(prepare), program.work, target)
+    assert seen.captured.any(axis=1).all()
 
 
-@pytest.mark.parametrize("target", ["glsl330", "glsl450", "essl310", "vkglsl"])
-def test_output_initialisers_and_an_unsigned_sample_mask(gl, target):
-    assert gl.draw(assembled(SAMPLE_MASK), target, samples=4)[1, 1].tolist() == [0.75] * 4
-
-
-def test_unused_members_of_per_vertex_are_dropped_and_invariance_is_kept():
-    result = translated(f"invariant gl_Position; void main() {{ {CORNER} }}", "essl300", "vert")
-    assert [each.builtin for each in result.reflection.outputs] == ["Position"]
-    assert "invariant gl_Position;" in result.code
-    assert_compiles(result)
-
-
-def test_a_sample_number_that_is_only_declared_still_asks_for_sample_shading():
-    assert "gl_SampleID" in shadercc.translate(shadercc.loads(fragment("gl_SampleID;")), "glsl450").code
+@pytest.mark.parametrize(
+    ("name", "target", "right", "wrong"),
+    [
+        ("triangles, equal, cw", "glsl450", "ccw", "cw"),
+        ("triangles, equal, cw", "vkglsl", "cw", "ccw"),
+        ("quads, even, cw", "essl320", "fractional_even", "equal"),
+        ("quads, equal, ccw", "vkglsl", "gl_TessLevelInner[1]", "gl_TessLevelInner[0]"),
+        ("patch outputs and barriers", "glsl450", "[2 - i]", "[i]"),
+        ("strips, invocations and layers", "vkglsl", "EndPrimitive();", ""),
+        ("clip and cull distances", "glsl450", "0.5 -", "1.5 -"),
+        ("task payload and primitive outputs", "vkglsl", "= true", "= false"),
+        ("committed hits", "vkglsl", "ObjectToWorld", "WorldToObject"),
+        ("hits and misses", "vkglsl", "terminateRayEXT", "return"),
+    ],
+)
+def test_a_wrong_translation_is_noticed(name, target, right, wrong):
+    shaders, work = PROGRAMS[name].shaders(), PROGRAMS[name].work
+    mutated = [each._replace(code=each.code.replace(right, wrong)) for each in build(shaders, target)]
+    assert pipelines.run(shaders, work).differences(run(mutated, work))

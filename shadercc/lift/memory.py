@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, RAY_QUERY, UINT, innermost
-from shadercc.ir.values import Storage, Value, Variable, constant
+from shadercc.ir.types import INT, RAY_QUERY, UINT, array, innermost
+from shadercc.ir.values import Constant, Storage, Value, Variable, constant
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.spirv.grammar import names_of
 from shadercc.spirv.module import Instruction
+
+_MOST_VERTICES = 32
 
 _COHERENT_ACCESSES = (
     "MakePointerAvailable", "MakePointerVisible", "NonPrivatePointer",
@@ -57,7 +59,15 @@ def _access_chain(frame: Frame, instruction: Instruction) -> None:
     access_chain(frame, frame.pointer(instruction.words[0]), instruction.words[1:])
 
 
+def _reach_vertex(input: Variable, vertex: Value) -> None:
+    """glslang's HLSL gives a vertex's array the length of that array, for the number of vertices."""
+    if isinstance(vertex, Constant) and input.type.count <= vertex.bits < _MOST_VERTICES:
+        input.type = array(input.type.element, vertex.bits + 1)
+
+
 def access_chain(frame: Frame, base: Pointer, indices: Sequence[int]) -> None:
+    if indices and not base.path and base.root.storage is Storage.INPUT and base.root.varying.arrayed:
+        _reach_vertex(base.root, frame.value(indices[0]))
     type, path, nonuniform = base.type, list(base.path), base.nonuniform
     for id in indices:
         path.append(frame.subscript(type, frame.value(id)))

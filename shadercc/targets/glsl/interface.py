@@ -164,7 +164,8 @@ class InterfacePrinter(GlslPrinter):
     def _builtin_block(self, array: str, members: list[Variable]) -> None:
         """It is declared only to give a member a length or a qualifier."""
         routes = [[*self._captured(each), *self._stream(each)] for each in members]
-        has_more = any(each.varying.builtin in _DISTANCES or each.varying.invariant for each in members)
+        sized = _DISTANCES if self.dialect.is_vulkan else ()
+        has_more = any(each.varying.builtin in sized or each.varying.invariant for each in members)
         if not any(routes) and not (array and has_more):
             for variable in () if array else members:
                 self._builtin(variable)

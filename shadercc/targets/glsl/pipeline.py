@@ -18,6 +18,7 @@ from shadercc.passes.buffer_layout import lay_out_buffers
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.combine_samplers import combine_samplers
 from shadercc.passes.comparison_samplers import infer_comparison
+from shadercc.passes.constant_distances import index_distances_by_constants
 from shadercc.passes.coordinates import fix_clip_space, mirror_fragments, mirror_unit_square
 from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.demote import defer_demotion
@@ -88,6 +89,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     # Memory. Long arrays were cleared before buffers change shape, and atomics are retyped after.
     yield lambda shader: retype_builtins(shader, partial(builtin_type, dialect, shader.stage))
     yield write_own_vertex
+    if is_opengl:
+        yield index_distances_by_constants
     yield prune
     if is_opengl and options.push_constant_binding is None:
         yield _push_constants_as_uniforms

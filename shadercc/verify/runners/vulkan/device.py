@@ -47,6 +47,7 @@ _EXTENSIONS = {  # each with the name of its features
     "VK_KHR_ray_tracing_position_fetch": "RayTracingPositionFetchFeaturesKHR",
     "VK_KHR_shader_clock": "ShaderClockFeaturesKHR",
     "VK_EXT_fragment_shader_interlock": "FragmentShaderInterlockFeaturesEXT",
+    "VK_EXT_line_rasterization": "LineRasterizationFeaturesEXT",
     "VK_EXT_mesh_shader": "MeshShaderFeaturesEXT",
     "VK_EXT_post_depth_coverage": None,
     "VK_EXT_shader_atomic_float": "ShaderAtomicFloatFeaturesEXT",
