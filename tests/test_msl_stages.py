@@ -10,6 +10,7 @@ import pytest
 from native import optimised, spirv, tool
 from stage_programs import AIM, RECORD, RESULTS, SCENE, Program, extensions
 from test_msl import assert_accepted
+from test_random_layouts import Layout
 
 import shadercc
 from shadercc.verify.runners.metal import compute, meshes, scenes
@@ -109,6 +110,25 @@ def test_a_block_that_is_aligned_only_as_its_scalars_keeps_its_layout(qualifier,
     assert floats(far)[:17] == [-1, 0, 20, 21, 3, 4, 5, 6, 7, 8, 9, 20, 23, 26, 19, 20, 21]
     assert "packed_float4 head" in result.code
     assert "struct [[gnu::may_alias]] Far {" in result.code
+
+
+@pytest.mark.parametrize("alignment", [4, 8, 16])
+def test_random_layouts_at_an_address(alignment):
+    offsets = memory(np.arange(-alignment, 65536, 4, "f4").tobytes())
+    low, high = struct.unpack("<2I", address(offsets, alignment))
+    words = f"%word = OpTypeInt 32 0 %words = OpTypeVector %word 2 %low = OpConstant %word {low} "
+    words += f"%high = OpConstant %word {high} %address = OpConstantComposite %words %low %high"
+    for seed in range(alignment * 100, alignment * 100 + 8):
+        layout = Layout(seed, "%float", 4)
+        leaves = [*layout.random.choices(layout.leaves, k=7), layout.leaves[-1]]
+        text = layout.reader("PhysicalStorageBuffer", leaves).decode()
+        text = re.sub(r"%random = OpVariable \S+ \w+", words, text).replace(
+            "OpDecorate %random Binding 1", ""
+        )
+        text = text.replace("%p0 =", "%random = OpBitcast %ptr_block %address %p0 =")
+        text = re.sub(r"OpLoad %float %p\d", rf"\g<0> Aligned {alignment}", text)
+        found = dispatched(shadercc.translate(shadercc.loads(text), "msl30"), {0: bytes(32)}, "i4")
+        assert found.tolist() == [offset for _, offset in leaves], seed
 
 
 @pytest.mark.usefixtures("slang")

@@ -18,9 +18,8 @@ def narrow_private_variables(shader: Shader) -> None:
     """Expects initialisers to be constants."""
     # What is not plain data changes without being stored to.
     private = shader.variables(Storage.PRIVATE)
-    if not (
-        variables := [each for each in private if not isinstance(innermost(each.type), Opaque | Foreign)]
-    ):
+    variables = [each for each in private if not isinstance(innermost(each.type), Opaque | Foreign)]
+    if not variables:
         return
     users: dict[Value, set[Function]] = defaultdict(set)
     written = set()
