@@ -126,6 +126,47 @@ def test_reflection_of_a_mesh_shader(target):
     ]  # fmt: skip
 
 
+def test_an_invariant_control_point_is_refused_where_it_would_not_link():
+    block = "layout(vertices = 3) out; out gl_PerVertex { invariant vec4 gl_Position; } gl_out[];"
+    module = shadercc.loads(source(block, "gl_out[gl_InvocationID].gl_Position = vec4(1);"), file="a.tesc")
+    assert "invariant vec4 gl_Position;" in shadercc.translate(module, "vkglsl").code
+    with pytest.raises(shadercc.UnsupportedError, match="an invariant member of gl_out"):
+        shadercc.translate(module, "glsl450")
+
+
+@pytest.mark.usefixtures("slang")
+def test_a_domain_shader_takes_its_hull_shaders_spacing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("p.slang").write_text("""struct V { float4 p : SV_Position; };
+    struct F { float outer[3] : SV_TessFactor; float inner : SV_InsideTessFactor; };
+    F factors() { return {{2, 2, 2}, 2}; }
+    [domain("tri")] [partitioning("fractional_odd")] [outputtopology("triangle_cw")]
+    [outputcontrolpoints(3)] [patchconstantfunc("factors")]
+    V hs(InputPatch<V, 3> p, uint i : SV_OutputControlPointID) { return p[i]; }
+    [domain("tri")] V ds(float3 at : SV_DomainLocation, const OutputPatch<V, 3> p) { return {p[0].p * at.x}; }
+    """)
+    assert (
+        main(
+            [
+                "compile",
+                "p.slang",
+                "--program",
+                "p",
+                "-e",
+                "tesc:hs",
+                "-e",
+                "tese:ds",
+                "-t",
+                "vkglsl",
+                "-o",
+                "out",
+            ]
+        )
+        == 0
+    )
+    assert "fractional_odd_spacing" in Path("out/vkglsl/p/p.slang.ds.glsl").read_text()
+
+
 def test_shared_blocks_that_alias_are_refused(tmp_path):
     blocks = "#extension GL_EXT_shared_memory_block : require\nshared A { float f; }; shared B { uint u; };"
     text = source(f"{blocks} layout(binding = 0) buffer Data {{ uint d; }};", "f = 1; d = u;")

@@ -73,7 +73,8 @@ def _work(first: Stage, second: Stage) -> Iterator[str]:
     match first.survey.stage, second.survey.stage:
         case "tessellation_control", "tessellation_evaluation":
             for name, theirs, ours in zip(own._fields, before, own, strict=True):
-                if theirs and ours and theirs != ours:
+                is_default = (ours, second.has_registers) == ("equal", True)  # Slang states it unasked
+                if theirs and ours and theirs != ours and not is_default:
                     yield f"the tessellator's {name} is {ours} here, but {theirs} in {first}"
         case "tessellation_evaluation", "geometry" if made := before.output or _MADE_OF.get(before.input):
             yield from [f"it takes {own.input}, but {first} makes {made}"] * (made != own.input)

@@ -165,12 +165,14 @@ class InterfacePrinter(GlslPrinter):
         """It is declared only to give a member a length or a qualifier."""
         routes = [[*self._captured(each), *self._stream(each)] for each in members]
         sized = _DISTANCES if self.dialect.is_vulkan else ()
-        has_more = any(each.varying.builtin in sized or each.varying.invariant for each in members)
+        is_output = members[0].storage is Storage.OUTPUT
+        has_more = any(e.varying.builtin in sized or (e.varying.invariant and is_output) for e in members)
+        if array and has_more and not self.dialect.is_vulkan:  # the next stage would need the same block
+            raise self.dialect.refuse(members[0].origin, f"an invariant member of {array}", "vkglsl")
         if not any(routes) and not (array and has_more):
             for variable in () if array else members:
                 self._builtin(variable)
             return
-        is_output = members[0].storage is Storage.OUTPUT
         shared = [each for route in routes for each in route if not each.startswith("xfb_offset")]
         direction = "perprimitiveEXT " * members[0].varying.per_primitive + ("out" if is_output else "in")
         self.line(" ".join([*layout(list(dict.fromkeys(shared))), direction, BLOCKS[array], "{"]))
