@@ -259,7 +259,9 @@ def test_float_atomics_are_loops(verifier):
 
 def test_the_host_supplies_the_view():
     source = "#extension GL_EXT_multiview : require\nvoid main() { gl_Position = vec4(gl_ViewIndex); }"
-    assert [each.supplies for each in translated(source, "wgsl", "vert").reflection.host_values] == ["view_index"]
+    assert [each.supplies for each in translated(source, "wgsl", "vert").reflection.host_values] == [
+        "view_index"
+    ]
 
 
 @pytest.mark.parametrize(

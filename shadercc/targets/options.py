@@ -100,18 +100,18 @@ class HlslOptions(TextOptions):
     vertex_semantics: Semantics = option(
         Semantics({}), "Names vertex inputs, by location, in place of TEXCOORDn."
     )
-    patch_vertices: int | None = option(None, "Of the patches that are drawn, for a hull shader.")
-    control_points: int | None = option(None, "That the hull shader writes, for a domain shader built alone.")
+    patch_vertices: int | None = option(None, "How many vertices a drawn patch has, for a hull shader.")
+    control_points: int | None = option(None, "How many the hull shader writes, for a lone domain shader.")
     tessellation_domain: Literal["auto", "triangles", "quads", "isolines"] = option(
-        "auto", "For a stage built alone that does not state it."
+        "auto", "'triangles', 'quads' or 'isolines', for a lone stage that does not state it."
     )
     tessellation_spacing: Literal["auto", "equal", "fractional_even", "fractional_odd"] = option(
-        "auto", "For a hull shader built alone that does not state it."
+        "auto", "'equal', 'fractional_even' or 'fractional_odd', for a lone hull shader."
     )
     tessellation_winding: Literal["auto", "cw", "ccw"] = option(
-        "auto", "For a hull shader built alone that does not state it."
+        "auto", "'cw' or 'ccw', for a lone hull shader."
     )
-    tessellation_point_mode: bool = option(False, "Has a hull shader that is built alone ask for points.")
+    tessellation_point_mode: bool = option(False, "Has a lone hull shader ask for points.")
     shader_record_space: int = option(1000, "The space whose register b0 holds the shader record.")
 
 

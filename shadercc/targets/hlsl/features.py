@@ -1,7 +1,7 @@
 """Which shader model has which stage and extension."""
 
 from shadercc.ir.features import Feature
-from shadercc.ir.ops import SUBGROUP_OPS
+from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.values import Constant, Storage
 from shadercc.passes.features import refuse_features
@@ -39,6 +39,8 @@ def require_features(shader: Shader, model: Model) -> None:
         _check_row_of_threads(shader, model)
     if shader.stage is Stage.TESSELLATION_CONTROL:
         _refuse_subgroups(shader, model)
+    if not shader.ops.isdisjoint((Op.TRACE_RAY, Op.EXECUTE_CALLABLE, Op.REPORT_INTERSECTION)):
+        _refuse_moving_lanes(shader, model)
 
 
 def _check_row_of_threads(shader: Shader, model: Model) -> None:
@@ -46,6 +48,14 @@ def _check_row_of_threads(shader: Shader, model: Model) -> None:
     if not all(isinstance(each, Constant) and each.integer == 1 for each in shader.workgroup_size[1:]):
         what = "linear derivative groups in a workgroup of several rows"
         raise model.refuse(shader.features[Feature.COMPUTE_DERIVATIVES], what, "quads, or one row")
+
+
+def _refuse_moving_lanes(shader: Shader, model: Model) -> None:
+    """These built-ins are read once, at the start, but an invocation may come back in another wave."""
+    for variable in shader.variables(Storage.INPUT):
+        if variable.varying.builtin.startswith("Subgroup"):
+            what = "a lane's number, masks or count in a shader that calls other ray stages"
+            raise model.refuse(variable.origin, what)
 
 
 def _refuse_subgroups(shader: Shader, model: Model) -> None:

@@ -56,6 +56,11 @@ _LEVEL_COUNTS = {"triangles": (3, 1), "quads": (4, 2), "isolines": (2, 0)}
 _MOST_REGISTERS = 32
 
 
+def is_patch_constant(variable: Variable) -> bool:
+    """glslang also marks other built-ins as the patch's, such as the domain's coordinate."""
+    return variable.varying.patch and variable.varying.builtin in ("", *_LEVELS)
+
+
 class Signatures:
     """Each method lays out some of the shader's variables, and notes their semantics on them."""
 
@@ -95,6 +100,8 @@ class Signatures:
             levels = [each for each in variables if each.varying.builtin == name]
             shares = [Share(each, at, at) for each in levels for at in range(min(count, each.type.count))]
             fields += [_field(name, array(FLOAT, count), semantic, shares)] if count else []
+        for other in (each for each in variables if each.varying.builtin not in ("", *_LEVELS)):
+            raise self.model.refuse(other.origin, f"the built-in {other.varying.builtin} for a whole patch")
         registers = list(self._registers(variables))
         self._check_size(sum(counts) + len(registers), variables)
         return fields + registers
@@ -157,7 +164,7 @@ class Signatures:
         return varying
 
     def _check_size(self, registers: int, variables: Sequence[Variable]) -> None:
-        if registers > _MOST_REGISTERS:
+        if registers > _MOST_REGISTERS and self.shader.stage not in (Stage.VERTEX, Stage.FRAGMENT):
             last = max(variables, key=lambda each: each.varying.location or 0)
             what = f"a signature of {registers} registers, where {_MOST_REGISTERS} fit"
             raise self.model.refuse(last.origin, what, "lower locations")

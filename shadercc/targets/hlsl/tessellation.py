@@ -7,7 +7,7 @@ from shadercc.ir.types import UINT
 from shadercc.ir.values import Storage
 from shadercc.passes.interface_structs import Field, return_packed, struct_of, unpack, wrap_entry_point
 from shadercc.passes.patch_halves import split_patch_shader
-from shadercc.targets.hlsl.interface import Signatures
+from shadercc.targets.hlsl.interface import Signatures, is_patch_constant
 from shadercc.targets.hlsl.ports import add_port, read_system_values, read_vertices
 
 _INPUT_PATCH = "InputPatch<{type}, {count}> {name}"
@@ -48,9 +48,9 @@ def hull_entry_point(shader: Shader, signatures: Signatures) -> None:
 
 def domain_entry_point(shader: Shader, signatures: Signatures) -> None:
     inputs = shader.variables(Storage.INPUT)
-    constants = signatures.of_patch([each for each in inputs if each.varying.patch])
+    constants = signatures.of_patch([each for each in inputs if is_patch_constant(each)])
     points = signatures.linked([each for each in inputs if each.varying.arrayed])
-    others = [each for each in inputs if not each.varying.patch and not each.varying.arrayed]
+    others = [each for each in inputs if not is_patch_constant(each) and not each.varying.arrayed]
 
     builder, body = wrap_entry_point(shader)
     port = add_port(shader.entry, struct_of("PatchConstants", constants), "patch_input", "{type} {name}")

@@ -79,10 +79,14 @@ def _compiled(source: str, stage: str, model: Model) -> bytes:
         # Slang reads arrays of column_major matrices wrongly. glslang knows less HLSL, but gets them right.
         with suppress(ShaderError):
             return shaderc.compile_text(source, stage, "hlsl", _SHIFTS)
-    return _with_slang(source, stage)
+    return with_slang(source, stage)
 
 
-def _with_slang(source: str, stage: str) -> bytes:
+def vulkan_binding(register: str, number: int) -> int:
+    return _SHIFTS[register] + number
+
+
+def with_slang(source: str, stage: str) -> bytes:
     source = re.sub(r"(\w+)\.(Load|Store)3\(", lambda call: f"{call[2].lower()}3({call[1]}, ", source)
     # Coherence means nothing to one workgroup, and would keep a buffer from being passed to those helpers.
     source = _THREE_WORDS + source.replace("globallycoherent RWByte", "RWByte")
@@ -105,5 +109,5 @@ def _with_slang(source: str, stage: str) -> bytes:
 def _vulkan_slot(slot: Slot) -> Slot:
     kind = "uniform_buffer" if slot.register == "b" else slot.kind
     return replace(
-        slot, kind=kind, set=slot.set or 0, binding=(slot.binding or 0) + _SHIFTS[slot.register or "b"]
+        slot, kind=kind, set=slot.set or 0, binding=vulkan_binding(slot.register or "b", slot.binding or 0)
     )
