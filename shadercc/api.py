@@ -91,6 +91,8 @@ class Module:
         try:
             emitted = self._emit(recipe, target, linkage)
         except ShaderError as error:
+            if error.file is None:
+                raise type(error)(error.cause, Place(recipe.file)) from None
             if recipe.language == "spirv" or isinstance(error, OptionError):
                 raise
             place = self._source_places(recipe, target, linkage).get(error.cause, Place(recipe.file))

@@ -171,10 +171,10 @@ def test_any_name_is_safe(gl, target):
             "essl320 cannot express 64-bit floats; use glsl400 or later",
         ),
         (
-            kernel("%x = OpReadClockKHR %int %int_3"),
+            kernel("%x = OpSizeOf %int %at_0"),
             "vkglsl",
-            "%x = OpReadClockKHR",
-            "OpReadClockKHR is not translated",
+            "%x = OpSizeOf",
+            "OpSizeOf is not translated",
         ),
     ],
     ids=["stage", "type", "instruction"],
@@ -186,9 +186,7 @@ def test_a_refusal_says_what_where_and_what_would_do(text, target, line, cause):
 
 
 def test_a_refusal_in_a_binary_names_the_source_line_from_debug_information():
-    text = kernel(
-        "OpLine %file 12 0 %x = OpReadClockKHR %int %int_3", annotations='%file = OpString "water.comp"'
-    )
+    text = kernel("OpLine %file 12 0 %x = OpSizeOf %int %at_0", annotations='%file = OpString "water.comp"')
     binary = shadercc.translate(shadercc.loads(text), "spirv").code
     with pytest.raises(UnsupportedError, match=r"water\.comp:12: error"):
         shadercc.translate(shadercc.loads(binary), "glsl450")

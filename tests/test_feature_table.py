@@ -101,10 +101,14 @@ def takes(module, target, options):
         return False
 
 
-def row(title):
-    stage, extension, declarations, code = ROWS[title]
+def source_of(title):
+    _, extension, declarations, code = ROWS[title]
     head = "#version 460\n" + f"#extension GL_{extension} : require\n" * bool(extension)
-    module = shadercc.loads(f"{head}{declarations}\nvoid main() {{ {code} }}", stage=stage, language="glsl")
+    return f"{head}{declarations}\nvoid main() {{ {code} }}"
+
+
+def row(title):
+    module = shadercc.loads(source_of(title), stage=ROWS[title][0], language="glsl")
     cells = [title]
     for family in FAMILIES:
         options = {"vulkan_version": 1.2, **NEEDED_OPTIONS.get((title, family), {})}

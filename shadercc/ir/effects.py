@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shadercc.ir.nodes import Call, Function, Node, is_place, root, walk
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, RAY_QUERY_OPS, STAGE_OPS, SUBGROUP_OPS, Op
-from shadercc.ir.values import PAYLOAD_STORAGES, Storage, Value, Variable
+from shadercc.ir.values import PAYLOAD_STORAGES, READ_ONLY_STORAGES, Storage, Value, Variable
 
 
 class Shared(Enum):
@@ -43,16 +43,13 @@ _SHARED_STORAGE = {
     Storage.WORKGROUP: Shared.WORKGROUP,
     **dict.fromkeys(PAYLOAD_STORAGES, Shared.STAGE),
 }
-_READ_ONLY = frozenset(
-    {Storage.INPUT, Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST, Storage.SHADER_RECORD}
-)
 HAS_EFFECTS = frozenset({*_FIXED, *_OUTPUTS, *ATOMICS, *RAY_QUERY_OPS, Op.LOAD, Op.STORE, Op.WRITE, Op.CALL})
 
 
 def state_of(place: Value) -> frozenset[State]:
     variable = root(place)
     varying = variable.varying
-    if variable.storage in _READ_ONLY:
+    if variable.storage in READ_ONLY_STORAGES:
         # Tracing may move an invocation to another subgroup, and reporting a hit shortens the ray.
         is_volatile = bool(varying.builtin) and "volatile" in variable.qualifiers
         return _INVOCATIONS if is_volatile or varying.builtin in ("HelperInvocation", "RayTmaxKHR") else _NONE
@@ -81,7 +78,7 @@ class EffectsOf:
         op = node.op
         if op is Op.LOAD or op is Op.READ:
             reads, variable = state_of(node.args[0]), root(node.args[0])
-            is_volatile = "volatile" in variable.qualifiers and variable.storage not in _READ_ONLY
+            is_volatile = "volatile" in variable.qualifiers and variable.storage not in READ_ONLY_STORAGES
             return Effects(reads, (reads if is_volatile else _NONE) | _outputs(node))
         if op is Op.STORE or op is Op.WRITE or op in ATOMICS:
             return Effects(writes=state_of(node.args[0]) | _outputs(node))

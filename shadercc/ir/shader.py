@@ -68,6 +68,7 @@ class Shader:
     functions: list[Function] = field(default_factory=list)
     globals: list[Variable] = field(default_factory=list)
     resources: list[Resource] = field(default_factory=list)  # all that the module declares, used or not
+    origins: dict[int, Instruction] = field(default_factory=dict)  # of those resources, by id
     colours: int = 0  # the most render targets that any variant of its program writes
     # The first slot of each resource, used or not. True stands for a combined one's sampler.
     reserved: dict[tuple[Resource, bool], Slot] = field(default_factory=dict)
@@ -107,6 +108,9 @@ class Shader:
             if variable.supplies == supplies and variable.resource is resource:
                 return variable
         return self.add(Variable(type, Storage.HOST, supplies=supplies, resource=resource))
+
+    def origin_of(self, resource: Resource) -> Instruction | None:
+        return self.entry.origin if resource.is_foreign else self.origins.get(resource.id)
 
     def note(self, feature: Feature, origin: Instruction | None) -> None:
         self.features.setdefault(feature, origin)

@@ -26,14 +26,15 @@ class Type:
     """`kind`, `width` and `scalar` describe the components of a scalar, vector or matrix.
 
     `count` and `element` describe the parts of a composite; any other type is its own one part.
+    `scalars` counts through all levels, with one element for an array of run-time length.
     """
 
-    __slots__ = ("__weakref__", "count", "element", "kind", "scalar", "width")
+    __slots__ = ("__weakref__", "count", "element", "kind", "scalar", "scalars", "width")
 
     def __init__(self, kind: Kind = Kind.OTHER, width: int = 0) -> None:
         self.kind = kind
         self.width = width
-        self.count = 1
+        self.count = self.scalars = 1
         self.element: Type = self
         self.scalar: Type = self
 
@@ -69,6 +70,7 @@ class _Numbers(Type):
         self.element = element
         self.count = count
         self.scalar = element.scalar
+        self.scalars = count * element.scalars
 
 
 class Vector(_Numbers):
@@ -115,6 +117,7 @@ class Array(Type):
         self.element = element
         self.count = count
         self.specialised = specialised
+        self.scalars = (count or 1) * element.scalars
 
     def with_element(self, element: Type) -> "Array":
         return array(element, self.count, self.specialised)
@@ -182,6 +185,7 @@ class Struct(Type):
         self.name = name
         self.members = members
         self.count = len(members)
+        self.scalars = sum([each.type.scalars for each in members]) or 1
 
     def part(self, index: int) -> Type:
         return self.members[index].type

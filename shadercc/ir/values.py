@@ -135,6 +135,9 @@ PAYLOAD_STORAGES = frozenset(
     {Storage.TASK_PAYLOAD, Storage.RAY_PAYLOAD, Storage.INCOMING_RAY_PAYLOAD}
     | {Storage.CALLABLE_DATA, Storage.INCOMING_CALLABLE_DATA, Storage.HIT_ATTRIBUTE}
 )
+READ_ONLY_STORAGES = frozenset(
+    {Storage.INPUT, Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST, Storage.SHADER_RECORD}
+)
 # Another stage may expect these, even where this one does not use them.
 INTERFACE_STORAGES = PAYLOAD_STORAGES - {Storage.RAY_PAYLOAD, Storage.CALLABLE_DATA} | {
     Storage.INPUT,

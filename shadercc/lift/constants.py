@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import VOID
+from shadercc.ir.types import BOOL, VOID, Foreign, Scalar
 from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
 from shadercc.lift.frame import Frame
 from shadercc.lift.operations import OPERATIONS
@@ -27,12 +27,21 @@ def lift_constant(declarations: "Declarations", instruction: Instruction) -> Val
     if form in _COMPOSITES:
         return _computed(declarations, instruction.changed(CORE.by_name[_COMPOSITES[form]], words))
     if form == "Op":
-        return _computed(declarations, instruction.changed(CORE.by_number[words[0]], words[1:]))
+        operation = instruction.changed(CORE.by_number[words[0]], words[1:])
+        if not operation.entry.has_type:
+            raise instruction.error(f"{operation.name} gives no value, so it cannot be a constant")
+        return _computed(declarations, operation)
     if form not in ("", "True", "False", "Null", "OpUndef"):
         if "Constant" in instruction.name:
             raise instruction.unsupported(f"{instruction.name} is not translated; only 'spirv' keeps it")
         raise instruction.error(f"the result of {instruction.name} is used where it is not a value in scope")
     type = declarations.type(instruction.type_id, instruction)
+    if (
+        type is VOID
+        or (form in ("True", "False") and type is not BOOL)
+        or not (form or isinstance(type, Scalar | Foreign))
+    ):
+        raise instruction.error(f"{instruction.name} cannot give {type}")
     value = zero(type) if form else from_bits(type, join_words(words) % (1 << type.width))
     if form == "True":
         value = from_bits(type, 1)
@@ -44,6 +53,8 @@ def lift_constant(declarations: "Declarations", instruction: Instruction) -> Val
 
 class _ConstantFrame(Frame):
     """Runs an operation on constants, each of which `view` may replace."""
+
+    is_constant = True
 
     def __init__(self, declarations: "Declarations", view: Callable[[Value], Value]) -> None:
         super().__init__(declarations, [])
@@ -66,6 +77,8 @@ def _computed(declarations: "Declarations", instruction: Instruction) -> Value:
     default = _ConstantFrame(declarations, default_of).run(instruction, OPERATIONS)
     if not isinstance(default, Constant):
         raise instruction.unsupported(f"{instruction.name} is not translated in a constant")
+    if default.type is not declarations.type(instruction.type_id, instruction):
+        raise instruction.error(f"the result type of {instruction.name} must be {default.type}")
     if not open_operands:
         return default
     frame = _ConstantFrame(declarations, lambda value: value)

@@ -16,8 +16,8 @@ from shadercc.lift.frame import Frame, Handlers
 from shadercc.lift.graph import BasicBlock
 from shadercc.lift.index import Index
 from shadercc.lift.pointers import free_indices
+from shadercc.spirv.limits import MAX_NESTING
 
-MAX_NESTING = 1023  # SPIR-V's own limit
 _MOST_ELSE_LEVELS = 16
 
 
@@ -38,27 +38,27 @@ class ControlFlow:
         self._handlers = handlers
         self._ways: dict[int, _Way] = {}
         self._lifted: set[int] = set()
-        self._depth = 0
 
     def lift(self) -> None:
         self._run(next(iter(self._blocks)))
 
     def _run(self, label: int | None) -> None:
         """Lifts blocks one after another, until control leaves the current construct."""
-        self._depth += 1
+        declarations = self._frame.declarations
+        declarations.nesting += 1
         while label is not None:
             block = self._blocks[label]
             if label in self._lifted:
                 raise block.label.error(
                     "control flow is not structured: this block is entered from two constructs"
                 )
-            if self._depth > 2 * MAX_NESTING:
-                raise block.label.error(f"control flow is nested more than {MAX_NESTING} deep")
+            if declarations.nesting > 2 * MAX_NESTING:
+                raise block.label.error(f"control flow and calls are nested more than {MAX_NESTING} deep")
             self._lifted.add(label)
             label = (
                 self._loop(block) if block.is_loop else self._block(block, [*block.joins, *block.declared])
             )
-        self._depth -= 1
+        declarations.nesting -= 1
 
     def _block(self, block: BasicBlock, joins: Sequence[int]) -> int | None:
         """Like each method that lifts a branch, returns the block to go on with, if any."""
@@ -217,6 +217,7 @@ class ControlFlow:
             variable = self._phi_variable(phi.id)
             if incoming != phi.id and definition.name != "OpUndef":
                 value = _known_on_edge(source, label, incoming, frame.index) or frame.value(incoming)
+                frame.require(value.type, variable.type, "each value")
                 copies.append((definition.position, variable, value))
         # In the order of computation, each value can be printed inside its store.
         for _, variable, value in sorted(copies, key=lambda copy: copy[0]):
@@ -243,7 +244,7 @@ def _known_on_edge(source: BasicBlock, label: int, id: int, index: Index) -> Val
     if source.terminator.name != "OpBranchConditional" or len(set(source.successors)) == 1:
         return None
     condition, holds = source.terminator.words[0], label == source.successors[0]
-    test = index.definitions[condition]
+    test = index.definition(condition, source.terminator)
     if test.name == "OpLogicalNot" and test.words[0] == id:
         return constant(BOOL, not holds)
     return constant(BOOL, holds) if condition == id else None

@@ -10,8 +10,11 @@ from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Strid
 from shadercc.ir.values import RESOURCE_STORAGES, Constant, Resource, SpecConstant, Storage, Value, Variable
 from shadercc.lift.constants import lift_constant
 from shadercc.lift.index import Decorations, Index
+from shadercc.lift.patterns import fit
+from shadercc.lift.sizes import Sizes
 from shadercc.lift.varyings import fit_to_stage, number, varying_of
 from shadercc.spirv.grammar import name_of
+from shadercc.spirv.limits import MAX_CONSTANT_DEPTH, MAX_DESCRIPTORS, MAX_INTERFACE_SCALARS
 from shadercc.spirv.module import Instruction
 
 _Lifted = TypeVar("_Lifted")
@@ -58,6 +61,9 @@ class Declarations:
         self.constants: dict[int, Value] = {}
         self.variables: dict[int, Variable] = {}
         self.added: list[Variable] = []  # globals that the module does not have as such
+        self.sizes = Sizes()
+        self.fitting: set[tuple[object, ...]] = set()  # instructions with their types, once checked
+        self.nesting = 0  # of what is being lifted
         self._memories: dict[int, Variable] = {}
         self._unfinished: set[int] = set()
 
@@ -123,6 +129,8 @@ class Declarations:
         definition = self.index.definition(id, user)
         if id in self._unfinished:
             raise definition.error(f"{definition.name} depends on itself")
+        if len(self._unfinished) > MAX_CONSTANT_DEPTH:
+            raise user.error(f"types and constants depend on each other more than {MAX_CONSTANT_DEPTH} deep")
         self._unfinished.add(id)
         lifted[id] = lift(definition)
         self._unfinished.remove(id)
@@ -147,20 +155,22 @@ class Declarations:
             case "OpTypeVector" | "OpTypeMatrix":
                 return self._numbers(instruction)
             case "OpTypeArray":
-                return self._array(instruction)
+                return self.sizes.check_type(self._array(instruction), instruction)
             case "OpTypeRuntimeArray":
-                return types.array(self.type(words[0], instruction), 0)
+                return self.sizes.check_type(types.array(self._part(words[0], instruction), 0), instruction)
             case "OpTypeStruct":
                 members = tuple(self._member(instruction, position) for position in range(len(words)))
-                return types.Struct(self.index.name(instruction.id), members)
+                return self.sizes.check_type(
+                    types.Struct(self.index.name(instruction.id), members), instruction
+                )
             case "OpTypeImage":
                 return self._image(instruction)
             case "OpTypeSampledImage":
                 image = self.type(words[0], instruction)
+                if not isinstance(image, types.Image | Foreign):
+                    raise instruction.error(f"OpTypeSampledImage needs an image, not {image}")
                 return (
-                    types.image(image.form._replace(combined=True))
-                    if isinstance(image, types.Image)
-                    else image
+                    image if isinstance(image, Foreign) else types.image(image.form._replace(combined=True))
                 )
             case "OpTypeSampler":
                 return types.SAMPLER
@@ -179,18 +189,25 @@ class Declarations:
         if isinstance(element, Foreign) or count > 4:
             return Foreign(f"vector of {count} {element}", element.width * count)
         is_vector = instruction.name == "OpTypeVector"
-        if count < 2 or not isinstance(element, types.Scalar if is_vector else types.Vector):
+        is_column = isinstance(element, types.Vector) and element.kind is Kind.FLOAT
+        if count < 2 or not (isinstance(element, types.Scalar) if is_vector else is_column):
             raise instruction.error(f"{instruction.name} cannot be made of {count} of {element}")
         return types.vector(element, count) if is_vector else types.matrix(element, count)
 
-    def _array(self, instruction: Instruction) -> Type:
+    def _part(self, id: int, user: Instruction) -> Type:
+        type = self.type(id, user)
+        if type is types.VOID:
+            raise user.error(f"{user.name} cannot hold void")
+        return type
+
+    def _array(self, instruction: Instruction) -> types.Array:
         element, length = (
-            self.type(instruction.words[0], instruction),
+            self._part(instruction.words[0], instruction),
             self.constant(instruction.words[1], instruction),
         )
         specialised = length if isinstance(length, SpecConstant) else None
         default = specialised.default if specialised else length
-        if not isinstance(default, Constant) or not default.type.is_integer or default.integer < 1:
+        if not isinstance(default, Constant) or not fit("int", (default.type,)) or default.integer < 1:
             raise instruction.error("the length of an array must be a positive integer constant")
         return types.array(element, default.integer, specialised)
 
@@ -198,7 +215,7 @@ class Declarations:
         id, decorations = struct.words[position], self.index.decorations((struct.id, position))
         return Member(
             self.index.name((struct.id, position)),
-            self.type(id, struct),
+            self._part(id, struct),
             number(decorations, "Offset"),
             self._strides(id, decorations),
             "RelaxedPrecision" in decorations,
@@ -234,6 +251,14 @@ class Declarations:
             storage=sampled == 2 and dimension_name != "SubpassData",
             format=name_of("ImageFormat", format) if format and sampled == 2 else "",
         )
+        if form.component is types.VOID or isinstance(form.component, Foreign):
+            return Foreign(f"image of {form.component}")
+        if not fit("number", (form.component,)):
+            raise instruction.error(f"an image cannot have components of {form.component}")
+        if (form.multisampled and form.dimension not in (Dimension.D2, Dimension.SUBPASS)) or (
+            form.arrayed and form.dimension in (Dimension.D3, Dimension.BUFFER)
+        ):
+            raise instruction.error(f"a {dimension_name} image cannot be arrayed or multisampled like this")
         return types.image(form)
 
     def _variable(self, instruction: Instruction) -> Variable:
@@ -247,6 +272,8 @@ class Declarations:
             )
             raise instruction.unsupported(f"{what} is not translated; only 'spirv' keeps it")
         type = self.pointee(instruction.type_id, instruction)
+        if type is types.VOID:
+            raise instruction.error("a global variable cannot hold void")
         block = self._block_decorations(instruction)
         if "BufferBlock" in block:
             storage = Storage.STORAGE_BUFFER
@@ -259,6 +286,9 @@ class Declarations:
         variable.qualifiers = _qualifiers(decorations) | _shared_qualifiers(types.innermost(type))
         if len(instruction.words) > 1:
             variable.initializer = self.constant(instruction.words[1], instruction)
+            if variable.initializer.type is not type:
+                raise instruction.error(f"a variable of {type} cannot start as {variable.initializer.type}")
+        _check_size(variable, instruction)
         if storage in RESOURCE_STORAGES:
             slot = (number(decorations, name) or 0 for name in ("DescriptorSet", "Binding"))
             attachment = number(decorations, "InputAttachmentIndex")
@@ -281,6 +311,15 @@ class Declarations:
     def _block_decorations(self, variable: Instruction) -> Decorations:
         pointee = self.index.definitions[variable.type_id].words[1]
         return self.index.decorations(self._arrays(pointee)[-1].id)
+
+
+def _check_size(variable: Variable, origin: Instruction) -> None:
+    """Targets take these apart, or give each part a number."""
+    if variable.is_descriptor_array and types.element_count(variable.type) > MAX_DESCRIPTORS:
+        raise origin.error(f"an array cannot have more than {MAX_DESCRIPTORS:,} descriptors")
+    is_interface = variable.storage in (Storage.INPUT, Storage.OUTPUT, Storage.PUSH_CONSTANTS)
+    if is_interface and variable.type.scalars > MAX_INTERFACE_SCALARS:
+        raise origin.error(f"this {variable.storage} variable has over {MAX_INTERFACE_SCALARS:,} scalars")
 
 
 def _qualifiers(decorations: Decorations) -> frozenset[str]:

@@ -12,11 +12,14 @@ from shadercc.ir.values import (
     Storage,
     Value,
     constant,
+    zero,
 )
 from shadercc.lift.declarations import Declarations
 from shadercc.lift.functions import Functions
+from shadercc.lift.global_rules import check_globals
 from shadercc.lift.index import EntryPoint, Index
 from shadercc.lift.modes import modes_of, note_features, primitives_of
+from shadercc.lift.patterns import fit
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.operands import ID_KINDS, Context
@@ -33,6 +36,7 @@ def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
         index.refuse_strange_decoration(id)
     _finish(declarations, set(declarations.variables))
     prune(shader)
+    check_globals(shader)
     blocks = [each for each in shader.variables(Storage.WORKGROUP) if declarations.is_block(each)]
     if len(blocks) > 1:
         cause = "blocks of shared memory lie over each other, which is not translated; only 'spirv' keeps it"
@@ -57,12 +61,17 @@ def _begin(index: Index, entry: EntryPoint) -> Declarations:
         if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:
             declarations.variable(id, entry.instruction)
     if shader.stage in WORKGROUP_STAGES:
-        shader.workgroup_size = _workgroup_size(declarations, entry, modes)
+        size = shader.workgroup_size = _workgroup_size(declarations, entry, modes)
+        if len(size) != 3 or not all(
+            fit("int:32", (each.type,)) and each is not zero(each.type) for each in size
+        ):
+            raise entry.instruction.error("the size of a workgroup must be three positive 32-bit integers")
     return declarations
 
 
 def _finish(declarations: Declarations, used: set[int]) -> None:
     shader = declarations.shader
+    shader.origins = declarations.index.globals
     for id, instruction in declarations.index.globals.items():
         storage = declarations.storage(instruction)
         if storage and (id in used or storage in RESOURCE_STORAGES):
@@ -73,7 +82,7 @@ def _finish(declarations: Declarations, used: set[int]) -> None:
                 shader.shader_record = variable.type
         elif "SpecId" in declarations.index.decorations(id):
             value = declarations.constant(id, instruction)
-            if isinstance(value, SpecConstant):
+            if isinstance(value, SpecConstant) and value.id is not None:
                 shader.spec_constants.append(value)
     shader.globals += declarations.added
 

@@ -4,9 +4,10 @@ from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Printf
 from shadercc.ir.ops import Op
 from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Vector
-from shadercc.ir.values import Value
+from shadercc.ir.values import Storage, Value
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.operations import bit_position, integer, plain
+from shadercc.lift.signatures import EXTENDED_SIGNATURES
 from shadercc.spirv.grammar import extended_set
 from shadercc.spirv.module import Instruction
 
@@ -19,14 +20,18 @@ def _with_output(op: Op) -> Handler:
 
     def lift(frame: Frame, instruction: Instruction) -> Value:
         value = frame.value(instruction.words[_FIRST])
+        frame.require_like(value.type, "float[n]", "the operand")
         output_type = value.type if op is Op.MODF else value.type.with_scalar(INT)
         first, second = frame.with_output(op, value.type, output_type, value)
         if len(instruction.words) == _FIRST + 1:
             pair = frame.result_type()
             return frame.construct(pair, [first, frame.convert(second, pair.part(1).scalar)])
         pointer = frame.pointer(instruction.words[-1])
+        frame.require_like(
+            pointer.type, f"{'float' if op is Op.MODF else 'int'}[{value.type.count}]", "the output"
+        )
         second = frame.convert(second, pointer.type.scalar)
-        frame.store(frame.place(pointer), second)
+        frame.store(frame.place(frame.writable(pointer)), second)
         return first
 
     return lift
@@ -59,6 +64,10 @@ def _interpolate(op: Op) -> Handler:
         component = FLOAT if op is Op.INTERPOLATE_AT_OFFSET else INT
         args = [frame.convert(each, component) for each in frame.operands(_FIRST + 1)]
         pointer = frame.pointer(instruction.words[_FIRST])
+        if pointer.root.storage is not Storage.INPUT:
+            raise instruction.error(
+                "only an input can be interpolated; run spirv-opt --legalize-hlsl on HLSL"
+            )
         whole = pointer._replace(path=pointer.path[:-1])
         if pointer.path and isinstance(whole.type, Vector):  # targets interpolate whole vectors only
             return frame.extract(frame.emit(op, whole.type, frame.place(whole), *args), pointer.path[-1])
@@ -151,18 +160,28 @@ GLSL_STD_450: dict[str, Handler] = {
 }
 
 
+def _printf(frame: Frame, instruction: Instruction) -> None:
+    if len(instruction.words) == _FIRST:
+        raise instruction.error("a debug printf lacks its format")
+    text = frame.index.string(instruction.words[_FIRST], instruction, "OpString")
+    args = frame.operands(_FIRST + 1)
+    for each in args:
+        frame.require_like(each.type, "T[n]", "a printed value")
+    frame.add(Printf(VOID, Op.PRINTF, args, instruction, format=text))
+
+
 def _extended(frame: Frame, instruction: Instruction) -> Value | None:
-    set_name = frame.index.definition(instruction.words[0], instruction).string(0)
+    set_name = frame.index.string(instruction.words[0], instruction, "OpExtInstImport")
     if set_name == "NonSemantic.DebugPrintf":
         frame.shader.note(Feature.PRINTF, instruction)
-        text = frame.index.definition(instruction.words[_FIRST], instruction).string(0)
-        frame.add(Printf(VOID, Op.PRINTF, frame.operands(_FIRST + 1), instruction, format=text))
+        _printf(frame, instruction)
     if set_name.startswith(_DEBUG_SETS):
         return None
     entry = extended_set(set_name).by_number.get(instruction.words[1])
     name = entry.name if entry else str(instruction.words[1])
     if set_name != "GLSL.std.450" or name not in GLSL_STD_450:
         raise instruction.unsupported(f"{name} of {set_name} is not translated; only 'spirv' keeps it")
+    frame.check_types(name, EXTENDED_SIGNATURES[name], instruction.words[_FIRST:])
     return GLSL_STD_450[name](frame, instruction)
 
 

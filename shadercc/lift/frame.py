@@ -1,6 +1,6 @@
 """What the ids of one function stand for while it is lifted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadercc.ir.builder import Builder, part_type
@@ -10,6 +10,7 @@ from shadercc.ir.types import (
     INT,
     UINT64,
     UVEC2,
+    VOID,
     Array,
     Foreign,
     Image,
@@ -17,12 +18,15 @@ from shadercc.ir.types import (
     Matrix,
     Opaque,
     Sampler,
+    Scalar,
     Strides,
     Struct,
     Type,
     contained,
 )
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Value, Variable, constant, zero
+from shadercc.lift.patterns import fit
+from shadercc.lift.signatures import PAIRS, SIGNATURES
 from shadercc.spirv.module import Instruction
 
 if TYPE_CHECKING:
@@ -51,6 +55,7 @@ class Pointer(NamedTuple):
 
 class Frame(Builder):
     origin: Instruction
+    is_constant = False  # so it can have no variables
 
     def __init__(self, declarations: "Declarations", block: Block) -> None:
         super().__init__(declarations.shader, block)
@@ -60,6 +65,7 @@ class Frame(Builder):
         self.pointers: dict[int, Pointer] = {}
         self.phis: dict[int, Variable] = {}
         self.pointer_phis: dict[int, tuple[Pointer, dict[int, Variable]]] = {}  # with its indices by position
+        self.returns: Type = VOID
         self._plain_types: dict[int, Type] = {}
 
     def run(self, instruction: Instruction, handlers: Handlers) -> Value | None:
@@ -67,14 +73,55 @@ class Frame(Builder):
         handler = handlers.get(instruction.name)
         if handler is None:
             raise instruction.unsupported(f"{instruction.name} is not translated; only 'spirv' keeps it")
+        if instruction.name in SIGNATURES:
+            self.check_types(instruction.name, SIGNATURES[instruction.name], instruction.words)
         return handler(self, instruction)
+
+    def check_types(self, name: str, signature: str, ids: Sequence[int]) -> None:
+        instruction, declarations = self.origin, self.declarations
+        key = (name, instruction.type_id, *map(self.index.type_ids.get, ids))
+        if key in declarations.fitting:
+            return
+        results = [self.result_type()] if instruction.entry.has_type else []
+        parts = (
+            [each.type for each in results[0].members]
+            if name in PAIRS and isinstance(results[0], Struct)
+            else results
+        )
+        patterns = signature.split()[len(parts) :]
+        operands = [self.declared_type(id) for id, each in zip(ids, patterns, strict=False) if each != "_"]
+        if len(parts) != len(results) + (name in PAIRS) or not fit(signature, (*parts, *operands)):
+            given, taken = (" and ".join(map(str, each)) for each in (results, operands))
+            raise instruction.error(
+                f"{name} cannot give {given}{taken and ' from '}{taken}"
+                if given
+                else f"{name} cannot take {taken}"
+            )
+        declarations.fitting.add(key)
+
+    def declared_type(self, id: int) -> Type:
+        definition = self.index.definition(id, self.origin)
+        if not definition.type_id:
+            raise self.origin.error(f"{self.origin.name} needs a value, not the result of {definition.name}")
+        return self.type(definition.type_id)
+
+    def require(self, found: Type, wanted: Type, what: str) -> None:
+        if found is not wanted:
+            raise self.origin.error(f"{what} of {self.origin.name} must be {wanted}, not {found}")
+
+    def require_like(self, found: Type, pattern: str, what: str) -> None:
+        if not fit(pattern, (found,)):
+            raise self.origin.error(f"{what} of {self.origin.name} cannot be {found}")
 
     def lift(self, instruction: Instruction, handlers: Handlers) -> None:
         start = len(self.block)
         value = self.run(instruction, handlers)
         if value is None or not instruction.id:
             return
-        self.values[instruction.id] = value
+        if value.type is not self._plain_types.get(instruction.type_id):
+            self._check_result(value)
+        if value.type is not VOID:
+            self.values[instruction.id] = value
         decorations = self.index.decorations(instruction.id)
         if decorations:
             self.index.refuse_strange_decoration(instruction.id)
@@ -83,6 +130,10 @@ class Frame(Builder):
             node.name = self.index.name(instruction.id)
             node.relaxed |= "RelaxedPrecision" in decorations
             node.precise = "NoContraction" in decorations and node.type.kind is Kind.FLOAT
+
+    def _check_result(self, value: Value) -> None:
+        if self.origin.name != "OpConvertUToAccelerationStructureKHR":  # which stays an address
+            self.require(self.result_type(), value.type, "the result type")
 
     def type(self, id: int) -> Type:
         """The type of a value or a local variable."""
@@ -94,6 +145,8 @@ class Frame(Builder):
         for each in contained(type):
             if isinstance(each, Foreign):
                 raise self.origin.unsupported(f"the type {each} is not translated; only 'spirv' keeps it")
+            if isinstance(each, Array) and not each.count:
+                raise self.origin.error(f"{self.origin.name} cannot hold an array of no fixed length")
             if isinstance(each, Image | Sampler | Opaque):
                 cause = "images and samplers cannot be copied or chosen between at run time"
                 raise self.origin.unsupported(f"{cause}; run spirv-opt --legalize-hlsl on the module first")
@@ -126,6 +179,7 @@ class Frame(Builder):
 
     def number(self, id: int, what: str) -> int:
         value = self.value(id)
+        self.require_like(value.type, "int", what)
         if not isinstance(value, Constant):
             raise self.origin.unsupported(f"{what} must be a constant; fix it with the option 'constants'")
         return value.bits
@@ -182,7 +236,7 @@ class Frame(Builder):
         if id not in self.pointers:
             if self.is_address(id):
                 return self.at_address(self.value(id), self.index.definitions[id].type_id)
-            if id not in self.index.globals:
+            if id not in self.index.globals or not self.is_pointer(id):
                 raise self.origin.error(f"an operand of {self.origin.name} is not a pointer that is in scope")
             variable = self.declarations.variable(id, self.origin)
             for each in contained(variable.type):
@@ -190,6 +244,17 @@ class Frame(Builder):
                     self.plain(each)
             self.pointers[id] = Pointer(variable)
         return self.pointers[id]
+
+    def whole(self, id: int, *storages: Storage) -> Variable:
+        pointer = self.pointer(id)
+        if pointer.path or pointer.root.storage not in storages:
+            raise self.origin.error(f"{self.origin.name} needs a whole variable of {storages[0]} storage")
+        return pointer.root
+
+    def writable(self, pointer: Pointer) -> Pointer:
+        if pointer.root.storage in READ_ONLY_STORAGES:
+            raise self.origin.error(f"{self.origin.name} cannot write to {pointer.root.storage} storage")
+        return pointer
 
     def derive(self, pointer: Pointer) -> None:
         """Makes the current instruction's result stand for a pointer."""
@@ -207,6 +272,8 @@ class Frame(Builder):
         """An index as 32 bits. A constant one is clamped, since compilers reject it out of range."""
         if type.element is type and not isinstance(type, Struct):
             raise self.origin.error(f"{self.origin.name} indexes into {type}, which has no parts")
+        if not (isinstance(index.type, Scalar) and index.type.is_integer):
+            raise self.origin.error(f"an index of {self.origin.name} must be an integer, not {index.type}")
         if isinstance(type, Struct) and not (isinstance(index, Constant) and index.bits < type.count):
             raise self.origin.error(f"a member of {type} must be chosen by a constant below {type.count}")
         if not isinstance(index, Constant):

@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 
 from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Function
+from shadercc.ir.types import VOID, Kind
 from shadercc.ir.values import Constant, Parameter, Storage, Value, Variable
 from shadercc.lift.control_flow import ControlFlow
 from shadercc.lift.declarations import Declarations
@@ -26,6 +27,7 @@ from shadercc.lift.stages import STAGES
 from shadercc.lift.subgroups import SUBGROUPS
 from shadercc.lift.synchronisation import SYNCHRONISATION
 from shadercc.lift.tidy import tidy
+from shadercc.spirv.limits import MAX_COPIED
 from shadercc.spirv.module import Instruction
 
 HANDLERS = {**OPERATIONS, **EXTENDED, **MEMORY, **IMAGES, **SYNCHRONISATION, **SUBGROUPS}
@@ -48,9 +50,15 @@ class _Signature:
             name = caller.index.name(parameter.id)
             relaxed = "RelaxedPrecision" in caller.index.decorations(parameter.id)
             if id in given:
+                if caller.declarations.type(
+                    parameter.type_id, parameter
+                ).kind is not Kind.OTHER and not caller.is_address(id):
+                    raise caller.origin.error("this call passes a pointer where the function takes a value")
                 self.pointers[parameter.id] = self._pass_pointer(given[id], name, relaxed)
             else:
-                self.values[parameter.id] = self._pass_value(caller.value(id), name, relaxed)
+                value = caller.value(id)
+                caller.require(value.type, caller.type(parameter.type_id), "an argument")
+                self.values[parameter.id] = self._pass_value(value, name, relaxed)
 
     def _pass_value(self, value: Value, name: str, relaxed: bool = False) -> Value:
         self.parameters.append(Parameter(value.type, name=name, relaxed=relaxed))
@@ -93,12 +101,16 @@ class Functions:
         self._handlers = {**HANDLERS, "OpFunctionCall": self._call}
         self._lifted: dict[Hashable, Function] = {}
         self._unfinished: set[int] = set()
+        self._seen: set[int] = set()
+        self._copied = 0
         self._effects = EffectsOf()
 
     def lift_entry(self, id: int, user: Instruction) -> Function:
         caller = Frame(self._declarations, [])
         caller.origin = user
-        return self._function(caller, id, [])[0]
+        function = self._function(caller, id, [])[0]
+        caller.require(function.result, VOID, "the function's result")
+        return function
 
     def _call(self, frame: Frame, instruction: Instruction) -> Value:
         function, signature = self._function(frame, instruction.words[0], instruction.words[1:])
@@ -122,10 +134,19 @@ class Functions:
         signature = _Signature(caller, declared, arguments)
         key = (id, *signature.key)
         if key not in self._lifted:
+            self._count_copy(id, user)
             self._unfinished.add(id)
             self._lifted[key] = self._lift(index.definitions[id], signature)
             self._unfinished.remove(id)
         return self._lifted[key], signature
+
+    def _count_copy(self, id: int, user: Instruction) -> None:
+        if id in self._seen:
+            self._copied += len(self._declarations.index.functions[id])
+        if self._copied > MAX_COPIED:
+            cause = "functions are copied for each set of resources that they are given"
+            raise user.error(f"{cause}, and that takes more than {MAX_COPIED:,} instructions")
+        self._seen.add(id)
 
     def _lift(self, definition: Instruction, signature: _Signature) -> Function:
         index, shader = self._declarations.index, self._declarations.shader
@@ -135,7 +156,7 @@ class Functions:
         frame = Frame(self._declarations, function.body)
         frame.origin, frame.folding = definition, self._folding
         frame.values, frame.pointers = signature.values, signature.pointers
-        function.result = frame.result_type()
+        function.result = frame.returns = frame.result_type()
         ControlFlow(frame, basic_blocks(index, definition), self._handlers).lift()
         references = [each for each in function.parameters if isinstance(each, Variable)]
         written = self._effects.summarise(function).writes if references else frozenset()

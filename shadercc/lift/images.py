@@ -4,9 +4,24 @@ from collections.abc import Sequence
 
 from shadercc.ir.nodes import Role
 from shadercc.ir.ops import Op
-from shadercc.ir.types import FLOAT, INT, VOID, Array, Dimension, Image, ImageForm, Kind, Type, array, vector
+from shadercc.ir.types import (
+    FLOAT,
+    INT,
+    SAMPLER,
+    VOID,
+    Array,
+    Dimension,
+    Image,
+    ImageForm,
+    Kind,
+    Struct,
+    Type,
+    array,
+    vector,
+)
 from shadercc.ir.values import Value, zero
 from shadercc.lift.frame import Frame, Handler, Pointer
+from shadercc.lift.image_rules import fault_in
 from shadercc.lift.memory import note_access
 from shadercc.spirv.grammar import enumerants
 from shadercc.spirv.module import Instruction
@@ -34,14 +49,16 @@ def _form(frame: Frame, image: Pointer) -> ImageForm:
 
 def _as_32_bits(frame: Frame, value: Value) -> Value:
     """Floats as float, and integers as int."""
-    if isinstance(value.type, Array):
+    if isinstance(value.type, Array) and value.type.count == 4:
         offsets = [_as_32_bits(frame, each) for each in frame.components(value)]
         return frame.construct(array(offsets[0].type, len(offsets)), offsets)
+    frame.require_like(value.type, "number[n]", "an operand")
     return frame.convert(value, FLOAT if value.type.kind is Kind.FLOAT else INT)
 
 
 def coordinates(frame: Frame, form: ImageForm, value: Value, projective: bool = False) -> dict[Role, Value]:
     """Takes SPIR-V's coordinate apart. It may have more components than it needs."""
+    frame.require_like(value.type, "number[n]", "the coordinate")
     count = form.coordinate_count
     # A storage cube array counts faces and layers together, in its third coordinate.
     has_layer = form.arrayed and not (form.storage and form.dimension is Dimension.CUBE)
@@ -71,10 +88,23 @@ def _optional_operands(frame: Frame, image: Pointer, words: Sequence[int]) -> di
 
 
 def emit_image(frame: Frame, op: Op, type: Type, image: Pointer, operands: dict[Role, Value]) -> Value:
+    if fault := fault_in(op, _form(frame, image), image.sampler is not None, operands):
+        raise frame.origin.error(f"{frame.origin.name} {fault}")
     handles = {Role.IMAGE: frame.place(image)}
     if image.sampler and op in (Op.SAMPLE, Op.GATHER, Op.QUERY_LOD):
         handles[Role.SAMPLER] = frame.place(image.sampler._replace(nonuniform=image.nonuniform))
     return frame.image(op, type, handles | operands)
+
+
+def _texel_type(frame: Frame, form: ImageForm, sparse: bool) -> Type:
+    type = frame.result_type()
+    if sparse:
+        if not isinstance(type, Struct) or type.count != 2:
+            raise frame.origin.error(f"{frame.origin.name} gives a struct of a code and a texel, not {type}")
+        frame.require_like(type.part(0), "int", "the residency code")
+        type = type.part(1)
+    frame.require_like(type, "int[n]" if form.component.is_integer else "float[n]", "the texel")
+    return type
 
 
 def _texel(op: Op, extra: Role | None = None, projective: bool = False, sparse: bool = False) -> Handler:
@@ -88,11 +118,13 @@ def _texel(op: Op, extra: Role | None = None, projective: bool = False, sparse: 
         if extra:
             operands[extra] = _as_32_bits(frame, frame.value(words[2]))
         operands |= _optional_operands(frame, image, words[3 if extra else 2 :])
+        if instruction.name.endswith("ExplicitLod") and not (Role.LOD in operands or Role.DDX in operands):
+            raise instruction.error(f"{instruction.name} needs the operand Lod or Grad")
         if sparse:
             operands[Role.RESIDENCY] = frame.local(INT, "residency")
         is_one_depth = op is Op.SAMPLE and extra is Role.REFERENCE
         texel = emit_image(frame, op, vector(form.component, 1 if is_one_depth else 4), image, operands)
-        wanted = result.part(1) if sparse else result
+        wanted = _texel_type(frame, form, sparse)
         texel = frame.convert(frame.leading(texel, wanted.count), wanted.scalar)
         if not sparse:
             return texel
@@ -107,7 +139,9 @@ def _write(frame: Frame, instruction: Instruction) -> None:
     image = frame.pointer(image_id)
     form = _form(frame, image)
     operands = coordinates(frame, form, frame.value(coordinate))
-    value = frame.convert(frame.value(texel), form.component)
+    value = frame.value(texel)
+    frame.require_like(value.type, "int[n]" if form.component.is_integer else "float[n]", "the texel")
+    value = frame.convert(value, form.component)
     operands[Role.VALUE] = frame.vector([value, *[zero(form.component)] * (4 - value.type.count)])
     emit_image(frame, Op.WRITE, VOID, image, operands | _optional_operands(frame, image, rest))
 
@@ -118,7 +152,11 @@ def _query(op: Op) -> Handler:
         operands = dict(
             zip([Role.LOD], (_as_32_bits(frame, each) for each in frame.operands(1)), strict=False)
         )
-        answer = emit_image(frame, op, result.with_scalar(INT), frame.pointer(instruction.words[0]), operands)
+        image = frame.pointer(instruction.words[0])
+        form = _form(frame, image)
+        if op is Op.QUERY_SIZE:
+            frame.require(result, vector(result.scalar, form.size_count + form.arrayed), "the result type")
+        answer = emit_image(frame, op, result.with_scalar(INT), image, operands)
         return frame.convert(answer, result.scalar)
 
     return lift
@@ -134,6 +172,8 @@ def _query_lod(frame: Frame, instruction: Instruction) -> Value:
 
 def _sampled_image(frame: Frame, instruction: Instruction) -> None:
     image, sampler = map(frame.pointer, instruction.words)
+    _form(frame, image)
+    frame.require(sampler.type, SAMPLER, "the sampler")
     frame.derive(image._replace(sampler=sampler, nonuniform=image.nonuniform or sampler.nonuniform))
 
 

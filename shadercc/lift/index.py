@@ -73,6 +73,8 @@ class Index:
             if instruction.id and self.definitions.setdefault(instruction.id, instruction) is not instruction:
                 raise instruction.error(f"%{instruction.id} is defined twice")
             if instruction.name == "OpFunction":
+                if body is not None:
+                    raise instruction.error("a function begins inside another: OpFunctionEnd is missing")
                 body = self.functions[instruction.id] = []
             elif instruction.name == "OpFunctionEnd":
                 body = None
@@ -84,6 +86,7 @@ class Index:
                 self._annotate(instruction)
         if body is not None:
             raise module.instructions[-1].error("the module ends inside a function: OpFunctionEnd is missing")
+        self.type_ids = {id: each.type_id for id, each in self.definitions.items()}
 
     def _annotate(self, instruction: Instruction) -> None:
         words = instruction.words
@@ -134,6 +137,12 @@ class Index:
         if id not in self.definitions:
             raise user.error(f"{user.name} uses %{id}, which is never defined")
         return self.definitions[id]
+
+    def string(self, id: int, user: Instruction, definer: str) -> str:
+        definition = self.definition(id, user)
+        if definition.name != definer:
+            raise user.error(f"{user.name} needs the result of {definer}, not of {definition.name}")
+        return definition.string(0)
 
     def refuse_strange_decoration(self, id: int) -> None:
         if id in self.strange_decorations:

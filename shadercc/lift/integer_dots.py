@@ -32,6 +32,8 @@ def _dot(left: Kind, right: Kind) -> Handler:
     def lift(frame: Frame, instruction: Instruction) -> Value:
         type = frame.result_type().with_kind(left)
         first, second = map(frame.value, instruction.words[:2])
+        if first.type.count == 1:
+            frame.require_like(first.type, "int:32", "a packed operand")
         pairs = zip(_widened(frame, first, left, type), _widened(frame, second, right, type), strict=True)
         total = reduce(lambda a, b: frame.op(Op.ADD, a, b), (frame.op(Op.MUL, *each) for each in pairs))
         if "AccSat" in instruction.name:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, RAY_QUERY, UINT, array, innermost
+from shadercc.ir.types import INT, RAY_QUERY, UINT, VOID, Array, Struct, array, innermost
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant
 from shadercc.lift.frame import Frame, Handler, Pointer
-from shadercc.spirv.grammar import names_of
+from shadercc.spirv.grammar import name_of, names_of
 from shadercc.spirv.module import Instruction
 
 _MOST_VERTICES = 32
@@ -28,6 +28,10 @@ def note_access(variable: Variable, flags: Sequence[str]) -> None:
 
 
 def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
+    if pointer.root.type is VOID:
+        raise frame.origin.error(f"{frame.origin.name} cannot use a variable of void")
+    if pointer.texel:
+        raise frame.origin.error(f"{frame.origin.name} cannot use a pointer to a texel; only atomics can")
     if operands:
         note_access(pointer.root, flags := names_of("MemoryAccess", operands[0]))
         if "Aligned" in flags:
@@ -36,13 +40,15 @@ def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
 
 
 def _store_to(frame: Frame, id: int, value: Value, operands: Sequence[int]) -> None:
-    place = _accessed(frame, frame.pointer(id), operands)
+    place = _accessed(frame, frame.writable(frame.pointer(id)), operands)
     if place.type is not value.type:
         raise frame.origin.error(f"{frame.origin.name} cannot put {value.type} in a variable of {place.type}")
     frame.store(place, value)
 
 
 def _variable(frame: Frame, instruction: Instruction) -> None:
+    if name_of("StorageClass", instruction.words[0]) != "Function":
+        raise instruction.error("a variable in a function must have Function storage")
     type = frame.declarations.pointee(instruction.type_id, instruction)
     if innermost(type) is RAY_QUERY:  # as a global, it is never a parameter, which not all targets allow
         query = Variable(type, Storage.PRIVATE, instruction, name=frame.index.name(instruction.id))
@@ -61,7 +67,11 @@ def _access_chain(frame: Frame, instruction: Instruction) -> None:
 
 def _reach_vertex(input: Variable, vertex: Value) -> None:
     """glslang's HLSL gives a vertex's array the length of that array, for the number of vertices."""
-    if isinstance(vertex, Constant) and input.type.count <= vertex.bits < _MOST_VERTICES:
+    if (
+        isinstance(vertex, Constant)
+        and isinstance(input.type, Array)
+        and input.type.count <= vertex.bits < _MOST_VERTICES
+    ):
         input.type = array(input.type.element, vertex.bits + 1)
 
 
@@ -92,7 +102,9 @@ def _store(frame: Frame, instruction: Instruction) -> None:
 
 def _copy_memory(frame: Frame, instruction: Instruction) -> None:
     target, source, *operands = instruction.words
-    _store_to(frame, target, frame.load(_accessed(frame, frame.pointer(source), operands)), operands)
+    pointer = frame.pointer(source)
+    frame.plain(pointer.type)
+    _store_to(frame, target, frame.load(_accessed(frame, pointer, operands)), operands)
 
 
 def _copy_object(frame: Frame, instruction: Instruction) -> Value | None:
@@ -107,6 +119,11 @@ def _copy_object(frame: Frame, instruction: Instruction) -> Value | None:
 def _array_length(frame: Frame, instruction: Instruction) -> Value:
     block = frame.pointer(instruction.words[0])
     member = frame.subscript(block.type, constant(INT, instruction.words[1]))
+    open = part_type(block.type, member)
+    if not isinstance(block.type, Struct) or not isinstance(open, Array) or open.count:
+        raise instruction.error(f"OpArrayLength needs a member of no fixed length, not {open}")
+    if block.root.storage is not Storage.STORAGE_BUFFER:
+        raise instruction.error(f"an array in {block.root.storage} storage has no length to ask for")
     length = frame.emit(Op.ARRAY_LENGTH, UINT, frame.place(block._replace(path=(*block.path, member))))
     return frame.convert(length, frame.result_type())
 

@@ -33,6 +33,7 @@ def _to_integer(frame: Frame, instruction: Instruction) -> Value:
 def _step(frame: Frame, instruction: Instruction) -> None:
     """To another element of the array that the pointer is in."""
     base, count, rest = instruction.words[0], frame.value(instruction.words[1]), instruction.words[2:]
+    frame.require_like(count.type, "int", "the step")
     type_id = frame.index.definition(base, instruction).type_id
     stride = number(frame.index.decorations(type_id), "ArrayStride")
     if isinstance(count, Constant) and count.is_zero:
@@ -97,6 +98,7 @@ def _select(frame: Frame, instruction: Instruction) -> Value | None:
         free_indices(frame, second, first),
         frame.value(condition),
     )
+    frame.require(test.type, BOOL, "the condition")
     path = [
         frame.select(test, ours[at], theirs[at]) if each is not second.path[at] else each
         for at, each in enumerate(first.path)
@@ -107,7 +109,9 @@ def _select(frame: Frame, instruction: Instruction) -> Value | None:
 
 def _equal(frame: Frame, instruction: Instruction) -> Value:
     if frame.is_address(instruction.words[0]):
-        same = frame.emit(Op.ALL, BOOL, frame.test(Op.EQ, *frame.operands()))
+        left, right = frame.operands()
+        frame.require(right.type, left.type, "the second address")
+        same = frame.emit(Op.ALL, BOOL, frame.test(Op.EQ, left, right))
     else:
         first, second = map(frame.pointer, instruction.words)
         pairs = zip(

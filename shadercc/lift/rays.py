@@ -5,9 +5,10 @@ import re
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import RayProperty
 from shadercc.ir.ops import Op
-from shadercc.ir.types import BOOL, UINT, VOID, Kind, with_innermost
+from shadercc.ir.types import ACCELERATION_STRUCTURE, BOOL, RAY_QUERY, UINT, UVEC2, VOID, Kind, with_innermost
 from shadercc.ir.values import Storage, Value, constant
 from shadercc.lift.frame import Frame, Handler
+from shadercc.lift.operations import same_bits
 from shadercc.lift.stages import statement
 from shadercc.spirv.grammar import CORE
 from shadercc.spirv.module import Instruction
@@ -21,7 +22,11 @@ def _numbers(frame: Frame, start: int, end: int | None = None) -> list[Value]:
 
 
 def _scene(frame: Frame, id: int) -> Value:
-    return frame.place(frame.pointer(id)) if frame.is_pointer(id) else frame.value(id)
+    if frame.index.definition(id, frame.origin).name == "OpConvertUToAccelerationStructureKHR":
+        return frame.value(id)
+    pointer = frame.pointer(id)
+    frame.require(pointer.type, ACCELERATION_STRUCTURE, "the scene")
+    return frame.place(pointer)
 
 
 def _payload(frame: Frame, instruction: Instruction, *storages: Storage) -> Value:
@@ -33,7 +38,7 @@ def _payload(frame: Frame, instruction: Instruction, *storages: Storage) -> Valu
         id = next(
             (id for id in ids if declarations.variable(id, instruction).varying.location == location), id
         )
-    return frame.place(frame.pointer(id))
+    return frame.whole(id, *storages)
 
 
 def _trace(frame: Frame, instruction: Instruction) -> Value:
@@ -59,7 +64,9 @@ def _ending_midway(op: Op) -> Handler:
 
 def _query(frame: Frame) -> Value:
     frame.shader.note(Feature.RAY_QUERIES, frame.origin)
-    return frame.place(frame.pointer(frame.origin.words[0]))
+    pointer = frame.pointer(frame.origin.words[0])
+    frame.require(pointer.type, RAY_QUERY, "the query")
+    return frame.place(pointer)
 
 
 def _start(frame: Frame, instruction: Instruction) -> Value:
@@ -86,7 +93,10 @@ def _property(frame: Frame, instruction: Instruction) -> Value:
 
 def _at_address(frame: Frame, instruction: Instruction) -> Value:
     frame.shader.note(Feature.DEVICE_ADDRESSES, instruction)
-    return frame.value(instruction.words[0])
+    address = frame.value(instruction.words[0])
+    frame.require_like(address.type, "int[n]", "the address")
+    same_bits(frame, address.type, UVEC2)
+    return address
 
 
 RAYS: dict[str, Handler] = {

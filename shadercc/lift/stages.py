@@ -3,8 +3,9 @@
 from shadercc.ir.features import Feature
 from shadercc.ir.ops import Op
 from shadercc.ir.types import INT, UVEC2, VOID
-from shadercc.ir.values import Value, constant
+from shadercc.ir.values import Storage, Value, constant
 from shadercc.lift.frame import Frame, Handler
+from shadercc.lift.operations import same_bits
 from shadercc.lift.synchronisation import scope
 from shadercc.spirv.module import Instruction
 
@@ -25,14 +26,21 @@ def _set_mesh_outputs(frame: Frame, _: Instruction) -> Value:
 
 def _emit_mesh_tasks(frame: Frame, instruction: Instruction) -> Value:
     counts = [frame.unsigned(frame.value(id)) for id in instruction.words[:3]]
-    payload = [frame.place(frame.pointer(id)) for id in instruction.words[3:]]
+    payload = [frame.whole(id, Storage.TASK_PAYLOAD) for id in instruction.words[3:]]
     return frame.emit(Op.EMIT_MESH_TASKS, VOID, *counts, *payload)
 
 
 def _clock(frame: Frame, instruction: Instruction) -> Value:
     frame.shader.note(Feature.CLOCK, instruction)
     op = Op.SUBGROUP_CLOCK if scope(frame, instruction.words[0]) == "subgroup" else Op.DEVICE_CLOCK
+    same_bits(frame, UVEC2, frame.result_type())
     return frame.bitcast(frame.emit(op, UVEC2), frame.result_type())
+
+
+def _return(frame: Frame, _: Instruction) -> Value:
+    values = frame.operands()
+    frame.require(values[0].type if values else VOID, frame.returns, "the value")
+    return frame.emit(Op.RETURN, VOID, *values)
 
 
 def statement(op: Op) -> Handler:
@@ -40,8 +48,8 @@ def statement(op: Op) -> Handler:
 
 
 STAGES: dict[str, Handler] = {
-    "OpReturn": statement(Op.RETURN),
-    "OpReturnValue": statement(Op.RETURN),
+    "OpReturn": _return,
+    "OpReturnValue": _return,
     "OpKill": statement(Op.KILL),
     "OpTerminateInvocation": statement(Op.KILL),
     "OpUnreachable": statement(Op.UNREACHABLE),

@@ -95,6 +95,8 @@ def _rotate(frame: Frame, instruction: Instruction) -> Value:
 def _reduce(combine: Op, kind: Kind | None = None) -> Handler:
     def lift(frame: Frame, instruction: Instruction) -> Value:
         value, *cluster = frame.operands(2)
+        if bool(cluster) != (_extent(instruction) == "clustered"):
+            raise instruction.error("a cluster's size goes with ClusteredReduce, and with nothing else")
         args = [frame.as_kind(value, kind or value.type.kind), *map(frame.unsigned, cluster)]
         node = Reduction(
             args[0].type, Op.REDUCE, args, instruction, combine=combine, extent=_extent(instruction)

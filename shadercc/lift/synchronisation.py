@@ -53,7 +53,7 @@ def _atomic(op: Op, kind: Kind | None = None, step: int = 0, negated: bool = Fal
     def lift(frame: Frame, instruction: Instruction) -> Value:
         words = instruction.words
         pointer, visible_to, semantics = (
-            frame.pointer(words[0]),
+            frame.writable(frame.pointer(words[0])),
             scope(frame, words[1]),
             _semantics(frame, words[2]),
         )
@@ -69,6 +69,8 @@ def _atomic(op: Op, kind: Kind | None = None, step: int = 0, negated: bool = Fal
         if _RELEASES.intersection(semantics):
             _fence(frame, "", visible_to, semantics)
         place = texel_place(frame, pointer) if pointer.texel else frame.place(pointer)
+        frame.require_like(place.type, "number[n]", "the memory")
+        frame.require(frame.result_type() if instruction.id else values[0].type, place.type, "the value")
         type = VOID if op is Op.ATOMIC_STORE else place.type.with_kind(kind or place.type.kind)
         result = frame.emit(op, type, place, *values)
         if _ACQUIRES.intersection(semantics):

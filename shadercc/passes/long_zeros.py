@@ -18,6 +18,8 @@ def has_long_zeros(value: Value) -> bool:
         return False
     if value.parts:
         return any(map(has_long_zeros, value.parts))
+    if value.type.scalars > _MOST_ZEROS_TO_LIST**2:
+        return True
     arrays = (each for each in contained(value.type) if isinstance(each, Array))
     return any(each.specialised or element_count(each) > _MOST_ZEROS_TO_LIST for each in arrays)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from shadercc.errors import OptionError, UnsupportedError
-from shadercc.ir.nodes import place_of
+from shadercc.errors import OptionError
+from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Array, Dimension, Image, Sampler
 from shadercc.ir.values import Resource, Slot, Storage
@@ -27,7 +27,7 @@ _METAL = {"texture": (SAMPLERS, TEXTURES, WRITTEN_TEXTURES), "buffer": (UNIFORMS
 def number_for_sdl3(shader: Shader, api: str) -> Slot:
     """`api` is "vulkan", "d3d11", "d3d12" or "metal". Returns the slot of the host values' buffer."""
     if shader.stage not in _SETS:
-        raise UnsupportedError(f"SDL3 has no {shader.stage} shaders", place_of(shader.entry.origin))
+        raise unsupported(shader.entry.origin, f"SDL3 has no {shader.stage} shaders")
     classes = _classes(shader)
     counts = {name: len(members) for name, members in classes.items()}
     counts[UNIFORMS] += bool(shader.variables(Storage.HOST))
@@ -64,7 +64,7 @@ def _bind_variables(shader: Shader) -> None:
             cause = (
                 f"SDL3 has one slot for {variable.resource}, which is used both with and without comparison"
             )
-            raise UnsupportedError(cause, place_of(variable.origin))
+            raise unsupported(variable.origin, cause)
         seen.add(key)
         variable.slot = shader.reserved[key]
 
@@ -86,7 +86,7 @@ def _classes(shader: Shader) -> dict[str, list[list[Resource]]]:
     samplers = [each for each in resources if isinstance(each.type, Sampler)]
     for resource in resources:
         if resource not in samplers:
-            members = classes[_class_of(resource, shader.stage, samplers)]
+            members = classes[_class_of(resource, shader, samplers)]
             alias = next((each for each in members if _are_aliases(each[0], resource)), None)
             members += [] if alias else [[]]
             (alias or members[-1]).append(resource)
@@ -116,14 +116,14 @@ def _goes_with(sampler: Resource, texture: Resource, is_neighbour: bool) -> bool
     return not sampler.uses or any(use.sampler == sampler.slot[:2] for use in texture.uses)
 
 
-def _class_of(resource: Resource, stage: Stage, samplers: list[Resource]) -> str:
-    type = resource.type
+def _class_of(resource: Resource, shader: Shader, samplers: list[Resource]) -> str:
+    type, stage, origin = resource.type, shader.stage, shader.origin_of(resource)
     if resource.extent != 1 or isinstance(type, Array):
-        raise UnsupportedError(f"SDL3 binds no arrays, such as {resource}")
+        raise unsupported(origin, f"SDL3 binds no arrays, such as {resource}")
     if resource.storage is Storage.UNIFORM_BUFFER:
         return UNIFORMS
     if isinstance(type, Image) and type.form.dimension in (Dimension.BUFFER, Dimension.SUBPASS):
-        raise UnsupportedError(f"SDL3 has no texel buffers or subpass inputs, such as {resource}")
+        raise unsupported(origin, f"SDL3 has no texel buffers or subpass inputs, such as {resource}")
     if isinstance(type, Image) and not type.form.storage:
         has_sampler = any(use.sampler for use in resource.uses) or any(
             each.slot == resource.slot for each in samplers
@@ -132,7 +132,7 @@ def _class_of(resource: Resource, stage: Stage, samplers: list[Resource]) -> str
     if resource.is_readonly:
         return TEXTURES if isinstance(type, Image) else BUFFERS
     if stage is not Stage.COMPUTE:
-        raise UnsupportedError(
-            f"SDL3 binds storage to a {stage} shader only for reading; declare {resource} readonly"
+        raise unsupported(
+            origin, f"SDL3 binds storage to a {stage} shader only for reading; declare {resource} readonly"
         )
     return WRITTEN_TEXTURES if isinstance(type, Image) else WRITTEN_BUFFERS

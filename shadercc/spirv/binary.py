@@ -6,6 +6,7 @@ from functools import cache
 
 from shadercc.errors import Place, ShaderError
 from shadercc.spirv.grammar import CORE, Entry
+from shadercc.spirv.limits import MAX_ID_BOUND
 from shadercc.spirv.magic import BYTE_ORDERS, MAGIC
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.operands import ID_KINDS, Context
@@ -48,11 +49,15 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
     major, minor = words[1] >> 16, words[1] >> 8 & 0xFF
     if major != 1 or minor > NEWEST_VERSION:
         raise ShaderError(f"SPIR-V {major}.{minor} is not one of 1.0 to 1.{NEWEST_VERSION}", Place(file))
+    if (bound := words[3]) > MAX_ID_BOUND:
+        raise ShaderError(f"the bound on ids is {bound:,}, and the limit is {MAX_ID_BOUND:,}", Place(file))
     source, context, at = _Binary(file), Context(), _HEADER_WORDS
     fitting: set[object] = set()
     while at < len(words):
         instruction = _read_instruction(words, at, source)
         source.instructions.append(instruction)
+        if instruction.entry.has_result and not 0 < instruction.id < bound:
+            raise instruction.error(f"the id {instruction.id} is not above 0 and below the bound, {bound}")
         if len(instruction.words) not in _plain_lengths(instruction.entry):
             rest = instruction.entry, instruction.words[_FREE_WORDS.get(instruction.name, 0) :]
             if rest not in fitting:
@@ -60,7 +65,7 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
                 fitting.update([rest] if instruction.name in _FREE_WORDS else ())
         context.record(instruction)
         at += words[at] >> 16
-    return SpirvModule(file, minor, words[2], words[3], source.instructions)
+    return SpirvModule(file, minor, words[2], bound, source.instructions)
 
 
 def _read_instruction(words: Sequence[int], at: int, source: _Binary) -> Instruction:
