@@ -38,6 +38,7 @@ TARGETS = [
     Target("msl30", argument_buffers=True, swizzle_textures=True, line_directives=True),
 ]
 EDGES = (0, 1, 2, 3, 4, 5, 8, 16, 31, 32, 33, 64, 255, 4096, 0xFFFF, 10**6, 2**31 - 1, 2**31, 2**32 - 1)
+DEFINES = {"LIGHTS": 2, "SKINNED": 1}
 SECONDS_OF_A_HANG = 60
 
 
@@ -53,7 +54,7 @@ def own_modules():
         *sorted((ROOT / "tests/fuzz/seeds").iterdir()),
     ]
     folders = [ROOT / "examples/renderer/shaders/include", ROOT / "examples/assembly/include"]
-    modules = [shadercc.load(each, include_path=folders) for each in files]
+    modules = [shadercc.load(each, include_path=folders, defines=DEFINES) for each in files]
     modules += (shadercc.loads(source_of(title), stage=ROWS[title][0], language="glsl") for title in ROWS)
     binaries = [shadercc.translate(each, "spirv", vulkan_version=1.2).code for each in modules]
     binaries += (shader.code for each in PROGRAMS.values() for shader in each.shaders())
@@ -101,6 +102,7 @@ def _change_instruction(chance, instructions):
 
 
 def _rearrange(chance, items, anything):
+    items += [anything()] * (not items)
     at, other = chance.randrange(len(items)), chance.randrange(len(items))
     match chance.randrange(5):
         case 0:
@@ -125,12 +127,12 @@ def mutated(binary, chance):
                 if roll < 0.6:
                     _change_instruction(chance, instructions)
                 else:
-                    _rearrange(chance, instructions, lambda: chance.choice(instructions))
+                    _rearrange(chance, instructions, lambda: chance.choice(module.instructions))
             except shadercc.ShaderError:
                 break
         return write_binary(replace(module, instructions=instructions))
     if roll < 0.85:
-        words = list(struct.unpack(f"<{len(binary) // 4}I", binary))
+        words = list(memoryview(write_binary(module)).cast("I"))
         for _ in times:
             _rearrange(chance, words, lambda: chance.choice((*EDGES, chance.getrandbits(32))))
         return struct.pack(f"<{len(words)}I", *words)[: -1 if chance.random() < 0.02 else None]

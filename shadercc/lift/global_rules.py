@@ -18,10 +18,13 @@ from shadercc.ir.types import (
     Varying,
     contained,
     innermost,
+    location_count,
 )
 from shadercc.ir.values import BLOCK_STORAGES, LAID_OUT_STORAGES, Storage, Variable
 from shadercc.lift.patterns import fit
 from shadercc.lift.signatures import BUILTIN_TYPES
+from shadercc.lift.varyings import is_by_vertex
+from shadercc.spirv.limits import MAX_LOCATIONS
 
 _TRACING = (Stage.RAY_GENERATION, Stage.CLOSEST_HIT, Stage.MISS)
 _FRAGMENT_OPS = (Op.KILL, Op.DEMOTE, Op.IS_HELPER, Op.BEGIN_INTERLOCK, Op.END_INTERLOCK)
@@ -47,6 +50,7 @@ _STAGES_OF_STORAGES: dict[Storage, tuple[Stage, ...]] = {
     Storage.HIT_ATTRIBUTE: (Stage.INTERSECTION, Stage.ANY_HIT, Stage.CLOSEST_HIT),
     Storage.SHADER_RECORD: RAY_STAGES,
 }
+_OF_VERTICES = ("Position", "PointSize", "ClipDistance", "CullDistance")
 _NOT_TRANSLATED = ("AMD", "NV", "ARM", "QCOM", "HUAWEI", "AMDX")  # the targets refuse these built-ins by name
 
 
@@ -85,6 +89,12 @@ def _fault_in(variable: Variable, stage: Stage) -> str:
         return ""
     if variable.varying.arrayed and not isinstance(type, Array):
         return "must be an array, with an element for each vertex"
+    if (
+        variable.varying.builtin in _OF_VERTICES
+        and is_by_vertex(stage, storage)
+        and not variable.varying.arrayed
+    ):
+        return f"must have a {variable.varying.builtin} for each vertex"
     return _fault_in_varying(type.element if variable.varying.arrayed else type, variable.varying, False)
 
 
@@ -109,6 +119,8 @@ def _fault_in_layout(struct: Struct, may_be_open: bool) -> str:
 
 def _fault_in_varying(type: Type, varying: Varying, is_located: bool) -> str:
     inner, is_located = innermost(type), is_located or varying.location is not None
+    if (varying.location or 0) + location_count(type) > MAX_LOCATIONS:
+        return f"reaches past location {MAX_LOCATIONS - 1}"
     if varying.builtin.endswith(_NOT_TRANSLATED):
         return ""
     if varying.builtin:
@@ -124,6 +136,6 @@ def _fault_in_varying(type: Type, varying: Varying, is_located: bool) -> str:
         return ""
     if inner.kind is Kind.BOOL:
         return "is a boolean, but no built-in"
-    if varying.component > 3:
-        return f"begins at component {varying.component}, and a location has four"
+    if varying.component > 3 or varying.index > 1:
+        return "has a Component above 3 or an Index above 1"
     return "" if is_located else "has neither a Location nor a BuiltIn"

@@ -34,6 +34,16 @@ _PRIMITIVES = {
     "VertexOrderCw": ("winding", "cw"),
     "VertexOrderCcw": ("winding", "ccw"),
 }
+_TESSELLATED = ["", "triangles", "quads", "isolines"], ["", "points"]  # the other stage may say
+_SHAPES = {
+    Stage.GEOMETRY: (
+        ["points", "lines", "lines_adjacency", "triangles", "triangles_adjacency"],
+        ["points", "line_strip", "triangle_strip"],
+    ),
+    Stage.TESSELLATION_CONTROL: _TESSELLATED,
+    Stage.TESSELLATION_EVALUATION: _TESSELLATED,
+    Stage.MESH: ([""], ["points", "lines", "triangles"]),
+}
 _COUNTS = {"OutputVertices": "vertices", "OutputPrimitivesEXT": "primitives", "Invocations": "invocations"}
 _FLOAT_CONTROLS = (
     "DenormPreserve",
@@ -80,6 +90,17 @@ def primitives_of(modes: Modes) -> Primitives:
     return Primitives()._replace(**words, **counts)  # type: ignore[arg-type]  # each is of its field's type
 
 
+def _check_primitives(shader: Shader, entry: EntryPoint) -> None:
+    said = shader.primitives
+    inputs, outputs = _SHAPES.get(shader.stage, ([""], [""]))
+    for side, shape, allowed in (("input", said.input, inputs), ("output", said.output, outputs)):
+        if shape not in allowed:
+            fault = (
+                f"cannot have {shape} as its {side}" if shape else f"needs a mode for its {side} primitive"
+            )
+            raise entry.instruction.error(f"a {shader.stage} shader {fault}")
+
+
 def note_features(shader: Shader, entry: EntryPoint, modes: Modes) -> None:
     model = name_of("ExecutionModel", entry.instruction.words[0])
     if model.endswith("NV"):
@@ -91,6 +112,7 @@ def note_features(shader: Shader, entry: EntryPoint, modes: Modes) -> None:
             raise mode.unsupported(f"the execution mode {name} is not translated; only 'spirv' keeps it")
         if feature := _FEATURES[name]:
             shader.note(feature, mode)
+    _check_primitives(shader, entry)
     shader.controls = tuple(
         (name, *mode.words[2:3]) for name, mode in modes if name in (*_FLOAT_CONTROLS, *_RECONVERGENCE)
     )

@@ -59,12 +59,16 @@ def varying_of(decorations: Decorations, shader: Shader) -> Varying:
     )
 
 
+def is_by_vertex(stage: Stage, storage: Storage) -> bool:
+    return (stage, storage) in _BY_VERTEX
+
+
 def fit_to_stage(variable: Variable, shader: Shader) -> None:
     """For an input or an output."""
     inner, varying, stage = innermost(variable.type), variable.varying, shader.stage
     parts = [varying, *(each.varying for each in inner.members)] if isinstance(inner, Struct) else [varying]
     is_patch = any(each.patch for each in parts)
-    if (stage, variable.storage) in _BY_VERTEX and isinstance(variable.type, Array) and not is_patch:
+    if is_by_vertex(stage, variable.storage) and isinstance(variable.type, Array) and not is_patch:
         varying = replace(varying, arrayed=True)
     if stage is Stage.GEOMETRY and variable.storage is Storage.OUTPUT:
         varying = replace(varying, stream=varying.stream or 0)

@@ -8,10 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from shadercc.errors import ShaderError
-from shadercc.ir.nodes import place_of
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Array, Struct, Type, contained, innermost, with_innermost
+from shadercc.ir.types import Array, Struct, Type, innermost, with_innermost
 from shadercc.ir.values import LAID_OUT_STORAGES, Variable
 from shadercc.passes.packings import Packing
 from shadercc.passes.raw_buffers import as_words
@@ -39,11 +37,7 @@ def _moved(
     as_raw: Callable[[Variable, Struct], Repacked],
 ) -> tuple[list[Variable], Finder]:
     block = innermost(variable.type)
-    structs = (each for each in contained(block) if isinstance(each, Struct))
-    if not isinstance(block, Struct) or any(m.offset is None for each in structs for m in each.members):
-        raise ShaderError(
-            "a buffer must be a struct whose members all have an Offset", place_of(variable.origin)
-        )
+    assert isinstance(block, Struct)
     fits: list[tuple[Packing, Repacked]] = []
     for packing in packings:
         if repacked := repack(block, packing, explicit_offsets):

@@ -7,28 +7,38 @@ do { if (a < 0) { result = 0; break; } out[0] = a; result = 1; } while (false); 
 from collections.abc import Callable, Sequence
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, walk
+from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, unsupported, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import NOTHING, rewrite_block
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Storage, Value, Variable, copied
+from shadercc.spirv.limits import MAX_COPIED
 
 
 def inline_calls(shader: Shader, needs_entry_point: Callable[[Node], bool]) -> None:
     """Afterwards, only the entry point has such nodes."""
     prune(shader)
-    inlined: set[Function] = set()
+    inlined: dict[Function, int] = {}  # with their sizes
+    copied_nodes = 0
 
     def call(builder: Builder, node: Node) -> Value | None:
+        nonlocal copied_nodes
         assert isinstance(node, Call)
-        return splice(builder, node.function, node.args) if node.function in inlined else None
+        if node.function not in inlined:
+            return None
+        copied_nodes += inlined[node.function]
+        if copied_nodes > MAX_COPIED:
+            cause = f"this target needs these calls written out, which takes over {MAX_COPIED:,} instructions"
+            raise unsupported(node.origin, cause)
+        return splice(builder, node.function, node.args)
 
     for function in shader.functions:
         rewrite_block(shader, function.body, {Op.CALL: call})
-        if any(map(needs_entry_point, walk(function.body))):
-            inlined.add(function)
+        nodes = list(walk(function.body))
+        if any(map(needs_entry_point, nodes)):
+            inlined[function] = len(nodes)
     prune(shader)
 
 

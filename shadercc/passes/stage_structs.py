@@ -7,9 +7,8 @@ StageOutput main(StageInput in) { out.color = f(in.uv); return out; }
 from collections import defaultdict
 from dataclasses import replace
 
-from shadercc.errors import ShaderError
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Node, place_of
+from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite_block
 from shadercc.ir.shader import Shader, Stage
@@ -27,8 +26,6 @@ def merge_components(shader: Shader, between_stages: bool) -> None:
     locations: dict[object, list[Variable]] = defaultdict(list)
     for variable in shader.variables(Storage.INPUT, Storage.OUTPUT):
         varying = variable.varying
-        if not varying.builtin and not varying.semantic and varying.location is None:
-            raise ShaderError("an input or output needs a Location or a BuiltIn", place_of(variable.origin))
         if not varying.builtin and (between_stages or not is_between_stages(shader, variable)):
             locations[variable.storage, varying.location, varying.index].append(variable)
     moved: dict[Variable, tuple[list[Variable], Finder]] = {}

@@ -17,6 +17,7 @@ from shadercc.ir.types import UINT, Array, Type
 from shadercc.ir.values import Constant, Value, Variable
 
 _MOST_ELEMENTS_TO_UNROLL = 8
+_MOST_SCALARS_TO_UNROLL = 512  # short arrays of short arrays multiply
 
 
 class Location(NamedTuple):
@@ -60,7 +61,8 @@ class View:
 
     def _is_long(self) -> bool:
         type = self.type
-        return isinstance(type, Array) and (type.count > _MOST_ELEMENTS_TO_UNROLL or bool(type.specialised))
+        is_long = type.count > _MOST_ELEMENTS_TO_UNROLL or type.scalars > _MOST_SCALARS_TO_UNROLL
+        return isinstance(type, Array) and (is_long or bool(type.specialised))
 
     def _for_each(self, builder: Builder, visit: Callable[[Value, "View"], None]) -> None:
         if isinstance(self.type, Array) and self._is_long():

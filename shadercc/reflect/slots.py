@@ -1,7 +1,10 @@
 """Numbers resources. All that are declared get a slot, so that none moves when another falls out of use."""
 
 import math
+from bisect import bisect_right, insort
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 from shadercc.errors import OptionError
 from shadercc.ir.shader import Shader
@@ -35,24 +38,49 @@ def source_identity(resource: Resource) -> Hashable:
     return kind, resource.was_pushed, resource.set, resource.binding, resource.extent
 
 
+class _Run(NamedTuple):
+    first: int
+    end: int
+    owner: Resource | None
+
+
 class Table:
-    """One run of numbers, such as Direct3D's t registers in one space."""
+    """One range of numbers, such as Direct3D's t registers in one space."""
 
     def __init__(self, name: str, limit: float = math.inf, reserved: Iterable[int] = ()) -> None:
         self.name = name
         self.limit = limit
-        self.owners: dict[int, Resource | None] = dict.fromkeys(reserved)
+        self._runs: list[_Run] = [_Run(each, each + 1, None) for each in sorted(set(reserved))]  # in order
+
+    def __contains__(self, number: object) -> bool:
+        return isinstance(number, int) and self._first_among(number, 1) is not None
+
+    @property
+    def end(self) -> int:
+        """The number past all that are taken."""
+        return self._runs[-1].end if self._runs else 0
+
+    def _first_among(self, first: int, count: int) -> _Run | None:
+        at = bisect_right(self._runs, first, key=attrgetter("end"))
+        return (
+            self._runs[at]
+            if count and at < len(self._runs) and self._runs[at].first < first + count
+            else None
+        )
 
     def take(self, resource: Resource, first: int, count: int) -> bool:
-        numbers = range(first, first + count)
-        is_free = self.owners.keys().isdisjoint(numbers)
-        self.owners |= dict.fromkeys(numbers if is_free else (), resource)
+        is_free = self._first_among(first, count) is None
+        if is_free and count:
+            insort(self._runs, _Run(first, first + count, resource))
         return is_free
 
     def take_lowest(self, resource: Resource, count: int) -> int:
         first = 0
-        while not self.take(resource, first, count):
-            first += 1
+        for run in self._runs:
+            if first + count <= run.first:
+                break
+            first = run.end
+        self.take(resource, first, count)
         return first
 
     def take_wanted(self, resource: Resource, count: int) -> bool:
@@ -65,7 +93,8 @@ class Table:
         where = f"'bindings' puts {resource} at {self.name} {first}"
         if first + count > self.limit:
             raise OptionError(f"{where}, and the last is {self.limit - 1}")
-        rival = next(self.owners[each] for each in range(first, first + count) if each in self.owners)
+        taken = self._first_among(first, count)
+        rival = taken and taken.owner
         raise OptionError(f"{where}, where it collides with {rival or 'a slot that the target keeps'}")
 
 

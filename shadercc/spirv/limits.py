@@ -9,4 +9,5 @@ MAX_SCALARS = 1 << 30  # of a type
 MAX_LISTED = 1 << 20  # parts of all constant arrays and structs; one of zeros has none
 MAX_DESCRIPTORS = 1 << 20  # in one array
 MAX_INTERFACE_SCALARS = 1 << 16  # of one input, output or block of push constants
+MAX_LOCATIONS = 4096
 MAX_COPIED = 1 << 18  # instructions, in further copies of functions

@@ -52,9 +52,7 @@ def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> No
         host = number_for_sdl3(shader, "d3d12" if has_spaces else "d3d11")
     else:
         first_tables = {register: _assign_class(shader, register, has_spaces) for register in _LIMITS}
-        host = _add_push_constants(
-            shader, Slot(0 if has_spaces else None, max(first_tables["b"].owners, default=-1) + 1, "b")
-        )
+        host = _add_push_constants(shader, Slot(0 if has_spaces else None, first_tables["b"].end, "b"))
     offset = 0
     for variable in shader.variables(Storage.HOST):
         variable.slot = host._replace(offset=offset)

@@ -125,7 +125,7 @@ def _number_tables(shader: Shader, bound: list[Variable], reserved: list[int]) -
             variable.slot = Slot(None, first, name)
         return table
 
-    return {name: fill(name) for name in _LIMITS}["buffer"].owners
+    return {name: fill(name) for name in _LIMITS}["buffer"]
 
 
 def _place_table(shader: Shader, bound: list[Variable], resource: Resource, first: int) -> None:
