@@ -60,7 +60,8 @@ def null_array(length):
     return kernel(
         f"%v = OpVariable %ptr_long Function %zeros ; code\n{READ}"
         "%w = OpCompositeInsert %long %int_7 %zeros 5\n"
-        "OpStore %v %w %p = OpAccessChain %ptr_local %v %x0 %y = OpLoad %int %p OpStore %at_1 %y",
+        "OpStore %v %w %p = OpAccessChain %ptr_local %v %x0\n"
+        "%y = OpLoad %int %p OpStore %at_1 %y",
         f"%length = OpConstant %int {length} %long = OpTypeArray %int %length\n"
         "%zeros = OpConstantNull %long %ptr_long = OpTypePointer Function %long",
     )
