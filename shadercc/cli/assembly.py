@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from shadercc.cli.arguments import Commands, add_include_path, print_warnings, write_output
+from shadercc.cli.arguments import Commands, add_include_path, write_output
 from shadercc.spirv.binary import write_binary
 from shadercc.spirv.disassembler import disassemble
 from shadercc.spirv.includes import Includes, clean_path
@@ -30,7 +30,8 @@ def _read(arguments: argparse.Namespace) -> SpirvModule:
         module = read_module(sys.stdin.buffer.read(), "<stdin>", includes)
     else:
         module = read_module(arguments.file.read_bytes(), clean_path(arguments.file), includes)
-    print_warnings([place.describe("warning", cause) for cause, place in module.warnings])
+    for cause, place in module.warnings:
+        print(place.describe("warning", cause), file=sys.stderr)
     return module
 
 

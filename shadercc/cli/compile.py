@@ -1,7 +1,6 @@
 """`shadercc compile`."""
 
 import argparse
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
 from shadercc.build.plan import Output, Plan, code_suffix
 from shadercc.build.workspace import Workspace
-from shadercc.cli.arguments import Commands, write_output
+from shadercc.cli.arguments import Commands, names_folder, write_output
 from shadercc.cli.building import add_build_arguments, build, write_depfile
 from shadercc.cli.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
 from shadercc.cli.sources import Sources
@@ -73,7 +72,7 @@ class _Compilation:
         self._plans = make_plans(arguments, files, arguments.targets)
         self._workspace = make_workspace(arguments)
         self._inputs = {_inode(each): each for each in files}
-        is_folder = output is not None and (output.is_dir() or arguments.output.endswith(("/", os.sep)))
+        is_folder = names_folder(arguments.output)
         has_native = any(target.options.native for target in self._plans[0].targets)
         self._is_single = (
             not (is_folder or has_native or sources.folders or self._plans[1:])

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from shadercc.build.files import unfinished, write_if_changed
-from shadercc.cli.arguments import Commands, write_output
+from shadercc.cli.arguments import Commands, names_folder, write_output
 from shadercc.cli.pack_create import add_create_command
 from shadercc.cli.pack_paths import FileNames
 from shadercc.errors import OptionError, ShaderError
@@ -90,8 +90,8 @@ def _check(arguments: argparse.Namespace) -> int:
 
 def _copy_reader(arguments: argparse.Namespace) -> int:
     reader, output = Path(reader_folder(), _READERS[arguments.language]), Path(arguments.output or "-")
-    is_folder = output.is_dir() or (arguments.output or "").endswith(("/", os.sep))
-    write_output(output / reader.name if is_folder else output, reader.read_bytes(), [reader])
+    file = output / reader.name if names_folder(arguments.output) else output
+    write_output(file, reader.read_bytes(), [reader])
     return 0
 
 

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
 from shadercc.build.plan import Output, Plan, code_suffix, describe_item
-from shadercc.cli.arguments import Commands, relative_paths, write_output
+from shadercc.cli.arguments import Commands, write_output
 from shadercc.cli.building import add_build_arguments, build, write_depfile
 from shadercc.cli.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
+from shadercc.cli.sources import names_of
 from shadercc.errors import OptionError, ShaderError
 from shadercc.package.items import Item
 from shadercc.package.pack import Pack, items_of
@@ -62,7 +63,7 @@ class _Translation:
         self._arguments = arguments
         self._plans = make_plans(arguments, sources, arguments.targets)
         self._workspace = make_workspace(arguments)
-        self._names = dict(zip(map(clean_path, sources), relative_paths(sources), strict=True))
+        self._names = names_of(sources)
         self._items = items
 
     def run(self) -> tuple[int, set[str]]:

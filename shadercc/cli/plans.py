@@ -1,6 +1,7 @@
 """The arguments that say how sources are compiled, and the plans that they make."""
 
 import argparse
+import ast
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -9,8 +10,8 @@ from typing import Any
 from shadercc.build.plan import Plan, input_of, program_inputs
 from shadercc.build.variants import Variants
 from shadercc.build.workspace import Workspace
-from shadercc.cli.arguments import add_include_path, make_targets, parse_value
-from shadercc.errors import ERROR_FORMATS, OptionError
+from shadercc.cli.arguments import add_include_path
+from shadercc.errors import ERROR_FORMATS, OptionError, suggestion
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, stage_named
 from shadercc.spirv.includes import clean_path
@@ -58,18 +59,15 @@ def make_workspace(arguments: argparse.Namespace) -> Workspace:
     return Workspace(tuple(map(clean_path, arguments.include_path)), None, arguments.timeout)
 
 
-def chosen_targets(arguments: argparse.Namespace, languages: Sequence[str]) -> list[Target]:
-    return over_shared_options(make_targets(languages, arguments.options), {"defines": arguments.defines})
-
-
 def chosen_front_end(arguments: argparse.Namespace) -> Any:
-    return checked_front_end(arguments.front_end and parse_value(arguments.front_end))
+    return checked_front_end(arguments.front_end and _parsed(arguments.front_end))
 
 
 def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: Sequence[str]) -> list[Plan]:
     for file in files:
         file.open("rb").close()  # a missing file is the call's fault
-    targets, variants = tuple(chosen_targets(arguments, languages)), _variants(arguments)
+    targets = over_shared_options(_targets(languages, arguments.options), {"defines": arguments.defines})
+    variants = _variants(arguments)
     front_end, names = chosen_front_end(arguments), list(dict.fromkeys(map(clean_path, files)))
     front_ends = dict.fromkeys(FRONT_ENDS, front_end) if front_end else {}
     if arguments.program is None:
@@ -83,7 +81,7 @@ def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: 
         ]
     else:
         raise OptionError("a program's entry points need their stages, as in -e vertex:vs_main")
-    return [Plan(tuple(inputs), targets, variants, arguments.program, front_ends) for inputs in groups]
+    return [Plan(tuple(inputs), tuple(targets), variants, arguments.program, front_ends) for inputs in groups]
 
 
 def _variants(arguments: argparse.Namespace) -> Variants | None:
@@ -93,9 +91,36 @@ def _variants(arguments: argparse.Namespace) -> Variants | None:
         name, _, values = axis.partition("=")
         # A define's value is its text, but for true and false.
         parsed = [
-            parse_value(each) if "." in name or each.lower() in ("true", "false") else each
+            _parsed(each) if "." in name or each.lower() in ("true", "false") else each
             for each in values.split(",")
             if each
         ]
         (constants if name.startswith("constants.") else defines)[name.removeprefix("constants.")] = parsed
     return Variants(defines, constants=constants, limit=arguments.variant_limit) if arguments.axes else None
+
+
+def _targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
+    """A setting for one target wins over one for all, in whatever order they come."""
+    targets: dict[str, Target] = {}
+    for label, _, language in (each.rpartition("=") for each in languages):
+        target = Target(language, label or None)
+        if targets.setdefault(target.name, target) != target:
+            raise OptionError(f"two targets are named '{target.name}'")
+    for setting in sorted(settings, key=lambda each: ":" in each.partition("=")[0]):
+        key, equals, text = setting.partition("=")
+        only, _, path = key.rpartition(":")
+        name, _, item = path.replace("-", "_").partition(".")
+        if only and only not in targets:
+            raise OptionError(f"--option {setting} names no target of this call{suggestion(only, targets)}")
+        value = True if not equals else text if name == "defines" and item else _parsed(text)
+        addressed = [only] if only else list(targets)
+        for language in [each for each in addressed if hasattr(targets[each].options, name)] or addressed:
+            targets[language] = targets[language].with_options(**{name: {item: value} if item else value})
+    return list(targets.values())
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError):
+        return text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from shadercc.cli.arguments import relative_paths
+from shadercc.errors import OptionError
 from shadercc.frontends.recipe import stage_of
 from shadercc.spirv.includes import clean_path
 
@@ -15,7 +15,7 @@ class Sources:
         folders = [each for each in given if each.is_dir()]
         files = [each for each in given if each not in folders]
         # A folder counts as a file in it, so that no name depends on what it holds.
-        names = relative_paths([*files, *(each / "_" for each in folders)])
+        names = _relative_paths([*files, *(each / "_" for each in folders)])
         self.files = dict(zip(map(clean_path, files), names, strict=False))
         self.folders = {
             clean_path(folder): name.parent for folder, name in zip(folders, names[len(files) :], strict=True)
@@ -52,3 +52,19 @@ class Sources:
 def _is_shader(name: str) -> bool:
     """Any other may be an include. Hidden files are editors' own."""
     return name[0] != "." and (stage_of(name) is not None or name.lower().endswith(".spv"))
+
+
+def names_of(files: Sequence[Path]) -> dict[str, Path]:
+    """By the path that a plan has for each."""
+    return dict(zip(map(clean_path, files), _relative_paths(files), strict=True))
+
+
+def _relative_paths(files: Sequence[Path]) -> list[Path]:
+    """From the current folder, as the builders have it; if any file is elsewhere, from their common one."""
+    paths = [file.parent.resolve(strict=True) / file.name for file in files]
+    base = Path.cwd().resolve()
+    if not all(path.is_relative_to(base) for path in paths):
+        if len({path.anchor for path in paths}) > 1:
+            raise OptionError("the files are on different drives; give those of each drive to one call")
+        base = Path(os.path.commonpath([path.parent for path in paths]))
+    return [path.relative_to(base) for path in paths]

@@ -9,10 +9,10 @@ from shadercc.api import load
 from shadercc.build.files import write_if_changed
 from shadercc.build.plan import Output
 from shadercc.build.variants import Variant
-from shadercc.cli.arguments import Commands, relative_paths
+from shadercc.cli.arguments import Commands
 from shadercc.cli.plans import add_source_arguments, chosen_front_end, make_plans
+from shadercc.cli.sources import names_of
 from shadercc.errors import OptionError, ShaderError, messages_of
-from shadercc.spirv.includes import clean_path
 
 
 def add_commands(commands: Commands) -> None:
@@ -50,10 +50,7 @@ def _verify(arguments: argparse.Namespace) -> int:
             f'verify needs {error.name}; in shadercc\'s folder, run: pip install ".[verify]"'
         ) from None
     plans, counts = make_plans(arguments, arguments.files, arguments.targets), Counter[str]()
-    names, targets = (
-        dict(zip(map(clean_path, arguments.files), relative_paths(arguments.files), strict=True)),
-        plans[0].targets,
-    )
+    names, targets = names_of(arguments.files), plans[0].targets
     files = [(plan, each) for plan in plans for each in plan.inputs]
     settings = {name: getattr(arguments, name) for name in ("seed", "tolerance", "any_integers", "timeout")}
     with Verifier(**settings) as verifier:
