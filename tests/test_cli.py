@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -73,6 +74,12 @@ def test_a_bad_shader_does_not_stop_the_others(capfd):
         ("post/a.spvasm -t essl310 -t spirv", 2, "need a folder"),
         ("post/a.spvasm -t spirv -o post/a.spvasm", 2, "would overwrite the input"),
         ("missing -t spirv", 2, "missing: error: No such file"),
+        ("- -t spirv", 2, "must be a file"),
+        ("post/a.spvasm -t spirv -o post/a.spvasm/x", 2, "Not a directory"),
+        ("post/a.spvasm -t spirv --option bindings={[1]:2}", 2, "or a mapping"),
+        ("post/a.spvasm -t spirv --variant A", 2, "--variant A=0,1"),
+        ("post/a.spvasm -t spirv --variant A=1,2 --variant A=3", 2, "give the axis once"),
+        ("post/a.spvasm -t spirv --program p --stage vertex", 2, "takes no --stage"),
     ],
 )
 def test_exit_status(capfd, arguments, status, message):
@@ -97,3 +104,77 @@ def test_runs_as_a_module():
         [sys.executable, "-m", "shadercc", "asm", "-"], input=b"OpNope", cwd=root, capture_output=True
     )
     assert (done.returncode, done.stderr.split(b": ")[0]) == (1, b"<stdin>:1:1")
+
+
+def process(arguments, before="pass", **settings):
+    code = f"import sys, shadercc.cli; {before}; sys.exit(shadercc.cli.run())"
+    environment = {**os.environ, "PYTHONPATH": str(Path(shadercc.__file__).parent.parent)}
+    environment.pop("PYTHONUNBUFFERED", None)  # what stays in a buffer fails again at exit
+    settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **settings}
+    done = subprocess.run([sys.executable, "-c", code, *arguments.split()], env=environment, **settings)
+    return done.returncode, (done.stderr or b"").decode()
+
+
+@pytest.fixture
+def closed_pipe():
+    reading, writing = os.pipe()
+    os.close(reading)
+    yield writing
+    os.close(writing)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [("compile post/a.spvasm -t wgsl", 0), ("dis post/a.spvasm", 0), ("--help", 0), ("doctor", 141)],
+)
+def test_a_reader_may_leave_early(closed_pipe, arguments, status):
+    assert process(arguments, stdout=closed_pipe) == (status, "")
+
+
+def test_a_build_whose_errors_nobody_reads_still_fails(closed_pipe):
+    assert process("compile bad.spvasm -t wgsl", stderr=closed_pipe)[0] == 141
+
+
+@pytest.mark.parametrize("arguments", ["compile post/a.spvasm -t wgsl", "doctor"])
+def test_output_that_cannot_be_written_is_one_line(arguments):
+    with Path("bad.spvasm").open("rb") as read_only:
+        assert process(arguments, stdout=read_only) == (2, "shadercc: error: Bad file descriptor\n")
+
+
+@pytest.mark.parametrize("descriptor", [0, 1, 2])
+def test_a_standard_stream_may_be_closed(descriptor):
+    assert process("compile post/a.spvasm -t wgsl -o a", preexec_fn=lambda: os.close(descriptor)) == (0, "")
+    assert Path("a").read_text() == expected("wgsl").code
+
+
+def test_a_pipe_is_no_source():
+    status, said = process("compile /dev/fd/0 -t wgsl", input=TEXT.encode())
+    assert (status, "must be a file" in said) == (2, True)
+
+
+def test_a_fault_of_ours_is_one_line():
+    status, said = process("doctor", "import platform; del platform.python_version")
+    assert (status, said.count("\n"), "internal error: AttributeError" in said) == (1, 1, True)
+
+
+def test_an_output_that_is_a_link_is_written_through():
+    for name in ("code", "depfile"):
+        Path(name).touch()
+        Path(f"{name}.link").symlink_to(name)
+    assert main(["compile", "post/a.spvasm", "-t", "wgsl", "-o", "code.link", "--depfile=depfile.link"]) == 0
+    assert Path("code").read_text() == expected("wgsl").code
+    assert Path("depfile").read_text().startswith("code.link: post/a.spvasm")
+
+
+def test_a_failed_write_names_the_output(capfd):
+    Path(".a.wgsl.tmp").mkdir()
+    assert main(["compile", "post/a.spvasm", "-t", "wgsl", "-o", "a.wgsl"]) == 2
+    assert capfd.readouterr().err.startswith("a.wgsl: error:")
+
+
+@pytest.mark.parametrize("command", ["compile", "verify"])
+@pytest.mark.parametrize("seconds", ["0", "nan", "inf", "soon"])
+def test_a_timeout_is_a_time(capfd, command, seconds):
+    with pytest.raises(SystemExit, match="2"):
+        main([command, "post/a.spvasm", "-t", "wgsl", "--timeout", seconds])
+    assert "must be a number of seconds" in capfd.readouterr().err

@@ -32,9 +32,11 @@ def write_if_changed(path: str | os.PathLike[str], content: bytes) -> bool:
     try:
         _write(unfinished(path), content)
         os.replace(unfinished(path), path)
-    except BaseException:
+    except BaseException as error:
         with suppress(OSError):
             os.unlink(unfinished(path))
+        if isinstance(error, OSError):  # the user knows nothing of the unfinished file
+            error.filename, error.filename2 = path, None
         raise
     return True
 

@@ -9,6 +9,14 @@ from shadercc.frontends.recipe import language_of
 from shadercc.frontends.scanning import reachable
 from shadercc.spirv.includes import Includes, read_disk
 
+DEFAULT_TIMEOUT = 300
+_LONGEST_TIMEOUT = 1_000_000  # poll() counts milliseconds in 32 bits
+TIMEOUTS = f"a number of seconds, above 0 and at most {_LONGEST_TIMEOUT}"
+
+
+def is_timeout(value: object) -> bool:
+    return isinstance(value, int | float) and 0 < value <= _LONGEST_TIMEOUT
+
 
 @dataclass
 class Workspace:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 
 from shadercc import __version__
 from shadercc.errors import Interrupted, OptionError, ShaderError
@@ -24,11 +25,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     try:
         status: int = arguments.run(arguments)
+        sys.stdout.flush()
     except ShaderError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, OptionError) else 1
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        return 0
+    except BrokenPipeError:  # the work was broken off, so this is no success; shells say the same of SIGPIPE
+        return 141
     except OSError as error:
         print(f"{error.filename or 'shadercc'}: error: {error.strerror or error}", file=sys.stderr)
         return 2
@@ -38,12 +40,41 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run() -> int:
-    """As a whole process."""
+    """As a whole process, which ends with no traceback unless Python is in development mode."""
     collect_garbage_rarely()
-    if sys.argv[1:2] != ["compile"]:
-        return main()
-    import_module("shadercc.cli.head_start").warm_front_end(sys.argv[2:])
-    status = main()
-    with suppress(BrokenPipeError):
-        sys.stdout.flush()
-    os._exit(status)  # taking the interpreter and glslang apart would add a twentieth to one shader
+    _prepare_streams()
+    is_compile = sys.argv[1:2] == ["compile"]
+    try:
+        if is_compile:
+            import_module("shadercc.cli.head_start").warm_front_end(sys.argv[2:])
+        status = main()
+    except KeyboardInterrupt:
+        status = 130
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        status = 1
+        with suppress(OSError):
+            print(f"shadercc: internal error: {error!r}; PYTHONDEVMODE=1 shows where", file=sys.stderr)
+    finally:
+        drop_unwritten()
+    if is_compile:
+        os._exit(status)  # taking the interpreter and glslang apart would add a twentieth to one shader
+    return status
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may have what the terminal has not
+
+
+def drop_unwritten() -> None:
+    """Or Python would try again at exit, and complain."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

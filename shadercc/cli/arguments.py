@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from shadercc.build.files import write_if_changed
+from shadercc.cli import drop_unwritten
 from shadercc.errors import OptionError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -29,9 +30,14 @@ def write_output(path: Path | None, content: bytes, inputs: Sequence[Path]) -> N
     if path is None or str(path) == "-":
         if b"\0" in content and sys.stdout.isatty():
             raise OptionError("the output is binary; name a file for it with -o")
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+        try:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            drop_unwritten()
     elif path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
         raise OptionError(f"the output would overwrite the input {path}")
+    elif path.is_symlink():  # such as /dev/stdout, which must not be replaced by a file
+        path.write_bytes(content)
     else:
         write_if_changed(path, content)

@@ -9,12 +9,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 from typing import Any
 
-from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
 from shadercc.build.plan import Plan
 from shadercc.build.progress import LONG_BUILD, Progress
 from shadercc.build.workers import Workers
 from shadercc.build.workspace import Workspace
+from shadercc.cli.arguments import write_output
 from shadercc.spirv.includes import clean_path
 
 _FEWEST_FOR_WORKERS = 16  # compilations; below that, starting processes costs more than it gains
@@ -85,7 +85,7 @@ def _workers(arguments: argparse.Namespace, shaders: int) -> Iterator[tuple[Work
 
 def write_depfile(arguments: argparse.Namespace, written: list[Path], read: set[str]) -> None:
     if arguments.depfile:
-        write_if_changed(arguments.depfile, _depfile(arguments.depfile_target or written, sorted(read)))
+        write_output(arguments.depfile, _depfile(arguments.depfile_target or written, sorted(read)), [])
         for path in () if arguments.restat else written:
             path.touch()  # or it would stay older than an input whose edit made no difference
 

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
 from shadercc.build.plan import Output, Plan, code_suffix
@@ -30,8 +31,9 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
         "files", metavar="FILE", type=Path, nargs="+", help="GLSL, HLSL, Slang or SPIR-V, or a folder of them"
     )
     parser.add_argument(
-        "-t", "--target", dest="targets", metavar="[NAME=]TARGET", action="append", required=True
-    )
+        "-t", "--target", dest="targets", metavar="[NAME=]TARGET", action="append", required=True,
+        help="one of those below; repeat it for several",
+    )  # fmt: skip
     add_build_arguments(parser)
     add_source_arguments(parser)
     add_plan_arguments(parser)
@@ -104,7 +106,10 @@ class _Compilation:
 
     def _save(self, path: Path | None, content: bytes) -> None:
         same = self._inputs.get(_inode(path)) if path else None
-        write_output(path, content, [same] if same else [])
+        if path and not same and not self._is_single:
+            write_if_changed(path, content)
+        else:
+            write_output(path, content, [same] if same else [])
         self._written += [path] if path else []
 
 

@@ -57,7 +57,7 @@ def _list(arguments: argparse.Namespace) -> int:
     blobs = [blob for _, item in shaders for blob in (item.code, item.reflection)]
     saved = sum(map(len, blobs)) - sum(map(len, set(blobs)))
     lines.append(f"{_count(len(shaders))} in {arguments.pack.stat().st_size} bytes; sharing saves {saved}")
-    _print("\n".join(lines))
+    print("\n".join(lines))
     return 0
 
 
@@ -81,7 +81,7 @@ def _check(arguments: argparse.Namespace) -> int:
     status = 0
     for path in arguments.packs:
         try:
-            _print(f"{path}: {_count(len(list(items_of(Pack(path)))))}, undamaged")
+            print(f"{path}: {_count(len(list(items_of(Pack(path)))))}, undamaged")
         except ShaderError as error:
             print(error, file=sys.stderr)
             status = 1
@@ -102,8 +102,3 @@ def _count(shaders: int) -> str:
 def _printable(text: str) -> str:
     """A pack's names must not break a line, or give a terminal orders."""
     return text if text.isprintable() else repr(text)
-
-
-def _print(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))

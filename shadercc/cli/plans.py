@@ -3,15 +3,17 @@
 import argparse
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from shadercc.build.plan import Plan, input_of, program_inputs
 from shadercc.build.variants import Variants
-from shadercc.build.workspace import Workspace
+from shadercc.build.workspace import DEFAULT_TIMEOUT, TIMEOUTS, Workspace, is_timeout
 from shadercc.cli.arguments import add_include_path
-from shadercc.errors import ERROR_FORMATS, OptionError, suggestion
+from shadercc.errors import ERROR_FORMATS, OptionError, Place, suggestion
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, stage_named
 from shadercc.spirv.includes import clean_path
@@ -31,14 +33,15 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--front-end", metavar="NAME_OR_COMMAND", help="shaderc, slang, or a list of arguments"
     )
-    parser.add_argument("--error-format", choices=ERROR_FORMATS, default="gcc")
+    parser.add_argument("--error-format", choices=ERROR_FORMATS, default="gcc", help="of messages")
     parser.add_argument(
         "--option", dest="options", metavar="[TARGET:]NAME=VALUE", action="append", default=[],
-        help="for one target, or for all that have the option; constants.NAME=VALUE fixes one constant",
+        help="for one target, or for all that have the option; NAME.KEY=VALUE sets one item of a table",
     )  # fmt: skip
     options = {each.name: each for language in LANGUAGES.values() for each in fields(language.options)}
     described = (f"  {name:24}{each.metadata['help']}" for name, each in options.items())
-    parser.epilog = "\n".join(["targets:", "  " + " ".join(LANGUAGES), "", "target options:", *described])
+    targets = (f"  {' '.join(names)}" for _, names in groupby(LANGUAGES, LANGUAGES.get))
+    parser.epilog = "\n".join(["targets:", *targets, "", "target options:", *described])
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.set_defaults(program=None, axes=[], variant_limit=1, timeout=None)
 
@@ -49,10 +52,24 @@ def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
         "--variant", dest="axes", metavar="[constants.]NAME=A,B", action="append", default=[],
         help="an axis of variants",
     )  # fmt: skip
-    parser.add_argument("--variant-limit", metavar="N", type=int, default=1024)
     parser.add_argument(
-        "--timeout", metavar="SECONDS", type=float, default=300, help="for each job or command"
+        "--variant-limit", metavar="N", type=int, default=1024, help="more variants than this is an error"
     )
+    add_timeout(parser, DEFAULT_TIMEOUT, "job or command")
+
+
+def add_timeout(parser: argparse.ArgumentParser, default: float, of: str) -> None:
+    parser.add_argument(
+        "--timeout", metavar="SECONDS", type=_seconds, default=default,
+        help=f"for each {of}; {default} by default",
+    )  # fmt: skip
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if is_timeout(float(text)):
+            return float(text)
+    raise argparse.ArgumentTypeError(f"must be {TIMEOUTS}, not '{text}'")
 
 
 def make_workspace(arguments: argparse.Namespace) -> Workspace:
@@ -65,7 +82,7 @@ def chosen_front_end(arguments: argparse.Namespace) -> Any:
 
 def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: Sequence[str]) -> list[Plan]:
     for file in files:
-        file.open("rb").close()  # a missing file is the call's fault
+        _check_readable(file)
     targets = over_shared_options(_targets(languages, arguments.options), {"defines": arguments.defines})
     variants = _variants(arguments)
     front_end, names = chosen_front_end(arguments), list(dict.fromkeys(map(clean_path, files)))
@@ -73,6 +90,8 @@ def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: 
     if arguments.program is None:
         stage, entries = arguments.stage and stage_named(arguments.stage), arguments.entry_points or [None]
         groups = [[input_of(name, stage, each) for each in entries] for name in names]
+    elif arguments.stage:
+        raise OptionError("a program has several stages, so it takes no --stage; use -e vertex:vs_main")
     elif all(":" in each for each in arguments.entry_points):
         groups = [
             program_inputs(
@@ -82,6 +101,15 @@ def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: 
     else:
         raise OptionError("a program's entry points need their stages, as in -e vertex:vs_main")
     return [Plan(tuple(inputs), tuple(targets), variants, arguments.program, front_ends) for inputs in groups]
+
+
+def _check_readable(file: Path) -> None:
+    """If it is not, the call is at fault. A source is read more than once, which a pipe does not allow."""
+    if str(file) != "-":
+        with file.open("rb", buffering=0) as opened:
+            if opened.seekable():
+                return
+    raise OptionError("a source must be a file; only asm and dis read a pipe", Place(str(file)))
 
 
 def _variants(arguments: argparse.Namespace) -> Variants | None:
@@ -95,7 +123,10 @@ def _variants(arguments: argparse.Namespace) -> Variants | None:
             for each in values.split(",")
             if each
         ]
-        (constants if name.startswith("constants.") else defines)[name.removeprefix("constants.")] = parsed
+        table, key = constants if name.startswith("constants.") else defines, name.removeprefix("constants.")
+        if not parsed or key in table:
+            raise OptionError(f"give the axis once, with all of its values, as in --variant {name}=0,1")
+        table[key] = parsed
     return Variants(defines, constants=constants, limit=arguments.variant_limit) if arguments.axes else None
 
 
@@ -109,7 +140,8 @@ def _targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
     for setting in sorted(settings, key=lambda each: ":" in each.partition("=")[0]):
         key, equals, text = setting.partition("=")
         only, _, path = key.rpartition(":")
-        name, _, item = path.replace("-", "_").partition(".")
+        name, _, item = path.partition(".")
+        name = name.replace("-", "_")
         if only and only not in targets:
             raise OptionError(f"--option {setting} names no target of this call{suggestion(only, targets)}")
         value = True if not equals else text if name == "defines" and item else _parsed(text)
@@ -122,5 +154,5 @@ def _targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
 def _parsed(text: str) -> Any:
     try:
         return ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else text)
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError):
         return text

@@ -10,15 +10,23 @@ from shadercc.build.files import write_if_changed
 from shadercc.build.plan import Output
 from shadercc.build.variants import Variant
 from shadercc.cli.arguments import Commands
-from shadercc.cli.plans import add_source_arguments, chosen_front_end, make_plans
+from shadercc.cli.plans import add_source_arguments, add_timeout, chosen_front_end, make_plans
 from shadercc.cli.sources import names_of
 from shadercc.errors import OptionError, ShaderError, messages_of
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("verify", help="run translations beside the original, and compare")
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+")
-    parser.add_argument("-t", "--target", dest="targets", metavar="TARGET", action="append", required=True)
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="GLSL, HLSL, Slang or SPIR-V")
+    parser.add_argument(
+        "-t",
+        "--target",
+        dest="targets",
+        metavar="TARGET",
+        action="append",
+        required=True,
+        help="one of those below; repeat it for several",
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -32,15 +40,15 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--any-integers", action="store_true", help="inputs of any value, and not only 1 to 3"
     )
-    parser.add_argument(
-        "--timeout", metavar="SECONDS", type=float, default=30, help="for each run of a shader"
-    )
     parser.add_argument("--strict", action="store_true", help="fail on 'not comparable' too")
     add_source_arguments(parser)
-    parser.set_defaults(run=_verify, timeout=30)
+    add_timeout(parser, 30, "run of a shader")
+    parser.set_defaults(run=_verify)
 
 
 def _verify(arguments: argparse.Namespace) -> int:
+    if arguments.seed < 0:
+        raise OptionError("--seed must not be negative")
     try:
         from tqdm import tqdm
 

@@ -28,7 +28,7 @@ def _watch(arguments: argparse.Namespace) -> int:
         raise OptionError("watch follows the includes itself, and writes no --depfile")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
-    with suppress(KeyboardInterrupt, Interrupted):  # which is how it is meant to end
+    with suppress(KeyboardInterrupt, Interrupted, BrokenPipeError):  # the ways in which it is meant to end
         from shadercc.cli.watch_events import Printer
         from shadercc.cli.watch_files import Files
         from shadercc.cli.watch_session import Session

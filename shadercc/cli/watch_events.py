@@ -1,7 +1,6 @@
 """What `watch` prints. Engines read the JSON, so it may gain keys and events, but keeps those it has."""
 
 import json
-import os
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -93,8 +92,4 @@ def _messages(built: Sequence[Rebuild], severity: str) -> list[dict[str, object]
 
 
 def _say(line: str) -> None:
-    try:
-        print(line.encode(errors="replace").decode(), flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would complain
-        raise
+    print(line.encode(errors="replace").decode(), flush=True)
