@@ -1,5 +1,6 @@
 """The shader pipeline for SCons. What this module exports is the whole public interface."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -55,3 +56,7 @@ def generate(env: Any) -> None:
     from shadercc.scons.tool import add_builders
 
     add_builders(env)
+
+
+if "SCons.Script" in sys.modules:
+    import_module("shadercc.scons.user_errors").report_briefly()

@@ -102,9 +102,70 @@ def test_a_bad_shader_fails_with_its_place_and_writes_nothing(project):
         ('SHADERTIMEOUT="30"', "must be a number of seconds"),
         ('option={"flip_y": True}', "did you mean 'options'"),
         ('SHADERTARGETS=["spirv", "spirv"]', "two targets are called 'spirv'"),
+        ("SHADERTIMEOUT=0", "above 0"),
+        ("flip_y=True", "give it as options={'flip_y': ...}"),
+        ("output='a'", "it takes entry_point, stage, targets"),
+        ('front_end="glslang"', "'shaderc', 'slang' or a command"),
+        ("entry_point=3", "3 cannot name"),
     ],
 )
 def test_a_wrong_call_is_named(project, call, message):
     project.script(f'env.Shader("fx/loner.spvasm", {call})')
     project.scons(status=2)
     assert message in project.output
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ('Environment(SHADERTARGETS=[Target("esl300")])', "unknown target 'esl300'; did you mean 'essl300'?"),
+        ('Variants({"A": 1})', "the axis 'A' needs a list"),
+        ('shadercc.loads("OpNope", file="a")', "a:1:1: error: unknown opcode"),
+        ('env.Shader("a.spv", "a.frag")', "the arguments do not fit env.Shader(sources, ...)"),
+        ('env.ShaderProgram(["a.vert"])', "the arguments do not fit env.ShaderProgram(name, sources, ...)"),
+        ('env.Shader("fx")', "env.Shader: Directory "),
+        ('env.Shader(Dir("fx"))', "env.Shader: fx is not a file"),
+        ("env.Shader(None)", "env.Shader: None is not a file"),
+        ('env.ShaderPack(env.Shader("a.frag"), "a.pack")', "env.ShaderPack: the file to make comes first"),
+        ('env.ShaderHeader("a.h", [], prefix=3)', "env.ShaderHeader: the prefix, types and includes are"),
+        ('env.Shader("a.frag").select(variant="A")', "variant must be a dictionary"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line_and_no_frames(project, statement, message):
+    project.write("SConstruct", f"import shadercc\nfrom shadercc import *\n{uses(statement)}\n{statement}")
+    project.scons(status=2)
+    assert project.output.startswith(f"scons: *** {project.folder / 'SConstruct'}:4: {message}")
+    assert 'File "' not in project.output
+
+
+def uses(statement):
+    """With no environment of ours where the statement needs none."""
+    return "env = Environment(tools=[generate])" * statement.startswith("env.")
+
+
+def test_a_mistake_in_a_helper_is_placed_there_and_can_be_caught_or_traced(project):
+    project.write("site_scons/helper.py", "def add(env):\n    env.Shader(None)")
+    project.script(
+        "import helper\ntry: helper.add(env)\nexcept shadercc.OptionError: print('caught')\nhelper.add(env)"
+    )
+    project.scons(status=2)
+    assert "caught" in project.output and "helper.py:2: env.Shader: " in project.output
+    assert 'SConstruct", line 8' in project.start("--debug=stacktrace").communicate()[0]
+
+
+def test_other_exceptions_keep_their_frames(project):
+    project.script("1 / 0")
+    project.scons(status=2)
+    assert "ZeroDivisionError" in project.output and 'SConstruct", line 5' in project.output
+
+
+def test_a_misspelt_variable_draws_a_warning(project):
+    project.script(
+        'Environment(tools=[shadercc.generate], SHADERTARGET=["wgsl"], SHADERDIR="own", SHADERS=[])\n'
+        'env.Shader("fx/loner.spvasm", SHADER_PATH=[])'
+    )
+    project.scons()
+    assert [line for line in project.output.splitlines() if "warning" in line] == [
+        "shadercc: warning: no builder reads SHADERTARGET; did you mean 'SHADERTARGETS'?",
+        "shadercc: warning: no builder reads SHADER_PATH; did you mean 'SHADERPATH'?",
+    ]

@@ -6,10 +6,11 @@ from typing import Any
 from SCons.Util import flatten
 
 from shadercc.build.fingerprint import fingerprint
+from shadercc.errors import OptionError
 from shadercc.package.header import HeaderOptions, c_header, header_options
 from shadercc.scons.actions import ShaderAction
 from shadercc.scons.products import Translation, bundle, summary
-from shadercc.scons.user_errors import as_user_error
+from shadercc.scons.settings import mapping
 
 
 def shader_header(
@@ -25,19 +26,22 @@ def shader_header(
     **overrides: Any,
 ) -> Any:
     """One C header with the structs and constants of the shaders that `nodes` belong to."""
-    with as_user_error("ShaderHeader"):
-        options = header_options(prefix, types or {}, flatten(includes), embed)
-        keywords = ("targets", *HeaderOptions._fields)
-        return bundle(
-            env,
-            target,
-            nodes,
-            targets,
-            keywords,
-            overrides,
-            lambda found, subject: HeaderAction(found, subject, options),
-            options.embed,
-        )
+    types, includes = mapping(types or {}, "types"), flatten(includes or ())
+    for text in (prefix, *types, *types.values(), *includes):
+        if not isinstance(text, str):
+            raise OptionError(f"the prefix, types and includes are strings, which {text!r} is not")
+    options = header_options(prefix, types, includes, embed)
+    keywords = ("targets", *HeaderOptions._fields)
+    return bundle(
+        env,
+        target,
+        nodes,
+        targets,
+        keywords,
+        overrides,
+        lambda found, subject: HeaderAction(found, subject, options),
+        options.embed,
+    )
 
 
 class HeaderAction(ShaderAction):

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from SCons.Errors import UserError
 from SCons.Node import NodeList
 from SCons.Util import flatten
 
@@ -12,6 +11,7 @@ from shadercc.build.plan import Output, Plan
 from shadercc.build.variants import Value, axes_of, spelling
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.recipe import stage_named
+from shadercc.scons.settings import mapping
 
 KINDS = ("code", "reflection", "native")
 
@@ -41,20 +41,13 @@ class ShaderNodes(NodeList):  # type: ignore[misc]
     ) -> "ShaderNodes":
         """Those that match all that is given. `variant` may leave axes open."""
         found = [(node, origin) for node in self if (origin := origin_of(node))]
-        try:
-            targets = _among(target, {each.output.target.name for _, each in found}, "target")
-            stages, kinds = (
-                {stage_named(each) for each in flatten(stage or [])},
-                _among(kind, set(KINDS), "kind"),
-            )
-            _check_variant(variant or {}, {id(each.plan): each.plan for _, each in found}.values())
-            for _, each in found if stages else ():
-                if each.output.input.known_stage is None:
-                    raise OptionError(
-                        f"the name of {each.source} does not tell its stage; give it with stage="
-                    )
-        except OptionError as error:
-            raise UserError(f"select: {error.cause}") from None
+        targets = _among(target, {each.output.target.name for _, each in found}, "target")
+        stages, kinds = {stage_named(each) for each in flatten(stage or [])}, _among(kind, set(KINDS), "kind")
+        plans = {id(each.plan): each.plan for _, each in found}.values()
+        _check_variant(mapping(variant or {}, "variant"), plans)
+        for _, each in found if stages else ():
+            if each.output.input.known_stage is None:
+                raise OptionError(f"the name of {each.source} does not tell its stage; give it with stage=")
         wanted = {(axis, spelling(value)) for axis, value in (variant or {}).items()}
         return ShaderNodes(
             node

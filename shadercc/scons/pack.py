@@ -6,13 +6,11 @@ from shadercc.build.fingerprint import fingerprint
 from shadercc.package.pack_writer import pack_bytes
 from shadercc.scons.actions import ShaderAction
 from shadercc.scons.products import Translation, bundle, summary
-from shadercc.scons.user_errors import as_user_error
 
 
 def shader_pack(env: Any, target: Any, nodes: Any, targets: Any = None, **overrides: Any) -> Any:
     """One file with the code and reflection of the shaders that `nodes` belong to."""
-    with as_user_error("ShaderPack"):
-        return bundle(env, target, nodes, targets, ["targets"], overrides, PackAction, with_code=True)
+    return bundle(env, target, nodes, targets, ["targets"], overrides, PackAction, with_code=True)
 
 
 class PackAction(ShaderAction):

@@ -1,9 +1,7 @@
 """The nodes that the shader builders returned, as the input of a pack or a header."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from SCons.Util import flatten
@@ -12,6 +10,7 @@ from shadercc.build.plan import describe_item
 from shadercc.errors import OptionError, suggestion
 from shadercc.package.items import Item
 from shadercc.scons.outputs import origin_of
+from shadercc.scons.settings import file_nodes, overridden
 
 
 class Translation(NamedTuple):
@@ -35,14 +34,13 @@ def bundle(
     with_code: bool,
 ) -> Any:
     """Declares one file that is made from many translations."""
-    for name in overrides:
-        if not name.isupper():
-            raise OptionError(f"there is no argument '{name}'{suggestion(name, keywords, cutoff=0)}")
-    env = env.Override(overrides)
-    paths = [os.fspath(each) if isinstance(each, PurePath) else each for each in flatten(target)]
-    if len(paths) != 1:
-        raise OptionError(f"it makes one file, not {len(paths)}")
-    (file,) = env.arg2nodes(paths, env.fs.File)
+    env = overridden(env, overrides, keywords)
+    files = file_nodes(env, target)
+    if any(map(origin_of, files)):
+        raise OptionError("the file to make comes first, and then the shaders")
+    if len(files) != 1:
+        raise OptionError(f"it makes one file, not {len(files)}")
+    (file,) = files
     if file.has_builder():
         raise OptionError(f"{file} would be made twice; give one call all of its shaders")
     found = sorted(translations(nodes, targets), key=lambda each: each.code.get_internal_path())

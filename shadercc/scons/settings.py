@@ -1,29 +1,99 @@
-"""Turns a builder's arguments and the construction variables into a plan's targets and front ends."""
+"""Checks a builder's arguments and the construction variables, and turns them into what a plan needs."""
 
-from collections.abc import Mapping
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
+from pathlib import PurePath
 from typing import Any
 
+from SCons.Node.FS import Base, Dir
 from SCons.Util import flatten
 
+from shadercc.build.progress import LONG_BUILD
+from shadercc.build.workspace import DEFAULT_TIMEOUT, TIMEOUTS, is_timeout
 from shadercc.errors import ERROR_FORMATS, OptionError, suggestion
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, FrontEnd, front_end_for
-from shadercc.targets.target import Target, as_target, over_shared_options, with_shared_options
+from shadercc.targets.target import LANGUAGES, Target, as_target, over_shared_options, with_shared_options
 
 Options = Mapping[str, object]
+
+
+MESSAGES = ("SHADERCOMSTR", "SHADERNATIVECOMSTR", "SHADERPACKCOMSTR", "SHADERHEADERCOMSTR")
+
+
+def defaults() -> dict[str, object]:
+    return {
+        "SHADERTARGETS": ["spirv"],
+        "SHADEROPTIONS": {},
+        "SHADERDEFINES": {},
+        "SHADERFRONTENDS": {},
+        "SHADERPATH": [],
+        "SHADEROUT": "#build/shaders",
+        "SHADERTIMEOUT": DEFAULT_TIMEOUT,
+        "SHADERCLUSTER": os.environ.get("SHADERCLUSTER"),
+        "SHADERPROGRESS": LONG_BUILD,
+        "SHADERERRORFORMAT": "msvc" if os.name == "nt" else "gcc",
+    }
+
+
+_VARIABLES = {each.removeprefix("SHADER") for each in (*defaults(), *MESSAGES)}
+
+
+def warn_of_misspelt(variables: Iterable[str]) -> None:
+    """Only a warning, since a project may have variables of its own."""
+    for name in variables:
+        if name.startswith("SHADER") and (rest := name.removeprefix("SHADER")) not in _VARIABLES:
+            hint = suggestion(rest, _VARIABLES, cutoff=0.8).replace(" '", " 'SHADER")
+            if hint:
+                sys.stderr.write(f"shadercc: warning: no builder reads {name}{hint}\n")
+
+
+def check_variables(env: Any) -> None:
+    """Those that are not read until the build runs."""
+    if env["SHADERERRORFORMAT"] not in ERROR_FORMATS:
+        raise OptionError(f"SHADERERRORFORMAT must be {' or '.join(map(repr, ERROR_FORMATS))}")
+    if env["SHADERTIMEOUT"] is not None and not is_timeout(env["SHADERTIMEOUT"]):
+        raise OptionError(f"SHADERTIMEOUT must be {TIMEOUTS}, or None, not {env['SHADERTIMEOUT']!r}")
+    if not isinstance(env["SHADERPROGRESS"], int | float | None):
+        raise OptionError(f"SHADERPROGRESS must be a number of seconds, not {env['SHADERPROGRESS']!r}")
+    if not isinstance(env["SHADERCLUSTER"], str | None):
+        raise OptionError(f"SHADERCLUSTER must be a scheduler's address, not {env['SHADERCLUSTER']!r}")
+
+
+def overridden(env: Any, overrides: Mapping[str, Any], keywords: Sequence[str]) -> Any:
+    """`overrides` are the arguments that are not among a builder's `keywords`."""
+    for name in filterfalse(str.isupper, overrides):
+        hint = suggestion(name, keywords) or f"; it takes {', '.join(keywords)}"
+        if "options" in keywords and any(hasattr(each.options, name) for each in LANGUAGES.values()):
+            hint = f"; give it as options={{'{name}': ...}}"
+        raise OptionError(f"there is no argument '{name}'{hint}")
+    warn_of_misspelt(overrides)
+    return env.Override(overrides)
+
+
+def file_nodes(env: Any, files: Any) -> list[Any]:
+    paths = [os.fspath(each) if isinstance(each, PurePath) else each for each in flatten(files)]
+    for each in paths:
+        if isinstance(each, Dir) or not isinstance(each, str | Base):
+            raise OptionError(f"{each} is not a file")
+    try:
+        return list(dict.fromkeys(env.arg2nodes(paths, env.fs.File)))
+    except TypeError as error:  # as SCons tells of a folder
+        raise OptionError(f"{error} For the files in a folder, use Glob.") from None
+
+
+def mapping(value: object, what: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise OptionError(f"{what} must be a dictionary, not {value!r}")
+    return value
 
 
 def chosen_targets(
     env: Any, wanted: Any, defines: object, options: Options, target_options: Mapping[str, Options]
 ) -> tuple[Target, ...]:
     """With options in layers: the environment's, the target's, the shader's, and its own for the target."""
-    if env["SHADERERRORFORMAT"] not in ERROR_FORMATS:
-        raise OptionError(f"SHADERERRORFORMAT must be {' or '.join(map(repr, ERROR_FORMATS))}")
-    for name in ("SHADERTIMEOUT", "SHADERPROGRESS"):
-        if not isinstance(env[name], int | float | None):
-            raise OptionError(f"{name} must be a number of seconds, not {env[name]!r}")
-    if not isinstance(env["SHADERCLUSTER"], str | None):
-        raise OptionError(f"SHADERCLUSTER must be a scheduler's address, not {env['SHADERCLUSTER']!r}")
     for name, value in (("SHADEROPTIONS", env["SHADEROPTIONS"]), ("options", options)):
         mapping(value, name)
     known = _by_name([as_target(each) for each in _listed(env["SHADERTARGETS"])])
@@ -43,12 +113,6 @@ def chosen_targets(
         with_shared_options(chosen, options), {"defines": defines} if defines else {}
     )
     return tuple(each.with_options(**target_options.get(each.name, {})) for each in chosen)
-
-
-def mapping(value: object, what: str) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
-        raise OptionError(f"{what} must be a dictionary, not {value!r}")
-    return value
 
 
 def _listed(value: Any) -> list[Any]:
@@ -74,4 +138,6 @@ def front_ends(env: Any, chosen: object) -> dict[str, FrontEnd]:
             )
         found[language] = front_end_for(language, checked_front_end(value))
     own = checked_front_end(chosen)
+    if isinstance(own, str) and not any(own in each for each in FRONT_ENDS.values()):
+        raise OptionError(f"front_end must be 'shaderc', 'slang' or a command given as a list, not {own!r}")
     return dict.fromkeys(FRONT_ENDS, own) if own else found

@@ -1,20 +1,57 @@
-"""Reports a wrong call of a builder as SCons reports its own, with the script's line and no traceback."""
+"""Reports a script's mistake in one line, with its place, as SCons reports those that it finds itself."""
 
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from types import TracebackType
+from typing import Any
 
-from SCons.Errors import UserError
+import SCons.Script
 
-from shadercc.errors import OptionError
+from shadercc.errors import OptionError, ShaderError, messages_of
 
 
-@contextmanager
-def as_user_error(builder: str) -> Iterator[None]:
-    try:
-        yield
-    except OptionError as error:
-        # SCons would name only the deepest frame that is not its own, which is this one.
-        scripts = [each for each in traceback.extract_stack() if each.name == "<module>"]
-        where = f"{scripts[-1].filename}:{scripts[-1].lineno}: " if scripts else ""
-        raise UserError(f"{where}env.{builder}: {error.cause}") from None
+def report_briefly() -> None:
+    """`Target(...)` may fail before there is an environment, so this hooks SCons's last resort.
+
+    Its UserError would do without a hook, but it names our own frame, and no script could catch ours.
+    """
+    scripts = SCons.Script._SConscript
+    at_length: Any = getattr(scripts, "SConscript_exception", None)  # an SCons without it never calls ours
+
+    def report(*arguments: Any) -> None:
+        error = sys.exception()
+        if isinstance(error, ShaderError) and not SCons.Script.Main.print_stacktrace:
+            own = messages_of(error)[0].place.file
+            sys.stderr.write(f"scons: *** {_caller(error.__traceback__)}{error if own else error.cause}\n")
+        else:
+            at_length(*arguments)
+
+    scripts.SConscript_exception = report
+
+
+def _caller(frames: TracebackType | None) -> str:
+    """The user's line from which the package was entered."""
+    ours, theirs = (sys.modules[each].__path__[0] + os.sep for each in ("shadercc", "SCons"))
+    place = ""
+    while frames and not (file := frames.tb_frame.f_code.co_filename).startswith(ours):
+        place = place if file.startswith(theirs) else f"{file}:{frames.tb_lineno}: "
+        frames = frames.tb_next
+    return place
+
+
+def late_method(name: str, usage: str, module: str, function: str) -> Callable[..., Any]:
+    """For an environment. It is imported when it is first called, and its errors start with its name."""
+
+    def method(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return getattr(import_module(module), function)(*arguments, **keywords)
+        except OptionError as error:
+            raise OptionError(f"env.{name}: {error.cause}") from error
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:  # so the arguments did fit
+                raise
+            raise OptionError(f"the arguments do not fit env.{name}({usage})") from error
+
+    return method
