@@ -15,14 +15,19 @@ from shadercc.garbage import collect_garbage_rarely
 _MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    """With no more commands than these arguments need."""
     parser = argparse.ArgumentParser(prog="shadercc", description="Translates shaders for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    words = sys.argv[1:] if argv is None else argv
     for name in words[:1] if words and words[0] in _MODULES else _MODULES:  # each import slows the start
         import_module(f"shadercc.cli.{name}").add_commands(commands)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    arguments = make_parser(words).parse_args(words)
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
