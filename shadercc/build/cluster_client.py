@@ -22,6 +22,7 @@ import distributed
 
 from shadercc.build.cluster_worker import Answers, Order, Outcome, build_of
 from shadercc.build.jobs import Job, Reply
+from shadercc.build.pool import answered
 from shadercc.errors import Interrupted, MissingToolError, Place, ShaderError
 from shadercc.spirv.includes import FOLLOW, Reader, followed
 
@@ -128,7 +129,7 @@ class Connection:
                 while True:
                     order = Order(job._replace(is_remote=True), answers, seconds)
                     reply, guesses = await self._send(builds, pickle.dumps(order))
-                    answers |= {each: _answer(ask, each) for each in guesses}
+                    answers |= {each: answered(partial(_on_this_disk, ask), each) for each in guesses}
                     if all(answers[each] == guess for each, guess in guesses.items()):
                         return reply
         except MissingToolError as error:
@@ -193,10 +194,5 @@ class Connection:
         return sorted(self._workers - refused.keys())
 
 
-def _answer(ask: Reader, path: str) -> bytes | ShaderError | None:
-    try:
-        return os.fsencode(followed(path.removeprefix(FOLLOW))) if path.startswith(FOLLOW) else ask(path)
-    except ShaderError as error:
-        return error
-    except OSError as error:
-        return ShaderError(error.strerror or str(error), Place(path))
+def _on_this_disk(ask: Reader, path: str) -> bytes | None:
+    return os.fsencode(followed(path.removeprefix(FOLLOW))) if path.startswith(FOLLOW) else ask(path)

@@ -89,7 +89,7 @@ class _Process:
     def run(self, job: Job, ask: Reader, seconds: float | None) -> Reply:
         answer = self._exchange((job, seconds))
         while isinstance(answer, str):  # the path of a file that the job does not carry
-            answer = self._exchange(_answered(ask, answer))
+            answer = self._exchange(answered(ask, answer))
         return answer
 
     def _exchange(self, message: object) -> Reply | str:
@@ -121,7 +121,8 @@ class _Process:
         )
 
 
-def _answered(ask: Reader, path: str) -> bytes | ShaderError | None:
+def answered(ask: Reader, path: str) -> bytes | ShaderError | None:
+    """In a form that can be sent to the job that asks."""
     try:
         return ask(path)
     except ShaderError as error:
