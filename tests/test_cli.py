@@ -2,13 +2,17 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from shaders import kernel
 
 import shadercc
+from shadercc.build.jobs import Job
+from shadercc.build.pool import Pool
 from shadercc.cli import main
+from shadercc.frontends.recipe import Recipe
 
 TEXT = kernel("OpStore %at_0 %n", "%n = OpSpecConstant %int 3", 'OpName %n "COUNT" OpDecorate %n SpecId 0')
 
@@ -155,6 +159,15 @@ def test_a_pipe_is_no_source():
 def test_a_fault_of_ours_is_one_line():
     status, said = process("doctor", "import platform; del platform.python_version")
     assert (status, said.count("\n"), "internal error: AttributeError" in said) == (1, 1, True)
+
+
+@pytest.mark.parametrize("mode", ["", "1"])
+def test_a_fault_of_ours_in_a_worker_is_traced_only_on_request(monkeypatch, mode):
+    monkeypatch.setenv("PYTHONDEVMODE", mode)
+    with closing(Pool(1)) as pool:
+        (reply,) = pool.run([Job(Recipe("a.frag", "glsl", "nonesuch"), {"a.frag": b""})], {}.get, 60)
+    assert "ModuleNotFoundError" in str(reply.failure)
+    assert ("Traceback" in str(reply.failure)) == bool(mode)
 
 
 def test_an_output_that_is_a_link_is_written_through():

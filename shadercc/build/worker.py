@@ -4,10 +4,12 @@ import faulthandler
 import os
 import pickle
 import signal
+import sys
 import threading
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from shadercc.errors import Place, ShaderError
 from shadercc.garbage import collect_garbage_rarely
 
 
@@ -44,7 +46,13 @@ def main() -> None:
         job, seconds = inbox.get()
         if seconds and 0 < seconds < threading.TIMEOUT_MAX:
             faulthandler.dump_traceback_later(seconds, exit=True)  # which works even while a library hangs
-        reply = jobs.run(job, ask)
+        try:
+            reply = jobs.run(job, ask)
+        except Exception as error:
+            if sys.flags.dev_mode:
+                raise
+            cause = f"internal error: {error!r}; PYTHONDEVMODE=1 shows where"
+            reply = jobs.Reply(ShaderError(cause, Place(job.recipe.file)))
         faulthandler.cancel_dump_traceback_later()
         send(reply)
 
