@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 ERROR_FORMATS = ("gcc", "msvc")
+_MOST_TO_LIST = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,9 +83,14 @@ class MissingToolError(OptionError):
 
 
 def suggestion(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
-    """The end of a message that names the nearest valid spelling, or nothing if none is near."""
+    """The end of a message that names the nearest valid spelling, or nothing if none is near.
+
+    With a cutoff of 0 there is always an answer: a few names are listed, rather than a far one guessed.
+    """
     from difflib import get_close_matches
 
-    by_lower_case = {name.lower(): name for name in valid}
-    nearest = get_close_matches(wrong.lower(), by_lower_case, n=1, cutoff=cutoff)
+    by_lower_case, word = {name.lower(): name for name in valid}, wrong.lower()
+    if not cutoff and 1 < len(by_lower_case) <= _MOST_TO_LIST and not get_close_matches(word, by_lower_case):
+        return f"; choose from {', '.join(by_lower_case.values())}"
+    nearest = get_close_matches(word, by_lower_case, n=1, cutoff=cutoff)
     return f"; did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""

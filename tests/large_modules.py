@@ -70,7 +70,7 @@ def null_array(length):
 def _calls(depth, times, innermost):
     calls = " ".join(f"%r{{i}}_{n} = OpFunctionCall %void %f{{j}}" for n in range(times))
     functions = lines(f"%f{{i}} = OpFunction %void None %fn %l{{i}} = OpLabel {calls} {END}", depth)
-    return f"{functions} %f{depth} = OpFunction %void None %fn %last = OpLabel {innermost} OpReturn OpFunctionEnd"
+    return f"{functions} %f{depth} = OpFunction %void None %fn %last = OpLabel {innermost} {END}"
 
 
 def nested_calls(depth, times=1):

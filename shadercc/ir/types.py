@@ -252,7 +252,7 @@ class Opaque(Type):
     __slots__ = ()
 
     def __str__(self) -> str:
-        return "AccelerationStructureKHR" if self is ACCELERATION_STRUCTURE else "RayQueryKHR"
+        return "acceleration_structure" if self is ACCELERATION_STRUCTURE else "ray_query"
 
 
 class Foreign(Type):

@@ -7,6 +7,7 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.types import BOOL, VOID, Foreign, Scalar
 from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
+from shadercc.lift.composites import COMPOSITES
 from shadercc.lift.frame import Frame
 from shadercc.lift.operations import OPERATIONS
 from shadercc.spirv.grammar import CORE
@@ -15,7 +16,8 @@ from shadercc.spirv.module import Instruction, join_words
 if TYPE_CHECKING:
     from shadercc.lift.declarations import Declarations
 
-_COMPOSITES = {
+_HANDLERS = OPERATIONS | COMPOSITES
+_CONSTRUCTIONS = {
     "Composite": "OpCompositeConstruct",
     "CompositeReplicateEXT": "OpCompositeConstructReplicateEXT",
 }
@@ -24,8 +26,8 @@ _COMPOSITES = {
 def lift_constant(declarations: "Declarations", instruction: Instruction) -> Value:
     form = instruction.name.removeprefix("OpConstant").removeprefix("OpSpecConstant")
     words = instruction.words
-    if form in _COMPOSITES:
-        return _computed(declarations, instruction.changed(CORE.by_name[_COMPOSITES[form]], words))
+    if form in _CONSTRUCTIONS:
+        return _computed(declarations, instruction.changed(CORE.by_name[_CONSTRUCTIONS[form]], words))
     if form == "Op":
         operation = instruction.changed(CORE.by_number[words[0]], words[1:])
         if not operation.entry.has_type:
@@ -74,7 +76,7 @@ def _computed(declarations: "Declarations", instruction: Instruction) -> Value:
             return value.default
         return value
 
-    default = _ConstantFrame(declarations, default_of).run(instruction, OPERATIONS)
+    default = _ConstantFrame(declarations, default_of).run(instruction, _HANDLERS)
     if not isinstance(default, Constant):
         raise instruction.unsupported(f"{instruction.name} is not translated in a constant")
     if default.type is not declarations.type(instruction.type_id, instruction):
@@ -83,7 +85,7 @@ def _computed(declarations: "Declarations", instruction: Instruction) -> Value:
         return default
     frame = _ConstantFrame(declarations, lambda value: value)
     frame.block = declarations.shader.definitions
-    value = frame.run(instruction, OPERATIONS)
+    value = frame.run(instruction, _HANDLERS)
     assert value is not None
     return _derived(frame, value, default, declarations.index.name(instruction.id))
 

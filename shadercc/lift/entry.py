@@ -20,6 +20,7 @@ from shadercc.lift.global_rules import check_globals
 from shadercc.lift.index import EntryPoint, Index
 from shadercc.lift.modes import modes_of, note_features, primitives_of
 from shadercc.lift.patterns import fit
+from shadercc.lift.variables import block_decorations
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.operands import ID_KINDS, Context
@@ -37,10 +38,11 @@ def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
     _finish(declarations, set(declarations.variables))
     prune(shader)
     check_globals(shader)
-    blocks = [each for each in shader.variables(Storage.WORKGROUP) if declarations.is_block(each)]
+    shared = (each.origin for each in shader.variables(Storage.WORKGROUP) if each.origin)
+    blocks = [each for each in shared if "Block" in block_decorations(index, each)]
     if len(blocks) > 1:
         cause = "blocks of shared memory lie over each other, which is not translated; only 'spirv' keeps it"
-        raise unsupported(blocks[1].origin, cause)
+        raise unsupported(blocks[1], cause)
     return shader
 
 

@@ -8,6 +8,7 @@ from shadercc.ir.values import Storage, Value
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.operations import bit_position, integer, plain
 from shadercc.lift.signatures import EXTENDED_SIGNATURES
+from shadercc.lift.type_checks import check_types
 from shadercc.spirv.grammar import extended_set
 from shadercc.spirv.module import Instruction
 
@@ -181,7 +182,7 @@ def _extended(frame: Frame, instruction: Instruction) -> Value | None:
     name = entry.name if entry else str(instruction.words[1])
     if set_name != "GLSL.std.450" or name not in GLSL_STD_450:
         raise instruction.unsupported(f"{name} of {set_name} is not translated; only 'spirv' keeps it")
-    frame.check_types(name, EXTENDED_SIGNATURES[name], instruction.words[_FIRST:])
+    check_types(frame, name, EXTENDED_SIGNATURES[name], instruction.words[_FIRST:])
     return GLSL_STD_450[name](frame, instruction)
 
 

@@ -1,6 +1,6 @@
 """What the ids of one function stand for while it is lifted."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadercc.ir.builder import Builder, part_type
@@ -8,25 +8,23 @@ from shadercc.ir.nodes import Block, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.types import (
     INT,
-    UINT64,
-    UVEC2,
     VOID,
     Array,
     Foreign,
     Image,
     Kind,
-    Matrix,
     Opaque,
     Sampler,
     Scalar,
-    Strides,
     Struct,
     Type,
     contained,
 )
 from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Value, Variable, constant, zero
+from shadercc.lift.addresses import address_of_part
 from shadercc.lift.patterns import fit
-from shadercc.lift.signatures import PAIRS, SIGNATURES
+from shadercc.lift.signatures import SIGNATURES
+from shadercc.lift.type_checks import check_types
 from shadercc.spirv.module import Instruction
 
 if TYPE_CHECKING:
@@ -74,36 +72,8 @@ class Frame(Builder):
         if handler is None:
             raise instruction.unsupported(f"{instruction.name} is not translated; only 'spirv' keeps it")
         if instruction.name in SIGNATURES:
-            self.check_types(instruction.name, SIGNATURES[instruction.name], instruction.words)
+            check_types(self, instruction.name, SIGNATURES[instruction.name], instruction.words)
         return handler(self, instruction)
-
-    def check_types(self, name: str, signature: str, ids: Sequence[int]) -> None:
-        instruction, declarations = self.origin, self.declarations
-        key = (name, instruction.type_id, *map(self.index.type_ids.get, ids))
-        if key in declarations.fitting:
-            return
-        results = [self.result_type()] if instruction.entry.has_type else []
-        parts = (
-            [each.type for each in results[0].members]
-            if name in PAIRS and isinstance(results[0], Struct)
-            else results
-        )
-        patterns = signature.split()[len(parts) :]
-        operands = [self.declared_type(id) for id, each in zip(ids, patterns, strict=False) if each != "_"]
-        if len(parts) != len(results) + (name in PAIRS) or not fit(signature, (*parts, *operands)):
-            given, taken = (" and ".join(map(str, each)) for each in (results, operands))
-            raise instruction.error(
-                f"{name} cannot give {given}{taken and ' from '}{taken}"
-                if given
-                else f"{name} cannot take {taken}"
-            )
-        declarations.fitting.add(key)
-
-    def declared_type(self, id: int) -> Type:
-        definition = self.index.definition(id, self.origin)
-        if not definition.type_id:
-            raise self.origin.error(f"{self.origin.name} needs a value, not the result of {definition.name}")
-        return self.type(definition.type_id)
 
     def require(self, found: Type, wanted: Type, what: str) -> None:
         if found is not wanted:
@@ -163,7 +133,8 @@ class Frame(Builder):
             # Only an edge into the phi's block writes the variable, so it is current wherever it is used.
             return self.load(self.phis[id])
         if id in self.pointers and self.pointers[id].root.storage is Storage.DEVICE_MEMORY:
-            return self._address_of(self.pointers[id])
+            memory, (address, *path) = self.pointers[id][:2]
+            return address_of_part(self, address, memory.type.element, path)
         if self.is_pointer(id):
             raise self.origin.unsupported(
                 f"{self.origin.name} on a pointer, image or sampler is not translated"
@@ -195,36 +166,6 @@ class Frame(Builder):
     def at_address(self, address: Value, type_id: int) -> Pointer:
         memory, is_wrapped = self.declarations.memory(type_id, self.origin)
         return Pointer(memory, (address, *[zero(INT)] * is_wrapped))
-
-    def advanced(self, address: Value, count: Value, stride: int) -> Value:
-        steps = self.bitcast(
-            self.convert(self.as_kind(count, Kind.SINT), UINT64.with_kind(Kind.SINT)), UINT64
-        )
-        distance = (
-            constant(UINT64, steps.bits * stride)
-            if isinstance(steps, Constant)
-            else self.op(Op.MUL, steps, stride)
-        )
-        if distance is zero(UINT64):
-            return address
-        return self.bitcast(self.op(Op.ADD, self.bitcast(address, UINT64), distance), UVEC2)
-
-    def _address_of(self, pointer: Pointer) -> Value:
-        (address, *path), type, strides = pointer.path, pointer.root.type.element, Strides()
-        for index in path:
-            if isinstance(type, Struct) and isinstance(index, Constant):
-                member = type.members[index.bits]
-                address, strides = (
-                    self.advanced(address, constant(INT, member.offset or 0), 1),
-                    member.strides,
-                )
-            elif isinstance(type, Array):
-                address, strides = self.advanced(address, index, strides.arrays[0]), strides.inner()
-            else:
-                is_across = isinstance(type, Matrix) != strides.row_major
-                address = self.advanced(address, index, strides.matrix if is_across else type.width // 8)
-            type = part_type(type, index)
-        return address
 
     def pointer(self, id: int) -> Pointer:
         if id in self.pointer_phis:

@@ -12,6 +12,7 @@ from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Function
 from shadercc.ir.types import VOID, Kind
 from shadercc.ir.values import Constant, Parameter, Storage, Value, Variable
+from shadercc.lift.composites import COMPOSITES
 from shadercc.lift.control_flow import ControlFlow
 from shadercc.lift.declarations import Declarations
 from shadercc.lift.extended import EXTENDED
@@ -30,7 +31,7 @@ from shadercc.lift.tidy import tidy
 from shadercc.spirv.limits import MAX_COPIED
 from shadercc.spirv.module import Instruction
 
-HANDLERS = {**OPERATIONS, **EXTENDED, **MEMORY, **IMAGES, **SYNCHRONISATION, **SUBGROUPS}
+HANDLERS = {**OPERATIONS, **COMPOSITES, **EXTENDED, **MEMORY, **IMAGES, **SYNCHRONISATION, **SUBGROUPS}
 HANDLERS |= {**POINTERS, **STAGES, **RAYS, **INTEGER_DOTS}
 
 

@@ -72,6 +72,8 @@ def _fault_in(variable: Variable, stage: Stage) -> str:
     type, storage = variable.type, variable.storage
     if storage in _STAGES_OF_STORAGES and stage not in _STAGES_OF_STORAGES[storage]:
         return f"cannot be in a {_spoken(stage)} shader"
+    if variable.is_descriptor_array and isinstance(type.element, Array):
+        return "is an array of arrays of descriptors, which Vulkan does not allow; flatten it"
     if storage is Storage.HANDLE:
         is_handle = isinstance(innermost(type), Image | Sampler | Opaque | Foreign)
         return "" if is_handle else "must be an image, a sampler or an acceleration structure"

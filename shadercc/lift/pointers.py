@@ -10,9 +10,10 @@ from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
 from shadercc.ir.types import BOOL, INT, UINT, UINT64, UVEC2, Array, Kind, Strides, Struct
 from shadercc.ir.values import Constant, Value, zero
+from shadercc.lift.addresses import advanced
+from shadercc.lift.composites import COMPOSITES
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.lift.memory import access_chain
-from shadercc.lift.operations import OPERATIONS
 from shadercc.lift.varyings import number
 from shadercc.spirv.module import Instruction
 
@@ -41,7 +42,7 @@ def _step(frame: Frame, instruction: Instruction) -> None:
     elif frame.is_address(base):
         if stride is None:
             raise instruction.error(f"the pointer type of {instruction.name} needs an ArrayStride")
-        pointer = frame.at_address(frame.advanced(frame.value(base), count, stride), type_id)
+        pointer = frame.at_address(advanced(frame, frame.value(base), count, stride), type_id)
     else:
         pointer = _in_array(frame, frame.pointer(base), stride)
         last = frame.op(Op.ADD, _signed(frame, pointer.path[-1]), _signed(frame, count))
@@ -91,7 +92,7 @@ def free_indices(frame: Frame, pointer: Pointer, like: Pointer) -> dict[int, Val
 def _select(frame: Frame, instruction: Instruction) -> Value | None:
     condition, *choices = instruction.words
     if frame.is_address(instruction.id) or not any(map(frame.is_pointer, choices)):
-        return OPERATIONS["OpSelect"](frame, instruction)
+        return COMPOSITES["OpSelect"](frame, instruction)
     first, second = map(frame.pointer, choices)
     ours, theirs, test = (
         free_indices(frame, first, second),

@@ -57,7 +57,9 @@ class Target:
 
     def __init__(self, language: str, name: str | None = None, **options: object) -> None:
         if not isinstance(language, str) or language not in LANGUAGES:
-            hint = suggestion(str(language), LANGUAGES) or f"; the targets are {', '.join(LANGUAGES)}"
+            versions = ", ".join(each for each in LANGUAGES if each.rstrip("0123456789") == language)
+            hint = f"; add a version: {versions}" if versions else suggestion(str(language), LANGUAGES)
+            hint = hint or f"; the targets are {', '.join(LANGUAGES)}"
             raise OptionError(f"unknown target '{language}'{hint}")
         if name is not None and not (isinstance(name, str) and re.fullmatch(r"\w[\w.+-]*", name)):
             raise OptionError(
