@@ -30,7 +30,7 @@ class Document(InterfacePrinter):
             self._name_variable(variable)
         for constant in shader.spec_constants:
             self._spec_constant(constant)
-        self.print_definitions("const")
+        self.print_definitions()
         self.stage_layout()
         for section in sections:
             self.line("")
@@ -53,9 +53,8 @@ class Document(InterfacePrinter):
     # Names
 
     def host_name(self, value: Value) -> str:
-        if isinstance(value, SpecConstant) and not self.dialect.is_vulkan:
-            return self.macro_name(value)
-        return self.namer.get((value, "block")) or self.name(value)
+        is_named = isinstance(value, SpecConstant) and self.dialect.is_vulkan
+        return self.name(value) if is_named else super().host_name(value)
 
     def _naming_order(self, variable: Variable) -> bool:
         return not (self.links_by_name(variable) or variable.storage is Storage.HOST)
@@ -98,16 +97,16 @@ class Document(InterfacePrinter):
     # Constants
 
     def _spec_constant(self, constant: SpecConstant) -> None:
-        self.origin = constant.origin
-        name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
-        declaration, default = f"const {self.declaration(constant, name)}", self.text(constant.default)
+        declaration = f"const {self.declaration(constant, self.name_constant(constant))}"
         first = first_with_id(self.shader, constant)
-        if first is not constant and self.dialect.is_vulkan:
-            self.prelude.append(f"{declaration} = {self.type_name(constant.type)}({self.name(first)});")
-        elif self.dialect.is_vulkan:
-            self.prelude.append(f"layout(constant_id = {constant.id}) {declaration} = {default};")
+        if not self.dialect.is_vulkan:
+            self.define_macro(constant)
+        elif first is constant:
+            self.prelude.append(
+                f"layout(constant_id = {constant.id}) {declaration} = {self.text(constant.default)};"
+            )
         else:
-            self.define_macro(constant, declaration)
+            self.prelude.append(f"{declaration} = {self.type_name(constant.type)}({self.name(first)});")
 
     # Variables
 

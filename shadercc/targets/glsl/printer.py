@@ -1,19 +1,14 @@
 """Spells GLSL's types, literals, expressions and functions."""
 
 import math
-from dataclasses import replace
 
-from shadercc.ir.nodes import Function, Intrinsic, Node, Printf, is_place, root
+from shadercc.ir.nodes import Function, Node, is_place, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import RAY_STAGES, Shader
 from shadercc.ir.types import (
-    BOOL,
-    INT,
     RAY_QUERY,
-    VOID,
     Array,
     Image,
-    Kind,
     Member,
     Opaque,
     Scalar,
@@ -21,9 +16,10 @@ from shadercc.ir.types import (
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, constant
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value
 from shadercc.passes.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
+from shadercc.targets.expression_printer import POSTFIX, Expression
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of
 from shadercc.targets.glsl.dialect import Dialect, Feature
@@ -31,9 +27,10 @@ from shadercc.targets.glsl.functions import FUNCTIONS, VECTOR_OPERATORS
 from shadercc.targets.glsl.reserved import RESERVED
 from shadercc.targets.glsl.stages import payload_location
 from shadercc.targets.glsl.types import builtin_type_name
-from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer, quoted
+from shadercc.targets.printer import Printer
 
 _MOST_ELEMENTS_IN_PLACE = 4
+_SCENE_OPERANDS = {Op.TRACE_RAY: 0, Op.RAY_QUERY_START: 1}
 
 
 class GlslPrinter(Printer):
@@ -42,10 +39,6 @@ class GlslPrinter(Printer):
         self.dialect = dialect
         self.uses_medium_precision = False
         self.expressions |= {
-            Op.CONSTRUCT: self._constructor,
-            Op.CONVERT: self._constructor,
-            Op.BITCAST: self._constructor,  # between integers; the others are intrinsics by now
-            Op.MATMUL: lambda node: self.binary(node, Op.MUL),
             Op.ACCESS: self._access,
             Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
             Op.KILL: lambda _: ("discard", POSTFIX),
@@ -97,48 +90,23 @@ class GlslPrinter(Printer):
 
     # Literals
 
-    def literal(self, value: Constant) -> Expression:
+    def composite_literal(self, value: Constant) -> str:
         type = value.type
-        if isinstance(type, Scalar):
-            return self._float(value) if type.kind is Kind.FLOAT else self._integer(value)
         is_long = type.count > _MOST_ELEMENTS_IN_PLACE or not isinstance(type.element, Scalar)
         if isinstance(type, Array) and is_long and not type.specialised:
-            return self.namer.get(value) or self._declare_table(value), POSTFIX
-        return self.listed(value), POSTFIX
+            return self.namer.get(value) or self.declare_constant(
+                value, super().composite_literal(value), "table"
+            )
+        return super().composite_literal(value)
 
-    def listed(self, value: Constant) -> str:
-        parts = value.components()
-        is_uniform = isinstance(value.type, Vector) and len(set(parts)) == 1
-        texts = [self.text(part) for part in (parts[:1] if is_uniform else parts)] or ["0"]
-        return f"{self.type_name(value.type)}({', '.join(texts)})"
-
-    def _declare_table(self, value: Constant) -> str:
-        content, name = self.listed(value), self.namer.name_global(value, "", "table")
-        self.prelude.append(f"const {self.declaration(value, name)} = {content};")
-        return name
-
-    def _integer(self, value: Constant) -> Expression:
-        type, number = value.type, value.integer
-        if type is BOOL:
-            return "true" if number else "false", POSTFIX
-        name = self.element_name(type)
-        if type.width < 32:
-            return f"{name}({number})", POSTFIX
-        suffix = "l" * (type.width == 64)
-        if number == -(1 << type.width - 1):  # its magnitude is out of range
-            return f"{name}({-number:#x}u{suffix})", POSTFIX
-        text = self.integer_digits(value) + "u" * (type.kind is Kind.UINT) + suffix
-        return text, UNARY if number < 0 else POSTFIX
-
-    def _float(self, value: Constant) -> Expression:
-        width, name = value.type.width, self.element_name(value.type)
+    def float_literal(self, value: Constant) -> str:
+        width, name = value.type.width, self.builtin_type(value.type)
         if math.isfinite(value.number):
-            text = shortest_decimal(value.bits, width) + {16: "hf", 32: "", 64: "lf"}[width]
-            return text, UNARY if text[0] == "-" else POSTFIX
+            return shortest_decimal(value.bits, width) + {16: "hf", 32: "", 64: "lf"}[width]
         if width == 64:
-            return f"packDouble2x32(uvec2({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u))", POSTFIX
+            return f"packDouble2x32(uvec2({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u))"
         text = f"uintBitsToFloat({value.bits if width == 32 else float_to_bits(value.number, 32):#x}u)"
-        return text if width == 32 else f"{name}({text})", POSTFIX
+        return text if width == 32 else f"{name}({text})"
 
     # Expressions
 
@@ -152,29 +120,24 @@ class GlslPrinter(Printer):
         self.require(feature)
         return self.call(name, node.args)
 
-    def _constructor(self, node: Node) -> Expression:
-        return self.call(self.type_name(node.type), node.args)
-
     def _demote(self, _: Node) -> Expression:
         self.require(needs.DEMOTE if self.dialect.is_vulkan else None)
         return "demote" if self.dialect.is_vulkan else "discard", POSTFIX
 
     def _ray_call(self, node: Node) -> Expression:
-        args = list(node.args)
-        self.require(FUNCTIONS[node.op][1])
+        """No variable can hold the scene at an address, and a payload is passed by its location."""
+        name, feature = FUNCTIONS[node.op]
+        self.require(feature)
+        texts, scene = [self.text(each) for each in node.args], _SCENE_OPERANDS.get(node.op)
+        if scene is not None and not is_place(node.args[scene]):
+            texts[scene] = f"accelerationStructureEXT({texts[scene]})"
         if node.op is not Op.RAY_QUERY_START:
-            args[-1] = constant(INT, payload_location(self.shader, args[-1]))
-        at = int(node.op is Op.RAY_QUERY_START)
-        if node.op is not Op.EXECUTE_CALLABLE and not is_place(args[at]):  # no variable can hold this
-            args[at] = Intrinsic(
-                VOID, Op.CONVERT, [args[at]], inline=True, spelling="accelerationStructureEXT"
-            )
-        return self.call(FUNCTIONS[node.op][0], args)
+            texts[-1] = str(payload_location(self.shader, node.args[-1]))
+        return f"{name}({', '.join(texts)})", POSTFIX
 
     def _printf(self, node: Node) -> Expression:
-        assert isinstance(node, Printf)
         self.require(needs.PRINTF)
-        return f"debugPrintfEXT({', '.join([quoted(node.format), *map(self.text, node.args)])})", POSTFIX
+        return self.printf("debugPrintfEXT", node)
 
     def line_directive(self, file: str, line: int) -> str:
         if not self.dialect.is_vulkan:
@@ -201,6 +164,5 @@ class GlslPrinter(Printer):
             self.require(needs.DYNAMIC_STORAGE_INDEX if is_storage else needs.DYNAMIC_SAMPLER_INDEX)
             if node.nonuniform:
                 self.require(needs.DESCRIPTOR_INDEXING)
-                marked = Intrinsic(first.type, Op.COPY, [first], inline=True, spelling="nonuniformEXT")
-                return self.subscripts(replace(node, args=[variable, marked, *node.args[2:]]))
+                return self.nonuniform_access("nonuniformEXT", node)
         return self.subscripts(node)

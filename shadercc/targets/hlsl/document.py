@@ -20,10 +20,10 @@ class Document(HlslPrinter):
         for variable in variables:
             self._name_variable(variable)
         for constant in shader.spec_constants:
-            self.origin = first_with_id(shader, constant).origin
-            name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
-            self.define_macro(constant, f"static const {self.declaration(constant, name)}")
-        self.print_definitions("static const")
+            first_with_id(shader, constant)  # refuses those that cannot share a macro
+            self.name_constant(constant)
+            self.define_macro(constant)
+        self.print_definitions()
         self._host_values(shader.variables(Storage.HOST))
         for variable in variables:
             self.origin = variable.origin or shader.entry.origin
@@ -32,11 +32,6 @@ class Document(HlslPrinter):
         for function in shader.functions:
             self.function(function)
         return self.file([])
-
-    def host_name(self, value: Value) -> str:
-        if isinstance(value, SpecConstant):
-            return self.macro_name(value)
-        return self.namer.get((value, "block")) or self.name(value)
 
     def _name_variable(self, variable: Variable) -> None:
         namer, wish, block = self.namer, self.wish(variable.name), variable.type

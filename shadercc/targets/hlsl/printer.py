@@ -12,7 +12,6 @@ from shadercc.ir.ops import ATOMICS, DERIVATIVES, Op
 from shadercc.ir.shader import RAY_STAGES, Shader, Stage
 from shadercc.ir.types import (
     ACCELERATION_STRUCTURE,
-    BOOL,
     COMPARISON_SAMPLER,
     RAY_QUERY,
     Array,
@@ -22,7 +21,6 @@ from shadercc.ir.types import (
     Matrix,
     Member,
     Sampler,
-    Scalar,
     Struct,
     Type,
     Vector,
@@ -32,13 +30,14 @@ from shadercc.ir.types import (
 from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
 from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
+from shadercc.targets.expression_printer import POSTFIX, UNARY, Expression
 from shadercc.targets.hlsl.functions import FUNCTIONS
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.ports import Port, RayPayload
 from shadercc.targets.hlsl.ray_queries import RAY_DESCRIPTION
 from shadercc.targets.hlsl.reserved import reserved
 from shadercc.targets.hlsl.textures import texel_type
-from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer
+from shadercc.targets.printer import Printer
 
 _CBUFFER_STORAGES = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.SHADER_RECORD)
 _GRADIENTS = DERIVATIVES | {Op.SAMPLE}
@@ -61,14 +60,14 @@ def is_listed(node: Value) -> bool:
 
 
 class HlslPrinter(Printer):
+    constant_keyword = "static const"
+
     def __init__(self, shader: Shader, model: Model, strip_names: bool) -> None:
         super().__init__(shader, reserved(shader.stage in RAY_STAGES), strip_names)
         self.namer.fix(RAY_DESCRIPTION, RAY_DESCRIPTION.name)
         self.model = model
         self.expressions |= {
             Op.CONSTRUCT: self._construct,
-            Op.CONVERT: self._conversion,
-            Op.BITCAST: self._conversion,  # between integers; the others are intrinsics by now
             Op.ACCESS: self._access,
             Op.DEMOTE: lambda _: ("discard", POSTFIX),
         }
@@ -122,13 +121,14 @@ class HlslPrinter(Printer):
             return f"{'column_major' if value.strides.row_major else 'row_major'} {text}"
         return text
 
-    def member(self, struct: Struct, index: int) -> str:
-        is_qualified = isinstance(struct, RayPayload) and self.model.version >= 67
-        return super().member(struct, index) + _IN_EVERY_STAGE * is_qualified
+    def struct_attributes(self, struct: Struct) -> str:
+        return "[raypayload] " * self._states_access(struct)
 
-    def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
-        is_payload = any(each.endswith(_IN_EVERY_STAGE) for each in members)
-        return super().struct_lines("[raypayload] " * is_payload + name, members)
+    def member(self, struct: Struct, index: int) -> str:
+        return super().member(struct, index) + _IN_EVERY_STAGE * self._states_access(struct)
+
+    def _states_access(self, struct: Struct) -> bool:
+        return isinstance(struct, RayPayload) and self.model.version >= 67
 
     def parameter(self, function: Function, value: Value) -> str:
         if not isinstance(value, Port):
@@ -148,13 +148,10 @@ class HlslPrinter(Printer):
 
     def expression(self, value: Value) -> Expression:
         if isinstance(value, Constant | SpecConstant) and isinstance(value.type, Array | Struct):
-            return self.namer.get(value) or self._declare_table(value), POSTFIX
+            return self.namer.get(value) or self.declare_constant(
+                value, self.initializer(value), "table"
+            ), POSTFIX
         return super().expression(value)
-
-    def _declare_table(self, value: Value) -> str:
-        content, name = self.initializer(value), self.namer.name_global(value, self.wish(value.name), "table")
-        self.prelude.append(f"static const {self.declaration(value, name)} = {content};")
-        return name
 
     def initializer(self, value: Value) -> str:
         if not isinstance(value, Constant | SpecConstant) or not isinstance(value.type, Array | Struct):
@@ -164,26 +161,26 @@ class HlslPrinter(Printer):
     def _braces(self, parts: Sequence[Value]) -> str:
         return f"{{{', '.join(map(self.initializer, parts)) or '0'}}}"
 
-    def literal(self, value: Constant) -> Expression:
-        type, name = value.type, self.builtin_type(value.type)
-        if not isinstance(type, Scalar):
-            return self.call(name, value.components())
-        if type is BOOL:
-            return "true" if value.bits else "false", POSTFIX
-        if type.is_integer and type.width == 32 and value.integer != -(2**31):
-            text = self.integer_digits(value) + "u" * (type.kind is Kind.UINT)
-        elif type.is_integer:
-            text = f"{name}({value.bits:#x}{'ull' if type.width == 64 else 'u'})"
-        elif math.isfinite(value.number) and (value.number or not value.bits):
+    def composite_literal(self, value: Constant) -> str:
+        return self.call(self.builtin_type(value.type), value.components())[0]
+
+    def integer_literal(self, value: Constant) -> str:
+        type = value.type
+        if type.width == 32:
+            return super().integer_literal(value)
+        return f"{self.builtin_type(type)}({value.bits:#x}{'ull' if type.width == 64 else 'u'})"
+
+    def float_literal(self, value: Constant) -> str:
+        width, name = value.type.width, self.builtin_type(value.type)
+        is_minus_zero = value.bits and not value.number
+        if math.isfinite(value.number) and not is_minus_zero:
             # Without a suffix a literal has no width of its own, and may be folded as a double.
-            text = shortest_decimal(value.bits, type.width) + ("L" if type.width == 64 else "f")
-            text = f"{name}({text})" if type.width == 16 else text
-        elif type.width == 64:
+            text = shortest_decimal(value.bits, width) + ("L" if width == 64 else "f")
+        elif width == 64:
             text = f"asdouble({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u)"
         else:
-            text = f"asfloat({value.bits if type.width == 32 else float_to_bits(value.number, 32):#x}u)"
-            text = f"{name}({text})" if type.width == 16 else text
-        return text, UNARY if text[0] == "-" else POSTFIX
+            text = f"asfloat({value.bits if width == 32 else float_to_bits(value.number, 32):#x}u)"
+        return f"{name}({text})" if width == 16 else text
 
     # Statements
 
@@ -220,30 +217,24 @@ class HlslPrinter(Printer):
     def builtin(self, node: Node) -> Expression:
         return self.call(FUNCTIONS[node.op], node.args)
 
-    def _conversion(self, node: Node) -> Expression:
-        return self.call(self.type_name(node.type), node.args)
-
     def _construct(self, node: Node) -> Expression:
         if is_listed(node):
             return self._braces(node.args), POSTFIX
         if isinstance(node.type, Vector) and len(node.args) == 1:
             return f"({self.type_name(node.type)}){self.text(node.args[0], POSTFIX)}", UNARY
-        return self._conversion(node)
+        return self.constructor(node)
 
     def is_cbuffer(self, variable: Variable) -> bool:
         """Whose members are globals. An array of blocks is a ConstantBuffer."""
         return variable.storage in _CBUFFER_STORAGES and isinstance(variable.type, Struct)
 
     def _access(self, node: Node) -> Expression:
-        variable, first, rest = root(node), node.args[1], node.args[2:]
+        variable, first = root(node), node.args[1]
         if self.is_cbuffer(variable) and isinstance(first, Constant):
-            member = Value(variable.type.part(first.bits))
-            self.namer.fix(member, self.namer.get((variable, first.bits)) or "")
-            return self.subscripts(Node(node.type, node.op, [member, *rest]))
+            member = self.namer.get((variable, first.bits)) or ""
+            return self.subscripted(member, variable.type.part(first.bits), node.args[2:])
         if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
             self.model.require(51, "resources chosen at run time", self.origin)
             if node.nonuniform:
-                first = Intrinsic(
-                    first.type, Op.COPY, [first], inline=True, spelling="NonUniformResourceIndex"
-                )
-        return self.subscripts(Node(node.type, node.op, [variable, first, *rest]))
+                return self.nonuniform_access("NonUniformResourceIndex", node)
+        return self.subscripts(node)

@@ -29,7 +29,7 @@ from shadercc.targets.msl.interface import INTERPOLANT
 from shadercc.targets.msl.interlock import ORDERED
 from shadercc.targets.msl.memory import is_in_table, is_pointed_to
 from shadercc.targets.msl.printer import MslPrinter
-from shadercc.targets.printer import INDENT
+from shadercc.targets.type_printer import INDENT
 
 _STAGES = {
     Stage.VERTEX: "vertex",
@@ -109,11 +109,10 @@ class Document(MslPrinter):
         )
         macros = ids_in_lengths(shader, types)
         for constant in shader.spec_constants:
-            self.origin, first = constant.origin, first_with_id(shader, constant)
-            name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
+            first, name = first_with_id(shader, constant), self.name_constant(constant)
             type = self.type_name(constant.type)
             if constant.id in macros or (constant.id or 0) >= _MOST_FUNCTION_CONSTANTS:
-                self.define_macro(constant, f"constant {type} {name}")
+                self.define_macro(constant)
             elif first is not constant:
                 self.prelude.append(f"constant {type} {name} = {type}({self.name(first)});")
             else:
@@ -121,7 +120,7 @@ class Document(MslPrinter):
                 value = f"is_function_constant_defined({given}) ? {given} : {self.text(constant.default)}"
                 self.prelude.append(f"constant {type} {given} [[function_constant({constant.id})]];")
                 self.prelude.append(f"constant {type} {name} = {value};")
-        self.print_definitions("constant")
+        self.print_definitions()
 
     # Resources
 

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from shadercc.ir.builder import part_type
-from shadercc.ir.nodes import Barrier, Function, Intrinsic, Node, Printf, indices, root
+from shadercc.ir.nodes import Barrier, Intrinsic, Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
-    BOOL,
     RAY_QUERY,
     UINT64,
     Array,
@@ -19,7 +18,6 @@ from shadercc.ir.types import (
     Member,
     Opaque,
     Packed,
-    Scalar,
     Struct,
     Type,
     Vector,
@@ -29,6 +27,7 @@ from shadercc.ir.values import Constant, Storage, Value, Variable, zero
 from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.passes.volatile_scalars import is_volatile
 from shadercc.spirv.numbers import shortest_decimal
+from shadercc.targets.expression_printer import POSTFIX, UNARY, Expression
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl import rays
 from shadercc.targets.msl.dialect import Dialect
@@ -36,7 +35,7 @@ from shadercc.targets.msl.functions import ATOMIC_FUNCTIONS, FUNCTIONS
 from shadercc.targets.msl.memory import is_in_table, is_pointed_to
 from shadercc.targets.msl.reserved import RESERVED
 from shadercc.targets.msl.textures import COMPONENT
-from shadercc.targets.printer import POSTFIX, UNARY, Expression, Printer, quoted
+from shadercc.targets.printer import Printer
 
 _MEMBER = re.compile(r"([^[]*) (\w+)((?: ?\[.*)?)")  # its type, its name, and its attributes or length
 _INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
@@ -72,6 +71,8 @@ void fence(Texture texture) {
 
 
 class MslPrinter(Printer):
+    constant_keyword = "constant"
+
     def __init__(self, shader: Shader, dialect: Dialect, strip_names: bool) -> None:
         super().__init__(shader, RESERVED, strip_names)
         self.dialect = dialect
@@ -83,9 +84,7 @@ class MslPrinter(Printer):
             **dict.fromkeys(ATOMICS, self._atomic),
             Op.ACCESS: self._access,
             Op.CONSTRUCT: self._construct,
-            Op.CONVERT: self._conversion,
             Op.BITCAST: self._bitcast,
-            Op.MATMUL: lambda node: self.binary(node, Op.MUL),
             Op.BARRIER: self._barrier,
             Op.PRINTF: self._printf,
         }
@@ -126,12 +125,9 @@ class MslPrinter(Printer):
             return f"{self.type_name(type.element)} {name}[1]"
         return f"{self.type_name(type)} {name}"
 
-    def element_name(self, type: Type) -> str:
+    def struct_attributes(self, struct: Struct) -> str:
         """C++ takes structs of different types not to overlap, but pointers to any two blocks may."""
-        is_new, name = type in self._aliased and not self.namer.get(type), super().element_name(type)
-        if is_new:
-            self.prelude[self.prelude.index(f"struct {name} {{")] = f"struct [[gnu::may_alias]] {name} {{"
-        return name
+        return "[[gnu::may_alias]] " * (struct in self._aliased)
 
     def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
         """A member hides the type or constant of its name, for the whole struct."""
@@ -144,9 +140,6 @@ class MslPrinter(Printer):
         return super().struct_lines(
             name, [f"{type} {each[1]}{each[2]}" for type, each in zip(types, parts, strict=True)]
         )
-
-    def result_type(self, function: Function) -> str:
-        return self.type_name(function.result)
 
     def address_space(self, variable: Variable) -> str:
         if variable.storage is Storage.TASK_PAYLOAD:
@@ -163,47 +156,30 @@ class MslPrinter(Printer):
     # Literals
 
     def expression(self, value: Value) -> Expression:
-        if isinstance(value, Constant) and isinstance(value.type, Array | Struct):
-            return self.namer.get(value) or self._table(value), POSTFIX
         text, binding = super().expression(value)
         is_pointer = isinstance(value, Variable) and value.holder and isinstance(value.type, Struct)
         return (f"*{text}", UNARY) if is_pointer else (text, binding)
-
-    def _table(self, value: Constant) -> str:
-        if value.is_zero:
-            return f"{self.type_name(value.type)}()"
-        content, name = self.initializer(value), self.namer.name_global(value, "", "table")
-        self.prelude.append(f"constant {self.declaration(value, name)} = {content};")
-        return name
 
     def initializer(self, value: Value) -> str:
         if not isinstance(value, Constant) or not isinstance(value.type, Array | Struct):
             return self.text(value)
         return _braced(value.type, [self.initializer(part) for part in value.parts])
 
-    def literal(self, value: Constant) -> Expression:
-        type, name = value.type, self.builtin_type(value.type)
-        if type is COMPONENT:
-            return f"component::{'xyzw'[value.bits]}", POSTFIX
-        if not isinstance(type, Scalar):
-            parts = value.components()
-            return self.call(name, parts[:1] if isinstance(type, Vector) and len(set(parts)) == 1 else parts)
-        if type is BOOL:
-            return "true" if value.bits else "false", POSTFIX
-        long = "l" * (type.width == 64)
-        if type.is_integer and type.width < 32:
-            text = f"{name}({value.integer})"
-        elif type.is_integer and value.integer != -(1 << type.width - 1):
-            text = self.integer_digits(value) + "u" * (type.kind is Kind.UINT) + long
-        elif type.is_integer:
-            text = f"{name}({value.bits:#x}u{long})"
-        elif math.isfinite(value.number):
-            text = shortest_decimal(value.bits, type.width) + ("h" if type.width == 16 else "f")
-        else:
-            text = (
-                f"as_type<{name}>({f'ushort({value.bits:#x})' if type.width == 16 else f'{value.bits:#x}u'})"
-            )
-        return text, UNARY if text[0] == "-" else POSTFIX
+    def composite_literal(self, value: Constant) -> str:
+        if value.type is COMPONENT:
+            return f"component::{'xyzw'[value.bits]}"
+        if not isinstance(value.type, Array | Struct):
+            return super().composite_literal(value)
+        if value.is_zero:
+            return f"{self.type_name(value.type)}()"
+        return self.namer.get(value) or self.declare_constant(value, self.initializer(value), "table")
+
+    def float_literal(self, value: Constant) -> str:
+        name, width = self.builtin_type(value.type), value.type.width
+        if math.isfinite(value.number):
+            return shortest_decimal(value.bits, width) + ("h" if width == 16 else "f")
+        bits = f"ushort({value.bits:#x})" if width == 16 else f"{value.bits:#x}u"
+        return f"as_type<{name}>({bits})"
 
     # Statements
 
@@ -236,18 +212,15 @@ class MslPrinter(Printer):
     def builtin(self, node: Node) -> Expression:
         return self.call(FUNCTIONS[node.op], node.args)
 
-    def _conversion(self, node: Node) -> Expression:
-        return self.call(self.type_name(node.type), node.args)
-
     def _bitcast(self, node: Node) -> Expression:
         source, type = node.args[0].type, node.type
         if source.count == type.count and source.is_integer == type.is_integer:
-            return self._conversion(node)
+            return self.constructor(node)
         return self.call(f"as_type<{self.type_name(type)}>", node.args)
 
     def _construct(self, node: Node) -> Expression:
         if not isinstance(node.type, Array | Struct):
-            return self._conversion(node)
+            return self.constructor(node)
         return self.type_name(node.type) + _braced(node.type, [self.text(arg) for arg in node.args]), POSTFIX
 
     def subscript(self, type: Type, index: Value) -> str:
@@ -326,9 +299,8 @@ class MslPrinter(Printer):
         )
 
     def _printf(self, node: Node) -> Expression:
-        assert isinstance(node, Printf)
         self.headers.add("metal_logging")
-        return f"os_log_default.log({', '.join([quoted(node.format), *map(self.text, node.args)])})", POSTFIX
+        return self.printf("os_log_default.log", node)
 
 
 def _braced(type: Type, parts: list[str]) -> str:

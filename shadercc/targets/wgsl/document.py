@@ -1,13 +1,12 @@
 """Spells a whole WGSL file: directives, overrides, variables, and the entry point's attributes."""
 
 from shadercc.ir.nodes import Function, Node
-from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import COMPARISON_SAMPLER, UINT, Array, Image, Kind, Scalar, vector
 from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
 from shadercc.passes.stage_structs import is_between_stages
 from shadercc.targets.backend import first_with_id
-from shadercc.targets.printer import POSTFIX, Expression
+from shadercc.targets.expression_printer import POSTFIX, Expression
 from shadercc.targets.wgsl.formats import FORMATS
 from shadercc.targets.wgsl.interface import builtin_of
 from shadercc.targets.wgsl.layouts import access_of
@@ -23,7 +22,9 @@ class Document(WgslPrinter):
 
     def print(self) -> str:
         shader, held = self.shader, self.name_globals()
-        self._overrides()
+        for constant in shader.spec_constants:
+            self._override(constant)
+        self.print_definitions()
         for holder, variables in held.items():
             self.prelude += self.struct_lines(str(holder.type), list(map(self._member, variables)))
         declared = dict.fromkeys(each.holder or each for each in shader.globals)
@@ -45,27 +46,23 @@ class Document(WgslPrinter):
 
     # Overrides
 
-    def _overrides(self) -> None:
-        """They can only be scalars, so any other is spelt out where it is used."""
-        for constant in self.shader.spec_constants:
-            self.origin, first = constant.origin, first_with_id(self.shader, constant)
-            name = self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
-            type = self.type_name(constant.type)
-            if first is constant:
-                self.prelude.append(
-                    f"@id({constant.id}) override {name}: {type} = {self.text(constant.default)};"
-                )
-            else:
-                self.prelude.append(f"override {name} = {type}({self.name(first)});")
-        for node in self.shader.definitions:
-            self.origin, is_named = node.origin, node.op is Op.DEFINE
-            target = node.args[0] if is_named else node
-            expression = self.expression(node.args[1]) if is_named else self.operation(node)
-            if isinstance(target.type, Scalar):
-                name = self.namer.name_global(target, self.wish(target.name), "c")
-                self.prelude.append(f"override {name} = {expression[0]};")
-            else:
-                self._composites[target] = expression
+    def _override(self, constant: SpecConstant) -> None:
+        first, name = first_with_id(self.shader, constant), self.name_constant(constant)
+        type = self.type_name(constant.type)
+        if first is constant:
+            self.prelude.append(
+                f"@id({constant.id}) override {name}: {type} = {self.text(constant.default)};"
+            )
+        else:
+            self.prelude.append(f"override {name} = {type}({self.name(first)});")
+
+    def define(self, value: Value, expression: Expression) -> None:
+        """Overrides can only be scalars, so any other is spelt out where it is used."""
+        if isinstance(value.type, Scalar):
+            name = self.namer.name_global(value, self.wish(value.name), "c")
+            self.prelude.append(f"override {name} = {expression[0]};")
+        else:
+            self._composites[value] = expression
 
     def expression(self, value: Value) -> Expression:
         return self._composites.get(value) or super().expression(value)

@@ -7,7 +7,6 @@ from shadercc.ir.nodes import Block, Function, Intrinsic, Loop, Node, Switch, is
 from shadercc.ir.ops import COMPARISONS, DERIVATIVES, SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import (
-    BOOL,
     FLOAT,
     VOID,
     Array,
@@ -15,16 +14,17 @@ from shadercc.ir.types import (
     Kind,
     Matrix,
     Member,
-    Scalar,
     Struct,
     Type,
     Vector,
 )
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant, from_bits
+from shadercc.ir.values import Constant, Storage, Value, Variable, from_bits
 from shadercc.passes.inline import negated
 from shadercc.passes.loop_forms import is_exit_test
-from shadercc.spirv.numbers import shortest_decimal
-from shadercc.targets.printer import BINARY_OPERATORS, INDENT, POSTFIX, UNARY, Expression, Printer
+from shadercc.spirv.numbers import float_to_bits, shortest_decimal
+from shadercc.targets.expression_printer import BINARY_OPERATORS, POSTFIX, UNARY, Expression, integer_digits
+from shadercc.targets.printer import Printer
+from shadercc.targets.type_printer import INDENT
 from shadercc.targets.wgsl.functions import FUNCTIONS
 from shadercc.targets.wgsl.refusal import refuse
 from shadercc.targets.wgsl.reserved import RESERVED
@@ -48,11 +48,8 @@ class WgslPrinter(Printer):
         self.silenced: set[str] = set()  # diagnostics
         self.needs_from_bits = False
         self.expressions |= {
-            Op.CONSTRUCT: self._conversion,
-            Op.CONVERT: self._conversion,
             Op.BITCAST: self._bitcast,
             Op.SELECT: lambda node: self.call("select", node.args[::-1]),
-            Op.MATMUL: lambda node: self.binary(node, Op.MUL),
             Op.DEMOTE: lambda _: ("discard", POSTFIX),
         }
 
@@ -92,35 +89,27 @@ class WgslPrinter(Printer):
         return "" if function.result is VOID else f" -> {self.type_name(function.result)}"
 
     def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:
-        return [
-            "",
-            f"struct {name} {{",
-            *(f"{INDENT}{each}," for each in members or ["unused: i32"]),
-            "}",
-            "",
-        ]
+        lines = [f"{INDENT}{each}," for each in members or ["unused: i32"]]
+        return ["", f"struct {name} {{", *lines, "}", ""]
 
     # Expressions
 
-    def literal(self, value: Constant) -> Expression:
-        type, name = value.type, self.type_name(value.type)
-        if not isinstance(type, Scalar):
-            is_splat = isinstance(type, Vector) and len(set(value.components())) == 1
-            return self.call(name, [value.part(0)] if is_splat else value.parts)
-        if type is BOOL:
-            return "true" if value.bits else "false", POSTFIX
-        if type.is_integer:
-            is_least = value.integer == -(2**31)
-            text = f"i32({value.integer})" if is_least else self.integer_digits(value) + self._letter(type)
-        elif math.isfinite(value.number):
-            text = shortest_decimal(value.bits, type.width) + self._letter(type)
-        else:
-            self.needs_from_bits = True
-            text = (
-                f"float_from_bits({value.bits if type is FLOAT else constant(FLOAT, value.number).bits:#x}u)"
-            )
-            text = text if type is FLOAT else f"{name}({text})"
-        return text, UNARY if text[0] == "-" else POSTFIX
+    def composite_literal(self, value: Constant) -> str:
+        if isinstance(value.type, Vector):
+            return super().composite_literal(value)
+        return self.call(self.type_name(value.type), value.parts)[0]
+
+    def integer_literal(self, value: Constant) -> str:
+        letter = self._letter(value.type)
+        return f"i32({value.integer})" if value.integer == -(2**31) else integer_digits(value) + letter
+
+    def float_literal(self, value: Constant) -> str:
+        type, name = value.type, self.builtin_type(value.type)
+        if math.isfinite(value.number):
+            return shortest_decimal(value.bits, type.width) + self._letter(type)
+        self.needs_from_bits = True
+        text = f"float_from_bits({value.bits if type is FLOAT else float_to_bits(value.number, 32):#x}u)"
+        return text if type is FLOAT else f"{name}({text})"
 
     def expression(self, value: Value) -> Expression:
         if isinstance(value, Variable) and value.storage is Storage.REFERENCE:
@@ -166,12 +155,9 @@ class WgslPrinter(Printer):
         left = left if own >= least or own == binding < _RELATIONAL else f"({left})"
         return f"{left} {symbol} {self.text(node.args[1], max(least, binding + 1))}", binding
 
-    def _conversion(self, node: Node) -> Expression:
-        return self.call(self.type_name(node.type), node.args)
-
     def _bitcast(self, node: Node) -> Expression:
         if node.type.is_integer and node.args[0].type.is_integer:
-            return self._conversion(node)
+            return self.constructor(node)
         return self.call(f"bitcast<{self.type_name(node.type)}>", node.args)
 
     def subscript(self, type: Type, index: Value) -> str:
