@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from shadercc.errors import UnsupportedError
-from shadercc.ir.nodes import unsupported
 from shadercc.spirv.module import Instruction
+from shadercc.targets.dialect import BaseDialect
 
 NEVER = 1000
 
@@ -208,11 +207,13 @@ LOD_CLAMP = Feature("a minimum level of detail", _extension("ARB_sparse_texture_
 SAMPLERLESS = Feature("textures with no sampler", vulkan="GL_EXT_samplerless_texture_functions")
 
 
-class Dialect:
+class Dialect(BaseDialect):
     """One GLSL version. It collects the extensions that a shader turns out to need."""
 
+    usual_remedy = "the target 'spirv'"
+
     def __init__(self, target: str) -> None:
-        self.target = target
+        super().__init__(target)
         self.is_vulkan = target == "vkglsl"
         self.is_es = target.startswith("essl")
         self.version = 460 if self.is_vulkan else int(target[4:])
@@ -223,18 +224,16 @@ class Dialect:
         if self.is_vulkan and feature.vulkan is not None:
             return feature.vulkan
         support = feature.es if self.is_es else feature.desktop
-        return (
-            ""
-            if self.version >= support.core
-            else support.extension
-            if self.version >= support.earliest
-            else None
-        )
+        if self.version >= support.core:
+            return ""
+        return support.extension if self.version >= support.earliest else None
 
     def has(self, feature: Feature) -> bool:
         return self._extension_for(feature) is not None
 
-    def require(self, feature: Feature, origin: Instruction | None) -> None:
+    def require(self, feature: Feature | None, origin: Instruction | None) -> None:
+        if feature is None:
+            return
         extension = self._extension_for(feature)
         if extension is None:
             supports = (("essl", feature.es), ("glsl", feature.desktop))
@@ -242,8 +241,3 @@ class Dialect:
             raise self.refuse(origin, feature.what, f"{''.join(others)}or vkglsl" if others else "vkglsl")
         if extension:
             self.extensions.add(extension)
-
-    def refuse(
-        self, origin: Instruction | None, what: str, remedy: str = "the target 'spirv'"
-    ) -> UnsupportedError:
-        return unsupported(origin, f"{self.target} cannot express {what}; use {remedy}")

@@ -47,7 +47,7 @@ from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.lowering import lowering_rules
 from shadercc.targets.glsl.slots import assign_slots
 from shadercc.targets.glsl.stages import check_barriers, require_features, stage_rules
-from shadercc.targets.glsl.textures import Textures, has_no_projective_form
+from shadercc.targets.glsl.textures import has_no_projective_form, texture_rules
 from shadercc.targets.options import GlslOptions
 
 _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})
@@ -103,7 +103,7 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     yield partial(assign_slots, dialect=dialect, options=options)
 
     # Operations, as calls of what this version has.
-    yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), Textures(dialect).rules, stage_rules(dialect))
+    yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), texture_rules(dialect), stage_rules(dialect))
     yield widen_interlock
     yield partial(check_barriers, dialect=dialect)
     yield lower_exits

@@ -51,8 +51,7 @@ class GlslPrinter(Printer):
         }
 
     def require(self, feature: Feature | None) -> None:
-        if feature:
-            self.dialect.require(feature, self.origin)
+        self.dialect.require(feature, self.origin)
 
     # Types
 

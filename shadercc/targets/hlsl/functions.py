@@ -133,8 +133,7 @@ def _barrier(model: Model, b: Builder, node: Node) -> Value:
     """Lanes of a wave move together, so a subgroup barrier only has to order memory."""
     assert isinstance(node, Barrier)
     in_compute = b.shader.stage in WORKGROUP_STAGES
-    if node.waits_for == "device" or (node.waits_for == "workgroup" and not in_compute):
-        raise model.refuse(node.origin, f"a barrier for the whole {node.waits_for} here")
+    model.check_barrier(node, has_workgroup=in_compute)
     shared, device = "workgroup" in node.memories and in_compute, bool(node.memories - {"workgroup"})
     waits = "WithGroupSync" * (node.waits_for == "workgroup")
     if shared or device or waits:

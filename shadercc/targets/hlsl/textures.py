@@ -1,8 +1,10 @@
 """Turns image operations into calls of the methods of HLSL's texture objects."""
 
+from collections.abc import Sequence
+
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import ImageOp, Node, Role, is_place
-from shadercc.ir.ops import IMAGE_OPS, Op
+from shadercc.ir.nodes import Node, Role
+from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import (
     BOOL,
@@ -16,8 +18,9 @@ from shadercc.ir.types import (
     Type,
     vector,
 )
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.values import Value, zero
 from shadercc.targets.hlsl.model import Model
+from shadercc.targets.image_calls import ImageCall
 
 _CHANNELS = ("Red", "Green", "Blue", "Alpha")
 
@@ -28,162 +31,112 @@ def texel_type(form: ImageForm) -> Type:
 
 
 def texture_rules(model: Model) -> Rules:
-    def lower(builder: Builder, node: Node) -> Value:
-        assert isinstance(node, ImageOp)
-        return _Lowering(model, builder, node).lower()
-
     def resident(builder: Builder, node: Node) -> Value:
         return builder.intrinsic(node.op, "CheckAccessFullyMapped", BOOL, [builder.unsigned(node.args[0])])
 
-    return {**dict.fromkeys(IMAGE_OPS, lower), Op.RESIDENT: resident}
+    return {
+        **_Call.rules(model),
+        Op.TEXEL: lambda builder, node: _Call(model, builder, node).texel(),
+        Op.RESIDENT: resident,
+    }
 
 
-class _Lowering:
-    def __init__(self, model: Model, builder: Builder, node: ImageOp) -> None:
-        self._model = model
-        self._builder = builder
-        self._node = node
-        self._form = node.form
-        self._operands = node.operands()
+class _Call(ImageCall[Model]):
+    def sample(self) -> Value:
+        compares, suffix = Role.REFERENCE in self.operands, self.level_suffix
+        if self.has_variable_offset:
+            self._require(67, "texture offsets that are not constant")
+        if self.form.component.is_integer:
+            self._require(67, "sampling an integer texture")
+        if compares and self.operands.get(Role.LOD) is zero(FLOAT):
+            suffix = "LevelZero"
+            del self.operands[Role.LOD]
+        elif compares and suffix:
+            self._require(
+                67 if suffix == "Level" else 68, "a depth comparison with a level, bias or gradients"
+            )
+        args = [self.operands[Role.SAMPLER], self.position()]
+        args += self.present(Role.REFERENCE, Role.LOD, Role.BIAS, Role.DDX, Role.DDY)
+        optional = (Role.OFFSET,) if suffix.startswith("Level") else (Role.OFFSET, Role.MIN_LOD)
+        return self._method(f"Sample{'Cmp' * compares}{suffix}", self.node.type, args, *optional)
 
-    def lower(self) -> Value:
-        builder, node = self._builder, self._node
-        match node.op:
-            case Op.SAMPLE:
-                return self._sample()
-            case Op.GATHER:
-                return self._gather()
-            case Op.FETCH | Op.READ:
-                return self._load()
-            case Op.TEXEL:
-                return self._texel()
-            case Op.WRITE:
-                value = builder.leading(self._operands[Role.VALUE], texel_type(self._form).count)
-                return builder.keep(Node(VOID, Op.STORE, [self._texel(), value], node.origin))
-            case Op.QUERY_LOD:
-                return builder.vector([self._level(suffix) for suffix in ("", "Unclamped")])
-        return self._query()
+    def gather(self) -> Value:
+        self.refuse_operands(Role.BIAS, Role.LOD, Role.MIN_LOD)
+        suffix = "Cmp" if Role.REFERENCE in self.operands else _CHANNELS[self.gathered_channel()]
+        args = [self.operands[Role.SAMPLER], self.position(), *self.present(Role.REFERENCE)]
+        return self._method(f"Gather{suffix}", self.node.type, args, Role.OFFSET)
 
-    def _present(self, *roles: Role) -> list[Value]:
-        return [self._operands[role] for role in roles if role in self._operands]
+    def load(self) -> Value:
+        form, args = self.form, [self.position()]
+        if form.storage:
+            self.refuse_operands(Role.LOD, Role.SAMPLE)
+        elif self.has_levels:
+            args = [self.builder.vector([*args, self.level])]
+        optional = () if form.storage or form.dimension is Dimension.BUFFER else (Role.OFFSET,)
+        texel = self._method("Load", texel_type(form), args + self.present(Role.SAMPLE), *optional)
+        return self.builder.widened(texel)
 
-    def _position(self) -> Value:
-        return self._builder.vector(self._present(Role.COORDINATE, Role.LAYER))
+    def write(self) -> Value:
+        value = self.builder.leading(self.operands[Role.VALUE], texel_type(self.form).count)
+        return self.builder.keep(Node(VOID, Op.STORE, [self.texel(), value], self.node.origin))
 
-    def _refuse(self, *roles: Role) -> None:
-        for role in roles:
-            if role in self._operands:
-                raise self._model.refuse(
-                    self._node.origin, f"an image {self._node.op.name.lower()} with the operand '{role}'"
-                )
+    def texel(self) -> Value:
+        """As a place."""
+        self.refuse_operands(Role.LOD, Role.SAMPLE, Role.OFFSET)
+        if self.node.op is Op.TEXEL and texel_type(self.form).count != 1:
+            raise self.refuse("atomics on an image whose format is not declared as r32")
+        args = [self.operands[Role.IMAGE], self.builder.unsigned(self.position())]
+        return self.builder.intrinsic(Op.ACCESS, "[]", texel_type(self.form), args)
 
-    def _call(self, method: str, type: Type, args: list[Value], *optional: Role) -> Value:
+    def size(self) -> Value:
+        size = [self.builder.load(each) for each in self._dimensions()[: self.node.type.count]]
+        return self.builder.convert(self.builder.vector(size), INT)
+
+    def count(self) -> Value:
+        return self.builder.convert(self.builder.load(self._dimensions()[-1]), INT)
+
+    def _dimensions(self) -> Sequence[Value]:
+        """Variables that hold the size, the layers, and then the number of levels or samples."""
+        builder, form = self.builder, self.form
+        has_levels = self.has_levels and not form.storage
+        names = [*("width", "height", "depth")[: form.size_count], *["layers"] * form.arrayed]
+        names += ["count"] * (has_levels or form.multisampled)
+        outputs = [builder.local(UINT, name) for name in names]
+        level = [builder.unsigned(self.level)] * has_levels
+        builder.intrinsic(self.node.op, ".GetDimensions", VOID, [self.operands[Role.IMAGE], *level, *outputs])
+        return outputs
+
+    def level_of_detail(self) -> Value:
+        builder = self.builder
+        if self.operands[Role.SAMPLER].type is COMPARISON_SAMPLER:
+            self._require(68, "the level-of-detail query with a comparison sampler")
+
+        def calculate(suffix: str) -> Value:
+            args = [
+                *map(builder.access, self.present(Role.IMAGE, Role.SAMPLER)),
+                self.operands[Role.COORDINATE],
+            ]
+            return builder.intrinsic(Op.QUERY_LOD, f".CalculateLevelOfDetail{suffix}", FLOAT, args)
+
+        return builder.vector([calculate(""), calculate("Unclamped")])
+
+    def _require(self, version: int, what: str) -> None:
+        self.dialect.require(version, what, self.node.origin)
+
+    def _method(self, method: str, type: Type, args: list[Value], *optional: Role) -> Value:
         """Optional arguments go by position, so those before the last that is given get their defaults."""
-        builder, operands = self._builder, dict(self._operands)
+        builder, operands = self.builder, dict(self.operands)
         roles = [
             each
             for each in (*optional, Role.RESIDENCY)
-            if each is not Role.OFFSET or self._form.dimension is not Dimension.CUBE
+            if each is not Role.OFFSET or self.form.dimension is not Dimension.CUBE
         ]
         while roles and roles[-1] not in operands:
             roles.pop()
         status = operands[Role.RESIDENCY] = builder.local(UINT, "status")
-        defaults = {Role.OFFSET: zero(vector(INT, self._form.coordinate_count)), Role.MIN_LOD: zero(FLOAT)}
+        defaults = {Role.OFFSET: zero(vector(INT, self.form.coordinate_count)), Role.MIN_LOD: zero(FLOAT)}
         args = [operands[Role.IMAGE], *args, *(operands.get(role) or defaults[role] for role in roles)]
-        result = builder.intrinsic(self._node.op, f".{method}", type, args)
+        result = builder.intrinsic(self.node.op, f".{method}", type, args)
         if Role.RESIDENCY in roles:
-            builder.store(self._operands[Role.RESIDENCY], builder.convert(builder.load(status), INT))
+            builder.store(self.operands[Role.RESIDENCY], builder.convert(builder.load(status), INT))
         return result
-
-    def _sample(self) -> Value:
-        model, node, operands = self._model, self._node, self._operands
-        if not isinstance(operands.get(Role.OFFSET, zero(INT)), Constant):
-            model.require(67, "texture offsets that are not constant", node.origin)
-        if self._form.component.is_integer:
-            model.require(67, "sampling an integer texture", node.origin)
-        kind = next(
-            (
-                name
-                for role, name in ((Role.LOD, "Level"), (Role.BIAS, "Bias"), (Role.DDX, "Grad"))
-                if role in operands
-            ),
-            "",
-        )
-        if Role.REFERENCE in operands:
-            if operands.get(Role.LOD) is zero(FLOAT):
-                kind = "LevelZero"
-                del operands[Role.LOD]
-            elif kind:
-                model.require(
-                    67 if kind == "Level" else 68,
-                    "a depth comparison with a level, bias or gradients",
-                    node.origin,
-                )
-        args = [
-            operands[Role.SAMPLER],
-            self._position(),
-            *self._present(Role.REFERENCE, Role.LOD, Role.BIAS, Role.DDX, Role.DDY),
-        ]
-        optional = (Role.OFFSET,) if kind.startswith("Level") else (Role.OFFSET, Role.MIN_LOD)
-        return self._call(f"Sample{'Cmp' * (Role.REFERENCE in operands)}{kind}", node.type, args, *optional)
-
-    def _gather(self) -> Value:
-        self._refuse(Role.BIAS, Role.LOD, Role.MIN_LOD)
-        component = self._operands.get(Role.COMPONENT, zero(INT))
-        if not isinstance(component, Constant):
-            raise self._model.refuse(
-                self._node.origin, "a gather whose component may change", "the option 'constants' to fix it"
-            )
-        method = "GatherCmp" if Role.REFERENCE in self._operands else f"Gather{_CHANNELS[component.bits % 4]}"
-        args = [self._operands[Role.SAMPLER], self._position(), *self._present(Role.REFERENCE)]
-        return self._call(method, self._node.type, args, Role.OFFSET)
-
-    def _load(self) -> Value:
-        builder, form, type = self._builder, self._form, texel_type(self._form)
-        if form.storage:
-            self._refuse(Role.LOD, Role.SAMPLE)
-        if form.storage or form.dimension is Dimension.BUFFER:
-            texel = self._call("Load", type, [self._position()])
-        elif form.multisampled:
-            texel = self._call("Load", type, [self._position(), *self._present(Role.SAMPLE)], Role.OFFSET)
-        else:
-            texel = self._call(
-                "Load",
-                type,
-                [builder.vector([self._position(), self._operands.get(Role.LOD, zero(INT))])],
-                Role.OFFSET,
-            )
-        return builder.widened(texel)
-
-    def _texel(self) -> Value:
-        self._refuse(Role.LOD, Role.SAMPLE, Role.OFFSET)
-        if self._node.op is Op.TEXEL and texel_type(self._form).count != 1:
-            raise self._model.refuse(
-                self._node.origin, "atomics on an image whose format is not declared as r32"
-            )
-        args = [self._operands[Role.IMAGE], self._builder.unsigned(self._position())]
-        return self._builder.intrinsic(Op.ACCESS, "[]", texel_type(self._form), args)
-
-    def _level(self, suffix: str) -> Value:
-        args = self._present(Role.IMAGE, Role.SAMPLER, Role.COORDINATE)
-        if self._operands[Role.SAMPLER].type is COMPARISON_SAMPLER:
-            self._model.require(68, "the level-of-detail query with a comparison sampler", self._node.origin)
-        fresh = [self._builder.access(each) if is_place(each) else each for each in args]
-        return self._builder.intrinsic(Op.QUERY_LOD, f".CalculateLevelOfDetail{suffix}", FLOAT, fresh)
-
-    def _query(self) -> Value:
-        """GetDimensions gives the size, the layers, and then the number of levels or samples."""
-        builder, form = self._builder, self._form
-        has_levels = not (form.storage or form.multisampled or form.dimension is Dimension.BUFFER)
-        names = [*("width", "height", "depth")[: form.size_count], *["layers"] * form.arrayed]
-        outputs = [
-            builder.local(UINT, name) for name in [*names, *["count"] * (has_levels or form.multisampled)]
-        ]
-        level = [builder.unsigned(self._operands.get(Role.LOD, zero(INT)))] * has_levels
-        builder.intrinsic(
-            self._node.op, ".GetDimensions", VOID, [self._operands[Role.IMAGE], *level, *outputs]
-        )
-        if self._node.op is not Op.QUERY_SIZE:
-            return builder.convert(builder.load(outputs[-1]), INT)
-        size = [builder.load(each) for each in outputs[: self._node.type.count]]
-        return builder.convert(builder.vector(size), INT)

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from shadercc.errors import UnsupportedError
-from shadercc.ir.nodes import unsupported
 from shadercc.spirv.module import Instruction
+from shadercc.targets.dialect import BaseDialect
 
 
 class Feature(NamedTuple):
@@ -45,9 +44,9 @@ FLOAT_SUMS = Feature("atomic sums of floats", 30, 30)
 LOGGING = Feature("debug printf", 32, 32)
 
 
-class Dialect:
+class Dialect(BaseDialect):
     def __init__(self, target: str, platform: str) -> None:
-        self.target = target
+        super().__init__(target)
         self.version = int(target.removeprefix("msl"))
         self._is_ios = platform == "ios"
 
@@ -61,8 +60,3 @@ class Dialect:
         if feature and not self.has(feature):
             what = f"{feature.what} on {'iOS' if self._is_ios else 'macOS'}"
             raise self.refuse(origin, what, f"msl{self._first_version(feature)} or later")
-
-    def refuse(
-        self, origin: Instruction | None, what: str, remedy: str = "vkglsl or spirv"
-    ) -> UnsupportedError:
-        return unsupported(origin, f"{self.target} cannot express {what}; use {remedy}")

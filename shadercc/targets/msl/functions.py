@@ -161,8 +161,7 @@ def _atomic(dialect: Dialect, b: Builder, node: Node) -> Value | None:
 def _barrier(dialect: Dialect, b: Builder, node: Node) -> None:
     assert isinstance(node, Barrier)
     in_compute = b.shader.stage in WORKGROUP_STAGES
-    if node.waits_for == "device" or (node.waits_for == "workgroup" and not in_compute):
-        raise dialect.refuse(node.origin, f"a barrier for the whole {node.waits_for} here")
+    dialect.check_barrier(node, has_workgroup=in_compute)
     node.memories -= set() if in_compute else {"workgroup"}
     if (
         dialect.has(needs.FENCES)

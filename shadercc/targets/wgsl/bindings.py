@@ -13,7 +13,7 @@ from shadercc.ir.types import Image, Sampler, innermost
 from shadercc.ir.values import Resource, Slot, Storage, Variable
 from shadercc.passes.host_values import gather_host_values
 from shadercc.reflect.slots import Table, bound_resources, use_of
-from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.dialect import refuse
 
 _STEP, _OWN, _LIMIT = 100, 900, 1000
 _HOST_BINDINGS = {Stage.VERTEX: _OWN + 1, Stage.FRAGMENT: _OWN + 2, Stage.COMPUTE: _OWN + 3}

@@ -9,7 +9,7 @@ from shadercc.ir.ops import IMAGE_OPS
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import Kind, image
 from shadercc.passes.handles import Redeclared
-from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.dialect import refuse
 
 _NUMERIC = {"": "unorm", "Snorm": "snorm", "ui": "uint", "i": "sint", "f": "float"}
 # By SPIR-V's names.

@@ -9,7 +9,7 @@ from shadercc.ir.values import Value
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, unsigned_field
 from shadercc.passes.math_polyfills import CLASSIFY_BY_BITS, MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.polyfills import POLYFILLS, select_by_branch
-from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.dialect import refuse
 
 _SAME_NAME = (
     Op.ANY, Op.ALL, Op.ROUND, Op.TRUNC, Op.ABS, Op.SIGN, Op.FLOOR, Op.CEIL, Op.FRACT, Op.RADIANS, Op.DEGREES,

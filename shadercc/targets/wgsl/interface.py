@@ -12,7 +12,7 @@ from shadercc.passes.computed_builtins import compute_builtins, drop_point_size
 from shadercc.passes.sample_shading import keep_sample_rate, mask_own_sample, runs_per_sample
 from shadercc.passes.stage_structs import require_position
 from shadercc.passes.subgroup_polyfills import SUBGROUP_MASKS
-from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.dialect import refuse
 from shadercc.targets.wgsl.subgroups import check_stage
 
 

@@ -9,7 +9,7 @@ from shadercc.ir.types import BOOL, VOID, Atomic, Foreign, Image, Vector, scalar
 from shadercc.ir.values import Storage, Value
 from shadercc.passes.memory_access import infer_access
 from shadercc.passes.uniformity import Uniformity, is_shared_load
-from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.dialect import refuse
 
 _BARRIERS = {"workgroup": "workgroupBarrier", "buffer": "storageBarrier", "image": "textureBarrier"}
 _EXCHANGED = Foreign("result of a compare-exchange")

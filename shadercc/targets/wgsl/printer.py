@@ -25,8 +25,8 @@ from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.expression_printer import BINARY_OPERATORS, POSTFIX, UNARY, Expression, integer_digits
 from shadercc.targets.printer import Printer
 from shadercc.targets.type_printer import INDENT
+from shadercc.targets.wgsl.dialect import refuse
 from shadercc.targets.wgsl.functions import FUNCTIONS
-from shadercc.targets.wgsl.refusal import refuse
 from shadercc.targets.wgsl.reserved import RESERVED
 
 _SCALARS = {(Kind.FLOAT, 32): "f", (Kind.FLOAT, 16): "h", (Kind.SINT, 32): "i", (Kind.UINT, 32): "u"}

@@ -8,7 +8,7 @@ from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import UINT
 from shadercc.ir.values import Constant, Value, constant
 from shadercc.spirv.module import Instruction
-from shadercc.targets.wgsl.refusal import refuse
+from shadercc.targets.wgsl.dialect import refuse
 
 _MOST_LANES = 128
 _FUNCTIONS = {
