@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
-from shadercc.ir.rewrite import at_start, rewrite
+from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import UINT, VOID, Array, Member, Struct, Type, array, vector
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable
 from shadercc.passes.inline_calls import inline_calls
 from shadercc.passes.interface_structs import Field, Share, struct_of, wrap_entry_point
 from shadercc.passes.mesh_counts import set_counts_once
+from shadercc.passes.mesh_tasks import defer_mesh_tasks
 from shadercc.passes.views import Direct, Elements, Finder, Location, Scattered, View, relocate
 from shadercc.reflect.varyings import packed_size, type_at_vertex
 from shadercc.targets.hlsl.interface import Signatures
@@ -35,14 +35,7 @@ def task_entry_point(shader: Shader, signatures: Signatures) -> None:
     _check_limits(shader, signatures.model)
     inline_calls(shader, lambda node: node.op is Op.EMIT_MESH_TASKS)
     payload = _payload(shader)
-    counts = shader.add(Variable(vector(UINT, 3), Storage.PRIVATE, name="mesh_groups"))
-    counts.initializer = zero(counts.type)
-
-    def leave(builder: Builder, node: Node) -> Value:
-        builder.store(counts, builder.vector(node.args[:3]))
-        return builder.emit(Op.RETURN, VOID)
-
-    rewrite(shader, {Op.EMIT_MESH_TASKS: leave})
+    counts = defer_mesh_tasks(shader, Op.RETURN)
     if payload is None:
         shader.warn(
             shader.entry.origin, "Direct3D wants a payload, so this task shader passes one unused word"

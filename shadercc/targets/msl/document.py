@@ -20,13 +20,15 @@ from shadercc.ir.types import (
 )
 from shadercc.ir.values import SpecConstant, Storage, Value, Variable
 from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
+from shadercc.passes.ordered_resources import (
+    ORDERED,
+)
 from shadercc.passes.stage_structs import is_between_stages
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.features import KEEPS_SPECIAL_VALUES
 from shadercc.targets.msl.indices import argument_ids, extent, register
 from shadercc.targets.msl.interface import INTERPOLANT
-from shadercc.targets.msl.interlock import ORDERED
 from shadercc.targets.msl.memory import is_in_table, is_pointed_to
 from shadercc.targets.msl.printer import MslPrinter
 from shadercc.targets.type_printer import INDENT

@@ -21,6 +21,7 @@ from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import BOOL, FLOAT, UINT, UVEC2, VOID, Array, Foreign, Kind, Varying, scalar, vector
 from shadercc.ir.values import Constant, Parameter, Storage, Value, Variable, constant, zero
 from shadercc.passes.kills import return_after_kills
+from shadercc.passes.mesh_tasks import defer_mesh_tasks
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.interface import clip_varyings, copy_clip_distances
 from shadercc.targets.msl.memory import natural_size
@@ -88,14 +89,7 @@ def _new_entry_point(shader: Shader, parameter: Value) -> Iterator[Builder]:
 
 
 def _lower_task(shader: Shader) -> None:
-    groups = shader.add(Variable(vector(UINT, 3), Storage.PRIVATE, name="mesh_groups"))
-    groups.initializer = zero(groups.type)
-
-    def emit(builder: Builder, node: Node) -> Value:
-        builder.store(groups, builder.vector(node.args[:3]))
-        return builder.emit(Op.KILL, VOID)
-
-    rewrite(shader, {Op.EMIT_MESH_TASKS: emit})
+    groups = defer_mesh_tasks(shader, Op.KILL)
     return_after_kills(shader)
     rewrite(shader, {Op.DEMOTE: lambda _, __: NOTHING})
     shader.ops -= {Op.KILL, Op.DEMOTE}
