@@ -1,19 +1,11 @@
 """GLSL's built-in functions, one row for each operation."""
 
 from shadercc.ir.ops import Op
+from shadercc.targets.function_names import ATOMIC_VERBS, COMMON_FUNCTIONS, as_named
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Feature
 
-ATOMIC_NAMES = {
-    Op.ATOMIC_EXCHANGE: "Exchange",
-    Op.ATOMIC_COMPARE_EXCHANGE: "CompSwap",
-    Op.ATOMIC_ADD: "Add",
-    Op.ATOMIC_MIN: "Min",
-    Op.ATOMIC_MAX: "Max",
-    Op.ATOMIC_AND: "And",
-    Op.ATOMIC_OR: "Or",
-    Op.ATOMIC_XOR: "Xor",
-}
+ATOMIC_NAMES = ATOMIC_VERBS | {Op.ATOMIC_COMPARE_EXCHANGE: "CompSwap"}
 
 # Where the operands are vectors, these take the place of the operators.
 VECTOR_OPERATORS = {
@@ -28,63 +20,18 @@ VECTOR_OPERATORS = {
 
 _BY_FEATURE: dict[Feature | None, dict[Op, str]] = {
     None: {
-        Op.MOD: "mod",
-        Op.ANY: "any",
-        Op.ALL: "all",
+        **COMMON_FUNCTIONS,
+        **as_named(Op.MOD, Op.ROUND, Op.SIGN, Op.FRACT, Op.RADIANS, Op.DEGREES, Op.ASINH, Op.ACOSH, Op.ATANH),
+        **as_named(Op.MIX, Op.MODF, Op.REFLECT, Op.INVERSE),
         Op.IS_NAN: "isnan",
         Op.IS_INF: "isinf",
-        Op.ROUND: "round",
         Op.ROUND_EVEN: "roundEven",
-        Op.TRUNC: "trunc",
-        Op.ABS: "abs",
-        Op.SIGN: "sign",
-        Op.FLOOR: "floor",
-        Op.CEIL: "ceil",
-        Op.FRACT: "fract",
-        Op.RADIANS: "radians",
-        Op.DEGREES: "degrees",
-        Op.SIN: "sin",
-        Op.COS: "cos",
-        Op.TAN: "tan",
-        Op.ASIN: "asin",
-        Op.ACOS: "acos",
-        Op.ATAN: "atan",
-        Op.SINH: "sinh",
-        Op.COSH: "cosh",
-        Op.TANH: "tanh",
-        Op.ASINH: "asinh",
-        Op.ACOSH: "acosh",
-        Op.ATANH: "atanh",
         Op.ATAN2: "atan",
-        Op.POW: "pow",
-        Op.EXP: "exp",
-        Op.LOG: "log",
-        Op.EXP2: "exp2",
-        Op.LOG2: "log2",
-        Op.SQRT: "sqrt",
         Op.INVERSE_SQRT: "inversesqrt",
-        Op.MIN: "min",
-        Op.MAX: "max",
-        Op.CLAMP: "clamp",
-        Op.MIX: "mix",
-        Op.STEP: "step",
-        Op.SMOOTH_STEP: "smoothstep",
-        Op.MODF: "modf",
-        Op.DOT: "dot",
-        Op.LENGTH: "length",
-        Op.DISTANCE: "distance",
-        Op.CROSS: "cross",
-        Op.NORMALIZE: "normalize",
         Op.FACE_FORWARD: "faceforward",
-        Op.REFLECT: "reflect",
-        Op.REFRACT: "refract",
-        Op.TRANSPOSE: "transpose",
         Op.OUTER_PRODUCT: "outerProduct",
-        Op.DETERMINANT: "determinant",
-        Op.INVERSE: "inverse",
         Op.DDX: "dFdx",
         Op.DDY: "dFdy",
-        Op.FWIDTH: "fwidth",
         **{op: f"atomic{name}" for op, name in ATOMIC_NAMES.items()},
     },
     needs.FMA: {Op.FMA: "fma"},

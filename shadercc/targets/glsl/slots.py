@@ -16,6 +16,7 @@ from shadercc.reflect.slots import (
 )
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.options import GlslOptions
+from shadercc.targets.slots import bound_variables, place_push_constants
 
 
 def assign_slots(shader: Shader, dialect: Dialect, options: GlslOptions) -> None:
@@ -44,17 +45,10 @@ def _assign_units(shader: Shader, pushed: int | None) -> None:
     resources = [each for each in bound_resources(shader) if isinstance(innermost(each.type), Image | Struct)]
     firsts = number(resources, table_of, _identity)
     shader.reserved = {(each, False): Slot(None, first) for each, first in firsts.items()}
-    variables = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
-    for variable, first in number_variables(variables, firsts, table_of, by_use=True).items():
+    for variable, first in number_variables(bound_variables(shader), firsts, table_of, by_use=True).items():
         variable.slot = Slot(None, first)
     if pushed is not None:
-        shader.reserved |= {
-            (each, False): Slot(None, pushed)
-            for each in shader.resources
-            if each.storage is Storage.PUSH_CONSTANTS
-        }
-        for variable in shader.variables(Storage.PUSH_CONSTANTS):
-            variable.slot = Slot(None, pushed)
+        place_push_constants(shader, Slot(None, pushed))
 
 
 def _identity(resource: Resource) -> Hashable:

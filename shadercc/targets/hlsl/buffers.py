@@ -10,18 +10,8 @@ from shadercc.ir.types import FLOAT, UINT, VOID, Array, Kind, Member, Strides, S
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
 from shadercc.passes.raw_buffers import Words, as_words
 from shadercc.passes.repack import Repacked
+from shadercc.targets.function_names import ATOMIC_VERBS
 from shadercc.targets.hlsl.model import Model
-
-_INTERLOCKED = {
-    Op.ATOMIC_EXCHANGE: "Exchange",
-    Op.ATOMIC_COMPARE_EXCHANGE: "CompareExchange",
-    Op.ATOMIC_ADD: "Add",
-    Op.ATOMIC_MIN: "Min",
-    Op.ATOMIC_MAX: "Max",
-    Op.ATOMIC_AND: "And",
-    Op.ATOMIC_OR: "Or",
-    Op.ATOMIC_XOR: "Xor",
-}
 
 
 def as_bytes(variable: Variable, block: Struct) -> Repacked:
@@ -92,7 +82,7 @@ def memory_rules(model: Model) -> Rules:
         op = {Op.ATOMIC_LOAD: Op.ATOMIC_OR, Op.ATOMIC_STORE: Op.ATOMIC_EXCHANGE}.get(node.op, node.op)
         if place.type is FLOAT and op is Op.ATOMIC_OR:  # reads, since it would only put zero for zero
             op, values = Op.ATOMIC_COMPARE_EXCHANGE, [zero(FLOAT)] * 2
-        name = _INTERLOCKED[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
+        name = ATOMIC_VERBS[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
         in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")
         args = [
             *(_buffer_and_address(builder, place) if in_buffer else [place]),

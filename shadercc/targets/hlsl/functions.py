@@ -12,22 +12,17 @@ from shadercc.ir.values import Value
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
 from shadercc.passes.math_polyfills import MATH_POLYFILLS
 from shadercc.passes.polyfills import POLYFILLS, by_component, select_by_branch
+from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
 from shadercc.targets.hlsl.model import Model
 
-_SAME_NAME = (
-    Op.ANY, Op.ALL, Op.TRUNC, Op.ABS, Op.FLOOR, Op.CEIL, Op.RADIANS, Op.DEGREES, Op.SIN, Op.COS, Op.TAN,
-    Op.ASIN, Op.ACOS, Op.ATAN, Op.SINH, Op.COSH, Op.TANH, Op.ATAN2, Op.POW, Op.EXP, Op.LOG, Op.EXP2, Op.LOG2,
-    Op.SQRT, Op.MIN, Op.MAX, Op.CLAMP, Op.STEP, Op.MODF, Op.DOT, Op.LENGTH, Op.DISTANCE, Op.CROSS,
-    Op.NORMALIZE, Op.REFLECT, Op.REFRACT, Op.TRANSPOSE, Op.DETERMINANT, Op.ROUND, Op.FWIDTH,
-    Op.DDX, Op.DDY, Op.DDX_FINE, Op.DDY_FINE, Op.DDX_COARSE, Op.DDY_COARSE,
-)  # fmt: skip
 FUNCTIONS = {
-    **{op: op.name.lower() for op in _SAME_NAME},
+    **COMMON_FUNCTIONS,
+    **as_named(Op.RADIANS, Op.DEGREES, Op.ATAN2, Op.MODF, Op.REFLECT, Op.ROUND, Op.DDX, Op.DDY, Op.DDX_FINE),
+    **as_named(Op.DDY_FINE, Op.DDX_COARSE, Op.DDY_COARSE),
     Op.ROUND_EVEN: "round",
     Op.FRACT: "frac",
     Op.INVERSE_SQRT: "rsqrt",
     Op.MIX: "lerp",
-    Op.SMOOTH_STEP: "smoothstep",
     Op.FMA: "mad",
     Op.IS_NAN: "isnan",
     Op.IS_INF: "isinf",

@@ -18,6 +18,7 @@ from shadercc.passes.binding_models import Model as BindingModel
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import HOST_STRIDE, Table, bound_resources, number, number_variables
 from shadercc.targets.hlsl.model import Model
+from shadercc.targets.slots import bound_variables, place_push_constants
 
 _LIMITS = {"b": 14, "s": 16, "t": 128, "u": 64}  # of Direct3D 11.1
 
@@ -52,7 +53,10 @@ def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> No
         host = number_for_sdl3(shader, "d3d12" if has_spaces else "d3d11")
     else:
         first_tables = {register: _assign_class(shader, register, has_spaces) for register in _LIMITS}
-        host = _add_push_constants(shader, Slot(0 if has_spaces else None, first_tables["b"].end, "b"))
+        # Push constants, and then host values, follow every cbuffer that is declared.
+        host = Slot(0 if has_spaces else None, first_tables["b"].end, "b")
+        if place_push_constants(shader, host):
+            host = host._replace(binding=host.binding + 1)
     offset = 0
     for variable in shader.variables(Storage.HOST):
         variable.slot = host._replace(offset=offset)
@@ -67,7 +71,7 @@ def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> No
 
 def _assign_class(shader: Shader, register: str, has_spaces: bool) -> Table:
     """Returns the table of the first space."""
-    bound = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+    bound = bound_variables(shader)
     variables = [each for each in bound if each.resource and _classes(each.resource, each.type) == register]
     resources = [each for each in bound_resources(shader) if register in _classes(each, each.type)]
     # In Direct3D 11, render targets take the first of a pixel shader's u registers.
@@ -86,11 +90,8 @@ def _assign_class(shader: Shader, register: str, has_spaces: bool) -> Table:
     def slot(resource: Resource, first: int) -> Slot:
         if not resource.extent:  # it reaches to the end of a space of its own
             unsized = [each for each in bound_resources(shader) if not each.extent]
-            return Slot(
-                max(each.home.set or 0 for each in shader.resources) + 1 + unsized.index(resource),
-                0,
-                register,
-            )
+            last = max(each.home.set or 0 for each in shader.resources)
+            return Slot(last + 1 + unsized.index(resource), 0, register)
         return Slot(resource.home.set if has_spaces else None, first, register)
 
     firsts = number(resources, table_of)
@@ -100,12 +101,3 @@ def _assign_class(shader: Shader, register: str, has_spaces: bool) -> Table:
         assert variable.resource
         variable.slot = slot(variable.resource, first)
     return tables(0)
-
-
-def _add_push_constants(shader: Shader, slot: Slot) -> Slot:
-    """They take the first number past every cbuffer that is declared. Returns the next."""
-    pushed = [each for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS]
-    shader.reserved |= {(each, False): slot for each in pushed}
-    for variable in shader.variables(Storage.PUSH_CONSTANTS):
-        variable.slot = slot
-    return slot._replace(binding=slot.binding + bool(pushed))

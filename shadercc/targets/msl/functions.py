@@ -13,24 +13,19 @@ from shadercc.ir.values import Storage, Value
 from shadercc.passes.bit_polyfills import unsigned_field
 from shadercc.passes.math_polyfills import ANGLES, CLASSIFY_BY_BITS, MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.polyfills import POLYFILLS, by_component, select_by_branch
+from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 
-_SAME_NAME = (
-    Op.ANY, Op.ALL, Op.TRUNC, Op.ABS, Op.SIGN, Op.FLOOR, Op.CEIL, Op.FRACT, Op.SIN, Op.COS, Op.TAN, Op.ASIN,
-    Op.ACOS, Op.ATAN, Op.SINH, Op.COSH, Op.TANH, Op.ASINH, Op.ACOSH, Op.ATANH, Op.ATAN2, Op.POW, Op.EXP,
-    Op.LOG, Op.EXP2, Op.LOG2, Op.SQRT, Op.MIN, Op.MAX, Op.CLAMP, Op.MIX, Op.STEP, Op.FMA, Op.MODF, Op.FREXP,
-    Op.LDEXP, Op.DOT, Op.LENGTH, Op.DISTANCE, Op.CROSS, Op.NORMALIZE, Op.REFRACT, Op.TRANSPOSE,
-    Op.DETERMINANT,
-)  # fmt: skip
 FUNCTIONS = {
-    **{op: op.name.lower() for op in _SAME_NAME},
+    **COMMON_FUNCTIONS,
+    **as_named(Op.SIGN, Op.FRACT, Op.ASINH, Op.ACOSH, Op.ATANH, Op.ATAN2, Op.MIX, Op.FMA, Op.MODF, Op.FREXP),
+    **as_named(Op.LDEXP),
     **dict.fromkeys((Op.ROUND, Op.ROUND_EVEN), "rint"),
     **dict.fromkeys((Op.DDX, Op.DDX_FINE, Op.DDX_COARSE), "dfdx"),
     **dict.fromkeys((Op.DDY, Op.DDY_FINE, Op.DDY_COARSE), "dfdy"),
-    **dict.fromkeys((Op.FWIDTH, Op.FWIDTH_FINE, Op.FWIDTH_COARSE), "fwidth"),
+    **dict.fromkeys((Op.FWIDTH_FINE, Op.FWIDTH_COARSE), "fwidth"),
     Op.INVERSE_SQRT: "rsqrt",
-    Op.SMOOTH_STEP: "smoothstep",
     Op.FACE_FORWARD: "faceforward",
     Op.BIT_REVERSE: "reverse_bits",
     Op.BIT_EXTRACT: "extract_bits",

@@ -30,6 +30,7 @@ from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.memory import is_in_table, is_table
 from shadercc.targets.options import MslOptions
+from shadercc.targets.slots import bound_variables, place_push_constants
 
 _LIMITS = {"buffer": 31, "texture": 128, "sampler": 16}
 
@@ -53,7 +54,7 @@ def register(resource: Resource, table: str) -> str:
 def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> None:
     if options.swizzle_buffer_index >= _LIMITS["buffer"]:
         raise OptionError(f"the option 'swizzle_buffer_index' must be less than {_LIMITS['buffer']}")
-    bound = shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+    bound = bound_variables(shader)
     for variable in bound:
         dialect.require(needs.TABLES if is_in_table(variable) else None, variable.origin)
         if variable.type is ACCELERATION_STRUCTURE and options.bindings == "sdl3":
@@ -87,13 +88,9 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
 def _fill_free_indices(shader: Shader, taken: Container[int]) -> Slot:
     """Push constants take the first. Returns the next, for host values; a table's sizes take those after."""
     free = (Slot(None, index, "buffer") for index in count() if index not in taken)
-    pushed = [each for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS]
-    if pushed:
-        slot = next(free)
-        shader.reserved |= {(each, False): slot for each in pushed}
-        for variable in shader.variables(Storage.PUSH_CONSTANTS):
-            variable.slot = slot
     host = next(free)
+    if place_push_constants(shader, host):
+        host = next(free)
     for variable in shader.variables(Storage.HOST):
         if variable.supplies == "buffer_size" and not element_count(variable.type):
             variable.slot = next(free)

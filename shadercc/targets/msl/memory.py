@@ -8,12 +8,13 @@ from dataclasses import replace
 from shadercc.ir.nodes import indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import ACCELERATION_STRUCTURE, Array, Matrix, Struct, Type, contained, element_count
+from shadercc.ir.types import ACCELERATION_STRUCTURE, Struct, Type, contained, element_count
 from shadercc.ir.values import BLOCK_STORAGES, Constant, Resource, Storage, Variable
 from shadercc.passes.descriptor_arrays import MOST_CASES, split_descriptor_arrays
-from shadercc.passes.packings import METAL, Packing, round_up
+from shadercc.passes.packings import METAL, Packing
 from shadercc.passes.raw_buffers import as_words
 from shadercc.passes.repack import Repacked
+from shadercc.targets.sizes import size_under
 
 
 def is_table(resource: Resource) -> bool:
@@ -58,19 +59,4 @@ def raw_buffer(variable: Variable, block: Struct) -> Repacked:
 
 def natural_size(type: Type) -> int:
     """As MSL's `sizeof` has it."""
-    if isinstance(type, Array | Matrix):
-        return type.count * natural_size(type.element)
-    if not isinstance(type, Struct):
-        return _alignment(type)
-    end = 0
-    for member in type.members:
-        end = round_up(end, _alignment(member.type)) + natural_size(member.type)
-    return round_up(max(end, 1), _alignment(type))
-
-
-def _alignment(type: Type) -> int:
-    if isinstance(type, Struct):
-        return max((_alignment(each.type) for each in type.members), default=4)
-    if isinstance(type, Array | Matrix):
-        return _alignment(type.element)
-    return max(type.width // 8, 1) * (4 if type.count == 3 else type.count)
+    return size_under(METAL, type)

@@ -10,9 +10,10 @@ from itertools import chain
 from shadercc.errors import OptionError
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Image, Sampler, innermost
-from shadercc.ir.values import Resource, Slot, Storage, Variable
+from shadercc.ir.values import Resource, Slot, Variable
 from shadercc.passes.host_values import gather_host_values
 from shadercc.reflect.slots import Table, bound_resources, use_of
+from shadercc.targets.slots import bound_variables, place_push_constants
 from shadercc.targets.wgsl.dialect import refuse
 
 _STEP, _OWN, _LIMIT = 100, 900, 1000
@@ -49,13 +50,9 @@ def assign_bindings(shader: Shader, is_compact: bool) -> None:
 
     def take(resource: Resource, rank: int) -> int | None:
         higher = range(_LIMIT) if is_compact else range(resource.home.binding + _STEP * rank, _LIMIT, _STEP)
+        group = groups[resource.home.set]
         return next(
-            (
-                each
-                for each in chain(higher, reversed(range(_LIMIT)))
-                if groups[resource.home.set].take(resource, each, 1)
-            ),
-            None,
+            (each for each in chain(higher, reversed(range(_LIMIT))) if group.take(resource, each, 1)), None
         )
 
     reserved: dict[tuple[Resource, int], int | None] = {
@@ -72,15 +69,11 @@ def assign_bindings(shader: Shader, is_compact: bool) -> None:
     for (resource, rank), binding in reserved.items():
         if rank < _parts(resource) and binding is not None:
             shader.reserved[resource, bool(rank)] = Slot(resource.home.set, binding)
-    for variable in shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER):
+    for variable in bound_variables(shader):
         assert variable.resource
         key = (variable.resource, _rank(variable, variable.resource))
         if (binding := reserved.pop(key) if key in reserved else take(*key)) is None:
             raise refuse(variable.origin, f"{variable.resource} past the {_LIMIT} bindings of a group")
         variable.slot = Slot(variable.resource.home.set, binding)
-    shader.reserved |= {
-        (each, False): Slot(0, _OWN) for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS
-    }
-    for variable in shader.variables(Storage.PUSH_CONSTANTS):
-        variable.slot = Slot(0, _OWN)
+    place_push_constants(shader, Slot(0, _OWN))
     gather_host_values(shader, Slot(0, _HOST_BINDINGS[shader.stage]))

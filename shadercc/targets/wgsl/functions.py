@@ -9,21 +9,16 @@ from shadercc.ir.values import Value
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, unsigned_field
 from shadercc.passes.math_polyfills import CLASSIFY_BY_BITS, MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.polyfills import POLYFILLS, select_by_branch
+from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
 from shadercc.targets.wgsl.dialect import refuse
 
-_SAME_NAME = (
-    Op.ANY, Op.ALL, Op.ROUND, Op.TRUNC, Op.ABS, Op.SIGN, Op.FLOOR, Op.CEIL, Op.FRACT, Op.RADIANS, Op.DEGREES,
-    Op.SIN, Op.COS, Op.TAN, Op.ASIN, Op.ACOS, Op.ATAN, Op.SINH, Op.COSH, Op.TANH, Op.ASINH, Op.ACOSH,
-    Op.ATANH, Op.ATAN2, Op.POW, Op.EXP, Op.LOG, Op.EXP2, Op.LOG2, Op.SQRT, Op.MIN, Op.MAX, Op.CLAMP, Op.MIX,
-    Op.STEP, Op.FMA, Op.LDEXP, Op.DOT, Op.LENGTH, Op.DISTANCE, Op.CROSS, Op.NORMALIZE, Op.REFLECT, Op.REFRACT,
-    Op.TRANSPOSE, Op.DETERMINANT, Op.FWIDTH,
-)  # fmt: skip
 FUNCTIONS = {
-    **{op: op.name.lower() for op in _SAME_NAME},
+    **COMMON_FUNCTIONS,
+    **as_named(Op.ROUND, Op.SIGN, Op.FRACT, Op.RADIANS, Op.DEGREES, Op.ASINH, Op.ACOSH, Op.ATANH, Op.ATAN2),
+    **as_named(Op.MIX, Op.FMA, Op.LDEXP, Op.REFLECT),
     Op.ARRAY_LENGTH: "arrayLength",
     Op.ROUND_EVEN: "round",
     Op.INVERSE_SQRT: "inverseSqrt",
-    Op.SMOOTH_STEP: "smoothstep",
     Op.FACE_FORWARD: "faceForward",
     Op.BIT_REVERSE: "reverseBits",
     Op.BIT_EXTRACT: "extractBits",

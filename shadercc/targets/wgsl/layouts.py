@@ -4,19 +4,16 @@ from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import (
     COMPARISON_SAMPLER,
-    Array,
     Image,
     Kind,
-    Matrix,
     Sampler,
-    Struct,
-    Type,
     element_count,
 )
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.packings import WGSL_STORAGE, round_up
+from shadercc.passes.packings import WGSL_STORAGE
 from shadercc.reflect.model import BindingLayout
 from shadercc.reflect.slots import HOST_STRIDE
+from shadercc.targets.sizes import size_under
 from shadercc.targets.wgsl.formats import FORMATS
 
 _FILTERED, _UNFILTERED = "filtered", "unfiltered"  # qualifiers of textures, and of samplers
@@ -59,7 +56,7 @@ def _layout(variable: Variable, stage: str) -> BindingLayout:
         storage = "read-only-storage" if access_of(variable) == "read" else "storage"
         is_storage = variable.storage is Storage.STORAGE_BUFFER
         return BindingLayout(
-            stage, "buffer", storage if is_storage else "uniform", _size_and_alignment(type)[0]
+            stage, "buffer", storage if is_storage else "uniform", size_under(WGSL_STORAGE, type)
         )
     form = type.form
     dimension = form.dimension.value + "-array" * form.arrayed
@@ -77,17 +74,3 @@ def _layout(variable: Variable, stage: str) -> BindingLayout:
     return BindingLayout(
         stage, "texture", sample_type=texels, view_dimension=dimension, multisampled=form.multisampled
     )
-
-
-def _size_and_alignment(type: Type) -> tuple[int, int]:
-    """A run-time array counts as one element."""
-    if isinstance(type, Array | Matrix):
-        size, alignment = _size_and_alignment(type.element)
-        return round_up(size, alignment) * (type.count or 1), alignment
-    if not isinstance(type, Struct):
-        return type.count * type.width // 8, WGSL_STORAGE.alignment(type)
-    end, most = 0, 1
-    for member in type.members:
-        size, alignment = _size_and_alignment(member.type)
-        end, most = round_up(end, alignment) + (member.size or size), max(most, alignment)
-    return round_up(end, most) or 4, most

@@ -1,0 +1,17 @@
+"""Steps that each target takes in numbering its resources."""
+
+from shadercc.ir.shader import Shader
+from shadercc.ir.values import Slot, Storage, Variable
+
+
+def bound_variables(shader: Shader) -> list[Variable]:
+    return shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+
+
+def place_push_constants(shader: Shader, slot: Slot) -> bool:
+    """Returns whether the module declares any, used or not."""
+    pushed = [each for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS]
+    shader.reserved |= {(each, False): slot for each in pushed}
+    for variable in shader.variables(Storage.PUSH_CONSTANTS):
+        variable.slot = slot
+    return bool(pushed)
