@@ -1,4 +1,4 @@
-"""Steps that each target takes in numbering its resources."""
+"""What the targets do alike in binding their resources."""
 
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import Slot, Storage, Variable
@@ -6,6 +6,11 @@ from shadercc.ir.values import Slot, Storage, Variable
 
 def bound_variables(shader: Shader) -> list[Variable]:
     return shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+
+
+def access_of(variable: Variable) -> str:
+    qualifiers = variable.qualifiers
+    return "read" if "readonly" in qualifiers else "write" if "writeonly" in qualifiers else "read_write"
 
 
 def place_push_constants(shader: Shader, slot: Slot) -> bool:

@@ -158,10 +158,6 @@ def _barrier(dialect: Dialect, b: Builder, node: Node) -> None:
     in_compute = b.shader.stage in WORKGROUP_STAGES
     dialect.check_barrier(node, has_workgroup=in_compute)
     node.memories -= set() if in_compute else {"workgroup"}
-    if (
-        dialect.has(needs.FENCES)
-        and node.waits_for
-        and node.visible_to == "device"
-        and node.memories - {"workgroup"}
-    ):
+    reaches_device = node.visible_to == "device" and node.memories - {"workgroup"}
+    if node.waits_for and reaches_device and dialect.has(needs.FENCES):  # a barrier only covers its own group
         b.keep(replace(node, waits_for=""))

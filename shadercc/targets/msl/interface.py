@@ -1,29 +1,25 @@
 """Gives each input and output its attribute, and adapts those that Metal has differently."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import ImageOp, Node, Role, indices, root
-from shadercc.ir.ops import INTERPOLATIONS, Op
-from shadercc.ir.rewrite import Rules, at_end, rewrite
+from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, FLOAT, UINT, Dimension, Type, Varying, vector
-from shadercc.ir.values import Constant, Slot, Storage, Value, Variable
+from shadercc.ir.types import BOOL, FLOAT, UINT, Type, Varying, vector
+from shadercc.ir.values import Storage, Value, Variable
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.computed_builtins import compute_builtins
 from shadercc.passes.coordinates import adjust_builtin, fix_clip_space
 from shadercc.passes.sample_shading import keep_sample_rate, mask_own_sample, own_sample, runs_per_sample
 from shadercc.passes.stage_structs import is_between_stages, require_position
 from shadercc.passes.subgroup_polyfills import SUBGROUP_MASKS
-from shadercc.passes.views import Direct, Location, Scattered, relocate
 from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.clip_distances import pass_clip_distances
 from shadercc.targets.msl.dialect import Dialect, Feature
+from shadercc.targets.msl.interpolants import interpolate_explicitly
 from shadercc.targets.msl.simd import require_simd
-
-INTERPOLANT = "interpolant"  # a qualifier, of inputs that the shader interpolates itself
 
 
 class _Builtin(NamedTuple):
@@ -86,8 +82,8 @@ def adapt_interface(shader: Shader, dialect: Dialect) -> None:
     if runs_per_sample(shader):
         for axis in range(2):
             adjust_builtin(shader, "FragCoord", axis, partial(_at_own_sample, axis))
-    _interpolate_explicitly(shader, dialect)
-    _pass_clip_distances(shader)
+    interpolate_explicitly(shader, dialect)
+    pass_clip_distances(shader)
     compute_builtins(
         shader,
         {
@@ -120,10 +116,8 @@ def _attribute(shader: Shader, variable: Variable, dialect: Dialect) -> str:
         dialect.require(_BUILTINS[name].feature, variable.origin)
         if name == "SampleMask" and variable.storage is Storage.INPUT and "PostDepthCoverage" in shader.modes:
             return "sample_mask, post_depth_coverage"
-        promises = (
-            _DEPTH_PROMISES[mode] for mode in _DEPTH_PROMISES if mode in shader.modes and name == "FragDepth"
-        )
-        return next(promises, _BUILTINS[name].attribute)
+        promises = [each for mode, each in _DEPTH_PROMISES.items() if mode in shader.modes]
+        return promises[0] if promises and name == "FragDepth" else _BUILTINS[name].attribute
     if variable.type.width == 64:
         raise dialect.refuse(variable.origin, "64-bit inputs and outputs")
     if is_between_stages(shader, variable):
@@ -153,84 +147,3 @@ def _at_own_sample(axis: int, builder: Builder, centre: Value) -> Value:
 def _is_helper(dialect: Dialect, builder: Builder) -> Value:
     dialect.require(needs.HELPER_INVOCATION, builder.origin or builder.shader.entry.origin)
     return builder.intrinsic(Op.IS_HELPER, "simd_is_helper_thread", BOOL, [])
-
-
-def clip_varyings(distances: Variable) -> list[Variable]:
-    """A fragment function cannot read clip distances, so they also travel as these."""
-    return [
-        Variable(FLOAT, distances.storage, varying=Varying(semantic=f"user(clip{at})"), name=f"clip_{at}")
-        for at in range(distances.type.count)
-    ]
-
-
-def copy_clip_distances(
-    builder: Builder, written: Variable, vertex: Sequence[Value], member: Variable, varyings: list[Variable]
-) -> None:
-    """The member is a C array, which cannot be copied whole."""
-    for at, output in enumerate(varyings):
-        distance = builder.load(builder.access(written, *vertex, at))
-        builder.store(builder.access(member, at), distance)
-        builder.store(output, distance)
-
-
-def _pass_clip_distances(shader: Shader) -> None:
-    if given := shader.find_builtin("ClipDistance", Storage.INPUT):
-        inputs = clip_varyings(given)
-        view = Scattered(given.type, lambda at: Direct(FLOAT, Location(inputs[at])))
-        relocate(shader, {given: (inputs, lambda _: view)})
-    if shader.stage is Stage.VERTEX and (written := shader.find_builtin("ClipDistance", Storage.OUTPUT)):
-        member, outputs = shader.add(replace(written)), [shader.add(each) for each in clip_varyings(written)]
-        written.storage, written.varying = Storage.PRIVATE, Varying()
-        at_end(shader, lambda builder: copy_clip_distances(builder, written, (), member, outputs))
-
-
-def _interpolate_explicitly(shader: Shader, dialect: Dialect) -> None:
-    """An input that is ever interpolated by hand has to be every time."""
-    if shader.ops.isdisjoint(INTERPOLATIONS):
-        return
-    for node in shader.nodes():
-        if node.op in INTERPOLATIONS and root(node.args[0]).varying.interpolation != "flat":
-            dialect.require(needs.INTERPOLANTS, node.origin)
-            if root(node.args[0]).varying.builtin:
-                raise dialect.refuse(node.origin, "interpolating a built-in explicitly")
-            root(node.args[0]).qualifiers |= {INTERPOLANT}
-
-    def interpolate(builder: Builder, node: Node) -> Value | None:
-        (place, *args), variable = node.args, root(node.args[0])
-        if INTERPOLANT not in variable.qualifiers:
-            return None if node.op is Op.LOAD else builder.load(place)
-        where = variable.varying.sampling if node.op is Op.LOAD else node.op.name.rpartition("_")[2].lower()
-        if where == "sample":
-            args = [builder.unsigned(args[0]) if args else own_sample(builder)]
-        elif where == "offset":  # Metal's is from the pixel's corner
-            args = [builder.op(Op.ADD, args[0], 0.5)]
-        whole = builder.intrinsic(
-            Op.INTERPOLATE_AT_OFFSET, f".interpolate_at_{where}", variable.type, [variable, *args]
-        )
-        return builder.extract(whole, *indices(place)) if indices(place) else whole
-
-    rewrite(shader, dict.fromkeys({Op.LOAD, *INTERPOLATIONS}, interpolate))
-
-
-def fetch_from_framebuffer(dialect: Dialect) -> Rules:
-    """Input attachment n is colour attachment n."""
-    colours: dict[int, Variable] = {}
-
-    def read(builder: Builder, node: Node) -> Value | None:
-        if not isinstance(node, ImageOp) or node.form.dimension is not Dimension.SUBPASS:
-            return None
-        dialect.require(needs.FRAMEBUFFER_FETCH, node.origin)
-        image, path = root(node.args[0]), indices(node.args[0])
-        known = [each.bits for each in path if isinstance(each, Constant)]
-        if Role.SAMPLE in node.roles or len(known) != len(path):
-            what = "fetching another sample, or an attachment that is chosen at run time"
-            raise dialect.refuse(node.origin, what, "framebuffer_fetch=False")
-        number = ((image.resource and image.resource.attachment) or 0) + sum(known)
-        if number not in colours:
-            varying = Varying(builtin="SubpassInput", semantic=f"color({number})")
-            colour = replace(image, type=node.type, storage=Storage.INPUT, varying=varying)
-            colour.slot, colour.element = Slot(None, number, "color"), next(iter(known), None)
-            colours[number] = builder.shader.add(colour)
-        return builder.bitcast(builder.load(colours[number]), node.type)
-
-    return {Op.READ: read}

@@ -1,4 +1,4 @@
-"""Memory that is reached through a pointer: at a device address, or in an array of resources.
+"""How Metal reaches memory: by kind of resource, at a device address, or in an array of resources.
 
 An array with no length is a table, which takes one buffer index for all of its elements.
 """
@@ -8,7 +8,16 @@ from dataclasses import replace
 from shadercc.ir.nodes import indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import ACCELERATION_STRUCTURE, Struct, Type, contained, element_count
+from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
+    Image,
+    Sampler,
+    Struct,
+    Type,
+    contained,
+    element_count,
+    innermost,
+)
 from shadercc.ir.values import BLOCK_STORAGES, Constant, Resource, Storage, Variable
 from shadercc.passes.descriptor_arrays import MOST_CASES, split_descriptor_arrays
 from shadercc.passes.packings import METAL, Packing
@@ -23,6 +32,30 @@ def is_table(resource: Resource) -> bool:
 
 def is_in_table(variable: Variable) -> bool:
     return variable.is_descriptor_array and not variable.type.count
+
+
+def kinds_of(type: Type) -> tuple[str, ...]:
+    """Metal numbers buffers, textures and samplers apart. A combined sampler is of two kinds."""
+    inner = innermost(type)
+    if isinstance(inner, Image):
+        return ("texture", "sampler") if inner.form.combined else ("texture",)
+    return ("sampler",) if isinstance(inner, Sampler) else ("buffer",)
+
+
+def extent(resource: Resource) -> int:
+    """How many numbers its textures take, or its samplers, or its buffers."""
+    return 1 if is_table(resource) else resource.extent
+
+
+def register(resource: Resource, kind: str) -> str:
+    return "buffer" if is_table(resource) else kind
+
+
+def is_passed(variable: Variable) -> bool:
+    """Only constants can be globals."""
+    if variable.storage is Storage.DEVICE_MEMORY:
+        return False
+    return variable.storage is not Storage.PRIVATE or "readonly" not in variable.qualifiers
 
 
 def is_pointed_to(variable: Variable) -> bool:

@@ -42,13 +42,13 @@ from shadercc.passes.wrapping import WRAP_SIGNED
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
-from shadercc.targets.msl.document import is_passed
 from shadercc.targets.msl.features import require_features
+from shadercc.targets.msl.framebuffer_fetch import fetch_from_framebuffer
 from shadercc.targets.msl.functions import function_rules, lacks_float_atomic
 from shadercc.targets.msl.indices import assign_indices
-from shadercc.targets.msl.interface import adapt_interface, fetch_from_framebuffer, flip_vertex
+from shadercc.targets.msl.interface import adapt_interface, flip_vertex
 from shadercc.targets.msl.interlock import order_resources
-from shadercc.targets.msl.memory import packings_for, raw_buffer, split_buffer_arrays
+from shadercc.targets.msl.memory import is_passed, packings_for, raw_buffer, split_buffer_arrays
 from shadercc.targets.msl.meshes import lower_meshes
 from shadercc.targets.msl.printf import PRINTF_RULES
 from shadercc.targets.msl.rays import ray_rules, remember_ray_flags

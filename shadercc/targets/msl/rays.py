@@ -24,23 +24,6 @@ TYPES: dict[Type, str] = {
     ACCELERATION_STRUCTURE: "raytracing::acceleration_structure<raytracing::instancing>",
     RAY_QUERY: "raytracing::intersection_query<raytracing::instancing, raytracing::triangle_data>",
 }
-# Vulkan lets a ray have one flag at most from each pair, as Metal's settings need.
-FROM_FLAGS = "params_from_ray_flags"
-FROM_FLAGS_CODE = f"""
-static raytracing::intersection_params {FROM_FLAGS}(uint flags) {{
-    raytracing::intersection_params params;
-    if (flags & 0x001u) params.force_opacity(raytracing::forced_opacity::opaque);
-    if (flags & 0x002u) params.force_opacity(raytracing::forced_opacity::non_opaque);
-    if (flags & 0x004u) params.accept_any_intersection(true);
-    if (flags & 0x010u) params.set_triangle_cull_mode(raytracing::triangle_cull_mode::back);
-    if (flags & 0x020u) params.set_triangle_cull_mode(raytracing::triangle_cull_mode::front);
-    if (flags & 0x040u) params.set_opacity_cull_mode(raytracing::opacity_cull_mode::opaque);
-    if (flags & 0x080u) params.set_opacity_cull_mode(raytracing::opacity_cull_mode::non_opaque);
-    if (flags & 0x100u) params.set_geometry_cull_mode(raytracing::geometry_cull_mode::triangle);
-    if (flags & 0x200u) params.set_geometry_cull_mode(raytracing::geometry_cull_mode::bounding_box);
-    return params;
-}}
-"""
 _RAY, _PARAMS, _KIND = (
     Foreign(f"raytracing::{each}") for each in ("ray", "intersection_params", "intersection_type")
 )
@@ -111,7 +94,7 @@ def ray_rules(dialect: Dialect) -> Rules:
             if isinstance(mask, Constant)
             else builder.op(Op.BIT_AND, mask, 0xFF)
         )
-        params = builder.intrinsic(Op.CONVERT, FROM_FLAGS, _PARAMS, [flags])
+        params = builder.intrinsic(Op.CONVERT, "params_from_ray_flags", _PARAMS, [flags])
         return builder.intrinsic(node.op, ".reset", VOID, [query, ray, scene, mask, params])
 
     def get(builder: Builder, node: Node) -> Value:

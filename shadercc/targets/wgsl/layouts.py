@@ -14,6 +14,7 @@ from shadercc.passes.packings import WGSL_STORAGE
 from shadercc.reflect.model import BindingLayout
 from shadercc.reflect.slots import HOST_STRIDE
 from shadercc.targets.sizes import size_under
+from shadercc.targets.slots import access_of
 from shadercc.targets.wgsl.formats import FORMATS
 
 _FILTERED, _UNFILTERED = "filtered", "unfiltered"  # qualifiers of textures, and of samplers
@@ -30,11 +31,6 @@ def note_filtering(shader: Shader) -> None:
                 sampler.qualifiers |= {_UNFILTERED}
             else:
                 texture.qualifiers |= {_FILTERED}
-
-
-def access_of(variable: Variable) -> str:
-    qualifiers = variable.qualifiers
-    return "read" if "readonly" in qualifiers else "write" if "writeonly" in qualifiers else "read_write"
 
 
 def binding_layouts(shader: Shader) -> dict[Variable, BindingLayout]:
