@@ -22,7 +22,7 @@ class Printer(StatementPrinter):
 
     def host_name(self, value: Value) -> str:
         if isinstance(value, SpecConstant):
-            return self.macro_name(value)
+            return macro_name(value)
         return self.namer.get((value, "block")) or self.name(value)
 
     # Variables
@@ -60,12 +60,9 @@ class Printer(StatementPrinter):
         self.origin = constant.origin
         return self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
 
-    def macro_name(self, constant: SpecConstant) -> str:
-        return f"SHADERCC_CONSTANT_{constant.id}"
-
     def define_macro(self, constant: SpecConstant) -> None:
         """For targets whose only way to set a constant late is the preprocessor."""
-        macro, declaration = self.macro_name(constant), self.declaration(constant, self.name(constant))
+        macro, declaration = macro_name(constant), self.declaration(constant, self.name(constant))
         self.prelude += [
             f"#ifndef {macro}",
             f"#define {macro} {self.text(constant.default)}",
@@ -111,6 +108,10 @@ class Printer(StatementPrinter):
 
     def parameter(self, function: Function, value: Value) -> str:
         return "inout " * isinstance(value, Variable) + self.declaration(value, self.name(value))
+
+
+def macro_name(constant: SpecConstant) -> str:
+    return f"SHADERCC_CONSTANT_{constant.id}"
 
 
 def _member_order(variable: Variable) -> tuple[object, ...]:

@@ -1,11 +1,16 @@
 """What the targets do alike in binding their resources."""
 
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Slot, Storage, Variable
+from shadercc.ir.values import Resource, Slot, Storage, Variable
 
 
 def bound_variables(shader: Shader) -> list[Variable]:
     return shader.variables(Storage.HANDLE, Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER)
+
+
+def is_used_both_ways(resource: Resource) -> bool:
+    """With depth comparison and without, which takes two declarations."""
+    return len({use.compares for use in resource.uses}) > 1
 
 
 def access_of(variable: Variable) -> str:

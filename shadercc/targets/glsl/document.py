@@ -7,7 +7,9 @@ from shadercc.targets.backend import first_with_id
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of
 from shadercc.targets.glsl.interface import InterfacePrinter, layout
+from shadercc.targets.glsl.stage_layout import stage_layout
 from shadercc.targets.glsl.types import ES_FORMATS, format_name
+from shadercc.targets.slots import is_used_both_ways
 
 _MEMORY_QUALIFIERS = ("coherent", "volatile", "restrict", "readonly", "writeonly")
 _UNIFORM = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS)
@@ -31,7 +33,7 @@ class Document(InterfacePrinter):
         for constant in shader.spec_constants:
             self._spec_constant(constant)
         self.print_definitions()
-        self.stage_layout()
+        self.lines += stage_layout(shader, self.dialect, self.view_count)
         for section in sections:
             self.line("")
             self.builtins([each for each in section if each.varying.builtin])
@@ -60,14 +62,11 @@ class Document(InterfacePrinter):
         return not (self.links_by_name(variable) or variable.storage is Storage.HOST)
 
     def _name_variable(self, variable: Variable) -> None:
-        """Uniforms link by name across stages, so one with no name is called after its binding."""
         namer, wish = self.namer, self.wish(variable.name)
-        resource, sampler = variable.resource, variable.sampler
-        binding = "".join(f"_{each.set}_{each.binding}" for each in (resource, sampler) if each)
         if variable.varying.builtin:
             namer.fix(variable, builtin_of(variable, self.dialect, self.shader.stage).name)
         elif variable.storage is Storage.HOST:
-            namer.name_global(variable, f"shadercc_{variable.supplies}{binding}", "")
+            namer.name_global(variable, f"shadercc_{variable.supplies}{_bindings(variable)}", "")
         elif self.links_by_name(variable):
             namer.name_global(variable, f"location_{variable.varying.location}", "")
         elif variable.storage is Storage.DEVICE_MEMORY:
@@ -75,24 +74,23 @@ class Document(InterfacePrinter):
         elif variable.storage in (Storage.INPUT, Storage.OUTPUT):
             namer.name_global(variable, wish, f"{variable.storage}_{variable.varying.location}")
         else:
-            # Each stage may declare its own part of the push constants.
-            is_pushed = variable.storage is Storage.PUSH_CONSTANTS or bool(resource and resource.was_pushed)
-            stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else binding)
-            block, suffix = innermost(variable.type), resource.suffix if resource else ""
-            stem += "" if is_pushed else suffix
-            if resource and use_of(variable).compares and len({each.compares for each in resource.uses}) > 1:
-                wish, stem = wish and f"{wish}_shadow", f"{stem}_shadow"
-            if (
-                isinstance(block, Struct)
-                and variable.storage in LAID_OUT_STORAGES
-                and variable.packing != "plain"
-            ):
-                namer.name_global(
-                    (variable, "block"),
-                    self.wish(block.name and block.name + suffix),
-                    stem.title().replace("_B", "B"),
-                )
-            namer.name_global(variable, wish, stem if resource else "g")
+            self._name_uniform(variable, wish)
+
+    def _name_uniform(self, variable: Variable, wish: str) -> None:
+        """Uniforms link by name across stages, so one with no name is called after its binding."""
+        resource, block = variable.resource, innermost(variable.type)
+        suffix = resource.suffix if resource else ""
+        # Each stage may declare its own part of the push constants.
+        is_pushed = variable.storage is Storage.PUSH_CONSTANTS or (resource and resource.was_pushed)
+        stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else _bindings(variable) + suffix)
+        if resource and use_of(variable).compares and is_used_both_ways(resource):
+            wish, stem = wish and f"{wish}_shadow", f"{stem}_shadow"
+        if isinstance(block, Struct) and _is_block(variable):
+            fallback = stem.title().replace("_B", "B")
+            self.namer.name_global(
+                (variable, "block"), self.wish(block.name and block.name + suffix), fallback
+            )
+        self.namer.name_global(variable, wish, stem if resource else "g")
 
     # Constants
 
@@ -117,7 +115,7 @@ class Document(InterfacePrinter):
             self.payload(variable)
         elif variable.storage is Storage.HANDLE:
             self._handle(variable)
-        elif variable.storage in LAID_OUT_STORAGES and variable.packing != "plain":
+        elif _is_block(variable):
             self._block(variable)
         else:
             storage = {Storage.WORKGROUP: "shared ", Storage.PRIVATE: ""}.get(variable.storage, "uniform ")
@@ -136,11 +134,8 @@ class Document(InterfacePrinter):
             return ["push_constant"]
         if not self.dialect.has(needs.BINDINGS):
             return []
-        return [
-            f"{name} = {number}"
-            for name, number in zip(("set", "binding"), variable.slot, strict=False)
-            if number is not None
-        ]
+        slot = variable.slot
+        return [f"set = {slot.set}"] * (slot.set is not None) + [f"binding = {slot.binding}"]
 
     def _handle(self, variable: Variable) -> None:
         inner, qualifiers = innermost(variable.type), self._slot(variable)
@@ -177,24 +172,26 @@ class Document(InterfacePrinter):
         self.line("")
         self.line(f"{' '.join(words)} {self.host_name(variable)} {{")
         for index, member in enumerate(block.members):
-            qualifiers = [f"offset = {member.offset}"] * (member.offset is not None) + [
-                "row_major"
-            ] * member.strides.row_major
+            qualifiers = [f"offset = {member.offset}"] * (member.offset is not None)
+            qualifiers += ["row_major"] * member.strides.row_major
             self.line(f"    {' '.join([*layout(qualifiers), self.member(block, index)])};")
         if not block.members:
             self.line("    int unused;")
-        is_type = variable.storage is Storage.DEVICE_MEMORY  # which an address is converted to
+        is_type = variable.storage is Storage.DEVICE_MEMORY  # it has no instance: addresses are cast to it
         self.line("};" if is_type else f"}} {self.name(variable)}{self.lengths(variable.type)};")
 
 
 def _order(variable: Variable) -> tuple[object, ...]:
-    slot = variable.slot
-    return (
-        slot is None,
-        (slot.set or 0, slot.binding) if slot else (),
-        variable.storage,
-        variable.varying.location or 0,
-    )
+    slot, location = variable.slot, variable.varying.location
+    return slot is None, (slot.set or 0, slot.binding) if slot else (), variable.storage, location or 0
+
+
+def _is_block(variable: Variable) -> bool:
+    return variable.storage in LAID_OUT_STORAGES and variable.packing != "plain"
+
+
+def _bindings(variable: Variable) -> str:
+    return "".join(f"_{each.set}_{each.binding}" for each in (variable.resource, variable.sampler) if each)
 
 
 def _memory(variable: Variable) -> list[str]:

@@ -1,12 +1,8 @@
-"""Spells how a stage meets the pipeline: its layout qualifiers, inputs, outputs and payloads."""
+"""Spells a stage's inputs, outputs and payloads."""
 
-from collections.abc import Iterator
-
-from shadercc.ir.nodes import unsupported
-from shadercc.ir.shader import WORKGROUP_STAGES, Stage
+from shadercc.ir.shader import Stage
 from shadercc.ir.types import Kind, innermost
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
-from shadercc.spirv.grammar import enumerants
+from shadercc.ir.values import Storage, Value, Variable
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import BLOCKS, builtin_of
 from shadercc.targets.glsl.printer import GlslPrinter
@@ -16,15 +12,6 @@ _DEPTH_LAYOUTS = {
     "DepthGreater": "depth_greater",
     "DepthLess": "depth_less",
     "DepthUnchanged": "depth_unchanged",
-}
-_MODES = {
-    "PostDepthCoverage": "post_depth_coverage",
-    "PixelInterlockOrderedEXT": "pixel_interlock_ordered",
-    "PixelInterlockUnorderedEXT": "pixel_interlock_unordered",
-    "SampleInterlockOrderedEXT": "sample_interlock_ordered",
-    "SampleInterlockUnorderedEXT": "sample_interlock_unordered",
-    "DerivativeGroupQuadsKHR": "derivative_group_quadsNV",
-    "DerivativeGroupLinearKHR": "derivative_group_linearNV",
 }
 _PAYLOADS = {
     Storage.TASK_PAYLOAD: "taskPayloadSharedEXT",
@@ -36,7 +23,6 @@ _PAYLOADS = {
 }
 _DISTANCES = ("ClipDistance", "CullDistance")
 _OF_VERTICES = ("Position", "PointSize", *_DISTANCES)
-_OTHER_WAY = {"cw": "ccw", "ccw": "cw"}
 
 
 class InterfacePrinter(GlslPrinter):
@@ -50,84 +36,6 @@ class InterfacePrinter(GlslPrinter):
 
     def links_by_name(self, variable: Variable) -> bool:
         return self.is_varying(variable) and not self.dialect.has(needs.VARYING_LOCATIONS)
-
-    # The stage
-
-    def stage_layout(self) -> None:
-        self.origin = self.shader.entry.origin
-        for name, *operands in self.shader.controls:
-            self._spirv_mode(str(name), operands)
-        for direction, qualifiers in (("in", [*self._input_layout()]), ("out", [*self._output_layout()])):
-            if qualifiers:
-                self.line(f"layout({', '.join(qualifiers)}) {direction};")
-
-    def _spirv_mode(self, name: str, operands: list[str | int]) -> None:
-        """GLSL has no words of its own for these."""
-        mode, capabilities = enumerants("ExecutionMode").by_name[name], enumerants("Capability").by_name
-        needed = [capabilities[each] for each in mode.capabilities[:1]]
-        extension = [*mode.extensions, *(name for each in needed for name in each.extensions)][0]
-        requirements = f'extensions = ["{extension}"], capabilities = {[each.number for each in needed]}'
-        self.line(
-            f"spirv_execution_mode({', '.join(map(str, (requirements, mode.number, *operands)))}); // {name}"
-        )
-
-    def _input_layout(self) -> Iterator[str]:
-        shader, primitives = self.shader, self.shader.primitives
-        if shader.stage in WORKGROUP_STAGES:
-            self.require(needs.COMPUTE)
-            yield from map(self._size, "xyz", shader.workgroup_size)
-        if "EarlyFragmentTests" in shader.modes:
-            self.require(needs.EARLY_TESTS)
-            yield "early_fragment_tests"
-        yield from (name for mode, name in _MODES.items() if mode in shader.modes)
-        if shader.stage is Stage.GEOMETRY:
-            yield primitives.input
-            yield from [f"invocations = {primitives.invocations}"] * (primitives.invocations > 1)
-        if shader.stage is Stage.TESSELLATION_EVALUATION:
-            yield from self._tessellator()
-        if shader.stage is Stage.VERTEX and self.view_count and not self.dialect.is_vulkan:
-            self.require(needs.MULTIVIEW)
-            yield f"num_views = {self.view_count}"
-
-    def _tessellator(self) -> Iterator[str]:
-        primitives = self.shader.primitives
-        if not primitives.input:
-            raise unsupported(
-                self.origin, "only its control shader tells this one's domain; build them as a program"
-            )
-        if not primitives.spacing or not (primitives.winding or primitives.input == "isolines"):
-            cause = "the spacing or the winding is left to the control shader, so GLSL's default is taken"
-            self.shader.warn(self.origin, f"{cause}; build them as a program")
-        yield primitives.input
-        yield from [f"{primitives.spacing}_spacing"] * bool(primitives.spacing)
-        if winding := primitives.winding:  # OpenGL's domain has its origin at the lower left
-            yield winding if self.dialect.is_vulkan else _OTHER_WAY[winding]
-        yield from ["point_mode"] * (primitives.output == "points")
-
-    def _output_layout(self) -> Iterator[str]:
-        stage, primitives = self.shader.stage, self.shader.primitives
-        if stage is Stage.TESSELLATION_CONTROL:
-            if not primitives.vertices:
-                cause = (
-                    "only its evaluation shader tells the size of this one's patch; build them as a program"
-                )
-                raise unsupported(self.origin, cause)
-            yield f"vertices = {primitives.vertices}"
-        elif stage is Stage.GEOMETRY or stage is Stage.MESH:
-            yield from (primitives.output, f"max_vertices = {primitives.vertices}")
-            yield from [f"max_primitives = {primitives.primitives}"] * (stage is Stage.MESH)
-
-    def _size(self, axis: str, size: Value) -> str:
-        if isinstance(size, Constant):
-            return f"local_size_{axis} = {size.integer}"
-        if not isinstance(size, SpecConstant) or size.id is None:
-            what = "a workgroup size that is computed from specialisation constants"
-            raise self.dialect.refuse(self.origin, what, "the option 'constants' to fix them")
-        if self.dialect.is_vulkan:
-            return f"local_size_{axis} = {size.default.integer}, local_size_{axis}_id = {size.id}"
-        return f"local_size_{axis} = {self.macro_name(size)}"
-
-    # Variables
 
     def builtins(self, variables: list[Variable]) -> None:
         blocks: dict[str, list[Variable]] = {}

@@ -45,8 +45,10 @@ from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.lowering import lowering_rules
+from shadercc.targets.glsl.memory import check_barriers, memory_rules
 from shadercc.targets.glsl.slots import assign_slots
-from shadercc.targets.glsl.stages import check_barriers, require_features, stage_rules
+from shadercc.targets.glsl.stages import require_features, stage_rules
+from shadercc.targets.glsl.subgroups import subgroup_rules
 from shadercc.targets.glsl.textures import has_no_projective_form, texture_rules
 from shadercc.targets.options import GlslOptions
 
@@ -103,7 +105,14 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     yield partial(assign_slots, dialect=dialect, options=options)
 
     # Operations, as calls of what this version has.
-    yield rewriting(ATOMIC_TYPES, *lowering_rules(dialect), texture_rules(dialect), stage_rules(dialect))
+    yield rewriting(
+        ATOMIC_TYPES,
+        *lowering_rules(dialect),
+        *subgroup_rules(dialect),
+        memory_rules(dialect),
+        texture_rules(dialect),
+        stage_rules(dialect),
+    )
     yield widen_interlock
     yield partial(check_barriers, dialect=dialect)
     yield lower_exits

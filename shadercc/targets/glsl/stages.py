@@ -5,11 +5,10 @@ from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Node, RayProperty, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, INT, VOID, Array
 from shadercc.ir.values import Storage, Value, constant
 from shadercc.passes.features import refuse_features
-from shadercc.passes.interlock import always_run
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
 
@@ -46,12 +45,6 @@ def require_features(shader: Shader, dialect: Dialect) -> None:
         if feature in shader.features:
             dialect.require(need, shader.features[feature])
     refuse_features(shader, dialect.target, {*_NEEDS, Feature.CLOCK, *[Feature.PRINTF] * dialect.is_vulkan})
-
-
-def check_barriers(shader: Shader, dialect: Dialect) -> None:
-    if shader.stage is Stage.TESSELLATION_CONTROL and not always_run(shader, Op.BARRIER):
-        origin = next(each.origin for each in shader.nodes() if each.op is Op.BARRIER)
-        raise dialect.refuse(origin, "a patch's barrier inside a function or a branch, or after a return")
 
 
 def payload_location(shader: Shader, payload: Value) -> int:

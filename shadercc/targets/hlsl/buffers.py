@@ -80,7 +80,7 @@ def memory_rules(model: Model) -> Rules:
         elif not place.type.is_integer or place.type.width != 32:
             raise model.refuse(node.origin, f"atomics on {place.type}")
         op = {Op.ATOMIC_LOAD: Op.ATOMIC_OR, Op.ATOMIC_STORE: Op.ATOMIC_EXCHANGE}.get(node.op, node.op)
-        if place.type is FLOAT and op is Op.ATOMIC_OR:  # reads, since it would only put zero for zero
+        if place.type is FLOAT and op is Op.ATOMIC_OR:  # a load, as an exchange of zero for zero
             op, values = Op.ATOMIC_COMPARE_EXCHANGE, [zero(FLOAT)] * 2
         name = ATOMIC_VERBS[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
         in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")

@@ -10,6 +10,7 @@ from shadercc.passes.ordered_resources import (
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.hlsl.attributes import stage_attributes
 from shadercc.targets.hlsl.printer import HlslPrinter
+from shadercc.targets.printer import macro_name
 
 
 class Document(HlslPrinter):
@@ -59,7 +60,7 @@ class Document(HlslPrinter):
 
     def _size(self, size: Value) -> str:
         if isinstance(size, SpecConstant) and size.id is not None:
-            return self.macro_name(size)
+            return macro_name(size)
         return str(size.integer) if isinstance(size, Constant) else self.text(size)
 
     def _variable(self, variable: Variable) -> None:

@@ -12,9 +12,8 @@ from shadercc.passes.interface_structs import Field, unpack
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Port(Variable):
-    form: (
-        str  # its declaration, with fields for `name`, and for the `type` and `count` of an array's elements
-    )
+    # Its declaration, with fields for `name`, and for the `type` and `count` of an array's elements.
+    form: str
 
 
 class RayPayload(Struct):

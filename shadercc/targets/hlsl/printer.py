@@ -225,7 +225,7 @@ class HlslPrinter(Printer):
         return self.constructor(node)
 
     def is_cbuffer(self, variable: Variable) -> bool:
-        """Whose members are globals. An array of blocks is a ConstantBuffer."""
+        """A cbuffer's members are globals. An array of blocks is a ConstantBuffer instead."""
         return variable.storage in _CBUFFER_STORAGES and isinstance(variable.type, Struct)
 
     def _access(self, node: Node) -> Expression:

@@ -96,7 +96,7 @@ class _Structs(dict[tuple[str, Type], Struct]):
 
 
 def _call_builtins(shader: Shader, model: Model) -> None:
-    """Where they are read, since reporting a hit shortens the ray."""
+    """At each read, not once at the start, since reporting a hit shortens the ray."""
 
     def load(builder: Builder, node: Node) -> Value | None:
         variable = root(node.args[0])
@@ -108,9 +108,8 @@ def _call_builtins(shader: Shader, model: Model) -> None:
         if name == "RayGeometryIndexKHR":
             model.require(65, "the geometry's index", node.origin)
         given = type.with_kind(Kind.UINT) if type.is_integer else type
-        op = (
-            Op.IS_HELPER if name == "RayTmaxKHR" else Op.CONVERT
-        )  # for its effects: it must not pass a report
+        # An intrinsic has its operation's effects, and those of IS_HELPER keep it from moving past a report.
+        op = Op.IS_HELPER if name == "RayTmaxKHR" else Op.CONVERT
         value = builder.bitcast(builder.intrinsic(op, _BUILTINS[name], given, []), type)
         for index in indices(node.args[0]):
             value = builder.extract(value, index)
@@ -119,7 +118,7 @@ def _call_builtins(shader: Shader, model: Model) -> None:
     rewrite(shader, {Op.LOAD: load})
     prune(shader)
     for variable in shader.variables(Storage.INPUT):
-        variable.holder = variable  # only reflection still needs it
+        variable.holder = variable  # so that it is reflected, but not declared
 
 
 def _lower_calls(shader: Shader, structs: _Structs, attributes: Variable | None) -> None:

@@ -21,7 +21,7 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     dialect = Dialect(target.language, options.platform)
     lifted = source.lifted(entry_point)
     counts = (each.type.specialised for each in lifted.resources if isinstance(each.type, Array))
-    fixed = ids_in(lifted, filter(None, counts))  # or the indices after such an array would move
+    fixed = ids_in(lifted, filter(None, counts))  # since later resources are numbered after them
     source, warnings = source.with_defaults(
         {each: "counts resources" for each in lifted.spec_constants if each.id in fixed}
     )

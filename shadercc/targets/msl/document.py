@@ -13,6 +13,7 @@ from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.declarations import DeclarationPrinter
 from shadercc.targets.msl.features import KEEPS_SPECIAL_VALUES
 from shadercc.targets.msl.memory import is_passed
+from shadercc.targets.printer import macro_name
 from shadercc.targets.type_printer import INDENT
 
 _STAGES = {
@@ -61,7 +62,7 @@ class Document(DeclarationPrinter):
 
     def host_name(self, value: Value) -> str:
         if isinstance(value, SpecConstant):
-            return self.namer.get(("function_constant", value.id)) or self.macro_name(value)
+            return self.namer.get(("function_constant", value.id)) or macro_name(value)
         return self.name(value)
 
     # Constants

@@ -28,14 +28,14 @@ class Export:
         self._shader, self._flip_y = shader, flip_y
         self._vertex = Variable(Foreign("ShaderccVertex"), Storage.PRIVATE, name="vertex_out")
         self._primitive = Variable(Foreign("ShaderccPrimitive"), Storage.PRIVATE, name="primitive_out")
-        self._staged: dict[Variable, Variable] = {}  # by member
+        self._staged: dict[Variable, Variable] = {}  # each member's array in threadgroup memory
         self._indices: Variable | None = None
-        self._distances: Variable | None = None  # to cull by
+        self._cull_distances: Variable | None = None
         for output in shader.variables(Storage.OUTPUT):
             self._stage(output)
         if not shader.find_builtin("Position", Storage.OUTPUT):
             self._member(Variable(vector(FLOAT, 4), Storage.OUTPUT, varying=Varying(builtin="Position")))
-        if self._distances and not shader.find_builtin(_CULLED.builtin, Storage.OUTPUT):
+        if self._cull_distances and not shader.find_builtin(_CULLED.builtin, Storage.OUTPUT):
             self._member(Variable(BOOL, Storage.OUTPUT, varying=_CULLED))
         self._has_primitives = any(each.holder is self._primitive for each in shader.globals)
         shader.globals += [self._vertex, *[self._primitive] * self._has_primitives]
@@ -51,7 +51,7 @@ class Export:
         if name.endswith("IndicesEXT"):
             self._indices = output
         elif name == "CullDistance":
-            self._distances = output
+            self._cull_distances = output
         elif name != "PointSize" or self._shader.primitives.output == "points":
             varying = replace(output.varying, arrayed=False)
             member = replace(output, type=output.type.element, varying=varying, initializer=None)
@@ -63,7 +63,7 @@ class Export:
     def _member(self, variable: Variable) -> Variable:
         variable.holder = self._primitive if variable.varying.per_primitive else self._vertex
         others = (each for each in self._shader.globals if each.holder not in (None, variable.holder))
-        if variable.name and any(each.name == variable.name for each in others):  # which Metal forbids
+        if variable.name and any(each.name == variable.name for each in others):  # Metal wants them distinct
             variable.name += "_again"
         return self._shader.add(variable)
 
@@ -96,8 +96,8 @@ class Export:
             position = builder.op(Op.ADD, position, at) if at else position
             self.call(builder, "set_index", position, builder.convert(corner, scalar(Kind.UINT, 8)))
         self._copy(builder, self._primitive, index)
-        if self._distances and corners:
-            self._cull(builder, self._distances, corners)
+        if self._cull_distances and corners:
+            self._cull(builder, self._cull_distances, corners)
         if self._has_primitives:
             self.call(builder, "set_primitive", index, self._primitive)
 

@@ -30,7 +30,9 @@ def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
         return
     uses = prune(shader)
     for payload in shader.variables(Storage.TASK_PAYLOAD):
-        if shader.stage is Stage.MESH and payload not in uses:  # or it would need an object function
+        if (
+            shader.stage is Stage.MESH and payload not in uses
+        ):  # to declare it would call for an object function
             shader.globals.remove(payload)
         elif natural_size(payload.type) > _LARGEST_PAYLOAD:
             what = f"a payload that takes {natural_size(payload.type)} bytes there"

@@ -13,7 +13,7 @@ from shadercc.ir.types import Image, Sampler, innermost
 from shadercc.ir.values import Resource, Slot, Variable
 from shadercc.passes.host_values import gather_host_values
 from shadercc.reflect.slots import Table, bound_resources, use_of
-from shadercc.targets.slots import bound_variables, place_push_constants
+from shadercc.targets.slots import bound_variables, is_used_both_ways, place_push_constants
 from shadercc.targets.wgsl.dialect import refuse
 
 _STEP, _OWN, _LIMIT = 100, 900, 1000
@@ -27,14 +27,12 @@ def _parts(resource: Resource) -> int:
     return 2 if isinstance(inner, Image) and inner.form.combined else 1
 
 
-def _has_twins(resource: Resource) -> bool:
-    return len({use.compares for use in resource.uses}) > 1
-
-
 def _rank(variable: Variable, resource: Resource) -> int:
     """By element, each texture before its sampler, and those that compare after any that do not."""
     is_second = _parts(resource) == 2 and isinstance(variable.type, Sampler)
-    element = (variable.element or 0) + resource.extent * (_has_twins(resource) and use_of(variable).compares)
+    element = (variable.element or 0) + resource.extent * (
+        is_used_both_ways(resource) and use_of(variable).compares
+    )
     return element * _parts(resource) + is_second
 
 
@@ -61,7 +59,8 @@ def assign_bindings(shader: Shader, is_compact: bool) -> None:
         if not is_compact and groups[each.home.set].take_wanted(each, 1)
     }
     counts = {
-        each: min(each.extent * _parts(each) * (1 + _has_twins(each)), _MOST_RESERVED) for each in declared
+        each: min(each.extent * _parts(each) * (1 + is_used_both_ways(each)), _MOST_RESERVED)
+        for each in declared
     }
     wanted = [(each, rank) for each in declared for rank in range(counts[each])]
     for key in wanted if is_compact else sorted(wanted, key=lambda key: key[1]):

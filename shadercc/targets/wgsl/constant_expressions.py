@@ -43,12 +43,8 @@ def defer_constant_expressions(shader: Shader) -> None:
 
     def defer(builder: Builder, node: Node) -> Value | None:
         positions = list(_suspect_operands(node, is_constant))
-        if (
-            not positions
-            and node.type is not VOID
-            and node.op not in _NOT_EVALUATED
-            and all(map(is_constant, node.args))
-        ):
+        is_evaluated = node.type is not VOID and node.op not in _NOT_EVALUATED
+        if not positions and is_evaluated and all(map(is_constant, node.args)):
             literals = [arg for arg in node.args if isinstance(arg, Constant)]
             is_known = len(literals) == len(node.args)
             if (
@@ -91,9 +87,9 @@ def _suspect_operands(node: Node, is_constant: Callable[[Value], bool]) -> Itera
             yield 1
         case Op.SHL | Op.SHR if may_be(lambda count: count >= 32, 1):
             yield 1
-        case Op.CLAMP | Op.SMOOTH_STEP if may_be(
-            lambda low, high: low >= high, *((1, 2) if node.op is Op.CLAMP else (0, 1))
-        ):
+        case Op.CLAMP if may_be(lambda low, high: low >= high, 1, 2):
+            yield 1
+        case Op.SMOOTH_STEP if may_be(lambda low, high: low >= high, 0, 1):
             yield 1
         case Op.BIT_EXTRACT | Op.BIT_INSERT if may_be(lambda offset, length: offset + length > 32, -2, -1):
             yield -1
