@@ -9,9 +9,10 @@ from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Varying, vector
 from shadercc.ir.values import Storage, Value
+from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.computed_builtins import compute_builtins, drop_point_size
 from shadercc.passes.coordinates import adjust_builtin
-from shadercc.passes.sample_shading import keep_sample_rate, own_sample
+from shadercc.passes.sample_shading import keep_sample_rate, mask_own_sample, own_sample, runs_per_sample
 from shadercc.passes.subgroup_polyfills import SUBGROUP_MASKS
 from shadercc.targets.hlsl.model import Model
 
@@ -20,6 +21,7 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
     _drop_incoming_point_size(shader, model)
     drop_point_size(shader, "Direct3D")
     keep_sample_rate(shader)
+    _narrow_coverage(shader)
     compute_builtins(shader, SUBGROUP_MASKS)
     compute_builtins(
         shader,
@@ -52,6 +54,13 @@ def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
     for size in sizes:
         if size.storage is Storage.INPUT:
             size.storage, size.varying = Storage.PRIVATE, Varying()
+
+
+def _narrow_coverage(shader: Shader) -> None:
+    """SV_Coverage is the whole pixel's, even where the shader runs for each sample."""
+    if shader.find_builtin("SampleMask", Storage.INPUT) and runs_per_sample(shader):
+        retype_builtins(shader, lambda each: UINT if each.varying.builtin == "SampleMask" else each.type)
+        mask_own_sample(shader)
 
 
 def _sample_position(builder: Builder) -> Value:

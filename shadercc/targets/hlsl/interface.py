@@ -13,6 +13,7 @@ from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import BOOL, FLOAT, UINT, Member, Type, Varying, array, vector
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface_structs import Field, Share
+from shadercc.passes.sample_shading import runs_per_sample
 from shadercc.reflect.varyings import type_at_vertex
 from shadercc.targets.hlsl.model import Model
 
@@ -72,7 +73,10 @@ class Signatures:
     def linked(self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = ()) -> list[Field]:
         """A vertex on its way from one stage to the next. Locations `elsewhere` get no filler."""
         position = [Share(each) for each in variables if each.varying.builtin in _POSITIONS]
-        fields = [_field("position", _VEC4, "SV_Position", position), *self._registers(variables, elsewhere)]
+        # Without the modifier, every sample would get the pixel's centre.
+        where = Varying(sampling="sample") if position and runs_per_sample(self.shader) else _PLAIN
+        fields = [_field("position", _VEC4, "SV_Position", position, where)]
+        fields += self._registers(variables, elsewhere)
         self._check_size(len(fields), variables)
         return fields + self.system_values([e for e in variables if e.varying.builtin not in _POSITIONS])
 
