@@ -12,7 +12,7 @@ from shadercc.ir.types import (
     VOID,
     Kind,
 )
-from shadercc.ir.values import Value, zero
+from shadercc.ir.values import Value, constant
 from shadercc.passes.interlock import always_run
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
@@ -43,7 +43,8 @@ def _atomic(dialect: Dialect, builder: Builder, node: Node) -> Value | None:
     if type is FLOAT and (not is_texel or node.op is Op.ATOMIC_LOAD):
         dialect.require(needs.ATOMIC_FLOAT, node.origin)
     if node.op is Op.ATOMIC_LOAD:
-        return builder.emit(Op.ATOMIC_ADD, node.type, place, zero(node.type))
+        # Adding 0.0 would turn a stored -0.0 into 0.0.
+        return builder.emit(Op.ATOMIC_ADD, node.type, place, constant(node.type, -0.0))
     if node.op is Op.ATOMIC_STORE:
         return builder.emit(Op.ATOMIC_EXCHANGE, type, place, *values)
     return None
