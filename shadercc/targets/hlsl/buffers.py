@@ -79,9 +79,8 @@ def memory_rules(model: Model) -> Rules:
             model.require(66, "atomics on floats outside storage buffers", node.origin)
         elif not place.type.is_integer or place.type.width != 32:
             raise model.refuse(node.origin, f"atomics on {place.type}")
-        if (
-            slot := root(place).slot
-        ) and slot.register == "t":  # read-only, so it has no atomics and needs none
+        slot = root(place).slot
+        if slot and slot.register == "t":  # read-only, so it has no atomics and needs none
             return builder.load(place)
         op = {Op.ATOMIC_LOAD: Op.ATOMIC_OR, Op.ATOMIC_STORE: Op.ATOMIC_EXCHANGE}.get(node.op, node.op)
         if place.type is FLOAT and op is Op.ATOMIC_OR:  # a load, as an exchange of zero for zero
