@@ -4,29 +4,30 @@ from collections.abc import Callable, Mapping, Sequence
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.ops import Op
-from shadercc.ir.shader import RAY_STAGES, Shader, Stage
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import UINT
 from shadercc.ir.values import Parameter, Storage, constant
 from shadercc.passes.interface_structs import Field, return_packed, struct_of, unpack, wrap_entry_point
-from shadercc.targets.hlsl.geometry import geometry_entry_point
 from shadercc.targets.hlsl.interface import Signatures
-from shadercc.targets.hlsl.meshes import mesh_entry_point, task_entry_point
 from shadercc.targets.hlsl.model import Model
-from shadercc.targets.hlsl.rays import ray_entry_point
-from shadercc.targets.hlsl.tessellation import domain_entry_point, hull_entry_point
-
-_OF_STAGES: dict[Stage, Callable[[Shader, Signatures], None]] = {
-    Stage.GEOMETRY: geometry_entry_point,
-    Stage.TESSELLATION_CONTROL: hull_entry_point,
-    Stage.TESSELLATION_EVALUATION: domain_entry_point,
-    Stage.TASK: task_entry_point,
-    Stage.MESH: mesh_entry_point,
-    **dict.fromkeys(RAY_STAGES, ray_entry_point),
-}
 
 
 def make_entry_point(shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
-    _OF_STAGES.get(shader.stage, _plain_entry_point)(shader, Signatures(shader, model, vertex_semantics))
+    _maker_for(shader.stage)(shader, Signatures(shader, model, vertex_semantics))
+
+
+def _maker_for(stage: Stage) -> Callable[[Shader, Signatures], None]:
+    if stage in (Stage.VERTEX, Stage.FRAGMENT, Stage.COMPUTE):
+        return _plain_entry_point
+    from shadercc.targets.hlsl import geometry, meshes, rays, tessellation  # few builds need them
+
+    return {
+        Stage.GEOMETRY: geometry.geometry_entry_point,
+        Stage.TESSELLATION_CONTROL: tessellation.hull_entry_point,
+        Stage.TESSELLATION_EVALUATION: tessellation.domain_entry_point,
+        Stage.TASK: meshes.task_entry_point,
+        Stage.MESH: meshes.mesh_entry_point,
+    }.get(stage, rays.ray_entry_point)
 
 
 def _plain_entry_point(shader: Shader, signatures: Signatures) -> None:

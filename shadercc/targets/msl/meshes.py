@@ -26,8 +26,6 @@ _THREADGROUP_BYTES = 32768
 
 def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
     """Expects split varyings."""
-    if shader.stage not in (Stage.TASK, Stage.MESH):
-        return
     uses = prune(shader)
     for payload in shader.variables(Storage.TASK_PAYLOAD):
         if (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from shadercc.ir.prune import prune
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Scalar, Vector
 from shadercc.passes import texture_operands
 from shadercc.passes.aliased_buffers import merge_aliased_buffers
@@ -49,7 +50,6 @@ from shadercc.targets.msl.indices import assign_indices
 from shadercc.targets.msl.interface import adapt_interface, flip_vertex
 from shadercc.targets.msl.interlock import order_resources
 from shadercc.targets.msl.memory import is_passed, packings_for, raw_buffer, split_buffer_arrays
-from shadercc.targets.msl.meshes import lower_meshes
 from shadercc.targets.msl.printf import PRINTF_RULES
 from shadercc.targets.msl.rays import ray_rules, remember_ray_flags
 from shadercc.targets.msl.simd import simd_rules
@@ -64,7 +64,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     # The stage's interface, as the source has it.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield drop_unused_builtins
-    yield partial(lower_meshes, dialect=dialect, flip_y=options.flip_y)
+    yield partial(_lower_meshes, dialect=dialect, flip_y=options.flip_y)
     yield rewriting(float_atomics_as_loops(partial(lacks_float_atomic, dialect)))  # asks who is a helper
     yield partial(defer_demotion, always=True)
     yield return_after_kills
@@ -132,3 +132,10 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield declare_locals
     yield recover_loops
     yield partial(pass_globals, is_passed=is_passed)
+
+
+def _lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
+    if shader.stage in (Stage.TASK, Stage.MESH):
+        from shadercc.targets.msl.meshes import lower_meshes  # few builds need it
+
+        lower_meshes(shader, dialect, flip_y)
