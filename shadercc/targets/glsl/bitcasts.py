@@ -3,14 +3,7 @@
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import (
-    UINT,
-    UVEC2,
-    Kind,
-    Type,
-    scalar,
-    vector,
-)
+from shadercc.ir.types import UINT, UVEC2, Kind, Type, scalar, vector
 from shadercc.ir.values import Value
 from shadercc.passes.polyfills import POLYFILLS
 from shadercc.targets.glsl import dialect as needs

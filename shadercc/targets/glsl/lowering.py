@@ -6,12 +6,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import (
-    INT,
-    VOID,
-    Kind,
-    Vector,
-)
+from shadercc.ir.types import INT, VOID, Kind, Vector
 from shadercc.ir.values import Value
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
 from shadercc.passes.polyfills import POLYFILLS, by_component, select_by_branch

@@ -7,11 +7,7 @@ from shadercc.ir.nodes import Barrier, ImageOp, Node
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader, Stage
-from shadercc.ir.types import (
-    FLOAT,
-    VOID,
-    Kind,
-)
+from shadercc.ir.types import FLOAT, VOID, Kind
 from shadercc.ir.values import Value, constant
 from shadercc.passes.interlock import always_run
 from shadercc.targets.glsl import dialect as needs

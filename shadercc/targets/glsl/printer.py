@@ -5,17 +5,7 @@ import math
 from shadercc.ir.nodes import Function, Node, is_place, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import RAY_STAGES, Shader
-from shadercc.ir.types import (
-    RAY_QUERY,
-    Array,
-    Image,
-    Member,
-    Opaque,
-    Scalar,
-    Type,
-    Vector,
-    innermost,
-)
+from shadercc.ir.types import RAY_QUERY, Array, Image, Member, Opaque, Scalar, Type, Vector, innermost
 from shadercc.ir.values import Constant, SpecConstant, Storage, Value
 from shadercc.passes.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal

@@ -6,9 +6,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import (
-    BOOL,
-)
+from shadercc.ir.types import BOOL
 from shadercc.ir.values import Constant, Value
 from shadercc.passes.subgroup_polyfills import VARIABLE_LANES_AS_SHUFFLES
 from shadercc.targets.dialect import FIX_CONSTANT

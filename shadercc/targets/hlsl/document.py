@@ -4,9 +4,7 @@ from shadercc.ir.nodes import Function
 from shadercc.ir.shader import WORKGROUP_STAGES
 from shadercc.ir.types import Array, Struct, innermost
 from shadercc.ir.values import Constant, Slot, SpecConstant, Storage, Value, Variable
-from shadercc.passes.ordered_resources import (
-    ORDERED,
-)
+from shadercc.passes.ordered_resources import ORDERED
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.hlsl.attributes import stage_attributes
 from shadercc.targets.hlsl.printer import HlslPrinter

@@ -7,11 +7,7 @@ from shadercc.ir.nodes import Block, Call, Function, walk
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interlock import widen_interlock
-from shadercc.passes.ordered_resources import (
-    SECTION,
-    needs_order_across_samples,
-    order_instead_of_section,
-)
+from shadercc.passes.ordered_resources import SECTION, needs_order_across_samples, order_instead_of_section
 from shadercc.targets.hlsl.model import Model
 
 

@@ -3,10 +3,7 @@
 from itertools import accumulate
 
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import (
-    Foreign,
-    element_count,
-)
+from shadercc.ir.types import Foreign, element_count
 from shadercc.ir.values import Resource, Slot, Storage, Variable
 from shadercc.targets.msl.memory import extent, kinds_of, register
 

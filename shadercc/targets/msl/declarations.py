@@ -17,9 +17,7 @@ from shadercc.ir.types import (
     vector,
 )
 from shadercc.ir.values import Storage, Value, Variable
-from shadercc.passes.ordered_resources import (
-    ORDERED,
-)
+from shadercc.passes.ordered_resources import ORDERED
 from shadercc.passes.stage_structs import is_between_stages
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl import support

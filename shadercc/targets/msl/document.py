@@ -2,10 +2,7 @@
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import (
-    RAY_QUERY,
-    innermost,
-)
+from shadercc.ir.types import RAY_QUERY, innermost
 from shadercc.ir.values import SpecConstant, Storage, Value, Variable
 from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
 from shadercc.targets.backend import first_with_id

@@ -6,10 +6,7 @@ from itertools import count
 from shadercc.errors import OptionError
 from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import (
-    ACCELERATION_STRUCTURE,
-    element_count,
-)
+from shadercc.ir.types import ACCELERATION_STRUCTURE, element_count
 from shadercc.ir.values import Resource, Slot, Storage, Variable
 from shadercc.passes.host_values import gather_host_values
 from shadercc.reflect.sdl3 import number_for_sdl3

@@ -8,10 +8,7 @@ from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Image, innermost
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.ordered_resources import (
-    needs_order_across_samples,
-    order_instead_of_section,
-)
+from shadercc.passes.ordered_resources import needs_order_across_samples, order_instead_of_section
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.memory import is_in_table
 

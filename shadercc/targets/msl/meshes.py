@@ -28,10 +28,8 @@ def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
     """Expects split varyings."""
     uses = prune(shader)
     for payload in shader.variables(Storage.TASK_PAYLOAD):
-        if (
-            shader.stage is Stage.MESH and payload not in uses
-        ):  # to declare it would call for an object function
-            shader.globals.remove(payload)
+        if shader.stage is Stage.MESH and payload not in uses:
+            shader.globals.remove(payload)  # or the pipeline would need an object function
         elif natural_size(payload.type) > _LARGEST_PAYLOAD:
             what = f"a payload that takes {natural_size(payload.type)} bytes there"
             raise dialect.refuse(payload.origin, what, f"at most {_LARGEST_PAYLOAD}")

@@ -6,15 +6,7 @@ from shadercc.ir.builder import part_type
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import (
-    RAY_QUERY,
-    UINT64,
-    Array,
-    Packed,
-    Struct,
-    Type,
-    Vector,
-)
+from shadercc.ir.types import RAY_QUERY, UINT64, Array, Packed, Struct, Type, Vector
 from shadercc.ir.values import Storage, Value, Variable
 from shadercc.passes.volatile_scalars import is_volatile
 from shadercc.targets.expression_printer import POSTFIX, UNARY, Expression
@@ -38,9 +30,8 @@ class PlacePrinter(MslPrinter):
             return "const object_data" if self.shader.stage is Stage.MESH else "object_data"
         if variable.storage in (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY):
             is_coherent = is_volatile(variable) and self.dialect.has(needs.FENCES)
-            return (
-                f"{'const ' * ('readonly' in variable.qualifiers)}{'coherent(device) ' * is_coherent}device"
-            )
+            is_const = "readonly" in variable.qualifiers
+            return "const " * is_const + "coherent(device) " * is_coherent + "device"
         if variable.storage in (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST):
             return "constant"
         return "threadgroup" if variable.storage is Storage.WORKGROUP else "thread"

@@ -7,18 +7,7 @@ from collections.abc import Sequence
 from shadercc.ir.nodes import Barrier, Intrinsic, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import (
-    RAY_QUERY,
-    Array,
-    Kind,
-    Matrix,
-    Member,
-    Opaque,
-    Packed,
-    Struct,
-    Type,
-    innermost,
-)
+from shadercc.ir.types import RAY_QUERY, Array, Kind, Matrix, Member, Opaque, Packed, Struct, Type, innermost
 from shadercc.ir.values import Constant, Value, zero
 from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.spirv.numbers import shortest_decimal

@@ -6,10 +6,7 @@ from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import (
-    UINT,
-    array,
-)
+from shadercc.ir.types import UINT, array
 from shadercc.ir.values import Constant, Slot, Storage, Value, Variable
 from shadercc.passes.texture_swizzle import SWIZZLE
 from shadercc.targets.msl.argument_buffers import argument_ids

@@ -2,13 +2,7 @@
 
 from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import (
-    COMPARISON_SAMPLER,
-    Image,
-    Kind,
-    Sampler,
-    element_count,
-)
+from shadercc.ir.types import COMPARISON_SAMPLER, Image, Kind, Sampler, element_count
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.packings import WGSL_STORAGE
 from shadercc.reflect.model import BindingLayout

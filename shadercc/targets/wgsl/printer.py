@@ -6,18 +6,7 @@ from collections.abc import Sequence
 from shadercc.ir.nodes import Block, Function, Intrinsic, Loop, Node, Switch, is_place, root, terminates
 from shadercc.ir.ops import COMPARISONS, DERIVATIVES, SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import (
-    FLOAT,
-    VOID,
-    Array,
-    Atomic,
-    Kind,
-    Matrix,
-    Member,
-    Struct,
-    Type,
-    Vector,
-)
+from shadercc.ir.types import FLOAT, VOID, Array, Atomic, Kind, Matrix, Member, Struct, Type, Vector
 from shadercc.ir.values import Constant, Storage, Value, Variable, from_bits
 from shadercc.passes.inline import negated
 from shadercc.passes.loop_forms import is_exit_test
