@@ -251,12 +251,12 @@ def test_output_reads_like_source():
     }"""
     assert translated(source, "glsl450").code.partition("\n\nfloat ")[2] == (
         "weight(float x) {\n"
-        "    return x > 0.0 && storage_buffer_0_0.values[0] > x ? x : 0.0;\n"
+        "    return x > 0.0 && data_block.values[0] > x ? x : 0.0;\n"
         "}\n\n"
         "void main() {\n"
         "    float sum = 0.0;\n"
         "    for (int i = 1; i < 8; i++) {\n"
-        "        sum += weight(storage_buffer_0_0.values[i]) * (sum + 2.0);\n"
+        "        sum += weight(data_block.values[i]) * (sum + 2.0);\n"
         "    }\n"
         "}\n"
     )

@@ -67,3 +67,16 @@ def test_an_atomic_load_from_a_read_only_buffer(verifier, target):
     layout(binding = 1) buffer B {{ ivec2 r; }};
     void main() {{ r = ivec2(LOAD(u), LOAD(i[1])); }}"""
     assert str(verifier.verify(shadercc.loads(spirv(source)), target)) == "same"
+
+
+@pytest.mark.parametrize("target", ["vkglsl", "glsl450"])
+def test_a_constant_index_into_an_array_of_computed_length(verifier, target):
+    source = """layout(constant_id = 0) const int N = 3; layout(binding = 0) buffer Data { int d[4]; };
+    void main() { int a[N * 2]; for (int i = 0; i < N * 2; i++) a[i] = d[0] + i; d[1] = a[4]; }"""
+    assert str(verifier.verify(shadercc.loads(spirv(source)), target)) == "same"
+
+
+def test_arrays_of_arrays_of_descriptors_are_refused():
+    declarations = "layout(binding = 0) uniform sampler2D maps[2][3];"
+    with pytest.raises(shadercc.ShaderError, match="an array of arrays of descriptors"):
+        shadercc.translate(fragment(declarations, "texture(maps[1][2], vec2(0))"), "msl30")

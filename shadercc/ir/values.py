@@ -223,6 +223,10 @@ class Variable(Value):
     holder: "Variable | None" = None  # a struct that the target declares it in
     alignment: int = 16  # that every address of DEVICE_MEMORY has
 
+    def make_private(self) -> None:
+        """Takes an input or an output out of the stage's interface."""
+        self.storage, self.varying = Storage.PRIVATE, Varying()
+
     @property
     def is_descriptor_array(self) -> bool:
         return self.storage in RESOURCE_STORAGES and isinstance(self.type, Array)

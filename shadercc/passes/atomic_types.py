@@ -1,7 +1,6 @@
 """Atomics on memory of the other signedness. Most need only casts; minimum and maximum need a loop.
 
-atomicMin(/* signed */ u, x)        do { old = seen; seen = atomicCompSwap(u, old, uint(min(int(old), x))); }
-                                    while (seen != old);
+atomicAdd(/* signed */ u, x)        int(atomicAdd(u, uint(x)))
 """
 
 from shadercc.ir.builder import Builder
@@ -9,7 +8,8 @@ from shadercc.ir.nodes import Node, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import VOID
-from shadercc.ir.values import Value, zero
+from shadercc.ir.values import Value
+from shadercc.passes.exchange_loops import exchange_in_place, exchange_loop
 
 _COMPARING = {Op.ATOMIC_MIN: Op.MIN, Op.ATOMIC_MAX: Op.MAX}
 
@@ -27,19 +27,7 @@ def _match_memory(builder: Builder, node: Node) -> Value | None:
         return result if node.type is VOID else builder.bitcast(result, node.type)
     if not stored.is_integer:
         raise unsupported(node.origin, f"an integer atomic cannot work on {stored}")
-    seen = builder.local(stored, "seen")
-    builder.store(seen, zero(stored))
-    with builder.loop() as loop:
-        old = builder.load(seen)
-        new = builder.bitcast(
-            builder.op(_COMPARING[node.op], builder.bitcast(old, node.type), *values), stored
-        )
-        builder.store(
-            seen, builder.emit(Op.ATOMIC_COMPARE_EXCHANGE, stored, builder.copy_of(node).args[0], old, new)
-        )
-        with builder.when(builder.test(Op.EQ, builder.load(seen), old)):
-            builder.exit(Op.BREAK, loop)
-    return builder.bitcast(builder.load(seen), node.type)
+    return exchange_loop(builder, node, _COMPARING[node.op], stored, exchange_in_place(builder, node))
 
 
 ATOMIC_TYPES: Rules = dict.fromkeys(ATOMICS, _match_memory)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from shadercc.ir.builder import Builder
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Varying
 from shadercc.ir.values import Storage, Value
 
 
@@ -19,10 +18,10 @@ def compute_builtins(shader: Shader, computes: Mapping[str, Callable[[Builder], 
             if compute := computes.get(variable.varying.builtin):
                 builder.origin = variable.origin
                 builder.store(variable, builder.bitcast(compute(builder), variable.type))
-                variable.storage, variable.varying = Storage.PRIVATE, Varying()
+                variable.make_private()
 
 
 def drop_point_size(shader: Shader, api: str) -> None:
     if size := shader.find_builtin("PointSize", Storage.OUTPUT):
         shader.warn(size.origin, f"{api} draws points one pixel wide, so the point size is left out")
-        size.storage, size.varying = Storage.PRIVATE, Varying()
+        size.make_private()

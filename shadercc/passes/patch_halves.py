@@ -29,7 +29,7 @@ from shadercc.ir.nodes import (
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import RAY_QUERY, UINT, VOID, Varying, array, innermost
+from shadercc.ir.types import RAY_QUERY, UINT, VOID, array, innermost
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
 from shadercc.passes.inline_calls import inline_calls, splice
 from shadercc.passes.slices import keep_slice
@@ -56,7 +56,7 @@ def _as_private(outputs: Sequence[Variable]) -> Iterator[None]:
     """Effects tell private variables apart, but not shared outputs."""
     varyings = [each.varying for each in outputs]
     for each in outputs:
-        each.storage, each.varying = Storage.PRIVATE, Varying()
+        each.make_private()
     yield
     for each, varying in zip(outputs, varyings, strict=True):
         each.storage, each.varying = Storage.OUTPUT, varying

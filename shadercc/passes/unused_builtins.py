@@ -7,14 +7,13 @@ A depth that is written after early tests has no effect, and ES rejects it, so i
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Varying
 from shadercc.ir.values import Constant, Storage, Variable
 
 
 def drop_unused_builtins(shader: Shader) -> None:
     depth = shader.find_builtin("FragDepth", Storage.OUTPUT)
     if depth and "EarlyFragmentTests" in shader.modes:
-        depth.storage, depth.varying = Storage.PRIVATE, Varying()
+        depth.make_private()
     if not any(each.varying.builtin for each in shader.globals):
         return
     uses = prune(shader)

@@ -1,9 +1,11 @@
 """The last layer of every printer: globals, specialisation constants, functions and the file."""
 
+import re
 from itertools import pairwise
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.ops import Op
+from shadercc.ir.types import Struct, innermost
 from shadercc.ir.values import SpecConstant, Storage, Value, Variable
 from shadercc.targets.expression_printer import Expression
 from shadercc.targets.namer import Namer
@@ -11,6 +13,8 @@ from shadercc.targets.statement_printer import StatementPrinter
 from shadercc.targets.type_printer import INDENT
 
 _LONGEST_PARAMETER_LIST = 80
+
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 class Printer(StatementPrinter):
@@ -45,14 +49,18 @@ class Printer(StatementPrinter):
 
     def _wishes(self, variable: Variable) -> tuple[str, str]:
         """For a global's name: the source's, and one to fall back on."""
-        varying, resource = variable.varying, variable.resource
+        varying, resource, name = variable.varying, variable.resource, variable.name.removeprefix("gl_")
         if resource and variable.storage is not Storage.PUSH_CONSTANTS and not resource.was_pushed:
             fallback = f"{variable.supplies or variable.storage}_{resource.set}_{resource.binding}"
+            block = innermost(resource.type)
+            if not (name or variable.supplies) and isinstance(block, Struct) and block.name:
+                # The suffix keeps it off the names of varyings and structs, by which OpenGL links stages.
+                name = f"{_WORD_START.sub('_', block.name).lower()}_block"
         elif varying.location is not None:
             fallback = f"location_{varying.location}"
         else:
             fallback = varying.builtin or variable.supplies or variable.storage
-        return self.wish(variable.name.removeprefix("gl_")), fallback
+        return self.wish(name), fallback
 
     # Specialisation constants
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from shadercc.errors import ShaderError
-from shadercc.ir.nodes import place_of
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import Rules
@@ -43,6 +41,7 @@ from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
+from shadercc.targets.glsl.computed_lengths import hide_constant_indices
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.lowering import lowering_rules
 from shadercc.targets.glsl.memory import check_barriers, memory_rules
@@ -113,6 +112,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         texture_rules(dialect),
         stage_rules(dialect),
     )
+    if dialect.is_vulkan:
+        yield hide_constant_indices
     yield widen_interlock
     yield partial(check_barriers, dialect=dialect)
     yield lower_exits
@@ -130,13 +131,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
 def _can_declare(dialect: Dialect, variable: Variable) -> bool:
     """The same for both ends of a varying, so that stages link. ES has no arrays of attributes."""
     type = variable.type
-    if isinstance(innermost(type), Struct) or (
-        isinstance(type, Array) and (dialect.is_es or isinstance(type.element, Array))
-    ):
-        return False
-    if variable.varying.location is None:
-        raise ShaderError("an input or output needs a Location or a BuiltIn", place_of(variable.origin))
-    return True
+    is_hard_array = isinstance(type, Array) and (dialect.is_es or isinstance(type.element, Array))
+    return not (is_hard_array or isinstance(innermost(type), Struct))
 
 
 def _native_draw_parameters(dialect: Dialect, options: GlslOptions) -> Sequence[str]:

@@ -7,7 +7,7 @@ from shadercc.ir.effects import HAS_EFFECTS
 from shadercc.ir.nodes import root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Varying, vector
+from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, vector
 from shadercc.ir.values import Storage, Value
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.computed_builtins import compute_builtins, drop_point_size
@@ -53,7 +53,7 @@ def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
                 raise model.refuse(node.origin, "a use of another vertex's point size", "a varying")
     for size in sizes:
         if size.storage is Storage.INPUT:
-            size.storage, size.varying = Storage.PRIVATE, Varying()
+            size.make_private()
 
 
 def _narrow_coverage(shader: Shader) -> None:

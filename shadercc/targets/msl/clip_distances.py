@@ -35,5 +35,5 @@ def pass_clip_distances(shader: Shader) -> None:
         relocate(shader, {given: (inputs, lambda _: view)})
     if shader.stage is Stage.VERTEX and (written := shader.find_builtin("ClipDistance", Storage.OUTPUT)):
         member, outputs = shader.add(replace(written)), [shader.add(each) for each in clip_varyings(written)]
-        written.storage, written.varying = Storage.PRIVATE, Varying()
+        written.make_private()
         at_end(shader, lambda builder: copy_clip_distances(builder, written, (), member, outputs))

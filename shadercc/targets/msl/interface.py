@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shadercc.ir.builder import Builder
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, FLOAT, UINT, Type, Varying, vector
+from shadercc.ir.types import BOOL, FLOAT, UINT, Type, vector
 from shadercc.ir.values import Storage, Value, Variable
 from shadercc.passes.builtin_types import retype_builtins
 from shadercc.passes.computed_builtins import compute_builtins
@@ -71,7 +71,7 @@ def flip_vertex(shader: Shader, flip_y: bool) -> None:
 def adapt_interface(shader: Shader, dialect: Dialect) -> None:
     stencil = shader.find_builtin("FragStencilRefEXT", Storage.OUTPUT)
     if stencil and "EarlyFragmentTests" in shader.modes:  # it has no effect then, and Metal rejects it
-        stencil.storage, stencil.varying = Storage.PRIVATE, Varying()
+        stencil.make_private()
     for variable in shader.variables(Storage.INPUT):
         if variable.varying.per_primitive:
             variable.varying = replace(variable.varying, interpolation="flat")
