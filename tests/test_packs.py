@@ -1,9 +1,10 @@
 """The pack's writer, and what only the Python reader has."""
 
 import random
+import struct
 
 import pytest
-from packs import every_variant, item, packed
+from packs import every_variant, item, packed, with_checksum
 
 import shadercc
 
@@ -87,3 +88,47 @@ def test_errors_name_the_file_and_the_choices(tmp_path):
     path.write_bytes(packed(ITEMS)[:-1])
     with pytest.raises(shadercc.ShaderError, match=r"a\.pack: error: the pack is cut short"):
         shadercc.Pack(str(path))
+
+
+@pytest.mark.parametrize(
+    ("table", "field", "cause"),
+    [
+        (0, 0, "string 0 is misplaced"),
+        (1, 1, "blob 0 is misplaced"),
+        (2, 1, "program 0 names a missing string, 9999"),
+        (2, 5, "the shader records of program 0 are misplaced"),
+        (3, 2, "the value records of program 0 are misplaced"),
+        (5, 1, "variant 9999 of program 0 is out of range"),
+        (5, 3, "program 0 names a missing blob, 9999"),
+    ],
+)
+def test_a_wrong_record_is_named_though_the_checksum_is_right(table, field, cause):
+    pack = bytearray(packed(every_variant("a", {"N": ("1",)})))
+    (offset,) = struct.unpack_from("<I", pack, 24 + 8 * table)
+    struct.pack_into("<I", pack, offset + 4 * field, 9999)
+    with pytest.raises(shadercc.ShaderError, match=f"the pack is damaged: {cause}$"):
+        shadercc.Pack(with_checksum(pack))
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"), [(b"", "not a shader pack"), (packed(ITEMS), "longer than")], ids=["zeros", "pack"]
+)
+def test_a_huge_file_is_read_no_further_than_its_header_says(tmp_path, start, cause):
+    with (tmp_path / "a.pack").open("wb") as file:
+        file.write(start)
+        file.truncate(1 << 40)
+    with pytest.raises(shadercc.ShaderError, match=cause):
+        shadercc.Pack(tmp_path / "a.pack")
+    (tmp_path / "a.pack").unlink()
+
+
+def test_reflection_may_nest_only_so_deep():
+    def pack_with(value):
+        reflection = b'{"stage":"vertex","x":"%s"}' % (b"x" * (len(value) - 2))
+        pack = packed([item("a")._replace(reflection=reflection)])
+        return shadercc.Pack(with_checksum(pack.replace(reflection[22:-1], value)))
+
+    assert pack_with(b'"\\"%s"' % (b"[" * 700)).find("a", "vertex").reflection["x"] == '"' + "[" * 700
+    assert pack_with(b"[%s[]]" % (b"[]," * 700)).find("a", "vertex").reflection["x"] == [[]] * 701
+    with pytest.raises(shadercc.ShaderError, match=r"reflection is wrong \('a', 'vertex', for 'spirv'\)"):
+        pack_with(b"[" * 700 + b"]" * 700).find("a", "vertex")

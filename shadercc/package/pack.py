@@ -5,17 +5,19 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
 from shadercc.errors import Place, ShaderError
 from shadercc.package.items import Item
-from shadercc.package.pack_parser import Program, parse_pack
+from shadercc.package.pack_parser import Program, parse_pack, read_pack
 from shadercc.package.variant_text import variant_text
 
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?")
 _MOST_LISTED = 12
+_DEEPEST_JSON = 600  # two levels for each of SPIR-V's 255 nested structs, and some more
+_NOT_A_BRACKET = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[^"\[\]{}]+')
 
 
 class NotInPackError(ShaderError, LookupError):
@@ -38,7 +40,7 @@ class Pack:
 
     def __init__(self, path_or_bytes: str | os.PathLike[str] | bytes | bytearray | memoryview, /) -> None:
         if isinstance(path_or_bytes, str | os.PathLike):
-            self._place, data = Place(os.fspath(path_or_bytes)), Path(path_or_bytes).read_bytes()
+            self._place, data = Place(os.fspath(path_or_bytes)), read_pack(path_or_bytes)
         else:
             self._place, data = Place(), bytes(memoryview(path_or_bytes))
         self._programs: dict[str, dict[str, Program]] = {}  # by name, then by target
@@ -113,12 +115,10 @@ class Pack:
 
     def _entry(self, program: Program, stage: str, number: int) -> Entry:
         format, code, text = program.stages[stage][number]
-        try:
-            reflection = json.loads(text.decode())
-        except (ValueError, RecursionError):
-            reflection = None
+        reflection = _parsed(text)
         if not isinstance(reflection, dict) or reflection.get("stage") != stage:
-            raise ShaderError("the pack is damaged: a shader's reflection is wrong", self._place)
+            shader = f"{program.name!r}, {stage!r}, for {program.target!r}"
+            raise ShaderError(f"the pack is damaged: a shader's reflection is wrong ({shader})", self._place)
         return Entry(program.name, stage, program.variant(number), program.target, format, code, reflection)
 
     def _missing(self, owner: str, kind: str, wanted: object, known: Collection[str]) -> NotInPackError:
@@ -139,6 +139,19 @@ def items_of(pack: Pack) -> Iterator[tuple[str, Item]]:
 def reader_folder() -> str:
     """Where shadercc_pack.h and shadercc_pack.js are."""
     return str(Path(__file__).absolute().with_name("readers"))
+
+
+def _parsed(reflection: bytes) -> object:
+    """None unless it is JSON. Python's parser recurses, and deep nesting could overflow the C stack."""
+    try:
+        text = reflection.decode()
+        if text.count("[") + text.count("{") > _DEEPEST_JSON:
+            steps = (1 if each in "[{" else -1 for each in _NOT_A_BRACKET.sub("", text))
+            if any(depth > _DEEPEST_JSON for depth in accumulate(steps)):
+                return None
+        return json.loads(text)
+    except ValueError:
+        return None
 
 
 def _position(values: tuple[str, ...], value: object) -> int | None:
