@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from shadercc.errors import Message, OptionError, Place, ShaderError, messages_of
 from shadercc.frontends.dispatch import checked_front_end, compile_source
@@ -19,6 +18,7 @@ from shadercc.reflect.model import Reflection
 from shadercc.spirv.includes import Includes, Reader, clean_path, read_disk
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
+from shadercc.spirv.source_files import check_size, read_file
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.options import Constants, Options
 from shadercc.targets.survey import shared_by, survey
@@ -137,8 +137,8 @@ def load(
 ) -> Module:
     """Reads SPIR-V, as a binary or as assembly, or compiles GLSL, HLSL or Slang."""
     return loads(
-        Path(path).read_bytes(), file=path, stage=stage, entry_point=entry_point, defines=defines,
-        include_path=include_path, language=language, front_end=front_end,
+        read_file(path, clean_path(path)), file=path, stage=stage, entry_point=entry_point,
+        defines=defines, include_path=include_path, language=language, front_end=front_end,
     )  # fmt: skip
 
 
@@ -154,10 +154,10 @@ def loads(
     front_end: str | Sequence[StrPath] | None = None,
 ) -> Module:
     """As `load`, from memory. `file` names the data in messages, and includes are looked for beside it."""
-    content, name = (
-        data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data),
-        clean_path(file),
-    )
+    name = clean_path(file)
+    check_size(len(data), name)  # before it is copied
+    content = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
+    check_size(len(content), name)
     folders = [include_path] if isinstance(include_path, str | os.PathLike) else include_path
     language = checked_language(language or language_of(name, content))
     tool = front_end_for(language, checked_front_end(front_end))

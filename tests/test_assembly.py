@@ -41,6 +41,9 @@ def constant_words(type, literal):
         ("OpTypeFloat 32", "0x1p+128", [0x7F800000]),
         ("OpTypeFloat 32", "0x1.8p+128", [0x7FC00000]),
         ("OpTypeFloat 32", "1e-45", [1]),
+        ("OpTypeFloat 32", "-1e-9999", [0x80000000]),
+        ("OpTypeFloat 64", "0x1.8p-99999", [0, 0]),
+        ("OpTypeFloat 64", "0x0.001p+99999", [0, 0x7FF00000]),
         # Just above halfway between two floats, but exactly halfway once rounded to a double.
         ("OpTypeFloat 32", "1.00000005960464477539062500001", [0x3F800001]),
         ("OpTypeFloat 32", "!0x7fc00001", [0x7FC00001]),

@@ -1,20 +1,27 @@
 """Reads other compilers' messages, to give them in one form."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from shadercc.errors import Message, Place, ShaderError
 from shadercc.spirv.includes import Reader, clean_path
+from shadercc.spirv.source_files import excerpt, shortened
+
+_MOST_MESSAGES = 100  # of each severity
+_LONGEST_LINE = 10_000
 
 _SEVERITY = r"(?:fatal |internal )?(?P<severity>error|warning)"
+_LINE, _COLUMN = r"(?P<line>-?\d{1,10})", r"(?P<column>\d{1,10})"
 _FORMS = (
     # Slang, whose last note says the most.
-    rf"{_SEVERITY}(?:\[\w+\])?: (?P<title>.*)\n *--> (?P<file>.*):(?P<line>\d+):(?P<column>\d+)\n"
+    rf"{_SEVERITY}(?:\[\w+\])?: (?P<title>.*)\n *--> (?P<file>.*):{_LINE}:{_COLUMN}\n"
     r"(?:[ \d]*\|.*\n)*? *\| *\^+ ?(?P<cause>.*)",
-    rf"(?P<file>.+?)\((?P<line>\d+)(?:,(?P<column>\d+)[-\d]*)?\) ?: {_SEVERITY}(?: \w+)?: (?P<cause>.*)",
-    rf"(?P<file>.+?)(?::(?P<line>-?\d+)(?::(?P<column>\d+))?)?: {_SEVERITY}: (?P<cause>.*)",
-    r"(?P<severity>ERROR|WARNING): (?P<file>.+?):(?P<line>\d+): (?P<cause>.*)",
+    rf"(?P<file>.+?)\({_LINE}(?:,{_COLUMN}[-\d]*)?\) ?: {_SEVERITY}(?: \w+)?: (?P<cause>.*)",
+    rf"(?P<file>.+?)(?::{_LINE}(?::{_COLUMN})?)?: {_SEVERITY}: (?P<cause>.*)",
+    rf"(?P<severity>ERROR|WARNING): (?P<file>.+?):{_LINE}: (?P<cause>.*)",
     rf"{_SEVERITY}(?:\[\w+\])?: (?P<cause>.*)",
 )
 
@@ -33,23 +40,39 @@ class Compiled(NamedTuple):
 
 def parse_log(log: str, file: str, read: Reader) -> list[Message]:
     """`file` is the place of messages that name none."""
+    if not log:
+        return []
     found: dict[int, Message] = {}
-    log = log.replace("\r", "")
-    for match in (match for form in _FORMS if log for match in re.finditer(f"^{form}", log, re.MULTILINE)):
+    log = "\n".join(shortened(line, _LONGEST_LINE) for line in log.replace("\r", "").split("\n"))
+    for match in (match for form in _FORMS for match in re.finditer(f"^{form}", log, re.MULTILINE)):
         parts = match.groupdict()
         line, column = (max(int(parts.get(name) or 0), 0) or None for name in ("line", "column"))
-        place = with_excerpt(Place(clean_path(parts.get("file") or file), line, column), read)
+        place = Place(clean_path(parts.get("file") or file), line, column)
         cause = " ".join((parts["cause"] or parts.get("title") or "").split())
         found.setdefault(match.start(), Message(parts["severity"].lower(), cause, place))
-    return list(dict.fromkeys(found[start] for start in sorted(found)))
+    messages, counts = [], {"error": 0, "warning": 0}
+    lines_of = lru_cache(1)(partial(_lines_of, read))
+    for message in dict.fromkeys(found[start] for start in sorted(found)):
+        counts[message.severity] += 1
+        if counts[message.severity] <= _MOST_MESSAGES:
+            messages.append(message._replace(place=_quoting(message.place, lines_of)))
+    return messages
 
 
 def with_excerpt(place: Place, read: Reader) -> Place:
-    lines = (read(place.file) or b"").splitlines() if place.file and place.line else []
-    is_there = place.line is not None and 0 < place.line <= len(lines)
-    return replace(
-        place, excerpt=lines[place.line - 1].decode("utf-8-sig", "replace") if is_there and place.line else ""
-    )
+    return _quoting(place, partial(_lines_of, read))
+
+
+def _quoting(place: Place, lines_of: Callable[[str], list[bytes]]) -> Place:
+    line = b"".join(lines_of(place.file)[place.line - 1 : place.line]) if place.file and place.line else b""
+    return replace(place, excerpt=excerpt(line.decode("utf-8-sig", "replace"), place.column))
+
+
+def _lines_of(read: Reader, file: str) -> list[bytes]:
+    try:
+        return (read(file) or b"").splitlines()
+    except (OSError, ShaderError):  # #line may name any file, and the message matters more than its excerpt
+        return []
 
 
 def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled:
@@ -57,7 +80,9 @@ def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled
     messages = parse_log(log, file, read)
     if binary is not None:
         return Compiled(binary, tuple(each._replace(severity="warning") for each in messages))
-    errors = [each for each in messages if each.severity == "error"]
+    # glslang only warns of an entry point that is missing from HLSL, and then fails.
+    errors = [each for each in messages if each.severity == "error"] or messages[-1:]
     if not errors:
-        raise ShaderError(log.strip() or "the compiler failed, and gave no reason", Place(file))
+        cause = shortened(log.strip(), _LONGEST_LINE)
+        raise ShaderError(cause or "the compiler failed, and gave no reason", Place(file))
     raise ShaderError(errors[0].cause, errors[0].place, errors[1:])

@@ -42,8 +42,8 @@ _BY_SUFFIX = {names.suffix: stage for stage, names in STAGES.items()}
 _BY_INNER_SUFFIX = _BY_SUFFIX | {"vs": "vertex", "ps": "fragment", "fs": "fragment", "cs": "compute"}
 _LANGUAGES = {"glsl": "glsl", "hlsl": "hlsl", "slang": "slang", "spv": "spirv", "spvasm": "spirv"}
 FRONT_ENDS = {"glsl": ("shaderc",), "hlsl": ("shaderc", "slang"), "slang": ("slang",)}  # the default first
-_ASSEMBLY = re.compile(rb"^[ \t]*(; SPIR-V\s*$|OpCapability \w+)", re.MULTILINE)
-_GLSL = re.compile(rb"^\W*#[ \t]*version\s+\d", re.MULTILINE)
+_ASSEMBLY = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(; SPIR-V[ \t]*(\r|$)|OpCapability \w+)", re.MULTILINE)
+_GLSL = re.compile(rb"^[^\w\n]*#[ \t]*version\s+\d", re.MULTILINE)
 
 
 class Recipe(NamedTuple):

@@ -11,11 +11,12 @@ from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
 from pathlib import Path
 
-from shadercc.errors import MissingToolError, OptionError, Place
+from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
 from shadercc.frontends.libraries import checksum, files_of
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import REGISTER_BASE, STAGES, Recipe
 from shadercc.frontends.shaderc_includes import RELEASE, RESOLVE, Includer
+from shadercc.spirv.file_limits import MAX_CODE_SIZE, MIB
 from shadercc.spirv.includes import Includes
 
 LOCATION = "SHADERCC_LIBSHADERC"
@@ -29,6 +30,8 @@ _HOW_TO_INSTALL = (
     f"or set {LOCATION} to the library's path"
 )
 _HLSL, _FOR_SPEED, _STAGE_FROM_PRAGMA = 1, 2, 6
+_INTERNAL_ERROR = 3
+_SURELY_SMALL = MIB  # of text with its includes; more is first preprocessed, and measured
 _UNIFORM_KINDS = {"s": (1,), "t": (2,), "b": (3,), "u": (0, 4, 5)}  # by register
 _SETTERS: dict[str, list[type]] = {
     "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
@@ -49,7 +52,10 @@ _PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
     **{f"compile_options_{name}": (None, [c_void_p, *types]) for name, types in _SETTERS.items()},
     "compiler_initialize": (c_void_p, []),
     "compile_options_initialize": (c_void_p, []),
-    "compile_into_spv": (c_void_p, [c_void_p, c_char_p, c_size_t, c_int, c_char_p, c_char_p, c_void_p]),
+    **dict.fromkeys(
+        ("compile_into_spv", "compile_into_preprocessed_text"),
+        (c_void_p, [c_void_p, c_char_p, c_size_t, c_int, c_char_p, c_char_p, c_void_p]),
+    ),
     "result_get_compilation_status": (c_int, [c_void_p]),
     "result_get_error_message": (c_char_p, [c_void_p]),
     "result_get_bytes": (c_void_p, [c_void_p]),
@@ -57,9 +63,7 @@ _PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
     "result_release": (None, [c_void_p]),
 }
 
-_INCLUDE_WRAPPING = re.compile(
-    r"'#include' : (.*) for header name: .*"
-)  # what glslang puts around our message
+_MODERN = re.compile(rb"#[ \t]*version[ \t]+(?:1[5-9]|[2-9])")
 
 _Setting = tuple[object, ...]  # a setter's name and its arguments
 
@@ -113,24 +117,53 @@ def identity() -> str:
 def compile_source(
     recipe: Recipe, data: bytes, includes: Includes, more: Sequence[_Setting] | None = None
 ) -> Compiled:
-    stage = recipe.compiled_stage
+    stage, includer = recipe.compiled_stage, Includer(includes, data, recipe.file)
     if stage is None and b"shader_stage" not in data:
         cause = (
             "the name does not tell the stage; use a suffix such as .frag or .frag.glsl, or give the stage"
         )
         raise OptionError(cause, Place(recipe.file))
-    includer, kind = Includer(includes), STAGES[stage].shaderc if stage else _STAGE_FROM_PRAGMA
+    if recipe.language == "glsl" and stage not in ("vertex", "fragment") and not _MODERN.search(data):
+        # glslang would fail too, but print thousands of its built-in declarations first.
+        raise ShaderError("the source must begin with a line such as #version 460", Place(recipe.file))
+    kind = STAGES[stage].shaderc if stage else _STAGE_FROM_PRAGMA
     settings = [
         *_settings(recipe),
         *(_for_hlsl_source(recipe) if more is None else more),
         ("set_include_callbacks", includer.resolve, includer.release, None),
     ]
-    text = includer.prepared(data, recipe.file)
-    binary, log = _run(recipe, text, kind, settings)
-    while binary is None and includer.learn(log):
-        binary, log = _run(recipe, text, kind, settings)
-    includer.check()
-    return outcome(binary, _INCLUDE_WRAPPING.sub(r"\1", log), recipe.file, includes.read)
+
+    def run(into: str, pause_above: int | None = None) -> tuple[bytes | None, str]:
+        while True:
+            includer.begin(pause_above)
+            output, log = (
+                (None, "") if includer.is_paused else _run(into, recipe, includer.text, kind, settings)
+            )
+            includer.check()
+            if output is not None or not includer.learn(log):
+                return output, log
+
+    output, log = run("spv", _SURELY_SMALL)
+    if includer.is_paused:
+        output, log = run("preprocessed_text")
+        if output is not None:
+            _check_code_size(output, recipe.file)
+            output, log = run("spv")
+    return outcome(output, log and _reworded(includer.without_echoes(log)), recipe.file, includes.read)
+
+
+def _reworded(log: str) -> str:
+    # glslang wraps the includer's messages in words of its own.
+    log = re.sub(r"(?m)^(?>(.*?)'#include' : )(.*) for header name: .*", r"\1\2", log)
+    stray = "a character here, such as a no-break space or a curly quote, may stand only in a comment"
+    return re.sub("'(?:[\udc80-\udcff]|<bad token>)' : unexpected token", stray, log)
+
+
+def _check_code_size(preprocessed: bytes, file: str) -> None:
+    code = re.sub(rb"\n#line .*", b"", preprocessed).translate(None, b" \t\n")
+    if len(code) > MAX_CODE_SIZE:
+        cause = f"once preprocessed, the source has more than {MAX_CODE_SIZE // MIB} MiB of code"
+        raise ShaderError(cause, Place(file))
 
 
 def _for_hlsl_source(recipe: Recipe) -> Iterator[_Setting]:
@@ -159,13 +192,17 @@ def _settings(recipe: Recipe) -> Iterator[_Setting]:
         yield "set_preserve_bindings", True  # so that slots do not move when a resource falls out of use
 
 
-def _run(recipe: Recipe, text: bytes, kind: int, settings: Sequence[_Setting]) -> tuple[bytes | None, str]:
+def _run(
+    into: str, recipe: Recipe, text: bytes, kind: int, settings: Sequence[_Setting]
+) -> tuple[bytes | None, str]:
     library = _library()
     options = library.shaderc_compile_options_initialize()
     for name, *arguments in settings:
         getattr(library, f"shaderc_compile_options_{name}")(options, *arguments)
     names = (os.fsencode(recipe.file), (recipe.entry_point or "main").encode())
-    result = library.shaderc_compile_into_spv(_compiler(), text, len(text), kind, *names, options)
+    result = getattr(library, f"shaderc_compile_into_{into}")(
+        _compiler(), text, len(text), kind, *names, options
+    )
     binary = ctypes.string_at(
         library.shaderc_result_get_bytes(result), library.shaderc_result_get_length(result)
     )
@@ -173,6 +210,8 @@ def _run(recipe: Recipe, text: bytes, kind: int, settings: Sequence[_Setting]) -
     log = library.shaderc_result_get_error_message(result).decode(errors="surrogateescape")
     library.shaderc_result_release(result)
     library.shaderc_compile_options_release(options)
+    if failed == _INTERNAL_ERROR and not log:  # how it reports an exception
+        log = "libshaderc failed, probably for lack of memory; does a macro expand to too much?"
     return None if failed else binary, log
 
 

@@ -14,8 +14,8 @@ from shadercc.frontends.hlsl_interface import slang_semantics
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.spirv.includes import Includes, Reader, followed
-from shadercc.spirv.text import as_saved
+from shadercc.spirv.includes import Includes, Reader, Tally, followed
+from shadercc.spirv.source_files import as_saved
 
 _BLOB_METHOD = CFUNCTYPE(c_size_t, c_void_p)
 _NO_INTERFACE, _NOT_FOUND = -0x7FFFBFFE, -0x7DFFFFFB
@@ -55,9 +55,9 @@ def _load() -> tuple[ctypes.CDLL, c_void_p]:
 
 def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     def read(path: str) -> bytes | None:
-        return data if path == recipe.file else includes.read(path)
+        return data if path == recipe.file else includes.content(path)
 
-    words = [*_entry_point(recipe, data), *_arguments(recipe, includes)]
+    words = [*_entry_point(recipe, as_saved(data, recipe.file)), *_arguments(recipe, includes)]
     # Unused resources stay declared, so that slots do not move. With a pointer in one, that crashes Slang.
     may_point = recipe.language == "slang" and _POINTER.search(_run([*words, _NO_CODE], read)[2])
     binary, log, layout = _run(words if may_point else [*words, "-preserve-params"], read)
@@ -139,6 +139,7 @@ class _FileSystem:
     def __init__(self, read: Reader) -> None:
         self.failure: BaseException | None = None  # which a callback cannot raise
         self._read = read
+        self._tally = Tally(0)  # Slang asks for each file once, however often it is included
         self._methods = (
             CFUNCTYPE(c_int32, c_void_p, c_void_p, c_void_p)(lambda *_: _NO_INTERFACE),
             *[CFUNCTYPE(c_int32, c_void_p)(lambda _: 1)] * 2,
@@ -151,11 +152,14 @@ class _FileSystem:
     def _load_file(self, _: int, name: bytes, blob: "ctypes._Pointer[c_void_p]") -> int:
         path = followed(os.fsdecode(name).replace("\\", "/"))
         try:
-            content = self._read(path)
+            content = None if self.failure else self._read(path)
+            if content is not None and (excess := self._tally.add(len(content))):
+                raise ShaderError(excess, Place(path))
             if content is not None and not path.endswith(".slang-module"):
-                content = as_saved(content, path) + b"\n"  # an empty blob would count as a failure
+                # A byte that is not UTF-8 would swallow the line end after it, and an empty blob would fail.
+                content = as_saved(content, path).decode(errors="replace").encode() + b"\n"
         except BaseException as failure:
-            self.failure, content = self.failure or failure, None
+            self.failure, content = failure, None
         if content is None:
             return _NOT_FOUND
         blob[0] = _load()[0].slang_createBlob(content, c_size_t(len(content)))

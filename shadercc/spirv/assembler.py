@@ -2,29 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
-from shadercc.errors import Place, ShaderError, suggestion
+from shadercc.errors import Place, ShaderError
 from shadercc.spirv import grammar
 from shadercc.spirv.binary import NEWEST_VERSION
-from shadercc.spirv.includes import BESIDE, MAX_INCLUDE_DEPTH, Includes
+from shadercc.spirv.includes import BESIDE, Includes
 from shadercc.spirv.lexer import Lexer, Token
 from shadercc.spirv.module import Instruction, SpirvModule, encode_string
 from shadercc.spirv.numbers import WORD, NumberFormat, split_words
 from shadercc.spirv.operands import ID_KINDS, Context, Expected, describe
-from shadercc.spirv.parser import Statement, parse
-from shadercc.spirv.text import Text
+from shadercc.spirv.parser import MAX_WORDS, TOO_LONG, Statement, parse
+from shadercc.spirv.passages import Passage, passages
+from shadercc.spirv.source_files import shortened
+from shadercc.spirv.text import Text, hint
 from shadercc.spirv.versions import lowest_version
 
-_MAX_WORDS = 0xFFFF
-_ID_NAME = re.compile(r"[^\s;=]+")
+_AFTER_NAME = re.compile(r"[\s;=]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_LONGEST_NUMBER = 1100  # the exact value of any double fits
 _PASTED = "skipped text that a web page adds: prose above '; SPIR-V' and lines holding only '|'"
 
 
 def assemble(data: bytes, file: str, includes: Includes = BESIDE) -> SpirvModule:
-    assembler = _Assembler(includes)
-    source = Text(data, file)
-    assembler.add_file(source, (file,))
+    assembler = _Assembler()
+    for passage in passages(data, file, includes):
+        assembler.add(passage)
     if not assembler.instructions:
         raise ShaderError("the file holds no instructions", Place(file))
     assembler.check_ids()
@@ -33,8 +36,7 @@ def assemble(data: bytes, file: str, includes: Includes = BESIDE) -> SpirvModule
 
 
 class _Assembler:
-    def __init__(self, includes: Includes) -> None:
-        self._includes = includes
+    def __init__(self) -> None:
         self.instructions: list[Instruction] = []
         self.ids: dict[str, int] = {}  # numbered in order of appearance, as spirv-as does
         self.version: int | None = None
@@ -43,51 +45,34 @@ class _Assembler:
         self._first_mentions: list[tuple[Text, int]] = []
         self._context = Context()
 
-    def add_file(self, source: Text, open_files: tuple[str, ...]) -> None:
-        lexer = Lexer(source)
-        statements = parse(lexer)
+    def add(self, passage: Passage) -> None:
+        source, lexer = passage.source, Lexer(passage)
+        if self.version is None and passage.start == source.start:
+            self._read_version(source)
+        parse(lexer, partial(self._add_instruction, source))
         if lexer.first_skipped is not None and not self.warnings:
             self.warnings = ((_PASTED, Place(source.file, source.place(lexer.first_skipped).line)),)
-        if self.version is None:
-            self._read_version(source, statements[0].opcode.lexpos if statements else len(source.text))
-        for statement in statements:
-            if statement.opcode.type == "INCLUDE":
-                self._include(source, statement.operands[0], open_files)
-            else:
-                self._add_instruction(source, statement)
 
     def check_ids(self) -> None:
         for name, number in self.ids.items():
             if number not in self._definitions:
                 source, position = self._first_mentions[number - 1]
                 defined = (other for other, each in self.ids.items() if each in self._definitions)
-                raise source.error(position, f"{name} is never defined{suggestion(name, defined, 0.75)}")
+                raise source.error(position, f"{shortened(name)} is never defined{hint(name, defined, 0.75)}")
 
-    def _read_version(self, source: Text, before: int) -> None:
-        if comment := source.version_comment(before):
+    def _read_version(self, source: Text) -> None:
+        if comment := source.version_comment():
             self.version = int(comment[2])
             if comment[1] != "1" or self.version > NEWEST_VERSION:
                 cause = f"SPIR-V {comment[1]}.{comment[2]} is not one of 1.0 to 1.{NEWEST_VERSION}"
                 raise source.error(comment.start(1), cause)
 
-    def _include(self, source: Text, token: Token, open_files: tuple[str, ...]) -> None:
-        name = token.value[1:-1]
-        found = self._includes.find(name, source.file)
-        if found is None:
-            raise source.error(token.lexpos, self._includes.not_found(name, source.file))
-        path, content = found
-        if path in open_files:
-            raise source.error(token.lexpos, f"'{name}' includes itself, through this line")
-        if len(open_files) > MAX_INCLUDE_DEPTH:
-            raise source.error(token.lexpos, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
-        self.add_file(Text(content, path), (*open_files, path))
-
     def _add_instruction(self, source: Text, statement: Statement) -> None:
         result, opcode, tokens = statement
         entry = grammar.CORE.by_name.get(opcode.value)
         if entry is None:
-            hint = suggestion(opcode.value, grammar.CORE.by_name, cutoff=0)
-            raise source.error(opcode.lexpos, f"unknown opcode '{opcode.value}'{hint}")
+            nearest = hint(opcode.value, grammar.CORE.by_name, cutoff=0)
+            raise source.error(opcode.lexpos, f"unknown opcode '{shortened(opcode.value)}'{nearest}")
         words: list[int] = []
         instruction = Instruction(entry, 0, 0, words, source, (result or opcode).lexpos)
         if entry.has_result != (result is not None):
@@ -100,18 +85,18 @@ class _Assembler:
         if result:
             self._define(source, result, instruction)
         self._encode_operands(source, tokens[entry.has_type :], instruction, words)
-        if 1 + entry.has_type + entry.has_result + len(words) > _MAX_WORDS:
-            raise instruction.error(f"an instruction cannot be longer than {_MAX_WORDS} words")
+        if 1 + entry.has_type + entry.has_result + len(words) > MAX_WORDS:
+            raise instruction.error(TOO_LONG)
         self._context.record(instruction)
         self.instructions.append(instruction)
 
     def _define(self, source: Text, result: Token, instruction: Instruction) -> None:
-        name = _ID_NAME.findall(result.value)[0]
+        name = _AFTER_NAME.split(result.value, 1)[0]
         instruction.id = self._number(name, source, result.lexpos)
         earlier = self._definitions.setdefault(instruction.id, instruction)
         if earlier is not instruction:
             place = earlier.place()
-            raise instruction.error(f"{name} is already defined, at {place.file}:{place.line}")
+            raise instruction.error(f"{shortened(name)} is already defined, at {place.file}:{place.line}")
 
     def _number(self, name: str, source: Text, position: int) -> int:
         if name not in self.ids:
@@ -153,11 +138,11 @@ class _Assembler:
         if token.type != ("STRING" if kind == "LiteralString" else "WORD"):
             raise _misplaced(source, token, f"{instruction.name} expects {describe(kind)} here")
         if kind == "LiteralString":
-            text = _ESCAPE.sub(r"\1", token.value[1:-1])
+            text = "".join(_ESCAPE.split(token.value[1:-1]))
             must_be_known = instruction.name == "OpExtInstImport" and not text.startswith("NonSemantic.")
             if must_be_known and not grammar.extended_set(text).by_name:
-                hint = suggestion(text, grammar.extended_set_names())
-                raise source.error(token.lexpos, f"unknown extended instruction set '{text}'{hint}")
+                cause = f"unknown extended instruction set '{shortened(text)}'"
+                raise source.error(token.lexpos, cause + hint(text, grammar.extended_set_names()))
             return encode_string(text)
         if number := self._context.number_format(kind, instruction):
             return split_words(_parse_number(source, token, number), number)
@@ -176,14 +161,16 @@ def _look_up(source: Text, token: Token, kind: str, table: grammar.Table) -> lis
         entry = table.by_name.get(prefix + name)
         if entry is None:
             valid = (each.removeprefix(prefix) for each in table.by_name)
-            hint = _opcode_hint(source, token) or suggestion(name, valid, cutoff=0)
+            nearest = _opcode_hint(source, token) or hint(name, valid, cutoff=0)
             position = token.lexpos + token.value.index(name)
-            raise source.error(position, f"'{name}' is not {describe(kind)}{hint}")
+            raise source.error(position, f"'{shortened(name)}' is not {describe(kind)}{nearest}")
         entries.add(entry)
     return sorted(entries, key=lambda entry: entry.number)
 
 
 def _parse_number(source: Text, token: Token, number: NumberFormat) -> int:
+    if len(token.value) > _LONGEST_NUMBER:
+        raise source.error(token.lexpos, f"a number cannot be longer than {_LONGEST_NUMBER} characters")
     try:
         return number.parse(token.value.removeprefix("!"))
     except ValueError as error:
@@ -191,10 +178,11 @@ def _parse_number(source: Text, token: Token, number: NumberFormat) -> int:
 
 
 def _misplaced(source: Text, token: Token, cause: str) -> ShaderError:
-    return source.error(token.lexpos, f"unexpected '{token.value}': {cause}{_opcode_hint(source, token)}")
+    found = shortened(token.value)
+    return source.error(token.lexpos, f"unexpected '{found}': {cause}{_opcode_hint(source, token)}")
 
 
 def _opcode_hint(source: Text, token: Token) -> str:
     """A word that begins a line is more likely a mangled opcode than an operand of the line above."""
     begins_line = token.type == "WORD" and not source.line_around(token.lexpos)[0].strip()
-    return suggestion(token.value, grammar.CORE.by_name, cutoff=0.75) if begins_line else ""
+    return hint(token.value, grammar.CORE.by_name, cutoff=0.75) if begins_line else ""

@@ -4,13 +4,20 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from pathlib import Path
 from typing import NamedTuple
 
-# Every build scans every include, and a Path is slow to make.
-# ruff: noqa: PTH113, PTH118, PTH123
+from shadercc.errors import Place, ShaderError
+from shadercc.spirv.file_limits import (
+    MAX_INCLUDE_DEPTH,
+    MAX_INCLUDE_NAME,
+    MAX_INCLUDED_SIZE,
+    MAX_INCLUDES,
+    MIB,
+)
+from shadercc.spirv.source_files import read_file, shortened
 
-MAX_INCLUDE_DEPTH = 64
+# Every build scans every include, and a Path is slow to make.
+# ruff: noqa: PTH113, PTH117, PTH118
 
 Reader = Callable[[str], bytes | None]  # gives None where a path names no file
 
@@ -20,10 +27,7 @@ FOLLOW = "\0"
 
 
 def read_disk(path: str) -> bytes | None:
-    if not os.path.isfile(path):
-        return None
-    with open(path, "rb", buffering=0) as file:
-        return file.read()
+    return read_file(path, path) if os.path.isfile(path) else None
 
 
 def clean_path(path: str | os.PathLike[str]) -> str:
@@ -38,10 +42,12 @@ def followed(path: str) -> str:
         return clean
     if ask := far_disk.get():
         return os.fsdecode(ask(FOLLOW + path) or b"")
-    real = Path(path).parent.resolve() / Path(path).name
-    if real.parent == Path(clean).parent.resolve():
+    folder, name = posixpath.split(path)
+    real = os.path.realpath(folder)  # which, unlike Path.resolve, takes a loop of links
+    if real == os.path.realpath(posixpath.dirname(clean)):
         return clean
-    return clean_path(real if Path(path).is_absolute() else os.path.relpath(real))
+    real = os.path.join(real, name)
+    return clean_path(real if os.path.isabs(path) else os.path.relpath(real))
 
 
 class Includes(NamedTuple):
@@ -55,17 +61,47 @@ class Includes(NamedTuple):
     def candidates(self, name: str, includer: str | None) -> Iterator[str]:
         # Backslashes in a name separate folders, on every system.
         name = name.replace("\\", "/")
-        return (
-            followed(os.path.join(folder, name).replace(os.sep, "/")) for folder in self.folders_for(includer)
-        )
+        folders = self.folders_for(includer) if len(name) <= MAX_INCLUDE_NAME and "\0" not in name else []
+        return (followed(os.path.join(folder, name).replace(os.sep, "/")) for folder in folders)
+
+    def content(self, path: str) -> bytes | None:
+        try:
+            return self.read(path)
+        except OSError as error:
+            raise ShaderError(f"this file cannot be read: {error.strerror or error}", Place(path)) from None
 
     def find(self, name: str, includer: str | None) -> tuple[str, bytes] | None:
-        found = ((path, self.read(path)) for path in self.candidates(name, includer))
+        found = ((path, self.content(path)) for path in self.candidates(name, includer))
         return next(((path, content) for path, content in found if content is not None), None)
 
     def not_found(self, name: str, includer: str | None) -> str:
+        if len(name) > MAX_INCLUDE_NAME:
+            return f"the name '{shortened(name)}' is longer than {MAX_INCLUDE_NAME:,} characters"
+        if not far_disk.get() and any(map(os.path.isdir, self.candidates(name, includer))):
+            return f"'{name}' is a folder, not a file"
         folders = ", ".join(dict.fromkeys(self.folders_for(includer)))
         return f"cannot find '{name}'; {f'looked in {folders}' if folders else 'the include path is empty'}"
+
+
+class Tally:
+    """What one source has included so far, with its own size."""
+
+    def __init__(self, size: int, largest: int = MAX_INCLUDED_SIZE) -> None:
+        self.size = size
+        self._largest = largest
+        self._count = 0
+
+    def add(self, size: int, depth: int = 1) -> str:
+        """Tells which limit one more file passes, if any."""
+        self.size += size
+        self._count += 1
+        if depth > MAX_INCLUDE_DEPTH:
+            return f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"
+        if self._count > MAX_INCLUDES:
+            return f"files are included more than {MAX_INCLUDES:,} times"
+        if self.size > self._largest:
+            return f"the source and its includes come to more than {self._largest // MIB} MiB"
+        return ""
 
 
 BESIDE = Includes()

@@ -1,11 +1,14 @@
 """The PLY lexer for SPIR-V assembly. Newlines are white space like any other."""
 
+import re
 from functools import cache
 from typing import Any, Protocol
 
 from ply import lex
 
-from shadercc.spirv.text import Text
+from shadercc.spirv.passages import Passage
+
+_BAR_AT_LINE_END = re.compile(r"\|[^\S\n]*+$", re.MULTILINE)
 
 
 class Token(Protocol):
@@ -17,7 +20,7 @@ class Token(Protocol):
 class _Rules:
     """PLY tries the longest pattern first, so each one excludes the others by itself."""
 
-    tokens = ("RESULT", "ID", "OPCODE", "INCLUDE", "STRING", "WORD")
+    tokens = ("RESULT", "ID", "OPCODE", "STRING", "WORD")
 
     t_ignore = " \t\n\r\f\v\xa0"
     t_ignore_COMMENT = r";[^\n]*"
@@ -25,7 +28,6 @@ class _Rules:
     t_RESULT = r'%[^\s;"=]+(?:\s|;[^\n]*\n)*+='
     t_ID = r'%[^\s;"=]+'
     t_OPCODE = r'(?:Op[A-Z])(?:[^\s;"=]*)'
-    t_INCLUDE = r"\#[\ \t]*include\b"
     t_STRING = r'"(?:[^"\\]|\\[\s\S])*+"'
     t_WORD = r'[^\s;"%=\#]+'
 
@@ -35,8 +37,10 @@ class _Rules:
             "#": "SPIR-V assembly has no directive but #include; give source a suffix such as .frag or .hlsl",
             "=": "'=' must follow the id that an instruction defines, such as %name",
         }
-        character = token.value[0]
-        raise token.lexer.source.error(token.lexpos, causes.get(character, f"unexpected {character!r}"))
+        cause = causes.get(token.value[0], f"unexpected {token.value[0]!r}")
+        if re.match(r"#[ \t]*include\b", token.value):
+            cause = 'write an include as #include "name", on a line of its own'
+        raise token.lexer.source.error(token.lexpos, cause)
 
 
 @cache
@@ -47,18 +51,23 @@ def _prototype() -> Any:
 class Lexer:
     tokens = _Rules.tokens
 
-    def __init__(self, source: Text) -> None:
-        self.source = source
-        self.first_skipped = 0 if source.start else None  # where a web page's extras begin
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+        self.first_skipped = 0 if passage.source.start else None  # where a web page's extras begin
         self._lexer = _prototype().clone()
-        self._lexer.source = source
-        self._lexer.input(source.text)
-        self._lexer.lexpos = source.start
+        self._lexer.source = passage.source
+        self._lexer.input(passage.source.text)
+        self._lexer.lexpos, self._lexer.lexlen = passage.start, passage.end
 
     def token(self) -> Token | None:
         token: Token | None = self._lexer.token()
-        while token and token.value == "|" and "".join(self.source.line_around(token.lexpos)).strip() == "|":
+        while token and token.value == "|" and self._is_alone(token.lexpos):
             if self.first_skipped is None:
                 self.first_skipped = token.lexpos
             token = self._lexer.token()
         return token
+
+    def _is_alone(self, position: int) -> bool:
+        source = self.passage.source
+        ends_line = _BAR_AT_LINE_END.match(source.text, position)  # first, so that a line is copied once
+        return ends_line is not None and not source.line_around(position)[0].strip()

@@ -8,9 +8,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-_INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]{0,99}))")
-_DECIMAL = re.compile(r"([-+]?)((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?)")
-_HEX_FLOAT = re.compile(r"([-+]?)0[xX](?=\.?[0-9a-fA-F])([0-9a-fA-F]*)\.?([0-9a-fA-F]*)[pP]([-+]?[0-9]{1,5})")
+_INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]*))")
+_DECIMAL = re.compile(r"([-+]?)((?:[0-9]++\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?)")
+_HEX_FLOAT = re.compile(r"(?ai)([-+]?)0x(?=\.?[0-9a-f])([0-9a-f]*+)\.?([0-9a-f]*)p([-+]?[0-9]{1,5})")
+# Beyond every format. Exact arithmetic further out would only be slow.
+_FAR_IN_BITS, _TINY, _HUGE = 1100, Decimal("1e-330"), Decimal("1e330")
 _STRUCT_CODES = {16: "<e", 32: "<f", 64: "<d"}
 
 
@@ -56,12 +58,15 @@ class FloatFormat(NamedTuple):
         """The bits, as spirv-as gives them. Raises ValueError with the cause."""
         if match := _HEX_FLOAT.fullmatch(text):
             sign, whole, fraction, exponent = match.groups()
-            value = int(whole + fraction, 16) * Fraction(2) ** (int(exponent) - 4 * len(fraction))
+            digits = int(whole + fraction, 16)
+            scale = max(int(exponent) - 4 * len(fraction), -_FAR_IN_BITS - digits.bit_length())
+            value = digits * Fraction(2) ** min(scale, _FAR_IN_BITS)
             bits = self._encode(value, truncate=True)
             if bits >> self.width - 1:
                 bits = self.infinity
         elif match := _DECIMAL.fullmatch(text):
-            sign, value = match[1], Fraction(Decimal(match[2]))
+            sign, exact = match[1], Decimal(match[2])
+            value = Fraction(min(exact, _HUGE)) if exact > _TINY else Fraction(0)
             if self.width < 32:  # spirv-as reads these as 32-bit floats, then truncates
                 value = FLOAT32._decode(FLOAT32._encode(value, truncate=False))
             bits = self._encode(value, truncate=self.width < 32)

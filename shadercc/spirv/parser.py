@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 
 from ply import yacc
 
-from shadercc.errors import suggestion
 from shadercc.spirv.grammar import CORE
 from shadercc.spirv.lexer import Lexer, Token
+from shadercc.spirv.source_files import shortened
+from shadercc.spirv.text import hint
+
+MAX_WORDS = 0xFFFF
+TOO_LONG = f"an instruction cannot be longer than {MAX_WORDS} words"
 
 _Action = Callable[["_Rules", Any], None]
 
 
 class Statement(NamedTuple):
-    """An instruction, or an #include with its file name as the one operand."""
-
     result: Token | None
     opcode: Token
     operands: list[Token]
@@ -47,13 +49,14 @@ class _Rules:
 
     @_rule("statements : statements statement")
     def p_statements(self, p: Any) -> None:
-        p[0] = p[1]
-        p[0].append(p[2])
+        p.parser.take(p[2])
 
     @_rule("operands : operands ID\n | operands WORD\n | operands STRING")
     def p_operands(self, p: Any) -> None:
         p[0] = p[1]
         p[0].append(p.slice[2])
+        if len(p[0]) > MAX_WORDS:
+            raise p.lexer.passage.source.error(p.slice[2].lexpos, TOO_LONG)
 
     @_rule("statement : RESULT OPCODE operands")
     def p_definition(self, p: Any) -> None:
@@ -62,10 +65,6 @@ class _Rules:
     @_rule("statement : OPCODE operands")
     def p_instruction(self, p: Any) -> None:
         p[0] = Statement(None, p.slice[1], p[2])
-
-    @_rule("statement : INCLUDE STRING")
-    def p_include(self, p: Any) -> None:
-        p[0] = Statement(None, p.slice[1], [p.slice[2]])
 
     def p_error(self, token: Token | None) -> None:
         raise _Unexpected(token)
@@ -76,16 +75,16 @@ def _prototype() -> Any:
     return yacc.yacc(module=_Rules(), write_tables=False, debug=False)
 
 
-def parse(lexer: Lexer) -> list[Statement]:
+def parse(lexer: Lexer, take: Callable[[Statement], None]) -> None:
+    """Hands over each statement as it ends: a whole file's tokens would take fifty times its size."""
     parser = copy.copy(_prototype())  # a parser holds its state, and SCons parses on several threads
+    parser.take = take
     try:
-        statements: list[Statement] = parser.parse(lexer=lexer)
+        parser.parse(lexer=lexer)
     except _Unexpected as unexpected:
-        token, source = unexpected.token, lexer.source
-        position = token.lexpos if token else len(source.text.rstrip())
-        found = f"'{token.value}'" if token else "the end of the file"
-        if parser.symstack[-1].type == "INCLUDE":
-            raise source.error(position, f"expected a file name in double quotes, found {found}") from None
-        hint = suggestion(token.value, CORE.by_name) if token else ""
-        raise source.error(position, f"expected a SPIR-V opcode, found {found}{hint}") from None
-    return statements
+        token, (source, _, end) = unexpected.token, lexer.passage
+        position = token.lexpos if token else len(source.text[:end].rstrip())
+        found = "the end of the file" if end == len(source.text) else "an #include"
+        if token:
+            found = f"'{shortened(token.value)}'{hint(token.value, CORE.by_name)}"
+        raise source.error(position, f"expected a SPIR-V opcode, found {found}") from None

@@ -1,22 +1,21 @@
 """An assembly file's text, cleared of what editors and web pages add."""
 
-import codecs
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from shadercc.errors import Place, ShaderError
+from shadercc.errors import Place, ShaderError, suggestion
+from shadercc.spirv.source_files import as_saved, excerpt
 
 _HEADER = re.compile(r"^[^\S\n]*; SPIR-V[^\S\n]*$", re.MULTILINE)
-_CODE = re.compile(r'^\s*(%\S+\s*=\s*Op[A-Z]|OpCapability \w+\s*(;|$)|#\s*include\s*")', re.MULTILINE)
+_CODE = re.compile(r'^[^\S\n]*(%\S+\s*=\s*Op[A-Z]|OpCapability \w+\s*(;|$)|#\s*include\s*")', re.MULTILINE)
 _NOT_A_COMMENT = re.compile(r"^[^\S\n]*[^;\s]", re.MULTILINE)
-_VERSION = re.compile(r"^[^\S\n]*;\s*Version:[^\S\n]*(\d{1,3})\.(\d{1,3})\s*$", re.MULTILINE)
-
-
-def as_saved(data: bytes, file: str) -> bytes:
-    """A text file without the marks that Windows editors give it."""
-    if b"\0" in data:
-        cause = "this is neither a SPIR-V binary nor UTF-8 text; if it is UTF-16, save it as UTF-8"
-        raise ShaderError(cause, Place(file))
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+_COMMENTS = re.compile(r"(?:[\s|]+|;[^\n]*)*+")
+_VERSION = re.compile(r"^[^\S\n]*;[^\S\n]*Version:[^\S\n]*(\d{1,3})\.(\d{1,3})[^\S\n]*$", re.MULTILINE)
+# Comments and strings are matched too, so that an #include inside one is passed over.
+_INCLUDE = re.compile(r';[^\n]*|"(?:[^"\\]+|\\.)*+"?|#(?<![^\s"]#)[ \t]*include\s*("[^"\n]*")', re.DOTALL)
+_LONGEST_TO_COMPARE = 80
+_MOST_TO_COMPARE = 5000
 
 
 class Text:
@@ -30,8 +29,15 @@ class Text:
         above = self.text[: header.start()] if header else ""
         return len(above) if _NOT_A_COMMENT.search(above) and not _CODE.search(above) else 0
 
-    def version_comment(self, before: int) -> re.Match[str] | None:
-        return _VERSION.search(self.text, self.start, before)
+    def version_comment(self) -> re.Match[str] | None:
+        """Only one above the first instruction counts."""
+        comments = _COMMENTS.match(self.text, self.start)
+        return comments and _VERSION.search(self.text, self.start, comments.end())
+
+    def includes(self) -> Iterator[re.Match[str]]:
+        """Each directive. Its group is the name, with the quotes."""
+        matches = _INCLUDE.finditer(self.text, self.start) if "include" in self.text else ()
+        return (match for match in matches if match[1])
 
     def line_around(self, position: int) -> tuple[str, str]:
         """The text of a line before a position, and from it on."""
@@ -41,7 +47,16 @@ class Text:
 
     def place(self, position: int) -> Place:
         before, after = self.line_around(position)
-        return Place(self.file, self.text.count("\n", 0, position) + 1, len(before) + 1, before + after)
+        line, column = self.text.count("\n", 0, position) + 1, len(before) + 1
+        return Place(self.file, line, column, excerpt(before + after, column))
 
     def error(self, position: int, cause: str) -> ShaderError:
         return ShaderError(cause, self.place(position))
+
+
+def hint(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
+    """A suggestion, within bounds: a file decides how long and how many the words are."""
+    if len(wrong) > _LONGEST_TO_COMPARE:
+        return ""
+    short = (each for each in valid if len(each) <= _LONGEST_TO_COMPARE)
+    return suggestion(wrong, islice(short, _MOST_TO_COMPARE), cutoff)
