@@ -1,0 +1,29 @@
+"""Fuzzes the assembler: python tests/fuzz/assembly.py -max_total_time=600 [CORPUS_FOLDER]"""
+
+import difflib
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+import atheris
+
+sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])  # the tests and the package, for this folder
+with atheris.instrument_imports(include=["shadercc"]):
+    from damage import assembly_samples, check_assembly, reworded
+
+
+def mutate(data, longest, seed):
+    changed = reworded(data, Random(seed)) if seed % 3 else atheris.Mutate(data, longest)
+    return changed[:longest]
+
+
+if __name__ == "__main__":
+    # Looking for the nearest spelling would take nearly all of the time.
+    difflib.get_close_matches = lambda word, valid, n, cutoff: list(valid)[:n]
+    with tempfile.TemporaryDirectory() as folder:
+        for index, sample in enumerate(assembly_samples()):
+            Path(folder, str(index)).write_bytes(sample)
+        arguments = [sys.argv[0], "-timeout=10", *sys.argv[1:], folder]
+        atheris.Setup(arguments, check_assembly, custom_mutator=mutate)
+        atheris.Fuzz()
