@@ -1,5 +1,6 @@
 """C structs with the layouts of blocks: explicitly padded, and with an assertion for every offset."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -42,6 +43,23 @@ def _bytes(count: int) -> CType:
 
 def is_open(member: Member) -> bool:
     return bool(member["type"]["array"][:1] == [0])
+
+
+def fit_together(some: Sequence[Member], others: Sequence[Member]) -> bool:
+    """Whether each pair is one member, whatever its name, or two that have nothing in common."""
+
+    def end(member: Member) -> float:
+        return math.inf if is_open(member) else int(member["offset"] + member["size"])
+
+    return all(
+        {**one, "name": ""} == {**other, "name": ""}
+        or (
+            (not one["name"] or one["name"] != other["name"])
+            and (end(one) <= other["offset"] or end(other) <= one["offset"])
+        )
+        for one in some
+        for other in others
+    )
 
 
 class Structs:

@@ -8,21 +8,20 @@ import math
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
-from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.package.c_structs import TYPE_NAMES, Member, Structs, is_open
+from shadercc.package.c_structs import TYPE_NAMES, Member, Structs, fit_together, is_open
 from shadercc.package.c_text import RESERVED, joined, string_literal
 from shadercc.package.embedded import CODE_TYPE, Embedder
+from shadercc.package.header_constants import Json, block_name, constants
 from shadercc.package.items import Item
 from shadercc.package.variant_text import variant_text
 from shadercc.passes.packings import round_up
 from shadercc.targets.namer import Namer
 
-_Json = Mapping[str, Any]
 _Fact = TypeVar("_Fact")
 
 _ASSERTION = """
@@ -116,13 +115,13 @@ class _Program:
                     string_literal(variant_text({axis: value}) + ","), "variant", axis, _spelt(value)
                 )
         numbers: dict[tuple[str, ...], list[tuple[Item, int | str]]] = defaultdict(list)
-        blocks: dict[str, list[tuple[Item, _Json]]] = defaultdict(list)
+        blocks: dict[str, list[tuple[Item, Json]]] = defaultdict(list)
         for item, reflection in self._items:
-            for parts, number in _constants(item, reflection):
+            for parts, number in constants(item, reflection):
                 numbers[parts].append((item, number))
             for resource in reflection["resources"]:
                 if resource["block"]:
-                    blocks[_block_name(resource)].append((item, resource))
+                    blocks[block_name(resource)].append((item, resource))
             if record := reflection["shader_record"]:
                 blocks[f"{reflection['stage']}_record"].append(
                     (item, {"block": record, "kind": "shader_record"})
@@ -133,13 +132,13 @@ class _Program:
         for name in sorted(blocks):
             self._block(name, blocks[name])
 
-    def _block(self, name: str, declarations: list[tuple[Item, _Json]]) -> None:
+    def _block(self, name: str, declarations: list[tuple[Item, Json]]) -> None:
         """Stages and variants that declare parts of one block get one struct."""
         layouts: list[list[Member]] = []
         chosen = []
         for item, resource in declarations:
             own = resource["block"]["members"]
-            at = next((at for at, each in enumerate(layouts) if _fit_together(each, own)), len(layouts))
+            at = next((at for at, each in enumerate(layouts) if fit_together(each, own)), len(layouts))
             layouts += [[]] * (at == len(layouts))
             layouts[at] = layouts[at] + [
                 each for each in own if all(each["offset"] != e["offset"] for e in layouts[at])
@@ -171,69 +170,6 @@ class _Program:
 
 def _spelt(value: str) -> str:
     return re.sub(r"^-", "minus_", value)
-
-
-def _resource_name(resource: _Json) -> str:
-    block = (resource["block"] or {}).get("name", "")
-    numbers = "" if resource["set"] is None else f"{resource['set']}_{resource['binding']}"
-    return joined(resource["name"]) or joined(block) or joined(resource["kind"], numbers)
-
-
-def _block_name(resource: _Json) -> str:
-    return joined(resource["block"]["name"]) or _resource_name(resource)
-
-
-def _constants(item: Item, reflection: _Json) -> Iterator[tuple[tuple[str, ...], int | str]]:
-    stage = reflection["stage"]
-    yield (item.target, stage, "entry_point"), string_literal(reflection["entry_point"])
-    for kind, variables in (("attribute", "inputs"), ("output", "outputs")):
-        for variable in (
-            reflection[variables] if stage == ("vertex" if kind == "attribute" else "fragment") else ()
-        ):
-            if variable["location"] is not None:
-                yield (kind, variable["name"] or str(variable["location"])), variable["location"]
-    yield from (
-        (("constant", each["name"] or str(each["id"])), each["id"]) for each in reflection["constants"]
-    )
-    for name, count in (reflection["primitives"] or {}).items():
-        yield from [((stage, name), count)] * isinstance(count, int)
-    largest = {
-        each["kind"].removeprefix("incoming_"): each["size"]
-        for each in sorted(reflection["payloads"], key=itemgetter("size"))
-    }
-    yield from (((stage, kind, "size"), size) for kind, size in largest.items())
-    yield from (
-        ((stage * (stage != "compute"), "workgroup_size", axis), size)
-        for axis, size in zip("xyz", reflection["workgroup_size"] or (), strict=False)
-    )
-    where = (item.target, stage) if reflection["sdl3"] else (item.target,)
-    for resource in reflection["resources"]:
-        name = (*where, _resource_name(resource))
-        for role, slot in (("", resource["reserved"]), ("sampler", resource["reserved_sampler"])):
-            yield from (
-                ((*name, role, each), slot[each])
-                for each in ("set", "binding")
-                if slot and slot[each] is not None
-            )
-        yield from [((*name, "slot"), resource["sdl3_slot"])] if reflection["sdl3"] else ()
-    yield from (((*where, "num", name), count) for name, count in (reflection["sdl3"] or {}).items())
-
-
-def _fit_together(some: Sequence[Member], others: Sequence[Member]) -> bool:
-    """Whether each pair is one member, whatever its name, or two that have nothing in common."""
-
-    def end(member: Member) -> float:
-        return math.inf if is_open(member) else int(member["offset"] + member["size"])
-
-    return all(
-        {**one, "name": ""} == {**other, "name": ""}
-        or (
-            (not one["name"] or one["name"] != other["name"])
-            and (end(one) <= other["offset"] or end(other) <= one["offset"])
-        )
-        for one in some
-        for other in others
-    )
 
 
 def _told_apart(facts: Sequence[tuple[Item, _Fact]]) -> dict[str, _Fact]:

@@ -1,0 +1,56 @@
+"""What a header defines for one translation: each constant's value, and the parts of its name."""
+
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
+from typing import Any
+
+from shadercc.package.c_text import joined, string_literal
+from shadercc.package.items import Item
+
+Json = Mapping[str, Any]
+
+
+def _resource_name(resource: Json) -> str:
+    block = (resource["block"] or {}).get("name", "")
+    numbers = "" if resource["set"] is None else f"{resource['set']}_{resource['binding']}"
+    return joined(resource["name"]) or joined(block) or joined(resource["kind"], numbers)
+
+
+def block_name(resource: Json) -> str:
+    return joined(resource["block"]["name"]) or _resource_name(resource)
+
+
+def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], int | str]]:
+    stage = reflection["stage"]
+    yield (item.target, stage, "entry_point"), string_literal(reflection["entry_point"])
+    for kind, variables in (("attribute", "inputs"), ("output", "outputs")):
+        for variable in (
+            reflection[variables] if stage == ("vertex" if kind == "attribute" else "fragment") else ()
+        ):
+            if variable["location"] is not None:
+                yield (kind, variable["name"] or str(variable["location"])), variable["location"]
+    yield from (
+        (("constant", each["name"] or str(each["id"])), each["id"]) for each in reflection["constants"]
+    )
+    for name, count in (reflection["primitives"] or {}).items():
+        yield from [((stage, name), count)] * isinstance(count, int)
+    largest = {
+        each["kind"].removeprefix("incoming_"): each["size"]
+        for each in sorted(reflection["payloads"], key=itemgetter("size"))
+    }
+    yield from (((stage, kind, "size"), size) for kind, size in largest.items())
+    yield from (
+        ((stage * (stage != "compute"), "workgroup_size", axis), size)
+        for axis, size in zip("xyz", reflection["workgroup_size"] or (), strict=False)
+    )
+    where = (item.target, stage) if reflection["sdl3"] else (item.target,)
+    for resource in reflection["resources"]:
+        name = (*where, _resource_name(resource))
+        for role, slot in (("", resource["reserved"]), ("sampler", resource["reserved_sampler"])):
+            yield from (
+                ((*name, role, each), slot[each])
+                for each in ("set", "binding")
+                if slot and slot[each] is not None
+            )
+        yield from [((*name, "slot"), resource["sdl3_slot"])] if reflection["sdl3"] else ()
+    yield from (((*where, "num", name), count) for name, count in (reflection["sdl3"] or {}).items())
