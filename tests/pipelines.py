@@ -21,7 +21,8 @@ import pytest
 import vulkan as vk
 
 from shadercc.verify.formats import named_format
-from shadercc.verify.runners.vulkan.device import ADDRESSED, GENERAL, Device, Run, vulkan_format
+from shadercc.verify.runners.vulkan.device import Device
+from shadercc.verify.runners.vulkan.run import ADDRESSED, GENERAL, Run, vulkan_format
 
 RESULTS, NUMBERS, SCENE, ADDRESSES, BUFFERS, TEXTURES = range(6)
 SIZE, LAYERS, WORDS, STENCIL = 32, 2, 8192, 5

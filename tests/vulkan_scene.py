@@ -7,7 +7,8 @@ import numpy as np
 import vulkan as vk
 
 from shadercc.verify.formats import DEPTH, Format, named_format
-from shadercc.verify.runners.vulkan.device import GENERAL, Device, Run, vulkan_format
+from shadercc.verify.runners.vulkan.device import Device
+from shadercc.verify.runners.vulkan.run import GENERAL, Run, vulkan_format
 
 _FORMATS = {
     "rgba8unorm": named_format("Rgba8"),

@@ -9,8 +9,9 @@ from shadercc.api import translate
 from shadercc.verify.companions import recorder
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.vulkan.descriptors import Descriptors
-from shadercc.verify.runners.vulkan.device import Device, Run
+from shadercc.verify.runners.vulkan.device import Device
 from shadercc.verify.runners.vulkan.drawing import Drawing
+from shadercc.verify.runners.vulkan.run import Run
 from shadercc.verify.scenario import VERTEX_COUNT, Observed, Program, Scenario, captured, rows, split_record
 
 

@@ -11,7 +11,7 @@ from shadercc.api import translate
 from shadercc.reflect.model import ImageInfo, Resource, Slot
 from shadercc.verify.companions import sample_writer
 from shadercc.verify.failures import CannotRun
-from shadercc.verify.runners.vulkan.device import GENERAL, Buffer, Image, Run, vulkan_format
+from shadercc.verify.runners.vulkan.run import GENERAL, Buffer, Image, Run, vulkan_format
 from shadercc.verify.scenario import PUSH_CONSTANTS, Array, Key, Scenario, Texture, descriptors
 
 _DESCRIPTOR_TYPES = {

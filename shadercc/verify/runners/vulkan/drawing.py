@@ -9,7 +9,7 @@ import vulkan as vk
 from shadercc.targets.options import GlslOptions, Options, TextOptions
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import DEPTH
-from shadercc.verify.runners.vulkan.device import GENERAL, Image, Run, vulkan_format
+from shadercc.verify.runners.vulkan.run import GENERAL, Image, Run, vulkan_format
 from shadercc.verify.scenario import (
     CLEAR_COLOUR,
     CLEAR_DEPTH,
