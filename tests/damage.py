@@ -1,6 +1,7 @@
 """What must hold for any bytes. The property tests and the fuzzers in tests/fuzz share it."""
 
 import re
+import sys
 from pathlib import Path
 
 from packs import FOLDER, every_variant, item, packed, with_checksum
@@ -14,7 +15,8 @@ from shadercc.spirv.binary import write_binary
 from shadercc.spirv.disassembler import disassemble
 from shadercc.spirv.includes import Includes
 
-_EXAMPLES = Path(__file__).parent.parent / "examples/assembly"
+_ROOT = Path(__file__).parent.parent
+_EXAMPLES = _ROOT / "examples/assembly"
 _INCLUDED = {each.name: each.read_bytes() for each in _EXAMPLES.glob("include/*")}
 _INCLUDES = Includes(read=lambda path: _INCLUDED.get(path.rpartition("/")[2]))
 _RARER_FORMS = rb"""Prose
@@ -91,6 +93,15 @@ def reworded(data, random):
         case _:
             lines.insert(random.randrange(len(lines) + 1), [_instruction(ids, random)])
     return "\n".join(map(" ".join, lines)).encode("latin-1")
+
+
+def fuzzer_arguments(name, samples):
+    """The corpus, and any input that fails, are kept in build/fuzz."""
+    corpus = _ROOT / "build/fuzz" / name
+    corpus.mkdir(parents=True, exist_ok=True)
+    for index, sample in enumerate(samples):
+        (corpus / f"sample{index}").write_bytes(sample)
+    return [sys.argv[0], "-timeout=10", f"-artifact_prefix={corpus}-", *sys.argv[1:], str(corpus)]
 
 
 def assembly_samples():

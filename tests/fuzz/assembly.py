@@ -1,8 +1,7 @@
-"""Fuzzes the assembler: python tests/fuzz/assembly.py -max_total_time=600 [CORPUS_FOLDER]"""
+"""Fuzzes the assembler: python tests/fuzz/assembly.py -max_total_time=600"""
 
 import difflib
 import sys
-import tempfile
 from pathlib import Path
 from random import Random
 
@@ -10,7 +9,7 @@ import atheris
 
 sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])  # the tests and the package, for this folder
 with atheris.instrument_imports(include=["shadercc"]):
-    from damage import assembly_samples, check_assembly, reworded
+    from damage import assembly_samples, check_assembly, fuzzer_arguments, reworded
 
 
 def mutate(data, longest, seed):
@@ -21,9 +20,5 @@ def mutate(data, longest, seed):
 if __name__ == "__main__":
     # Looking for the nearest spelling would take nearly all of the time.
     difflib.get_close_matches = lambda word, valid, n, cutoff: list(valid)[:n]
-    with tempfile.TemporaryDirectory() as folder:
-        for index, sample in enumerate(assembly_samples()):
-            Path(folder, str(index)).write_bytes(sample)
-        arguments = [sys.argv[0], "-timeout=10", *sys.argv[1:], folder]
-        atheris.Setup(arguments, check_assembly, custom_mutator=mutate)
-        atheris.Fuzz()
+    atheris.Setup(fuzzer_arguments("assembly", assembly_samples()), check_assembly, custom_mutator=mutate)
+    atheris.Fuzz()
