@@ -9,6 +9,6 @@ MAX_INCLUDE_NAME = 1024  # characters, which is also glslang's limit
 MAX_INCLUDES = 10_000
 MAX_INCLUDED_SIZE = 32 * MIB
 MAX_MACRO_INCLUDES = 100  # with libshaderc, where each `#include MACRO` costs another run
-# GLSL or HLSL once preprocessed, without white space. glslang needs up to 500 bytes for each of these.
+# GLSL or HLSL once preprocessed, without white space. glslang may need 600 bytes for each of these.
 MAX_CODE_SIZE = 2 * MIB
 MAX_SCANNED_PATHS = 50_000  # where the scanner looks for one source's includes, under all defines
