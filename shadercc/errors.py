@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 ERROR_FORMATS = ("gcc", "msvc")
 _MOST_TO_LIST = 16
+_LONGEST_TO_COMPARE, _MOST_TO_COMPARE = 80, 5000  # a file may decide how long and how many the names are
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,11 +87,14 @@ class MissingToolError(OptionError):
 def suggestion(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
     """The end of a message that names the nearest valid spelling, or nothing if none is near.
 
-    With a cutoff of 0 there is always an answer: a few names are listed, rather than a far one guessed.
+    With a cutoff of 0 even a far one is named, unless there are few enough to list.
     """
     from difflib import get_close_matches
 
-    by_lower_case, word = {name.lower(): name for name in valid}, wrong.lower()
+    if len(wrong) > _LONGEST_TO_COMPARE:
+        return ""
+    names = islice((each for each in valid if len(each) <= _LONGEST_TO_COMPARE), _MOST_TO_COMPARE)
+    by_lower_case, word = {name.lower(): name for name in names}, wrong.lower()
     if not cutoff and 1 < len(by_lower_case) <= _MOST_TO_LIST and not get_close_matches(word, by_lower_case):
         return f"; choose from {', '.join(by_lower_case.values())}"
     nearest = get_close_matches(word, by_lower_case, n=1, cutoff=cutoff)

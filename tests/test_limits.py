@@ -12,7 +12,7 @@ import pytest
 from shaders import on_compute_targets, run_ints
 
 import shadercc
-from shadercc.spirv import limits
+from shadercc.spirv import file_limits, limits
 
 TARGETS = ("essl310", "hlsl50", "msl30", "wgsl")
 
@@ -107,5 +107,6 @@ def test_the_same_shapes_compute_the_right_value(gl, target, text, given, wanted
 
 def test_the_page_has_every_limit():
     page = (Path(__file__).parent.parent / "docs/limits.md").read_text(encoding="utf-8")
-    numbers = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
+    values = {name: value for name, value in (vars(limits) | vars(file_limits)).items() if "MAX_" in name}
+    numbers = [value >> 20 if name.endswith("_SIZE") else value for name, value in values.items()]
     assert [each for each in numbers if f"| {each:,} |" not in page] == []

@@ -168,6 +168,16 @@ def test_extract_keeps_every_shader_and_stays_in_its_folder(project, tmp_path):
     assert "spirv/_NUL.x/vertex.spv" in written
 
 
+@pytest.mark.parametrize(
+    "odd", [{"inputs": [1, [2]]}, {"slots": 3, 'a"b': 1}, {"resources": [{"block": "x"}]}]
+)
+def test_extract_keeps_any_json_as_a_reflection(project, odd):
+    reflection = {"stage": "vertex", **odd}
+    Path("a.pack").write_bytes(packed([item("a")._replace(reflection=json.dumps(reflection).encode())]))
+    assert main(["pack", "extract", "a.pack", "-o", "loose"]) == 0
+    assert [json.loads(each.read_text()) for each in Path("loose").rglob("*.json")] == [reflection]
+
+
 def test_extract_follows_no_link_out_of_its_folder(project, capsys):
     Path("a.pack").write_bytes(packed([item("a")]))
     Path("loose").mkdir()

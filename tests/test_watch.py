@@ -189,6 +189,14 @@ def test_errors_and_warnings_are_data_and_leave_the_last_good_outputs(project):
         assert "GL_none" in event["warnings"][0]["message"]
 
 
+def test_an_include_that_grows_past_the_limit_is_an_error_to_survive(project):
+    with watching(project) as watch:
+        save(project, "include/inner.h", " " * (17 << 20))
+        assert "larger than 16 MiB" in watch.event()["errors"][0]["message"]
+        save(project, "include/inner.h", "#define N 13")
+        assert watch.until(13)["failing"] == []
+
+
 def test_an_output_that_cannot_be_written_is_an_error_to_survive(project):
     with watching(project) as watch:
         shutil.rmtree("out/mobile")

@@ -10,6 +10,7 @@ from shadercc.spirv.disassembler import disassemble
 from shadercc.spirv.includes import Includes, clean_path
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
+from shadercc.spirv.source_files import read_file, read_stream
 
 
 def add_commands(commands: Commands) -> None:
@@ -27,9 +28,10 @@ def add_commands(commands: Commands) -> None:
 def _read(arguments: argparse.Namespace) -> SpirvModule:
     includes = Includes([clean_path(each) for each in arguments.include_path])
     if str(arguments.file) == "-":
-        module = read_module(sys.stdin.buffer.read(), "<stdin>", includes)
+        module = read_module(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", includes)
     else:
-        module = read_module(arguments.file.read_bytes(), clean_path(arguments.file), includes)
+        name = clean_path(arguments.file)
+        module = read_module(read_file(arguments.file, name), name, includes)
     for cause, place in module.warnings:
         print(place.describe("warning", cause), file=sys.stderr)
     return module

@@ -46,6 +46,8 @@ def _on_disk(path: str) -> _Content:
         return None
     except OSError as error:
         return error.strerror or str(error)
+    except ShaderError as error:
+        return error.cause
 
 
 class WatchedWorkspace(Workspace):

@@ -4,7 +4,6 @@
 """
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 _SPREAD = frozenset(
@@ -21,26 +20,31 @@ _in_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
 
 
 def json_text(record: object, **first: object) -> str:
-    lines = (f'  "{name}": {_value(name, value, "  ")}' for name, value in (first | _fields(record)).items())
+    lines = (
+        f"  {_in_one_line(name)}: {_value(name, value, '  ')}"
+        for name, value in (first | _fields(record)).items()
+    )
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _value(name: str, value: Any, indent: str) -> str:
     if name in ("block", "shader_record") and value:
-        return _record(_fields(value), indent)
-    if name in _SPREAD and value:
+        return _record(value, indent)
+    if name in _SPREAD and value and isinstance(value, tuple | list):
         inner = f"{indent}  "
-        lines = ",\n".join([inner + _record(_fields(each), inner) for each in value])
+        lines = ",\n".join([inner + _record(each, inner) for each in value])
         return f"[\n{lines}\n{indent}]"
     return _in_one_line(value)
 
 
-def _record(fields: Mapping[str, Any], indent: str) -> str:
-    """What takes several lines comes last."""
+def _record(record: object, indent: str) -> str:
+    """What takes several lines comes last. A pack from elsewhere may have anything in place of a record."""
+    if record is None or isinstance(record, (str, int, float, list)):
+        return _in_one_line(record)
+    fields = _fields(record)
     long = [name for name in ("block", "members", "slots") if fields.get(name)]
     if not long:
         return _in_one_line(fields)
     short = _in_one_line({name: value for name, value in fields.items() if name not in long})
-    return (
-        ", ".join([short[:-1], *(f'"{name}": {_value(name, fields[name], indent)}' for name in long)]) + "}"
-    )
+    rest = [f'"{name}": {_value(name, fields[name], indent)}' for name in long]
+    return "{" + ", ".join(filter(None, [short[1:-1], *rest])) + "}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from shadercc.errors import Place, ShaderError
+from shadercc.errors import Place, ShaderError, suggestion
 from shadercc.spirv import grammar
 from shadercc.spirv.binary import NEWEST_VERSION
 from shadercc.spirv.includes import BESIDE, Includes
@@ -15,7 +15,7 @@ from shadercc.spirv.operands import ID_KINDS, Context, Expected, describe
 from shadercc.spirv.parser import MAX_WORDS, TOO_LONG, Statement, parse
 from shadercc.spirv.passages import Passage, passages
 from shadercc.spirv.source_files import shortened
-from shadercc.spirv.text import Text, hint
+from shadercc.spirv.text import Text
 from shadercc.spirv.versions import lowest_version
 
 _AFTER_NAME = re.compile(r"[\s;=]")
@@ -58,7 +58,9 @@ class _Assembler:
             if number not in self._definitions:
                 source, position = self._first_mentions[number - 1]
                 defined = (other for other, each in self.ids.items() if each in self._definitions)
-                raise source.error(position, f"{shortened(name)} is never defined{hint(name, defined, 0.75)}")
+                raise source.error(
+                    position, f"{shortened(name)} is never defined{suggestion(name, defined, 0.75)}"
+                )
 
     def _read_version(self, source: Text) -> None:
         if comment := source.version_comment():
@@ -71,7 +73,7 @@ class _Assembler:
         result, opcode, tokens = statement
         entry = grammar.CORE.by_name.get(opcode.value)
         if entry is None:
-            nearest = hint(opcode.value, grammar.CORE.by_name, cutoff=0)
+            nearest = suggestion(opcode.value, grammar.CORE.by_name, cutoff=0)
             raise source.error(opcode.lexpos, f"unknown opcode '{shortened(opcode.value)}'{nearest}")
         words: list[int] = []
         instruction = Instruction(entry, 0, 0, words, source, (result or opcode).lexpos)
@@ -142,7 +144,7 @@ class _Assembler:
             must_be_known = instruction.name == "OpExtInstImport" and not text.startswith("NonSemantic.")
             if must_be_known and not grammar.extended_set(text).by_name:
                 cause = f"unknown extended instruction set '{shortened(text)}'"
-                raise source.error(token.lexpos, cause + hint(text, grammar.extended_set_names()))
+                raise source.error(token.lexpos, cause + suggestion(text, grammar.extended_set_names()))
             return encode_string(text)
         if number := self._context.number_format(kind, instruction):
             return split_words(_parse_number(source, token, number), number)
@@ -161,7 +163,7 @@ def _look_up(source: Text, token: Token, kind: str, table: grammar.Table) -> lis
         entry = table.by_name.get(prefix + name)
         if entry is None:
             valid = (each.removeprefix(prefix) for each in table.by_name)
-            nearest = _opcode_hint(source, token) or hint(name, valid, cutoff=0)
+            nearest = _opcode_hint(source, token) or suggestion(name, valid, cutoff=0)
             position = token.lexpos + token.value.index(name)
             raise source.error(position, f"'{shortened(name)}' is not {describe(kind)}{nearest}")
         entries.add(entry)
@@ -185,4 +187,4 @@ def _misplaced(source: Text, token: Token, cause: str) -> ShaderError:
 def _opcode_hint(source: Text, token: Token) -> str:
     """A word that begins a line is more likely a mangled opcode than an operand of the line above."""
     begins_line = token.type == "WORD" and not source.line_around(token.lexpos)[0].strip()
-    return hint(token.value, grammar.CORE.by_name, cutoff=0.75) if begins_line else ""
+    return suggestion(token.value, grammar.CORE.by_name, cutoff=0.75) if begins_line else ""

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ply import yacc
 
+from shadercc.errors import suggestion
 from shadercc.spirv.grammar import CORE
 from shadercc.spirv.lexer import Lexer, Token
 from shadercc.spirv.source_files import shortened
-from shadercc.spirv.text import hint
 
 MAX_WORDS = 0xFFFF
 TOO_LONG = f"an instruction cannot be longer than {MAX_WORDS} words"
@@ -86,5 +86,5 @@ def parse(lexer: Lexer, take: Callable[[Statement], None]) -> None:
         position = token.lexpos if token else len(source.text[:end].rstrip())
         found = "the end of the file" if end == len(source.text) else "an #include"
         if token:
-            found = f"'{shortened(token.value)}'{hint(token.value, CORE.by_name)}"
+            found = f"'{shortened(token.value)}'{suggestion(token.value, CORE.by_name)}"
         raise source.error(position, f"expected a SPIR-V opcode, found {found}") from None

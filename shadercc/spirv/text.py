@@ -1,10 +1,9 @@
 """An assembly file's text, cleared of what editors and web pages add."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 
-from shadercc.errors import Place, ShaderError, suggestion
+from shadercc.errors import Place, ShaderError
 from shadercc.spirv.source_files import as_saved, excerpt
 
 _HEADER = re.compile(r"^[^\S\n]*; SPIR-V[^\S\n]*$", re.MULTILINE)
@@ -14,8 +13,6 @@ _COMMENTS = re.compile(r"(?:[\s|]+|;[^\n]*)*+")
 _VERSION = re.compile(r"^[^\S\n]*;[^\S\n]*Version:[^\S\n]*(\d{1,3})\.(\d{1,3})[^\S\n]*$", re.MULTILINE)
 # Comments and strings are matched too, so that an #include inside one is passed over.
 _INCLUDE = re.compile(r';[^\n]*|"(?:[^"\\]+|\\.)*+"?|#(?<![^\s"]#)[ \t]*include\s*("[^"\n]*")', re.DOTALL)
-_LONGEST_TO_COMPARE = 80
-_MOST_TO_COMPARE = 5000
 
 
 class Text:
@@ -52,11 +49,3 @@ class Text:
 
     def error(self, position: int, cause: str) -> ShaderError:
         return ShaderError(cause, self.place(position))
-
-
-def hint(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
-    """A suggestion, within bounds: a file decides how long and how many the words are."""
-    if len(wrong) > _LONGEST_TO_COMPARE:
-        return ""
-    short = (each for each in valid if len(each) <= _LONGEST_TO_COMPARE)
-    return suggestion(wrong, islice(short, _MOST_TO_COMPARE), cutoff)

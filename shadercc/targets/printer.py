@@ -17,6 +17,11 @@ _LONGEST_PARAMETER_LIST = 80
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
+def instance_name(block: str) -> str:
+    """For a block that has none. Its suffix keeps it off the names by which OpenGL links stages."""
+    return block and f"{_WORD_START.sub('_', block).lower()}_block"
+
+
 class Printer(StatementPrinter):
     def file(self, header: list[str]) -> str:
         """All that was printed, with no two blank lines together."""
@@ -52,10 +57,8 @@ class Printer(StatementPrinter):
         varying, resource, name = variable.varying, variable.resource, variable.name.removeprefix("gl_")
         if resource and variable.storage is not Storage.PUSH_CONSTANTS and not resource.was_pushed:
             fallback = f"{variable.supplies or variable.storage}_{resource.set}_{resource.binding}"
-            block = innermost(resource.type)
-            if not (name or variable.supplies) and isinstance(block, Struct) and block.name:
-                # The suffix keeps it off the names of varyings and structs, by which OpenGL links stages.
-                name = f"{_WORD_START.sub('_', block.name).lower()}_block"
+            if not variable.supplies and isinstance(block := innermost(resource.type), Struct):
+                name = name or instance_name(block.name)
         elif varying.location is not None:
             fallback = f"location_{varying.location}"
         else:

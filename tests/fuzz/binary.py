@@ -1,15 +1,14 @@
 """Fuzzes the binary reader: python tests/fuzz/binary.py -max_total_time=600"""
 
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import atheris
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
+sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])
 with atheris.instrument_imports(include=["shadercc.spirv"]):
+    from damage import fuzzer_arguments
     from mutations import own_modules
 
     from shadercc import ShaderError
@@ -26,8 +25,6 @@ def read(data):
             disassemble(module)
 
 
-with tempfile.TemporaryDirectory() as corpus:
-    for number, binary in enumerate(own_modules()):
-        Path(corpus, str(number)).write_bytes(binary)
-    atheris.Setup([*sys.argv, "-timeout=30", "-max_len=8192", corpus], read)
+if __name__ == "__main__":
+    atheris.Setup(fuzzer_arguments("binary", own_modules()), read)
     atheris.Fuzz()

@@ -2,14 +2,13 @@
 
 import random
 import sys
-import tempfile
 from pathlib import Path
 
 import atheris
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
+sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])
 with atheris.instrument_imports(include=["shadercc.lift"]):
+    from damage import fuzzer_arguments
     from mutations import TARGETS, mutated, own_modules, translations
 
     from shadercc import ShaderError
@@ -27,8 +26,8 @@ def mutate(data, most_bytes, seed):
         return random.Random(seed).choice(own_modules())[:most_bytes]
 
 
-with tempfile.TemporaryDirectory() as corpus:
-    for number, binary in enumerate(own_modules()):
-        Path(corpus, str(number)).write_bytes(binary)
-    atheris.Setup([*sys.argv, "-timeout=60", "-max_len=16384", corpus], translate, custom_mutator=mutate)
+if __name__ == "__main__":
+    atheris.Setup(
+        [*fuzzer_arguments("lift", own_modules()), "-max_len=16384"], translate, custom_mutator=mutate
+    )
     atheris.Fuzz()

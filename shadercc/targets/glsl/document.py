@@ -9,6 +9,7 @@ from shadercc.targets.glsl.builtins import builtin_of
 from shadercc.targets.glsl.interface import InterfacePrinter, layout
 from shadercc.targets.glsl.stage_layout import stage_layout
 from shadercc.targets.glsl.types import ES_FORMATS, format_name
+from shadercc.targets.printer import instance_name
 from shadercc.targets.slots import is_used_both_ways
 
 _MEMORY_QUALIFIERS = ("coherent", "volatile", "restrict", "readonly", "writeonly")
@@ -90,6 +91,7 @@ class Document(InterfacePrinter):
             self.namer.name_global(
                 (variable, "block"), self.wish(block.name and block.name + suffix), fallback
             )
+            wish = wish or ("" if is_pushed else self.wish(instance_name(block.name and block.name + suffix)))
         self.namer.name_global(variable, wish, stem if resource else "g")
 
     # Constants
