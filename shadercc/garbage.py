@@ -6,7 +6,13 @@ from contextlib import contextmanager
 
 
 def collect_garbage_rarely() -> None:
+    """For a process whose objects live long, or that soon ends."""
     gc.set_threshold(100_000, 20, 20)
+
+
+def collect_garbage_young() -> None:
+    """For a worker. A job's garbage costs a quarter as much while it is still in the processor's cache."""
+    gc.set_threshold(3000, 50, 50)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from shadercc.errors import Place, ShaderError
-from shadercc.garbage import collect_garbage_rarely
+from shadercc.garbage import collect_garbage_young
 
 
 def _listen(questions: BinaryIO, inbox: SimpleQueue[Any]) -> None:
@@ -23,7 +23,7 @@ def _listen(questions: BinaryIO, inbox: SimpleQueue[Any]) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_garbage_rarely()
+    collect_garbage_young()
     from shadercc.build import jobs
 
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

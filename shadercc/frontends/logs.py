@@ -82,6 +82,8 @@ def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled
         return Compiled(binary, tuple(each._replace(severity="warning") for each in messages))
     # glslang only warns of an entry point that is missing from HLSL, and then fails.
     errors = [each for each in messages if each.severity == "error"] or messages[-1:]
+    missing = [at for at, each in enumerate(errors) if each.cause.startswith("cannot find '")]
+    errors = errors[: missing[0] + 1] if missing else errors  # the rest follows from the lack of that include
     if not errors:
         cause = shortened(log.strip(), _LONGEST_LINE)
         raise ShaderError(cause or "the compiler failed, and gave no reason", Place(file))

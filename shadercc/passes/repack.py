@@ -8,6 +8,7 @@ What fits already stays as it is. Nothing here changes code: it gives storage ty
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from shadercc.ir.builder import Builder
@@ -78,6 +79,7 @@ class _NoFit(Exception):
     pass
 
 
+@lru_cache(32)  # targets often share a packing
 def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked | None:
     """With `explicit_offsets`, members that the rules might put elsewhere have one; no others do."""
     try:

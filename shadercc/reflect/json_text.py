@@ -4,6 +4,8 @@
 """
 
 import json
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import Any
 
 _SPREAD = frozenset(
@@ -29,7 +31,7 @@ def json_text(record: object, **first: object) -> str:
 
 def _value(name: str, value: Any, indent: str) -> str:
     if name in ("block", "shader_record") and value:
-        return _record(value, indent)
+        return _block(value, indent) if isinstance(value, Hashable) else _record(value, indent)
     if name in _SPREAD and value and isinstance(value, tuple | list):
         inner = f"{indent}  "
         lines = ",\n".join([inner + _record(each, inner) for each in value])
@@ -48,3 +50,6 @@ def _record(record: object, indent: str) -> str:
     short = _in_one_line({name: value for name, value in fields.items() if name not in long})
     rest = [f'"{name}": {_value(name, fields[name], indent)}' for name in long]
     return "{" + ", ".join(filter(None, [short[1:-1], *rest])) + "}"
+
+
+_block = lru_cache(256, typed=True)(_record)  # the same in every target, and in many shaders

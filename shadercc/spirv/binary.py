@@ -14,7 +14,13 @@ from shadercc.spirv.operands import ID_KINDS, Context
 NEWEST_VERSION = 6
 _HEADER_WORDS = 5
 # Common instructions that fit the grammar, or not, by the words after their first few alone.
-_FREE_WORDS = {"OpName": 1, "OpDecorate": 1, "OpMemberDecorate": 2, "OpVariable": 0}
+_FREE_WORDS = {
+    **dict.fromkeys(("OpName", "OpDecorate", "OpExecutionMode", "OpTypeImage"), 1),
+    **dict.fromkeys(("OpMemberName", "OpMemberDecorate", "OpLoopMerge"), 2),
+    **dict.fromkeys(("OpVariable", "OpTypePointer", "OpFunction", "OpSelectionMerge", "OpCapability"), 0),
+}
+_MOST_REMEMBERED = 20_000
+_fitting: set[object] = set()  # such words that were seen to fit, in any module
 
 
 class _Binary:
@@ -52,7 +58,6 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
     if (bound := words[3]) > MAX_ID_BOUND:
         raise ShaderError(f"the bound on ids is {bound:,}, and the limit is {MAX_ID_BOUND:,}", Place(file))
     source, context, at = _Binary(file), Context(), _HEADER_WORDS
-    fitting: set[object] = set()
     while at < len(words):
         instruction = _read_instruction(words, at, source)
         source.instructions.append(instruction)
@@ -60,9 +65,10 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
             raise instruction.error(f"the id {instruction.id} is not above 0 and below the bound, {bound}")
         if len(instruction.words) not in _plain_lengths(instruction.entry):
             rest = instruction.entry, instruction.words[_FREE_WORDS.get(instruction.name, 0) :]
-            if rest not in fitting:
+            if rest not in _fitting:
                 context.decode(instruction)
-                fitting.update([rest] if instruction.name in _FREE_WORDS else ())
+                if instruction.name in _FREE_WORDS and len(rest[1]) < 16 and len(_fitting) < _MOST_REMEMBERED:
+                    _fitting.add(rest)
         context.record(instruction)
         at += words[at] >> 16
     return SpirvModule(file, minor, words[2], bound, source.instructions)
