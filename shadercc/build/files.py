@@ -11,7 +11,11 @@ from contextlib import suppress
 def unfinished(path: str) -> str:
     """Always the same name, so that the next build finds what a killed one left."""
     folder, name = os.path.split(path)
-    return os.path.join(folder, f".{name}.tmp")
+    return os.path.join(folder, unfinished_name(name))
+
+
+def unfinished_name(name: str) -> str:
+    return f".{name}.tmp"
 
 
 def write_if_changed(path: str | os.PathLike[str], content: bytes) -> bool:
@@ -29,12 +33,13 @@ def write_if_changed(path: str | os.PathLike[str], content: bytes) -> bool:
         with open(path, "rb") as file:
             if status.st_size == len(content) and file.read() == content:
                 return False
+    draft = unfinished(path)
     try:
-        _write(unfinished(path), content)
-        os.replace(unfinished(path), path)
+        _write(draft, content)
+        os.replace(draft, path)
     except BaseException as error:
         with suppress(OSError):
-            os.unlink(unfinished(path))
+            os.unlink(draft)
         if isinstance(error, OSError):  # the user knows nothing of the unfinished file
             error.filename, error.filename2 = path, None
         raise

@@ -1,6 +1,6 @@
 """One walk that replaces nodes by rule. Most passes are a table of such rules."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from shadercc.ir.builder import Builder
@@ -23,19 +23,15 @@ def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = N
 
     With `users_of`, rules see only the nodes that use one of those, a place in one, or a replaced value.
     """
-    rules: dict[Op, list[Rule]] = {}
-    for table in tables:
-        for op, rule in table.items():
-            rules.setdefault(op, []).append(rule)
-    if not shader.ops.isdisjoint(rules):
-        rewriter = _Rewriter(shader, rules)
+    if not all(map(shader.ops.isdisjoint, tables)):
+        rewriter = _Rewriter(shader, tables)
         rewriter.followed = None if users_of is None else set(users_of)
         for block in shader.blocks():
             rewriter.rewrite(block)
 
 
 def rewrite_block(shader: Shader, block: Block, rules: Rules, intrinsics_too: bool = False) -> None:
-    _Rewriter(shader, {op: [rule] for op, rule in rules.items()}, intrinsics_too).rewrite(block)
+    _Rewriter(shader, [rules], intrinsics_too).rewrite(block)
 
 
 @contextmanager
@@ -57,23 +53,24 @@ def at_end(shader: Shader, finish: Callable[[Builder], object]) -> None:
 
 
 class _Rewriter(Builder):
-    def __init__(self, shader: Shader, rules: dict[Op, list[Rule]], intrinsics_too: bool = False) -> None:
+    def __init__(self, shader: Shader, tables: Sequence[Rules], intrinsics_too: bool = False) -> None:
         super().__init__(shader, [])
-        self._rules = rules
+        self._tables = tables
+        self._ops: set[Op] = set().union(*tables)
         self._intrinsics_too = intrinsics_too
         self._replaced: dict[Value, Value] = {}
         self.followed: set[Value] | None = None
 
     def rewrite(self, block: Block) -> None:
-        nodes, replaced, rules, followed = block[:], self._replaced, self._rules, self.followed
+        nodes, replaced, ops, followed = block[:], self._replaced, self._ops, self.followed
         block.clear()
         self.block = block
         is_untouched = (replaced.keys() if followed is None else followed).isdisjoint
         for node in nodes:
             if is_untouched(node.args):
-                is_seen = followed is None and node.op in rules
+                is_seen = followed is None and node.op in ops
             else:
-                node.args, is_seen = [replaced.get(arg, arg) for arg in node.args], node.op in rules
+                node.args, is_seen = [replaced.get(arg, arg) for arg in node.args], node.op in ops
             if type(node) is not Node and isinstance(node, Construct):
                 for inner in node.blocks:
                     self.rewrite(inner)
@@ -91,8 +88,9 @@ class _Rewriter(Builder):
                     result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
 
     def add(self, node: Node) -> Value:
-        if self._intrinsics_too or not isinstance(node, Intrinsic):
-            for rule in self._rules.get(node.op, ()):
-                if (result := rule(self, node)) is not None:
+        op = node.op
+        if op in self._ops and (self._intrinsics_too or not isinstance(node, Intrinsic)):
+            for table in self._tables:
+                if op in table and (result := table[op](self, node)) is not None:
                     return result
         return self.keep(node)

@@ -16,9 +16,10 @@ from SCons.Executor import Executor
 from SCons.Node.FS import File
 from SCons.Util import hash_collect
 
-from shadercc.build.files import unfinished
+from shadercc.build.files import unfinished, unfinished_name
 
 _NONE: Any = frozenset()
+_INCOMPLETE = "incomplete"
 
 
 class _Output(File):  # type: ignore[misc]  # SCons has no type stubs
@@ -30,7 +31,7 @@ class _Output(File):  # type: ignore[misc]  # SCons has no type stubs
 
     def has_unfinished(self) -> bool:
         """SCons has listed the folder already."""
-        return bool(self.dir.entry_exists_on_disk(unfinished(self.name))) and os.path.lexists(
+        return bool(self.dir.entry_exists_on_disk(unfinished_name(self.name))) and os.path.lexists(
             unfinished(self.get_abspath())
         )
 
@@ -58,7 +59,7 @@ class _Recorded(_Output):
         if not super().is_up_to_date():
             return False
         then, now = self.rfile().get_stored_info().binfo.bact or "", self.get_binfo().bact
-        return bool(then.rpartition(" ")[2] == now.rpartition(" ")[2])
+        return bool(then.rpartition(" ")[2] == now.rpartition(" ")[2] != _INCOMPLETE)
 
     def built(self) -> None:
         for each in getattr(self.attributes, "recorded_files", ()):
@@ -82,9 +83,9 @@ def _digest(nodes: list[Any]) -> str:
     for node in nodes:
         content = _content(node.get_abspath())
         content = _content(node.rfile().get_abspath()) if content is None else content
-        digest.update(
-            b"?" if content is None or node.has_unfinished() else b"%d:%s" % (len(content), content)
-        )
+        if content is None or node.has_unfinished():
+            return _INCOMPLETE
+        digest.update(b"%d:%s" % (len(content), content))
     return digest.hexdigest()
 
 
