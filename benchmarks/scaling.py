@@ -43,7 +43,7 @@ def scale_module(instructions: int, repeats: int) -> None:
         sizes = [count_instructions(binary) for binary in binaries]
         for target in TARGETS:
             _translation_seconds(binaries[0], target)  # pays for the imports
-            times = [[_translation_seconds(each, target) for each in binaries] for _ in range(repeats)]
+            times = [_pair_of_times(binaries, target) for _ in range(repeats)]
             growth = _growth(*map(median, zip(*times, strict=True)))
             rows.append([f"{shape}, {target}", f"{sizes[0]:,}", f"{sizes[1]:,}", *growth])
     print_table(
@@ -52,6 +52,13 @@ def scale_module(instructions: int, repeats: int) -> None:
         ["Shape and target", "Instructions", "Ten times", "Smaller, s", "Larger, s", "Ratio"],
         rows,
     )
+
+
+def _pair_of_times(binaries: list[bytes], target: str) -> tuple[float, float]:
+    """The smaller runs five times on each side of the larger, so that a change of pace hits both."""
+    smaller, larger = binaries
+    times = [_translation_seconds(each, target) for each in (*[smaller] * 5, larger, *[smaller] * 5)]
+    return (sum(times) - times[5]) / 10, times[5]
 
 
 def _compile(source: str) -> bytes:
