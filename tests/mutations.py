@@ -120,7 +120,7 @@ def _rearrange(chance, items, anything):
 def mutated(binary, chance):
     """Changes a few of a module's instructions or words, or of the lines or tokens of its assembly."""
     module, roll, times = read_module(binary, "seed"), chance.random(), range(chance.choice((1, 1, 1, 2, 3)))
-    if roll < 0.75:
+    if roll < 0.75 and len(module.instructions) > 9:
         instructions = module.instructions[:]
         for _ in times:
             try:

@@ -106,6 +106,7 @@ CASES = {
     "lacks an Offset": buffer_of("%int", ""),
     "is not aligned to the size of int": buffer_of("%int", "OpMemberDecorate %More 0 Offset 2"),
     "is a boolean, which has no layout": buffer_of("%bool", "OpMemberDecorate %More 0 Offset 0"),
+    "the type variable pointer is not translated": with_input("%ptr_local", "OpDecorate %in Location 0"),
     "has neither a Location nor a BuiltIn": with_input("%float", ""),
     "reaches past location 4095": with_input("%float", "OpDecorate %in Location 4000000000"),
     "has the built-in WorkgroupId with a wrong type": with_input("%v2", "OpDecorate %in BuiltIn WorkgroupId"),

@@ -1,7 +1,7 @@
 """What a global variable of each storage may hold, and which stages have which storages and operations."""
 
 from shadercc.errors import ShaderError
-from shadercc.ir.nodes import place_of
+from shadercc.ir.nodes import place_of, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import RAY_STAGES, WORKGROUP_STAGES, Shader, Stage
 from shadercc.ir.types import (
@@ -25,6 +25,7 @@ from shadercc.lift.patterns import fit
 from shadercc.lift.signatures import BUILTIN_TYPES
 from shadercc.lift.varyings import is_by_vertex
 from shadercc.spirv.limits import MAX_LOCATIONS
+from shadercc.spirv.module import Instruction
 
 _TRACING = (Stage.RAY_GENERATION, Stage.CLOSEST_HIT, Stage.MISS)
 _FRAGMENT_OPS = (Op.KILL, Op.DEMOTE, Op.IS_HELPER, Op.BEGIN_INTERLOCK, Op.END_INTERLOCK)
@@ -60,8 +61,18 @@ def check_globals(shader: Shader) -> None:
             for origin in (each.origin for each in shader.nodes() if each.op is op and each.origin):
                 raise origin.error(f"a {_spoken(shader.stage)} shader cannot have this {origin.name}")
     for variable in shader.globals:
+        _refuse_foreign(variable.type, variable.origin)
         if fault := _fault_in(variable, shader.stage):
             raise ShaderError(f"this {_spoken(variable.storage)} variable {fault}", place_of(variable.origin))
+    for constant in shader.spec_constants:
+        _refuse_foreign(constant.type, constant.origin)
+
+
+def _refuse_foreign(type: Type, origin: Instruction | None) -> None:
+    """Also where no code uses it, since the interface is declared whole."""
+    for each in contained(type):
+        if isinstance(each, Foreign):
+            raise unsupported(origin, f"the type {each} is not translated; only 'spirv' keeps it")
 
 
 def _spoken(name: str) -> str:
@@ -75,7 +86,7 @@ def _fault_in(variable: Variable, stage: Stage) -> str:
     if variable.is_descriptor_array and isinstance(type.element, Array):
         return "is an array of arrays of descriptors, which Vulkan does not allow; flatten it"
     if storage is Storage.HANDLE:
-        is_handle = isinstance(innermost(type), Image | Sampler | Opaque | Foreign)
+        is_handle = isinstance(innermost(type), Image | Sampler | Opaque)
         return "" if is_handle else "must be an image, a sampler or an acceleration structure"
     if storage is Storage.PRIVATE and innermost(type) is RAY_QUERY:
         return ""
