@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from shaders import kernel
@@ -7,6 +8,8 @@ import shadercc
 from shadercc.frontends.dispatch import identity
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
+# A shell ignores Ctrl-C in its background jobs, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
