@@ -51,7 +51,9 @@ class Clang:
         self._program = found
         headers = sorted(Path(folder, name) for folder, _, names in os.walk(_INCLUDE) for name in names)
         binary = Path(found).resolve()
-        identity = repr((binary, binary.stat().st_mtime, _DIALECT)).encode()
+        # `#pragma once` knows a file by its date too, so a reinstalled header needs a new cache.
+        dates = [each.stat().st_mtime for each in (binary, *headers)]
+        identity = repr((binary, dates, _DIALECT)).encode()
         self._key = hashlib.sha256(b"".join([identity, *(each.read_bytes() for each in headers)]))
 
     def check(self, source: Source, name: str, version: int = LATEST) -> None:
@@ -74,7 +76,7 @@ class Clang:
             "#include <metal_stdlib>\n#include <stand_in/harness.h>\n",
             [*dialect, "-c", "-x", "cl-header", "-fpch-instantiate-templates"],
         )
-        # The cache is keyed by content, so the headers' dates do not matter.
+        # The cache's key has checked the headers already.
         precompiled = ["-include-pch", str(header), "-Xclang", "-fno-validate-pch"]
         quoted = re.sub(r'["\\\n]', "_", name)
         log = self._run(f'#line 1 "{quoted}"\n{cpp}', [*dialect, *precompiled, *flags, "-x", "cl"])
