@@ -394,7 +394,7 @@ const vec3 direction = vec3(0.01, -0.02, 1);
 """
 
 
-def _query(body, declarations="", enabled=""):
+def query_program(body, declarations="", enabled=""):
     """Each of 64 invocations has 128 results."""
     compute = f"""{extensions("EXT_ray_query")}{enabled}{RESULTS}{SCENE}{RECORD}{AIM}{declarations}
     layout(local_size_x = 8, local_size_y = 8) in;
@@ -424,7 +424,7 @@ def _getters(committed):
 
 
 RAY_QUERIES = {
-    "committed hits": _query(f"""rayQueryEXT q;
+    "committed hits": query_program(f"""rayQueryEXT q;
         rayQueryInitializeEXT(q, scene, gl_RayFlagsNoneEXT, 1 + id % 7, from, 0.25, direction, 8.5);
         while (rayQueryProceedEXT(q)) {{
             if (rayQueryGetIntersectionTypeEXT(q, false) == gl_RayQueryCandidateIntersectionAABBEXT)
@@ -435,7 +435,7 @@ RAY_QUERIES = {
         put(rayQueryGetRayTMinEXT(q)); put(rayQueryGetWorldRayOriginEXT(q));
         put(rayQueryGetWorldRayDirectionEXT(q));
         if (rayQueryGetIntersectionTypeEXT(q, true) != 0) {{ {_getters("true")} }}"""),
-    "candidates": _query(f"""rayQueryEXT q;
+    "candidates": query_program(f"""rayQueryEXT q;
         rayQueryInitializeEXT(q, scene, id % 2 == 0 ? 0 : gl_RayFlagsNoOpaqueEXT, 7, from, 0, direction, 20);
         put(rayQueryGetRayFlagsEXT(q));
         for (int n = 0; rayQueryProceedEXT(q); n++) {{
@@ -444,7 +444,7 @@ RAY_QUERIES = {
                 put(rayQueryGetIntersectionCandidateAABBOpaqueEXT(q) ? 3 : 4);
             if (n == 1) rayQueryTerminateEXT(q);
         }}"""),
-    "queries in functions": _query(
+    "queries in functions": query_program(
         """rayQueryEXT first, second;
         start(first, from, 1, gl_RayFlagsCullBackFacingTrianglesEXT);
         start(second, from, 2, gl_RayFlagsCullOpaqueEXT);
@@ -460,7 +460,7 @@ RAY_QUERIES = {
             return rayQueryGetIntersectionTypeEXT(q, true) == 0 ? -1 : rayQueryGetIntersectionTEXT(q, true);
         }""",
     ),
-    "vertex positions": _query(
+    "vertex positions": query_program(
         """rayQueryEXT q; rayQueryInitializeEXT(q, scene, gl_RayFlagsOpaqueEXT, 3, from, 0, direction, 20);
         rayQueryProceedEXT(q);
         if (rayQueryGetIntersectionTypeEXT(q, true) == 1) {

@@ -1,14 +1,12 @@
 """The other stages and the extensions on HLSL: run through Slang on Vulkan, and held to Direct3D's rules."""
 
-import json
 import re
-import tempfile
-from pathlib import Path
 
 import foreign_programs
 import pipelines
 import pytest
 import stage_programs as programs
+import translated_pipelines
 from hlsl_pipelines import compiled, members
 from native import spirv
 from pipelines import Shader, Work
@@ -16,9 +14,7 @@ from shaders import plain_and_optimised
 from stage_programs import CORNER, FRAGMENT, MESHES, NUMBERS, RESULTS, VERTEX, Program, extensions
 
 import shadercc
-from shadercc.cli import main
 from shadercc.frontends.slang import compile_text
-from shadercc.ir.shader import RAY_STAGES
 from shadercc.verify.runners.hlsl import vulkan_binding
 
 pytestmark = pytest.mark.usefixtures("slang")
@@ -26,20 +22,7 @@ pytestmark = pytest.mark.usefixtures("slang")
 
 def build(shaders, target="hlsl68", **options):
     """Each stage's code and reflection. Graphics stages are built as a program."""
-    if shaders[0].stage in ("compute", *RAY_STAGES):
-        results = [shadercc.translate(shadercc.loads(each.code), target, **options) for each in shaders]
-        return [(each.code, json.loads(each.reflection.to_json())) for each in results]
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{each.stage}.spv") for each in shaders]
-        for path, shader in zip(paths, shaders, strict=True):
-            path.write_bytes(shader.code)
-        flags = [f"--option={name}={str(value).lower()}" for name, value in options.items()]
-        assert main(["compile", *map(str, paths), "--program", "p", "-t", target, "-o", folder, *flags]) == 0
-        made = [
-            [next(Path(folder, target, "p").glob(f"{e.stage}*.{s}")) for s in ("hlsl", "json")]
-            for e in shaders
-        ]
-        return [(code.read_text(), json.loads(reflection.read_text())) for code, reflection in made]
+    return [each[1:] for each in translated_pipelines.build(shaders, target, **options)]
 
 
 def assert_same(shaders, work, target="hlsl68", reference=None, **options):

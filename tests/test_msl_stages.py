@@ -8,7 +8,7 @@ import numpy as np
 import pipelines
 import pytest
 from native import optimised, spirv, tool
-from stage_programs import AIM, RECORD, RESULTS, SCENE, Program, extensions
+from stage_programs import RESULTS, SCENE, extensions, query_program
 from test_msl import assert_accepted
 from test_random_layouts import Layout
 
@@ -410,15 +410,8 @@ def assert_same_rays(original, result):
 
 def query(body, declarations=""):
     """Nothing here depends on the order of the candidates."""
-    source = f"""{extensions("EXT_ray_query", "EXT_ray_flags_primitive_culling")}
-    layout(primitive_culling); {RESULTS}{SCENE}{RECORD}{AIM}{declarations}
-    layout(local_size_x = 8, local_size_y = 8) in;
-    void main() {{
-        uint id = gl_LocalInvocationIndex; vec3 from = origin(gl_LocalInvocationID.xy);
-        cursor = 128 * int(id);
-        {body}
-    }}"""
-    return Program({"comp": source})
+    culling = extensions("EXT_ray_flags_primitive_culling") + "layout(primitive_culling);"
+    return query_program(body, declarations, culling)
 
 
 def getters(committed):

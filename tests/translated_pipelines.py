@@ -13,6 +13,7 @@ import shadercc
 from shadercc.cli import main
 from shadercc.frontends.shaderc import compile_text
 from shadercc.ir.shader import RAY_STAGES
+from shadercc.targets.target import LANGUAGES
 from shadercc.verify.runners.opengl import GL
 from shadercc.verify.runners.opengl.objects import Objects, read_buffer
 
@@ -43,11 +44,11 @@ def build(shaders, target, **options):
             path.write_bytes(shader.code)
         flags = [f"--option={name}={str(value).lower()}" for name, value in options.items()]
         assert main(["compile", *map(str, paths), "--program", "p", "-t", target, "-o", folder, *flags]) == 0
-        return [_read(each.stage, Path(folder, target, "p")) for each in shaders]
+        return [_read(each.stage, Path(folder, target, "p"), LANGUAGES[target].extension) for each in shaders]
 
 
-def _read(stage, folder):
-    code, reflection = (next(folder.glob(f"{stage}*.{suffix}")).read_text() for suffix in ("glsl", "json"))
+def _read(stage, folder, suffix):
+    code, reflection = (next(folder.glob(f"{stage}*.{each}")).read_text() for each in (suffix, "json"))
     return Translation(stage, code, json.loads(reflection))
 
 

@@ -2,7 +2,7 @@
 
 from shadercc.errors import ShaderError
 from shadercc.ir.nodes import place_of, unsupported
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.shader import RAY_STAGES, WORKGROUP_STAGES, Shader, Stage
 from shadercc.ir.types import (
     RAY_QUERY,
@@ -29,9 +29,8 @@ from shadercc.spirv.module import Instruction
 
 _TRACING = (Stage.RAY_GENERATION, Stage.CLOSEST_HIT, Stage.MISS)
 _FRAGMENT_OPS = (Op.KILL, Op.DEMOTE, Op.IS_HELPER, Op.BEGIN_INTERLOCK, Op.END_INTERLOCK)
-_INTERPOLATIONS = (Op.INTERPOLATE_AT_CENTROID, Op.INTERPOLATE_AT_SAMPLE, Op.INTERPOLATE_AT_OFFSET)
 _STAGES_OF_OPS: dict[Op, tuple[Stage, ...]] = {
-    **dict.fromkeys((*_FRAGMENT_OPS, *_INTERPOLATIONS), (Stage.FRAGMENT,)),
+    **dict.fromkeys((*_FRAGMENT_OPS, *INTERPOLATIONS), (Stage.FRAGMENT,)),
     **dict.fromkeys((Op.EMIT_VERTEX, Op.END_PRIMITIVE), (Stage.GEOMETRY,)),
     **dict.fromkeys((Op.IGNORE_INTERSECTION, Op.TERMINATE_RAY), (Stage.ANY_HIT,)),
     Op.SET_MESH_OUTPUTS: (Stage.MESH,),

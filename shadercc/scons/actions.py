@@ -2,6 +2,7 @@
 
 import os
 import sys
+from abc import abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import filterfalse
@@ -55,12 +56,12 @@ class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type s
         """Besides the sources."""
         return []
 
-    def describe(self, env: Any, target: list[Any]) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def describe(self, env: Any, target: list[Any]) -> str: ...
 
+    @abstractmethod
     def make(self, env: Any, target: list[Any], source: list[Any]) -> Iterable[bytes] | None:
         """The content of each target, or None once it has said why not."""
-        raise NotImplementedError
 
     def genstring(self, target: Any, source: Any, env: Any, executor: Any = None) -> str:
         targets = executor.get_all_targets() if executor else target
