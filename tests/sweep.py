@@ -4,19 +4,20 @@ import argparse
 import sys
 from collections import Counter
 
+from direct3d_verifier import Direct3d11Verifier
 from native import optimised
 from random_programs import program
 
 import shadercc
 from shadercc.frontends.shaderc import compile_text
-from shadercc.verify import Outcome, Verifier
+from shadercc.verify import Outcome
 
-TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl51", "msl30", "wgsl")
+TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl50", "hlsl60", "msl30", "wgsl")
 
 
 def verdicts(seeds, targets):
     """Yields a description and a verdict for each run. Odd seeds lose their names, which changes the lift."""
-    with Verifier(tolerance=0, any_integers=True) as verifier:
+    with Direct3d11Verifier(tolerance=0, any_integers=True) as verifier:
         for seed in seeds:
             plain = shadercc.loads(compile_text(program(seed), "compute"))
             binary = shadercc.translate(plain, "spirv", strip_names=bool(seed % 2)).code

@@ -135,11 +135,21 @@ class Call(Node):
     function: Function
 
 
+class Hint(StrEnum):
+    """How the author would like a loop or a branch to be compiled. It never changes a result."""
+
+    UNROLL = "unroll"
+    DONT_UNROLL = "dont_unroll"
+    FLATTEN = "flatten"
+    DONT_FLATTEN = "dont_flatten"
+
+
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Construct(Node):
     """IF has a condition and two blocks. SCOPE has one block, which a BREAK can leave early."""
 
     blocks: list[Block]
+    hint: Hint | None = None
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
@@ -181,7 +191,7 @@ class Declare(Node):
 
 
 def walk(block: Block) -> Iterator[Node]:
-    """Every node, in order, with each construct before its content."""
+    """Every node, in order, with each construct before its content. Inlined nodes are in no block."""
     open_blocks = [iter(block)]
     while open_blocks:
         for node in open_blocks[-1]:

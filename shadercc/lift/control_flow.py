@@ -92,7 +92,9 @@ class ControlFlow:
         frame, (then, otherwise) = self._frame, block.successors
         is_selection = block.merge is not None and not block.is_loop
         if is_selection or not (then in self._ways or otherwise in self._ways):
-            for arm, label in zip(frame.branch(condition).blocks, block.successors, strict=True):
+            branch = frame.branch(condition)
+            branch.hint = block.hint if is_selection else None
+            for arm, label in zip(branch.blocks, block.successors, strict=True):
                 with frame.inside(arm):
                     self._run(self._edge(block, label))
             return None
@@ -110,6 +112,7 @@ class ControlFlow:
         merge, target = header.declared
         self._frame.origin = header.label
         with self._frame.loop() as loop:
+            loop.hint = header.hint
             out, onward = _Way(Op.BREAK, loop), _Way(Op.CONTINUE, loop)
             self._within({merge: out, target: onward}, lambda: self._block(header, header.joins))
         if onward.reached and target != header.label.id:
@@ -135,6 +138,7 @@ class ControlFlow:
         for label in labels:
             self._store_phis(block, label)
         switch = Switch(VOID, Op.SWITCH, [selector], block.terminator, blocks=[], labels=[])
+        switch.hint = None if block.is_loop else block.hint
         frame.keep(switch)
         heads = [label for label in labels if label not in self._ways]
         bodies: dict[int, Block] = {label: [] for label in labels}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from shadercc.ir.nodes import Hint
 from shadercc.lift.index import Index
 from shadercc.spirv.module import Instruction, join_words
 
@@ -29,6 +30,13 @@ class BasicBlock:
     @property
     def is_loop(self) -> bool:
         return self.merge is not None and self.merge.name == "OpLoopMerge"
+
+    @property
+    def hint(self) -> Hint | None:
+        """Of the construct that this block heads."""
+        mask = self.merge.words[2 if self.is_loop else 1] if self.merge else 0
+        hints = (Hint.UNROLL, Hint.DONT_UNROLL) if self.is_loop else (Hint.FLATTEN, Hint.DONT_FLATTEN)
+        return hints[1] if mask & 2 else hints[0] if mask & 1 else None
 
     @property
     def declared(self) -> Sequence[int]:

@@ -7,6 +7,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Function, Node, indices, is_place, root
 from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.rewrite import NOTHING, rewrite_block
+from shadercc.ir.scopes import hoist_escaping_values
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import Parameter, Storage, Value, Variable
 
@@ -17,12 +18,8 @@ _COMPILER_NAMES = ("", "param", "indexable")
 def tidy(shader: Shader, function: Function, unwritten: list[Variable]) -> None:
     """`unwritten` are reference parameters that may as well be passed by value."""
     if any(isinstance(node, Construct) for node in function.body):
-        builder = Builder(shader, function.body)
-        _flatten(builder, function.body)
-        escaping: dict[Value, Variable] = {}
-        _find_escaping(function.body, set(), escaping)
-        if escaping:
-            _hoist(builder, function.body, escaping)
+        _flatten(Builder(shader, function.body), function.body)
+        hoist_escaping_values(shader, function.body)
     contents: dict[Variable, Value] = {}
     for variable in unwritten:
         contents[variable] = Parameter(variable.type, name=variable.name, relaxed=variable.relaxed)
@@ -55,33 +52,6 @@ def _flatten(builder: Builder, block: Block) -> None:
 
 def _only_exits(block: Block) -> bool:
     return len(block) == 1 and block[0].op in TERMINATORS
-
-
-def _find_escaping(block: Block, in_scope: set[Node], escaping: dict[Value, Variable]) -> None:
-    """Dominance is not scope: SPIR-V may use a value after the construct that computed it."""
-    for node in block:
-        for arg in node.args:
-            if isinstance(arg, Node) and arg not in in_scope and arg not in escaping:
-                escaping[arg] = Variable(arg.type, origin=arg.origin, name=arg.name, relaxed=arg.relaxed)
-                arg.name = ""
-        if isinstance(node, Construct):
-            for inner in node.blocks:
-                _find_escaping(inner, in_scope, escaping)
-        in_scope.add(node)
-    in_scope.difference_update(block)
-
-
-def _hoist(builder: Builder, block: Block, escaping: dict[Value, Variable]) -> None:
-    nodes = block[:]
-    block.clear()
-    for node in nodes:
-        for inner in node.blocks if isinstance(node, Construct) else ():
-            _hoist(builder, inner, escaping)
-        builder.block, builder.origin = block, node.origin
-        node.args = [builder.load(escaping[arg]) if arg in escaping else arg for arg in node.args]
-        block.append(node)
-        if node in escaping:
-            builder.store(escaping[node], node)
 
 
 def _written_once(body: Block) -> set[Variable]:

@@ -1,11 +1,11 @@
-"""Finds what could keep some invocations of a workgroup from reaching a barrier, by WGSL's rules.
+"""Finds what could make invocations take different paths or hold different values, as Tint and FXC do.
 
 A cause is a node whose value may differ between invocations. A load of workgroup memory is a cause that
 can be mended: it has one value if all invocations load the same address together.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Loop, Node, is_place, root
@@ -37,14 +37,34 @@ def _join(states: Iterable[_State | None]) -> _State | None:
     return _State(_NONE.union(*(each.control for each in reached)), joined) if reached else None
 
 
+def _is_readonly(variable: Variable) -> bool:
+    return "readonly" in variable.qualifiers
+
+
 class Uniformity:
-    def __init__(self, shader: Shader) -> None:
+    """The defaults are WGSL's rules, by which a private variable always differs."""
+
+    def __init__(
+        self,
+        shader: Shader,
+        is_readonly: Callable[[Variable], bool] = _is_readonly,
+        follows_private: bool = False,
+    ) -> None:
+        # Of reaching each store, or each pass of a loop; and of each operand of a store.
+        self.control: dict[Node, Causes] = defaultdict(frozenset)
+        self.operands: dict[tuple[Node, int], Causes] = defaultdict(frozenset)
+        self._is_readonly = is_readonly
+        self._private = dict.fromkeys(shader.variables(Storage.PRIVATE) if follows_private else (), _NONE)
         self._values: dict[Value, Causes] = defaultdict(frozenset)
         self._needs: dict[Node, Causes] = defaultdict(frozenset)  # of barriers and shared loads
         self._exits: list[tuple[Node, _State]] = []
         self._loop_heads: dict[Loop, _State] = {}
         self._calls: dict[Hashable, tuple[Causes, list[Causes]]] = {}
-        self._function(shader.entry, _NONE, [])
+        before = None
+        while before != self._private:
+            before = dict(self._private)
+            self._calls.clear()
+            self._function(shader.entry, _NONE, [])
 
     def causes(self, barrier: Node) -> list[Node]:
         """With the causes of the shared loads among them, in the order of the source."""
@@ -96,7 +116,14 @@ class Uniformity:
         places = [arg for arg in node.args if is_place(arg) and not root(arg).is_global]
         if node.op is Op.BARRIER or is_shared_load(node):
             self._needs[node] |= causes
-        if isinstance(node, Call):
+        elif node.op is Op.STORE or node.op is Op.WRITE:
+            self.control[node] |= state.control
+            for at, arg in enumerate(node.args):
+                self.operands[node, at] |= self._values[arg]
+        if node.op in (Op.LOAD, Op.STORE) and (variable := root(node.args[0])) in self._private:
+            self._private[variable] |= causes if node.op is Op.STORE else _NONE
+            self._values[node] |= self._private[variable]
+        elif isinstance(node, Call):
             given = [
                 self._values[arg] | (state.locals.get(root(arg), _NONE) if arg in places else _NONE)
                 for arg in node.args
@@ -108,7 +135,7 @@ class Uniformity:
         elif node.op is Op.LOAD and places:
             self._values[node] |= state.locals.get(root(places[0]), _NONE)
         elif node.op not in PLACES:
-            self._values[node] |= {node} if _may_differ(node) else _NONE
+            self._values[node] |= {node} if self._may_differ(node) else _NONE
             for place in places:
                 self._write(state, place, self._values[node])
 
@@ -142,6 +169,7 @@ class Uniformity:
                 break
             head = again
         self._loop_heads[loop] = head
+        self.control[loop] |= head.control
 
     def _take_exits(self, first: int, target: Construct, op: Op) -> list[_State]:
         def is_taken(node: Node) -> bool:
@@ -151,10 +179,9 @@ class Uniformity:
         self._exits[first:] = [each for each in exits if not is_taken(each[0])]
         return [state for node, state in exits if is_taken(node)]
 
-
-def _may_differ(node: Node) -> bool:
-    if node.op is not Op.LOAD and node.op is not Op.READ:
-        return node.op in ATOMICS or node.op in SUBGROUP_OPS
-    variable = root(node.args[0])
-    is_constant = variable.storage in _CONSTANT or "readonly" in variable.qualifiers
-    return not (is_constant or variable.varying.builtin in _UNIFORM_BUILTINS)
+    def _may_differ(self, node: Node) -> bool:
+        if node.op is not Op.LOAD and node.op is not Op.READ:
+            return node.op in ATOMICS or node.op in SUBGROUP_OPS
+        variable = root(node.args[0])
+        is_constant = variable.storage in _CONSTANT or self._is_readonly(variable)
+        return not (is_constant or variable.varying.builtin in _UNIFORM_BUILTINS)

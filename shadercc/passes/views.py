@@ -45,6 +45,9 @@ class View:
         """For atomics and interpolation, which work on the memory itself."""
         raise unsupported(builder.origin, "this operand is stored in pieces, so it needs a constant index")
 
+    def interpolate(self, builder: Builder, op: Op, operands: Sequence[Value]) -> Value:
+        return builder.emit(op, self.type, self.place(builder), *operands)
+
     def length(self, builder: Builder) -> Value:
         return builder.emit(Op.ARRAY_LENGTH, UINT, self.place(builder))
 
@@ -140,9 +143,15 @@ class _Chosen(View):
         return _Chosen(parts[0].type, self.index, parts)
 
     def load(self, builder: Builder) -> Value:
-        value = self.choices[0].load(builder)
+        return self._pick(builder, lambda choice: choice.load(builder))
+
+    def interpolate(self, builder: Builder, op: Op, operands: Sequence[Value]) -> Value:
+        return self._pick(builder, lambda choice: choice.interpolate(builder, op, operands))
+
+    def _pick(self, builder: Builder, read: Callable[[View], Value]) -> Value:
+        value = read(self.choices[0])
         for number, choice in enumerate(self.choices[1:], 1):
-            value = builder.select(builder.test(Op.EQ, self.index, number), choice.load(builder), value)
+            value = builder.select(builder.test(Op.EQ, self.index, number), read(choice), value)
         return value
 
     def store(self, builder: Builder, value: Value) -> None:
@@ -171,6 +180,8 @@ def relocate(shader: Shader, moved: Mapping[Variable, tuple[Sequence[Variable], 
             return NOTHING
         if node.op is Op.ARRAY_LENGTH:
             return view.length(builder)
+        if node.op in INTERPOLATIONS:
+            return view.interpolate(builder, node.op, operands)
         return builder.emit(node.op, node.type, view.place(builder), *operands)
 
     def drop(_: Builder, access: Node) -> Value | None:

@@ -96,23 +96,28 @@ class StatementPrinter(ExpressionPrinter):
     def assigned(self, place: Value) -> str:
         return self.text(place)
 
+    def attribute(self, construct: Construct) -> str:
+        """What stands before a construct's keyword."""
+        return ""
+
     def _if(self, node: Construct) -> None:
-        opening = "if"
+        opening = ""
         while True:
-            self.line(f"{opening} ({self.text(node.args[0])}) {{")
+            self.line(f"{opening}{self.attribute(node)}if ({self.text(node.args[0])}) {{")
             then, otherwise = node.blocks
             self.indented(then)
             if len(otherwise) != 1 or otherwise[0].op is not Op.IF or not isinstance(otherwise[0], Construct):
                 break
-            node, opening = otherwise[0], "} else if"
+            node, opening = otherwise[0], "} else "
         if otherwise:
             self.line("} else {")
             self.indented(otherwise)
         self.line("}")
 
     def loop(self, loop: Loop) -> None:
+        attribute = self.attribute(loop)
         if loop.tests_last:
-            self.line("do {")
+            self.line(f"{attribute}do {{")
             self.indented(loop.body)
             self.line(f"}} while ({self.text(loop.args[0])});")
             return
@@ -120,13 +125,14 @@ class StatementPrinter(ExpressionPrinter):
         condition = "".join(map(self.text, loop.args))
         step = ", ".join(map(self.statement, loop.continuing))
         if start or step:
-            self.braced(f"for ({start};{condition and ' '}{condition};{step and ' '}{step})", loop.body)
+            clauses = f"{start};{condition and ' '}{condition};{step and ' '}{step}"
+            self.braced(f"{attribute}for ({clauses})", loop.body)
         else:
-            self.braced(f"while ({condition or 'true'})", loop.body)
+            self.braced(f"{attribute}while ({condition or 'true'})", loop.body)
 
     def switch(self, switch: Switch) -> None:
         (selector,) = switch.args
-        self.line(f"switch ({self.text(selector)}) {{")
+        self.line(f"{self.attribute(switch)}switch ({self.text(selector)}) {{")
         for labels, block in zip(switch.labels, switch.blocks, strict=True):
             cases = [
                 "default:" if e is None else f"case {self.text(from_bits(selector.type, e))}:" for e in labels

@@ -77,7 +77,7 @@ def memory_rules(model: Model) -> Rules:
         place, *values = node.args
         if place.type is FLOAT:
             model.require(66, "atomics on floats outside storage buffers", node.origin)
-        elif not place.type.is_integer or place.type.width != 32:
+        elif not place.type.is_integer or place.type.width < 32:
             raise model.refuse(node.origin, f"atomics on {place.type}")
         slot = root(place).slot
         if slot and slot.register == "t":  # read-only, so it has no atomics and needs none
@@ -87,6 +87,9 @@ def memory_rules(model: Model) -> Rules:
             op, values = Op.ATOMIC_COMPARE_EXCHANGE, [zero(FLOAT)] * 2
         name = ATOMIC_VERBS[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
         in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")
+        if node.type.width == 64 or any(each.type.width == 64 for each in values):
+            model.require(66, "64-bit atomics", node.origin)
+            name += "64" * in_buffer
         args = [
             *(_buffer_and_address(builder, place) if in_buffer else [place]),
             *(values or [zero(place.type)]),

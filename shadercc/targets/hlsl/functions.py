@@ -1,16 +1,16 @@
 """HLSL's built-in functions, one row for each operation, and the operations that need more than a name."""
 
-from functools import partial
+from functools import partial, reduce
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Barrier, Node
+from shadercc.ir.nodes import Barrier, Node, indices, root
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import NOTHING, Rule, Rules
 from shadercc.ir.shader import WORKGROUP_STAGES
 from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Vector, scalar, vector
 from shadercc.ir.values import Value
 from shadercc.passes.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
-from shadercc.passes.math_polyfills import MATH_POLYFILLS
+from shadercc.passes.math_polyfills import MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.polyfills import POLYFILLS, by_component, select_by_branch
 from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
 from shadercc.targets.hlsl.model import Model
@@ -38,6 +38,11 @@ _BIT_FUNCTIONS = {
     Op.FIND_MSB: "firstbithigh",
     Op.BIT_REVERSE: "reversebits",
 }
+_EVALUATIONS = {
+    Op.INTERPOLATE_AT_CENTROID: "EvaluateAttributeCentroid",
+    Op.INTERPOLATE_AT_SAMPLE: "EvaluateAttributeAtSample",
+    Op.INTERPOLATE_AT_OFFSET: "EvaluateAttributeSnapped",
+}
 _ONLY_32_BITS = (*BIT_POLYFILLS, Op.FREXP, Op.LDEXP)
 _DOUBLE = scalar(Kind.FLOAT, 64)
 
@@ -49,11 +54,7 @@ def function_rules(model: Model) -> list[Rules]:
         if is_double or (node.op in _ONLY_32_BITS and type.width != 32):
             raise model.refuse(node.origin, f"{node.op.name.lower()} on {type}")
 
-    def refuse_interpolation(_: Builder, node: Node) -> None:
-        raise model.refuse(node.origin, "interpolating an input explicitly")
-
     checks: dict[Op, Rule] = dict.fromkeys({*FUNCTIONS, *_ONLY_32_BITS} - {Op.IS_HELPER}, check_width)
-    checks |= dict.fromkeys(INTERPOLATIONS, refuse_interpolation)
     checks[Op.IS_HELPER] = lambda _, node: model.require(66, "the test for helper invocations", node.origin)
     general = (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16, Op.LDEXP, Op.FREXP)
     polyfills = {op: POLYFILLS[op] for op in general} | PACK_4X8 | PACK_2X16
@@ -61,8 +62,10 @@ def function_rules(model: Model) -> list[Rules]:
     # HLSL 2018 has no `select`, `and` or `or`, and HLSL 2021 no operators for them on vectors.
     on_vectors = by_component(lambda _, node: isinstance(node.args[0].type, Vector))
     return [
+        {Op.IS_NAN: _classify_double, Op.IS_INF: _classify_double},
         checks,
         polyfills,
+        SCALAR_GEOMETRY,  # FXC gives a float1 for some, which few functions take
         {op: rule for op, rule in MATH_POLYFILLS.items() if op is not Op.REFLECT},
         dict.fromkeys((Op.AND, Op.OR, Op.SELECT), on_vectors),
         {
@@ -70,6 +73,7 @@ def function_rules(model: Model) -> list[Rules]:
             Op.SELECT: select_by_branch,
             Op.MATMUL: lambda b, node: b.intrinsic(node.op, "mul", node.type, node.args[::-1]),
             Op.SIGN: _sign,
+            **dict.fromkeys(INTERPOLATIONS, _interpolate),
             Op.FWIDTH_FINE: _fine_width,
             Op.PACK_HALF_2X16: _pack_halves,
             Op.UNPACK_HALF_2X16: _unpack_halves,
@@ -91,6 +95,31 @@ def _bits(b: Builder, node: Node) -> Value:
 
 def _sign(b: Builder, node: Node) -> Value:
     return b.convert(b.intrinsic(node.op, "sign", node.type.with_scalar(INT), node.args), node.type.scalar)
+
+
+def _classify_double(b: Builder, node: Node) -> Value | None:
+    def classify(value: Value) -> Value:
+        low, high = b.components(b.bitcast(value, vector(UINT, 2)))
+        # The low word only tells a NaN from an infinity, so one bit can stand for it.
+        magnitude = b.op(Op.BIT_OR, b.op(Op.BIT_AND, high, 0x7FFFFFFF), b.op(Op.MIN, low, 1))
+        return b.test(Op.GT if node.op is Op.IS_NAN else Op.EQ, magnitude, 0x7FF00000)
+
+    return b.by_component(node.type, classify, *node.args) if node.args[0].type.scalar is _DOUBLE else None
+
+
+def _interpolate(b: Builder, node: Node) -> Value:
+    """Both compilers follow the variable back to the input that it is a copy of."""
+    place, *operands = node.args
+    variable = root(place)
+    if variable.varying.interpolation == "flat":
+        return b.load(place)
+    if node.op is Op.INTERPOLATE_AT_OFFSET:  # on a grid of sixteenths, which is as fine as Vulkan promises
+        steps = b.op(Op.FLOOR, b.op(Op.MUL, operands[0], 16))
+        operands = [b.op(Op.CLAMP, b.convert(steps, INT), -8, 7)]
+    elif node.op is Op.INTERPOLATE_AT_SAMPLE:
+        operands = [b.unsigned(operands[0])]
+    whole = b.intrinsic(node.op, _EVALUATIONS[node.op], variable.type, [variable, *operands])
+    return reduce(b.extract, indices(place), whole)
 
 
 def _fine_width(b: Builder, node: Node) -> Value:

@@ -10,12 +10,13 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Call, Function, Node, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
-from shadercc.ir.rewrite import rewrite_block
+from shadercc.ir.rewrite import at_start, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Constant, Storage, Value
+from shadercc.ir.types import INT, VOID
+from shadercc.ir.values import Constant, Storage, Value, constant
 from shadercc.passes.interface_structs import return_packed, struct_of, wrap_entry_point
 from shadercc.targets.hlsl.interface import Signatures
+from shadercc.targets.hlsl.opaque import never
 from shadercc.targets.hlsl.ports import add_port, read_system_values, read_vertices
 
 _INPUTS = {
@@ -31,7 +32,7 @@ _MOST_STREAMS, _MOST_INSTANCES, _MOST_SCALARS = 4, 32, 1024
 
 
 def geometry_entry_point(shader: Shader, signatures: Signatures) -> None:
-    primitives, inputs = shader.primitives, shader.variables(Storage.INPUT)
+    primitives = shader.primitives
     if primitives.input not in _INPUTS or primitives.output not in _STREAMS:
         raise signatures.model.refuse(
             shader.entry.origin, "a geometry shader that names no primitives", "spirv"
@@ -39,7 +40,8 @@ def geometry_entry_point(shader: Shader, signatures: Signatures) -> None:
     if primitives.invocations > _MOST_INSTANCES:
         raise signatures.model.refuse(shader.entry.origin, f"more than {_MOST_INSTANCES} invocations")
     prune(shader)
-    vertices = _vertex_functions(shader, signatures)
+    _seem_to_emit(shader)
+    vertices, inputs = _vertex_functions(shader, signatures), shader.variables(Storage.INPUT)
     builder, body = wrap_entry_point(shader)
     fields = signatures.linked([each for each in inputs if each.varying.arrayed])
     form = f"{_INPUTS[primitives.input]} {{type}} {{name}}[{{count}}]"
@@ -58,6 +60,17 @@ def geometry_entry_point(shader: Shader, signatures: Signatures) -> None:
 def _stream_of(node: Node) -> int:
     assert isinstance(node.args[0], Constant)
     return node.args[0].integer
+
+
+def _seem_to_emit(shader: Shader) -> None:
+    """DXC wants to see every stream's system values written."""
+    nodes = [each for each in shader.nodes() if each.op in _STREAM_OPS]
+    streams = set(range(1 + min(max(map(_stream_of, nodes), default=0), _MOST_STREAMS)))
+    if silent := streams - {_stream_of(each) for each in nodes if each.op is Op.EMIT_VERTEX}:
+        with at_start(shader) as builder, builder.when(never(builder)):
+            for stream in sorted(silent):
+                builder.emit(Op.EMIT_VERTEX, VOID, constant(INT, stream))
+        prune(shader)
 
 
 def _vertex_functions(shader: Shader, signatures: Signatures) -> list[Function]:

@@ -77,8 +77,9 @@ class Signatures:
         where = Varying(sampling="sample") if position and runs_per_sample(self.shader) else _PLAIN
         fields = [_field("position", _VEC4, "SV_Position", position, where)]
         fields += self._registers(variables, elsewhere)
-        self._check_size(len(fields), variables)
-        return fields + self.system_values([e for e in variables if e.varying.builtin not in _POSITIONS])
+        system_values = self.system_values([e for e in variables if e.varying.builtin not in _POSITIONS])
+        self._check_size(len(fields) + _registers_of(system_values), variables)
+        return fields + system_values
 
     def unlinked(self, variables: Sequence[Variable]) -> list[Field]:
         """Vertex attributes, render targets, or a stream that is only captured."""
@@ -168,10 +169,16 @@ class Signatures:
         return varying
 
     def _check_size(self, registers: int, variables: Sequence[Variable]) -> None:
-        if registers > _MOST_REGISTERS and self.shader.stage not in (Stage.VERTEX, Stage.FRAGMENT):
+        if registers > _MOST_REGISTERS:
             last = max(variables, key=lambda each: each.varying.location or 0)
             what = f"a signature of {registers} registers, where {_MOST_REGISTERS} fit"
             raise self.model.refuse(last.origin, what, "lower locations")
+
+
+def _registers_of(system_values: Sequence[Field]) -> int:
+    """At least: compilers pack distances together, and so the integers that go to the rasteriser."""
+    distances = sum(e.member.type.count for e in system_values if "Distance" in e.member.varying.semantic)
+    return (distances + 3) // 4 + any("ArrayIndex" in each.member.varying.semantic for each in system_values)
 
 
 def _distances(variable: Variable) -> Iterator[Field]:

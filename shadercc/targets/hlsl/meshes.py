@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
-from shadercc.ir.rewrite import at_start
+from shadercc.ir.rewrite import at_start, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, VOID, Array, Member, Struct, Type, array, vector
-from shadercc.ir.values import Constant, SpecConstant, Storage, Variable
+from shadercc.ir.types import FLOAT, UINT, VOID, Array, Member, Struct, Type, Varying, array, vector
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
 from shadercc.passes.inline_calls import inline_calls
 from shadercc.passes.interface_structs import Field, Share, struct_of, wrap_entry_point
 from shadercc.passes.mesh_counts import set_counts_once
@@ -23,6 +24,7 @@ from shadercc.passes.views import Direct, Elements, Finder, Location, Scattered,
 from shadercc.reflect.varyings import packed_size, type_at_vertex
 from shadercc.targets.hlsl.interface import Signatures
 from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.opaque import never
 from shadercc.targets.hlsl.ports import Port, add_port, read_system_values
 
 _CORNERS = {"lines": 2, "triangles": 3}
@@ -59,6 +61,7 @@ def mesh_entry_point(shader: Shader, signatures: Signatures) -> None:
     inline_calls(shader, _needs_entry_point)
     _check_accesses(shader, model)
     set_counts_once(shader)
+    _seem_to_write_system_values(shader)
     with at_start(shader) as builder:
         read_system_values(builder, entry, signatures.system_values(shader.variables(Storage.INPUT)))
 
@@ -79,6 +82,29 @@ def mesh_entry_point(shader: Shader, signatures: Signatures) -> None:
         struct = struct_of("PrimitiveOutput", fields)
         moved |= _held(_output(shader, "primitives", struct, primitives.primitives), fields)
     relocate(shader, moved)
+
+
+def _seem_to_write_system_values(shader: Shader) -> None:
+    """DXC wants to see each of their components written, and a position in every mesh."""
+    if not shader.find_builtin("Position", Storage.OUTPUT):
+        type = array(vector(FLOAT, 4), max(shader.primitives.vertices, 1))
+        shader.add(Variable(type, Storage.OUTPUT, varying=Varying(builtin="Position", arrayed=True)))
+    outputs = (each for each in shader.variables(Storage.OUTPUT) if not _is_indices(each))
+    missing = {each: set(range(each.type.element.count)) for each in outputs if each.varying.builtin}
+    for place in (each.args[0] for each in shader.nodes() if each.op is Op.STORE):
+        part = indices(place)[1:]
+        if root(place) in missing and all(isinstance(each, Constant) for each in part):
+            missing[root(place)] -= {e.bits for e in part if isinstance(e, Constant)} or missing[root(place)]
+
+    def write(builder: Builder, node: Node) -> Value:
+        builder.keep(node)
+        with builder.when(never(builder)):
+            for variable in filter(missing.__getitem__, missing):
+                builder.store(builder.access(variable, 0), zero(variable.type.element))
+        return node
+
+    if any(missing.values()):
+        rewrite_block(shader, shader.entry.body, {Op.SET_MESH_OUTPUTS: write})
 
 
 def _needs_entry_point(node: Node) -> bool:

@@ -15,6 +15,7 @@ from shadercc.passes.coordinates import fix_clip_space
 from shadercc.passes.cube_faces import cubes_as_faces
 from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.draw_parameters import supply_draw_parameters
+from shadercc.passes.endless_loops import bound_endless_loops
 from shadercc.passes.exits import lower_exits
 from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
 from shadercc.passes.indexed_stores import AVOID_INDEXED_STORES
@@ -29,6 +30,7 @@ from shadercc.passes.read_only_images import read_only_images_as_textures
 from shadercc.passes.split_samplers import split_samplers
 from shadercc.passes.split_varyings import split_varyings
 from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.switch_labels import AVOID_NEGATIVE_LABELS
 from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.passes.wrapping import WRAP_SIGNED
 from shadercc.targets.backend import Pass, rewriting
@@ -36,8 +38,12 @@ from shadercc.targets.hlsl.buffers import as_bytes, memory_rules
 from shadercc.targets.hlsl.builtins import adapt_builtins
 from shadercc.targets.hlsl.entry_points import make_entry_point
 from shadercc.targets.hlsl.features import require_features
+from shadercc.targets.hlsl.first_values import seem_to_write_shared_memory, zero_locals
 from shadercc.targets.hlsl.float_atomics import float_atomic_rules
 from shadercc.targets.hlsl.functions import function_rules
+from shadercc.targets.hlsl.hints import settle_hints
+from shadercc.targets.hlsl.indexed_inputs import copy_indexed_inputs
+from shadercc.targets.hlsl.known_faults import guard_known_faults
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.ordered_views import order_views
 from shadercc.targets.hlsl.patches import settle_patches
@@ -46,6 +52,7 @@ from shadercc.targets.hlsl.ray_queries import ray_query_rules
 from shadercc.targets.hlsl.registers import assign_registers, place_shader_record
 from shadercc.targets.hlsl.textures import texture_rules
 from shadercc.targets.hlsl.waves import WAVE_POLYFILLS, wave_rules
+from shadercc.targets.hlsl.workgroups import satisfy_thread_checks
 from shadercc.targets.options import HlslOptions
 
 
@@ -71,7 +78,17 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     )
     yield rewriting(subpass_inputs_as_textures(), *WAVE_POLYFILLS)
     yield partial(adapt_builtins, model=model)
+
+    # What the compilers reject though it is valid. Some of these add a built-in too.
+    yield bound_endless_loops
+    if model.is_fxc:
+        yield satisfy_thread_checks
+        yield seem_to_write_shared_memory
+        yield guard_known_faults
+    yield partial(settle_hints, model=model)
     yield partial(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
+    if model.is_fxc:
+        yield copy_indexed_inputs
 
     # Textures. Samplers are split first, so that only they become comparison samplers.
     yield rewriting(
@@ -101,7 +118,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield rewriting(
         float_atomic_rules(model),
         ATOMIC_TYPES,
-        AVOID_INDEXED_STORES if model.is_fxc else WRAP_SIGNED,
+        *((AVOID_INDEXED_STORES, AVOID_NEGATIVE_LABELS) if model.is_fxc else (WRAP_SIGNED,)),
         REMOVE_FALL_THROUGH,
         *function_rules(model),
         wave_rules(model),
@@ -114,6 +131,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     # Statements. `&&` is not recovered, since before HLSL 2021 it evaluates both sides.
     yield partial(inline_values, is_statement=is_listed)
     yield declare_locals
+    yield zero_locals
     yield recover_loops
 
 

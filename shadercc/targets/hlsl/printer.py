@@ -7,9 +7,9 @@ A matrix of C columns and R rows is `floatCxR`: HLSL's rows are SPIR-V's columns
 import math
 from collections.abc import Sequence
 
-from shadercc.ir.nodes import Function, Intrinsic, Loop, Node, root, walk
-from shadercc.ir.ops import ATOMICS, DERIVATIVES, Op
-from shadercc.ir.shader import RAY_STAGES, Shader, Stage
+from shadercc.ir.nodes import Construct, Function, Hint, Intrinsic, Node, root
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import RAY_STAGES, Shader
 from shadercc.ir.types import (
     ACCELERATION_STRUCTURE,
     COMPARISON_SAMPLER,
@@ -21,14 +21,13 @@ from shadercc.ir.types import (
     Matrix,
     Member,
     Sampler,
+    Scalar,
     Struct,
     Type,
     Vector,
-    contained,
     innermost,
 )
 from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
-from shadercc.passes.long_zeros import has_long_zeros
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.expression_printer import POSTFIX, UNARY, Expression
 from shadercc.targets.hlsl.functions import FUNCTIONS
@@ -40,7 +39,12 @@ from shadercc.targets.hlsl.textures import texel_type
 from shadercc.targets.printer import Printer
 
 _CBUFFER_STORAGES = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.SHADER_RECORD)
-_GRADIENTS = DERIVATIVES | {Op.SAMPLE}
+_ATTRIBUTES = {
+    Hint.UNROLL: "unroll",
+    Hint.DONT_UNROLL: "loop",
+    Hint.FLATTEN: "flatten",
+    Hint.DONT_FLATTEN: "branch",
+}
 _INTERPOLATIONS = {
     "flat": "nointerpolation ",
     "noperspective": "noperspective ",
@@ -95,8 +99,10 @@ class HlslPrinter(Printer):
 
     def _image_type(self, type: Image) -> str:
         form = type.form
-        if (form.storage and form.multisampled) or form.component.width == 64:
-            raise self.model.refuse(self.origin, "multisampled or 64-bit storage images")
+        if form.storage and form.multisampled:
+            raise self.model.refuse(self.origin, "multisampled storage images")
+        if form.component.width == 64:
+            self.model.require(66, "images of 64-bit integers", self.origin)
         shape = {Dimension.BUFFER: "Buffer", Dimension.CUBE: "TextureCube"}.get(
             form.dimension, f"Texture{form.dimension.upper()}"
         )
@@ -185,27 +191,14 @@ class HlslPrinter(Printer):
     # Statements
 
     def statement(self, node: Node) -> str:
-        text = super().statement(node)
-        if node.op is not Op.DECLARE or len(node.args) > 1:
-            return text
-        # Both compilers reject a copy of a variable that is only partly written.
-        type = node.args[0].type
-        if RAY_QUERY in contained(type):
-            return text
-        if not isinstance(type, Array):
-            return f"{text} = ({self.type_name(type)})0"
-        return text if has_long_zeros(zero(type)) else f"{text} = {self.initializer(zero(type))}"
+        type = node.args[0].type if node.op is Op.DECLARE else None
+        if type and not isinstance(type, Scalar | Vector) and node.args[-1] is zero(type):
+            variable = node.args[0]
+            return f"{self.declaration(variable, self.name(variable))} = ({self.type_name(type)})0"
+        return super().statement(node)
 
-    def loop(self, loop: Loop) -> None:
-        if self.model.is_fxc:
-            ops = {node.op for node in walk(loop.body)}
-            if self.shader.stage is Stage.FRAGMENT and not self.shader.ops.isdisjoint(_GRADIENTS):
-                self.line("[loop]")  # FXC would try to unroll it, and fail if it cannot count the passes
-            elif (
-                self.shader.stage is Stage.COMPUTE and ops & ATOMICS and ops.isdisjoint((Op.BARRIER, Op.CALL))
-            ):
-                self.line("[allow_uav_condition]")
-        super().loop(loop)
+    def attribute(self, construct: Construct) -> str:
+        return f"[{_ATTRIBUTES[construct.hint]}] " if construct.hint else ""
 
     # Expressions
 

@@ -32,7 +32,7 @@ abort|abs|a?(sin|cos|tan)h?|all|and|any|as(double|float|int|uint)(16)?|atan2|cei
 |saturate|select|sign|sincos|smoothstep|sqrt|step|transpose|trunc|tex([123]D|CUBE)[a-z]*
 |(All|Device|Group)MemoryBarrier(WithGroupSync)?|Interlocked[A-Z][^_]*|(Wave|Quad)[A-Z][^_]*
 |CheckAccessFullyMapped|NonUniformResourceIndex|IsHelperLane|GetRenderTargetSample(Count|Position)
-|GetAttributeAtVertex|SetMeshOutputCounts|DispatchMesh|RAY_FLAG_NONE
+|EvaluateAttribute(Centroid|AtSample|Snapped)|GetAttributeAtVertex|SetMeshOutputCounts|DispatchMesh|RAY_FLAG_NONE
 """
 # Other stages never call these, so their variables may hide them.
 _RAY_FUNCTIONS = """

@@ -26,8 +26,9 @@ _CHANNELS = ("Red", "Green", "Blue", "Alpha")
 
 
 def texel_type(form: ImageForm) -> Type:
-    """One-channel 32-bit images are declared as scalars: only those allow atomics, and reads everywhere."""
-    return vector(form.component, 1 if form.format in ("R32f", "R32i", "R32ui") else 4)
+    """Images of one wide channel are declared as scalars: only those allow atomics, and reads everywhere."""
+    is_scalar = form.format in ("R32f", "R32i", "R32ui") or form.component.width == 64
+    return vector(form.component, 1 if is_scalar else 4)
 
 
 def texture_rules(model: Model) -> Rules:
@@ -48,9 +49,10 @@ class _Call(ImageCall[Model]):
             self._require(67, "texture offsets that are not constant")
         if self.form.component.is_integer:
             self._require(67, "sampling an integer texture")
-        if compares and self.operands.get(Role.LOD) is zero(FLOAT):
+        if compares and self._is_at_level_zero():
             suffix = "LevelZero"
-            del self.operands[Role.LOD]
+            for role in (Role.LOD, Role.DDX, Role.DDY):
+                self.operands.pop(role, None)
         elif compares and suffix:
             self._require(
                 67 if suffix == "Level" else 68, "a depth comparison with a level, bias or gradients"
@@ -59,6 +61,13 @@ class _Call(ImageCall[Model]):
         args += self.present(Role.REFERENCE, Role.LOD, Role.BIAS, Role.DDX, Role.DDY)
         optional = (Role.OFFSET,) if suffix.startswith("Level") else (Role.OFFSET, Role.MIN_LOD)
         return self._method(f"Sample{'Cmp' * compares}{suffix}", self.node.type, args, *optional)
+
+    def _is_at_level_zero(self) -> bool:
+        """Zero gradients are how GLSL asks for that level in an array or a cube of shadow maps."""
+        given = self.present(Role.LOD, Role.DDX, Role.DDY)
+        if Role.MIN_LOD in self.operands or (Role.DDX in self.operands and self.dialect.version >= 68):
+            return False
+        return bool(given) and all(each is zero(each.type) for each in given)
 
     def gather(self) -> Value:
         self.refuse_operands(Role.BIAS, Role.LOD, Role.MIN_LOD)

@@ -1,0 +1,69 @@
+"""Keeps FXC from indexing input registers, which it tries for an array of plain copies, and rejects (X4576).
+
+a = stage_input.a; ... float4 list[2] = {a, b}; list[i]        precise float4 copy = stage_input.a; a = copy;
+
+`precise` makes the copy a value of its own. It restricts only how a value is computed, and an input is not.
+"""
+
+from collections import defaultdict
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Call, Function, Node, indices, is_place, root, walk
+from shadercc.ir.ops import INTERPOLATIONS, Op
+from shadercc.ir.rewrite import rewrite
+from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.values import RESOURCE_STORAGES, Constant, Storage, Value
+
+_COPIES = frozenset({Op.CONSTRUCT, Op.SWIZZLE, Op.BITCAST, Op.COPY})
+
+
+def copy_indexed_inputs(shader: Shader) -> None:
+    """Expects the entry point that fills the inputs' variables."""
+    if shader.stage is Stage.COMPUTE:
+        return
+    nodes = list(shader.nodes())
+    waiting = [each.args[0] for each in nodes if _indexes_registers(each)]
+    sources, reached = _sources(nodes) if waiting else {}, set(waiting)
+    while waiting:
+        new = set(sources.get(waiting.pop(), ())) - reached
+        reached |= new
+        waiting += new
+    reached -= {root(each.args[0]) for each in nodes if each.op in INTERPOLATIONS}  # which must stay inputs
+
+    def copy(builder: Builder, node: Node) -> None:
+        place, value = node.args
+        if root(place) in inputs:
+            node.args[1] = builder.keep(Node(value.type, Op.COPY, [value], precise=True, name="copy"))
+
+    if inputs := reached.intersection(shader.variables(Storage.INPUT)):
+        rewrite(shader, {Op.STORE: copy})
+
+
+def _indexes_registers(node: Node) -> bool:
+    if node.op is Op.EXTRACT:
+        return not isinstance(node.args[1], Constant)
+    if node.op is not Op.ACCESS or root(node).storage in RESOURCE_STORAGES:
+        return False
+    return not all(isinstance(each, Constant) for each in indices(node)[root(node).varying.arrayed :])
+
+
+def _sources(nodes: list[Node]) -> dict[Value, list[Value]]:
+    """What each value or variable may hold an unchanged copy of."""
+    found: dict[Value, list[Value]] = defaultdict(list)
+    results: dict[Function, list[Value]] = {}
+    for node in nodes:
+        if node.op in _COPIES:
+            found[node] += node.args
+        elif node.op in (Op.EXTRACT, Op.ACCESS, Op.LOAD):
+            found[node].append(node.args[0])
+        elif node.op is Op.STORE:
+            found[root(node.args[0])].append(node.args[1])
+        elif isinstance(node, Call):
+            if node.function not in results:
+                returns = (each for each in walk(node.function.body) if each.op is Op.RETURN)
+                results[node.function] = [value for each in returns for value in each.args]
+            found[node] += results[node.function]
+            for parameter, arg in zip(node.function.parameters, node.args, strict=True):
+                found[parameter].append(arg)
+                found[root(arg) if is_place(arg) else arg] += [parameter] * is_place(arg)
+    return found
