@@ -22,7 +22,7 @@ from shadercc.spirv.includes import Includes
 LOCATION = "SHADERCC_LIBSHADERC"
 # As the Vulkan SDK, conda-forge and Debian name it.
 _NAMES = {
-    "win32": ["shaderc_shared.dll"],
+    "win32": ["shaderc_shared.dll", "shaderc.dll"],
     "darwin": ["libshaderc_shared.1.dylib", "libshaderc_shared.dylib", "libshaderc.dylib"],
 }.get(sys.platform, ["libshaderc_shared.so.1", "libshaderc.so.1", "libshaderc.so"])
 _HOW_TO_INSTALL = (
@@ -82,6 +82,8 @@ def _candidates() -> Iterator[str]:
         yield from (
             str(Path(root, folder, name)) for folder in ("lib", "bin", "Library/bin") for name in _NAMES
         )
+    if sys.platform == "win32":  # where Python does not look for a library on PATH
+        yield from (str(Path(folder, name)) for folder in os.get_exec_path() if folder for name in _NAMES)
     yield from _NAMES
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int32, c_size_t, c_void_p
 from functools import cache
@@ -10,15 +11,17 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
+from shadercc.frontends import com
 from shadercc.frontends.hlsl_interface import slang_semantics
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.spirv.includes import Includes, Reader, Tally, followed
+from shadercc.spirv.includes import Includes, Reader, Tally, as_on_disk, followed
 from shadercc.spirv.source_files import as_saved
 
-_BLOB_METHOD = CFUNCTYPE(c_size_t, c_void_p)
-_NO_INTERFACE, _NOT_FOUND = -0x7FFFBFFE, -0x7DFFFFFB
+_CAST_AS = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
+_LOAD_FILE = CFUNCTYPE(c_int32, c_void_p, c_char_p, POINTER(c_void_p))
+_NOT_FOUND = -0x7DFFFFFB
 _SPIRV_VERSIONS = ("1_0", "1_3", "1_5", "1_6", "1_6")  # by Vulkan's minor version
 _NO_CODE = "-skip-codegen"
 _POINTER = re.compile(rb'"kind":\s*"pointer"')
@@ -42,6 +45,8 @@ def identity() -> str:
 def _load() -> tuple[ctypes.CDLL, c_void_p]:
     """The library and a session."""
     library = ctypes.CDLL(files()[0])
+    if sys.platform == "win32":  # Slang asks for spirv-opt's library by name, and Windows would not look here
+        ctypes.CDLL(str(Path(files()[0]).with_name("slang-glslang.dll")))
     for function in (
         library.spCreateSession,
         library.spCreateCompileRequest,
@@ -54,8 +59,10 @@ def _load() -> tuple[ctypes.CDLL, c_void_p]:
 
 
 def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
+    names = (recipe.file, as_on_disk(recipe.file))
+
     def read(path: str) -> bytes | None:
-        return data if path == recipe.file else includes.content(path)
+        return data if path in names else includes.content(path)
 
     words = [*_entry_point(recipe, as_saved(data, recipe.file)), *_arguments(recipe, includes)]
     # Unused resources stay declared, so that slots do not move. With a pointer in one, that crashes Slang.
@@ -65,7 +72,8 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
 
 
 def _entry_point(recipe: Recipe, data: bytes) -> Iterator[str]:
-    yield from ("-lang", recipe.language, os.path.join(".", recipe.file))  # noqa: PTH118  # not a flag, then
+    file = os.path.join(".", recipe.file).replace(os.sep, "/")  # noqa: PTH118  # so that it is no flag
+    yield from ("-lang", recipe.language, file)
     stage, is_marked = recipe.compiled_stage, _MARKS_ENTRY_POINTS.search(data)
     if stage is None and not is_marked:
         cause = 'the name does not tell the stage; give it, or mark entry points with [shader("...")]'
@@ -115,39 +123,23 @@ def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
         log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="surrogateescape")
         if failed:
             return None, log, b"{}"
-        code = _take(blob) if has_code else None
+        code = com.take_blob(blob) if has_code else None
         failed = library.spReflection_ToJson(
             c_void_p(library.spGetReflection(request)), request, ctypes.byref(blob)
         )
-        return code, log, b"{}" if failed else _take(blob)
+        return code, log, b"{}" if failed else com.take_blob(blob)
     finally:
         library.spDestroyCompileRequest(request)
 
 
-def _take(blob: c_void_p) -> bytes:
-    """A blob is a COM object. After queryInterface and addRef come these three methods."""
-    methods = ctypes.cast(blob, POINTER(POINTER(c_void_p)))[0]
-    release, pointer, size = map(_BLOB_METHOD, methods[2:5])
-    content = ctypes.string_at(pointer(blob), size(blob))
-    release(blob)
-    return content
-
-
-class _FileSystem:
-    """An ISlangFileSystem: queryInterface, addRef, release, castAs and loadFile."""
+class _FileSystem(com.Implementation):
+    """An ISlangFileSystem, whose own methods are castAs and loadFile."""
 
     def __init__(self, read: Reader) -> None:
+        super().__init__([_CAST_AS(lambda *_: None), _LOAD_FILE(self._load_file)])
         self.failure: BaseException | None = None  # which a callback cannot raise
         self._read = read
         self._tally = Tally(0)  # Slang asks for each file once, however often it is included
-        self._methods = (
-            CFUNCTYPE(c_int32, c_void_p, c_void_p, c_void_p)(lambda *_: _NO_INTERFACE),
-            *[CFUNCTYPE(c_int32, c_void_p)(lambda _: 1)] * 2,
-            CFUNCTYPE(c_void_p, c_void_p, c_void_p)(lambda *_: None),
-            CFUNCTYPE(c_int32, c_void_p, c_char_p, POINTER(c_void_p))(self._load_file),
-        )
-        self._table = (c_void_p * 5)(*(ctypes.cast(each, c_void_p) for each in self._methods))
-        self.pointer = ctypes.pointer(c_void_p(ctypes.addressof(self._table)))
 
     def _load_file(self, _: int, name: bytes, blob: "ctypes._Pointer[c_void_p]") -> int:
         path = followed(os.fsdecode(name).replace("\\", "/"))

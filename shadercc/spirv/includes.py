@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -35,13 +36,24 @@ def clean_path(path: str | os.PathLike[str]) -> str:
     return os.path.normpath(path).replace(os.sep, "/")
 
 
+def as_on_disk(path: str) -> str:
+    """On Windows, gives a clean path the letter case that the disk has, so that one file has one path."""
+    if sys.platform == "win32" and not far_disk.get():
+        from shadercc.spirv.letter_case import stored_case
+
+        return stored_case(path)
+    return path
+
+
 def followed(path: str) -> str:
-    """As `clean_path`, but `..` leaves a linked folder as it does on the disk."""
+    """As `clean_path` and `as_on_disk`, but `..` leaves a linked folder as it does on the disk."""
     clean = clean_path(path)
     if "/.." not in path:
-        return clean
+        return as_on_disk(clean)
     if ask := far_disk.get():
         return os.fsdecode(ask(FOLLOW + path) or b"")
+    if sys.platform == "win32":  # which takes `..` out of a path before it follows any link
+        return as_on_disk(clean)
     folder, name = posixpath.split(path)
     real = os.path.realpath(folder)  # which, unlike Path.resolve, takes a loop of links
     if real == os.path.realpath(posixpath.dirname(clean)):
