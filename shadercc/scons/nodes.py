@@ -11,12 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import SCons.Action
 import SCons.Node
 from SCons.Executor import Executor
 from SCons.Node.FS import File
 from SCons.Util import hash_collect
 
-from shadercc.build.files import unfinished, unfinished_name
+from shadercc.build.files import retry_while_open, unfinished, unfinished_name
 
 _NONE: Any = frozenset()
 _INCOMPLETE = "incomplete"
@@ -27,7 +28,8 @@ class _Output(File):  # type: ignore[misc]  # SCons has no type stubs
 
     def discard_unfinished(self) -> None:
         if SCons.Node.do_store_info and self.has_unfinished():  # -n turns the first off
-            Path(unfinished(self.get_abspath())).unlink(missing_ok=True)
+            draft = unfinished(self.get_abspath())
+            retry_while_open(draft, lambda: Path(draft).unlink(missing_ok=True))
 
     def has_unfinished(self) -> bool:
         """SCons has listed the folder already."""
@@ -35,9 +37,20 @@ class _Output(File):  # type: ignore[misc]  # SCons has no type stubs
             unfinished(self.get_abspath())
         )
 
+    def retrieve_from_cache(self) -> Any:
+        """SCons would copy into the old file, under a program that has it open."""
+        cache = self.get_build_env().get_CacheDir()
+        is_wanted = cache.is_enabled() and SCons.Action.execute_actions and not self.nocache
+        if is_wanted and Path(cache.cachepath(self)[1]).exists():
+            try:
+                Path(self.get_abspath()).unlink(missing_ok=True)
+            except PermissionError:  # the action runs instead, and waits for the file if it has to change
+                return False
+        return super().retrieve_from_cache()
+
     def remove(self) -> Any:
         self.discard_unfinished()
-        return super().remove()
+        return retry_while_open(self.get_abspath(), super().remove)
 
 
 class _Recorded(_Output):
