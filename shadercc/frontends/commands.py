@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -21,16 +22,14 @@ Command = tuple[str, ...]
 Environment = Mapping[str, str] | None  # None for this process's
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PROGRAM_SUFFIXES = (".exe", ".bat", ".cmd", "") if sys.platform == "win32" else ("",)
 _OF_STAGES = ("stage", "suffix", "profile")
 NATIVE_PLACEHOLDERS = ("source", "output", "entry", *_OF_STAGES)
 FRONT_END_PLACEHOLDERS = (*NATIVE_PLACEHOLDERS, "define", "include")
 
 
 def checked_command(value: object, placeholders: Sequence[str], what: str) -> Command:
-    # An SCons node's own text depends on which script is running.
-    words: list[Any] = (
-        [getattr(each, "relpath", each) for each in value] if isinstance(value, list | tuple) else [None]
-    )
+    words: list[Any] = list(map(_word, value)) if isinstance(value, list | tuple) else [None]
     if not all(isinstance(each, str | os.PathLike) for each in words):
         raise OptionError(f"{what} must be a list of arguments, such as ['dxc', '{{source}}'], not {value!r}")
     command = tuple(map(os.fspath, words))
@@ -45,11 +44,26 @@ def checked_command(value: object, placeholders: Sequence[str], what: str) -> Co
     return command
 
 
+def _word(value: Any) -> Any:
+    """An SCons node's own text depends on which script is running."""
+    try:
+        return getattr(value, "relpath", value)
+    except ValueError:  # it is on another drive
+        return value.abspath
+
+
 def program_of(command: Command, environment: Environment) -> str:
-    path = shutil.which(command[0], path=(environment or os.environ).get("PATH"))
-    if path is None:
+    # Python 3.11 adds no suffix to a name that has a folder.
+    names = (_with_native_separators(command[0]) + suffix for suffix in _PROGRAM_SUFFIXES)
+    found = (shutil.which(name, path=(environment or os.environ).get("PATH")) for name in names)
+    if (path := next(filter(None, found), None)) is None:
         raise MissingToolError(f"the program '{command[0]}' was not found; install it, or put it on PATH")
     return path
+
+
+def _with_native_separators(path: str) -> str:
+    """Many programs for Windows take a slash for the start of a flag."""
+    return path.replace("/", os.sep)
 
 
 def identity(command: Command, environment: Environment) -> str:
@@ -76,16 +90,21 @@ def run(
     """What it wrote, or None if it failed, and its log."""
     from shadercc.frontends import processes  # every start would pay for it
 
-    with tempfile.TemporaryDirectory() as folder:
+    paths = {name: list(map(_with_native_separators, values.get(name, ()))) for name in ("source", "include")}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a virus scanner may be in it
         output = Path(folder, f"output.{suffix}")
         arguments = [
             program_of(command, environment),
-            *_filled(command[1:], {**values, "output": [str(output)]}),
+            *_filled(command[1:], {**values, **paths, "output": [str(output)]}),
         ]
         try:
             status, log = processes.run(arguments, environment, seconds)
         except processes.TimeoutExpired:
             return None, f"{command[0]} gave no result in {seconds:g} s"
+        except OSError as error:
+            raise MissingToolError(
+                f"the program '{command[0]}' cannot be started: {error.strerror}"
+            ) from None
         if status or not output.is_file():
             return None, log or f"{command[0]} wrote nothing, and ended with status {status}"
         return output.read_bytes(), log

@@ -1,27 +1,22 @@
-"""Runs a program so that it can be stopped, with those that it starts."""
+"""Runs programs, and stops them after a time limit or an interrupt."""
 
-import os
-import signal
+import locale
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from shadercc.errors import Interrupted
+from shadercc.frontends.process_group import ProcessGroup
 
 TimeoutExpired = subprocess.TimeoutExpired
 
-_running: set[subprocess.Popen[bytes]] = set()
+_running: set[ProcessGroup] = set()
 
 
 def run(
     arguments: Sequence[str], environment: Mapping[str, str] | None, seconds: float | None
 ) -> tuple[int, str]:
     """Its exit status, and what it printed."""
-    with subprocess.Popen(
-        arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        env=environment, start_new_session=True,
-    ) as process:  # fmt: skip
+    with ProcessGroup(arguments, environment) as process:
         _running.add(process)
         try:
             printed = process.communicate(timeout=seconds)[0]
@@ -31,7 +26,15 @@ def run(
             _stop(process)
             raise
         _running.discard(process)
-    return process.returncode, printed.decode(errors="replace").strip()
+    return process.returncode, _decoded(printed).strip()
+
+
+def _decoded(printed: bytes) -> str:
+    """On Windows, some compilers print UTF-8 and others the system's code page."""
+    try:
+        return printed.decode()
+    except UnicodeDecodeError:
+        return printed.decode(locale.getencoding(), errors="replace")
 
 
 def stop_all() -> None:
@@ -39,10 +42,6 @@ def stop_all() -> None:
         _stop(process)
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _stop(process: ProcessGroup) -> None:
     _running.discard(process)
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+    process.kill_all()
