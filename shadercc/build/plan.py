@@ -22,6 +22,8 @@ from shadercc.package.items import Item
 from shadercc.spirv.includes import Reader
 from shadercc.targets.target import LANGUAGES, Target
 
+_NOT_IN_FILE_NAMES = re.compile(r'[\0-\x1f<>"/\\|?*]')  # on Windows
+
 
 class Input(NamedTuple):
     file: str
@@ -38,7 +40,7 @@ def input_of(file: str, stage: str | None, entry_point: str | None) -> Input:
     """The entry point is a name, `stage:name` or `stage:`, and names the outputs as it is given."""
     recipe = Recipe(file, stage=stage).with_entry_point(entry_point)
     label = ".".join(filter(None, (entry_point or "").split(":")))
-    return Input(file, recipe.stage, recipe.entry_point, label.replace("/", "_").replace("\\", "_"))
+    return Input(file, recipe.stage, recipe.entry_point, _NOT_IN_FILE_NAMES.sub("_", label))
 
 
 def program_inputs(name: str, files: Sequence[str], entry_points: Mapping[str, str]) -> list[Input]:

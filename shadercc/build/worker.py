@@ -9,6 +9,7 @@ import threading
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from shadercc.build.crashes import is_crash
 from shadercc.errors import Place, ShaderError
 from shadercc.garbage import collect_garbage_young
 
@@ -28,6 +29,12 @@ def main() -> None:
 
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # compilers print, and must not write into the answers
+    # On Windows, a library that looks at standard input as it loads would wait for the listener's read.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.SetErrorMode(msvcrt.SEM_NOGPFAULTERRORBOX)  # or a crash would wait for a click
     inbox: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(questions, inbox), daemon=True).start()
 
@@ -49,6 +56,9 @@ def main() -> None:
         try:
             reply = jobs.run(job, ask)
         except Exception as error:
+            if is_crash(error):  # the library's memory cannot be trusted with another job
+                print(error, file=sys.stderr, flush=True)
+                os._exit(1)
             if sys.flags.dev_mode:
                 raise
             cause = f"internal error: {error!r}; PYTHONDEVMODE=1 shows where"

@@ -22,3 +22,6 @@ class Workers:
 
     def close(self) -> None:
         """Stops whatever is running."""
+        from shadercc.frontends import processes  # every start would pay for it
+
+        processes.stop_all()

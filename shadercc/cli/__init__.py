@@ -6,9 +6,10 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from io import TextIOWrapper
 
 from shadercc import __version__
+from shadercc.build.crashes import is_crash
+from shadercc.cli.streams import drop_unwritten, is_closed_pipe, prepare_streams
 from shadercc.errors import Interrupted, OptionError, ShaderError
 from shadercc.garbage import collect_garbage_rarely
 
@@ -34,9 +35,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ShaderError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, OptionError) else 1
-    except BrokenPipeError:  # the work was broken off, so this is no success; shells say the same of SIGPIPE
-        return 141
     except OSError as error:
+        if is_closed_pipe(error):  # the work was broken off, so this is no success; shells say so of SIGPIPE
+            return 141
+        if is_crash(error):
+            print(f"shadercc: error: the compiler crashed\n{error}", file=sys.stderr)
+            return 1
         print(f"{error.filename or 'shadercc'}: error: {error.strerror or error}", file=sys.stderr)
         return 2
     except (KeyboardInterrupt, Interrupted):
@@ -47,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> int:
     """As a whole process, which ends with no traceback unless Python is in development mode."""
     collect_garbage_rarely()
-    _prepare_streams()
+    prepare_streams()
     is_compile = sys.argv[1:2] == ["compile"]
     try:
         if is_compile:
@@ -66,20 +70,3 @@ def run() -> int:
     if is_compile:
         os._exit(status)  # taking the interpreter and glslang apart would add a twentieth to one shader
     return status
-
-
-def _prepare_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # the caller closed it
-            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may have what the terminal has not
-
-
-def drop_unwritten() -> None:
-    """Or Python would try again at exit, and complain."""
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

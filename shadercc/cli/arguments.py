@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from shadercc.build.files import write_if_changed
-from shadercc.cli import drop_unwritten
+from shadercc.cli.streams import drop_unwritten, is_closed_pipe, output_is_terminal
 from shadercc.errors import OptionError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -28,13 +28,15 @@ def names_folder(output: str | None) -> bool:
 def write_output(path: Path | None, content: bytes, inputs: Sequence[Path]) -> None:
     """To standard output if there is no path, or it is `-`."""
     if path is None or str(path) == "-":
-        if b"\0" in content and sys.stdout.isatty():
+        if b"\0" in content and output_is_terminal():
             raise OptionError("the output is binary; name a file for it with -o")
         try:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
-        except BrokenPipeError:  # the reader, such as `head`, has seen enough
-            drop_unwritten()
+        except OSError as error:
+            if not is_closed_pipe(error):
+                raise
+            drop_unwritten()  # the reader, such as `head`, has seen enough
     elif path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
         raise OptionError(f"the output would overwrite the input {path}")
     elif path.is_symlink():  # such as /dev/stdout, which must not be replaced by a file

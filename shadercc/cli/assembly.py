@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from shadercc.cli.arguments import Commands, add_include_path, write_output
+from shadercc.cli.input_files import InputFiles
 from shadercc.spirv.binary import write_binary
 from shadercc.spirv.disassembler import disassemble
 from shadercc.spirv.includes import Includes, clean_path
@@ -17,7 +18,7 @@ def add_commands(commands: Commands) -> None:
     asm = commands.add_parser("asm", help="assemble SPIR-V to a binary")
     dis = commands.add_parser("dis", help="disassemble SPIR-V")
     for parser in (asm, dis):
-        parser.add_argument("file", metavar="FILE", type=Path, help="'-' for standard input")
+        parser.add_argument("file", metavar="FILE", action=InputFiles, help="'-' for standard input")
         parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="standard output by default")
         add_include_path(parser)
     dis.add_argument("--raw-id", action="store_true", help="print ids as numbers, not as names")

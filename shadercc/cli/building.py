@@ -55,6 +55,7 @@ def build(
     for plan in plans:
         progress.expect(plan)
     with _workers(arguments, sum(plan.shader_count for plan in plans)) as (workers, each_of):
+        stop_on_control_c(workers)
         makings = each_of(lambda plan: Making(plan, workspace, workers, progress), plans)
         for plan, making in zip(plans, makings, strict=True):
             if not making.report.status:
@@ -64,6 +65,14 @@ def build(
             progress.finish(plan, "failed" if making.report.status else "built")
     progress.sum_up()
     return status, read
+
+
+def stop_on_control_c(workers: Workers) -> None:
+    """On Windows, Ctrl-C does not wake a thread that waits for a worker or a command."""
+    if sys.platform == "win32":
+        from shadercc.build.interrupts import call_on_interrupt
+
+        call_on_interrupt(workers.close)
 
 
 @contextmanager

@@ -7,10 +7,12 @@ from pathlib import Path
 from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
 from shadercc.build.native import compile_natively
+from shadercc.build.output_names import check_output_names
 from shadercc.build.plan import Output, Plan, code_suffix
 from shadercc.build.workspace import Workspace
 from shadercc.cli.arguments import Commands, names_folder, write_output
 from shadercc.cli.building import add_build_arguments, build, write_depfile
+from shadercc.cli.input_files import InputFiles
 from shadercc.cli.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
 from shadercc.cli.sources import Sources
 from shadercc.errors import OptionError, ShaderError
@@ -28,7 +30,11 @@ def add_commands(commands: Commands) -> None:
 
 def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", metavar="FILE", type=Path, nargs="+", help="GLSL, HLSL, Slang or SPIR-V, or a folder of them"
+        "files",
+        metavar="FILE",
+        action=InputFiles,
+        nargs="+",
+        help="GLSL, HLSL, Slang or SPIR-V, or a folder of them",
     )
     parser.add_argument(
         "-t", "--target", dest="targets", metavar="[NAME=]TARGET", action="append", required=True,
@@ -82,6 +88,8 @@ class _Compilation:
         )
         if not self._is_single and (output is None or output.is_file()):
             raise OptionError("several outputs need a folder: name one with -o")
+        for plan in () if self._is_single else self._plans:
+            check_output_names(plan)
         if arguments.depfile and output is None:
             raise OptionError("--depfile needs the output to be named with -o")
         self._written: list[Path] = []

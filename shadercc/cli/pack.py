@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shadercc.build.files import unfinished, write_if_changed
 from shadercc.cli.arguments import Commands, names_folder, write_output
+from shadercc.cli.input_files import InputFiles
 from shadercc.cli.pack_create import add_create_command
 from shadercc.cli.pack_paths import FileNames
 from shadercc.errors import OptionError, ShaderError
@@ -24,16 +25,16 @@ def add_commands(commands: Commands) -> None:
     add_create_command(own)
 
     parser = own.add_parser("list", help="print a pack's shaders with their sizes")
-    parser.add_argument("pack", metavar="PACK", type=Path)
+    parser.add_argument("pack", metavar="PACK", action=InputFiles)
     parser.set_defaults(run=_list)
 
     parser = own.add_parser("extract", help="write a pack's code and reflection as files")
-    parser.add_argument("pack", metavar="PACK", type=Path)
+    parser.add_argument("pack", metavar="PACK", action=InputFiles)
     parser.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
     parser.set_defaults(run=_extract)
 
     parser = own.add_parser("check", help="tell whether packs are whole")
-    parser.add_argument("packs", metavar="PACK", type=Path, nargs="+")
+    parser.add_argument("packs", metavar="PACK", action=InputFiles, nargs="+")
     parser.set_defaults(run=_check)
 
     parser = own.add_parser("reader", help="print or copy the C or the JavaScript reader")

@@ -9,6 +9,7 @@ from shadercc.build.native import compile_natively
 from shadercc.build.plan import Output, Plan, code_suffix, describe_item
 from shadercc.cli.arguments import Commands, write_output
 from shadercc.cli.building import add_build_arguments, build, write_depfile
+from shadercc.cli.input_files import InputFiles
 from shadercc.cli.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
 from shadercc.cli.sources import names_of
 from shadercc.errors import OptionError, ShaderError
@@ -21,7 +22,9 @@ from shadercc.spirv.includes import clean_path
 
 def add_create_command(commands: Commands) -> None:
     parser = commands.add_parser("create", help="make a pack of sources and other packs")
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="sources, and packs to merge")
+    parser.add_argument(
+        "files", metavar="FILE", action=InputFiles, nargs="+", help="sources, and packs to merge"
+    )
     parser.add_argument(
         "-t", "--target", dest="targets", metavar="[NAME=]TARGET", action="append", help="for the sources"
     )
@@ -53,7 +56,7 @@ def _create(arguments: argparse.Namespace) -> int:
 def _is_pack(path: Path) -> bool:
     """By its suffix too, so that one whose start is damaged is reported as a pack."""
     with path.open("rb") as file:
-        return path.suffix == ".pack" or file.read(len(MAGIC)) == MAGIC
+        return path.suffix.lower() == ".pack" or file.read(len(MAGIC)) == MAGIC
 
 
 class _Translation:
@@ -82,7 +85,7 @@ class _Translation:
 
     def _native(self, plan: Plan, making: Making, output: Output) -> bytes:
         product, stem = making.products[output], plan.stem(output, self._names[output.input.file])
-        with TemporaryDirectory(prefix="shadercc-") as folder:
+        with TemporaryDirectory(prefix="shadercc-", ignore_cleanup_errors=True) as folder:
             file = Path(folder, f"{Path(stem).name}.{code_suffix(output.target)}")
             file.write_bytes(product.code)
             binary, warnings, _ = compile_natively(

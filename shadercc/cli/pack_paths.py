@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 
+from shadercc.build.output_names import WINDOWS_DEVICE
 from shadercc.build.variants import Variant
 from shadercc.package.items import Item
 
 _LONGEST_PART = 40  # characters, of up to four bytes each
 _MOST_FOLDERS = 8
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\w|lpt\w)(\.|$)", re.IGNORECASE)
 
 
 class FileNames:
@@ -41,4 +41,4 @@ class FileNames:
 
 def _safe(part: str) -> str:
     safe = re.sub(r"[^\w.+-]|^\.|\.\Z", "_", part[:_LONGEST_PART]) or "_"
-    return f"_{safe}" if _WINDOWS_DEVICE.match(safe) else safe
+    return f"_{safe}" if WINDOWS_DEVICE.match(safe) else safe

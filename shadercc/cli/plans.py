@@ -2,6 +2,8 @@
 
 import argparse
 import ast
+import re
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import fields
@@ -152,7 +154,12 @@ def _targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
 
 
 def _parsed(text: str) -> Any:
+    is_command = sys.platform == "win32" and text.startswith("[")
+    # The backslashes in `tools\bin\fxc.exe` are no escapes, but those that JSON needs for a command are.
+    literal = (
+        re.sub(r'(\\[\\"]|\\u[0-9a-f]{4})|\\', lambda match: match[1] or r"\\", text) if is_command else text
+    )
     try:
-        return ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else text)
+        return ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else literal)
     except (ValueError, SyntaxError, TypeError):
         return text

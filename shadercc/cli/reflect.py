@@ -7,12 +7,13 @@ from pathlib import Path
 from shadercc.build.making import Making
 from shadercc.build.workers import Workers
 from shadercc.cli.arguments import Commands, write_output
+from shadercc.cli.input_files import InputFiles
 from shadercc.cli.plans import add_source_arguments, make_plans, make_workspace
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("reflect", help="print a shader's interface as JSON")
-    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument("file", metavar="FILE", action=InputFiles)
     parser.add_argument(
         "-t", "--target", default="spirv", help="whose slots and names to give (default: spirv)"
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from shadercc.errors import OptionError
+from shadercc.build.output_names import drive_as_folder
 from shadercc.frontends.recipe import stage_of
 from shadercc.spirv.includes import clean_path
 
@@ -21,19 +21,20 @@ class Sources:
             clean_path(folder): name.parent for folder, name in zip(folders, names[len(files) :], strict=True)
         }
         # Translations are named like sources.
-        self._outputs = {os.path.realpath(output / each) for each in ("", *targets)} if output else set()
+        self._outputs = [output / each for each in ("", *targets)] if output else []
 
     def search(self) -> tuple[set[str], set[str]]:
         """The shaders that are in the folders now, and the folders that were listed."""
         found, listed = set[str](), set(self.folders)
         for top in self.folders:
+            outputs = set(map(os.path.realpath, self._outputs))
             for folder, inner, names in os.walk(top):
                 listed.add(clean_path(folder))
                 found.update(clean_path(f"{folder}/{each}") for each in names if _is_shader(each))
                 inner[:] = (
                     each
                     for each in inner
-                    if each[0] != "." and os.path.realpath(f"{folder}/{each}") not in self._outputs
+                    if each[0] != "." and os.path.realpath(f"{folder}/{each}") not in outputs
                 )
         return found, listed
 
@@ -64,7 +65,10 @@ def _relative_paths(files: Sequence[Path]) -> list[Path]:
     paths = [file.parent.resolve(strict=True) / file.name for file in files]
     base = Path.cwd().resolve()
     if not all(path.is_relative_to(base) for path in paths):
-        if len({path.anchor for path in paths}) > 1:
-            raise OptionError("the files are on different drives; give those of each drive to one call")
+        if len({path.anchor for path in paths}) > 1:  # then they have none
+            return [
+                Path(path.relative_to(base) if path.is_relative_to(base) else drive_as_folder(path))
+                for path in paths
+            ]
         base = Path(os.path.commonpath([path.parent for path in paths]))
     return [path.relative_to(base) for path in paths]

@@ -10,6 +10,7 @@ from shadercc.build.files import write_if_changed
 from shadercc.build.plan import Output
 from shadercc.build.variants import Variant
 from shadercc.cli.arguments import Commands
+from shadercc.cli.input_files import InputFiles
 from shadercc.cli.plans import add_source_arguments, add_timeout, chosen_front_end, make_plans
 from shadercc.cli.sources import names_of
 from shadercc.errors import OptionError, ShaderError, messages_of
@@ -17,7 +18,9 @@ from shadercc.errors import OptionError, ShaderError, messages_of
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("verify", help="run translations beside the original, and compare")
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="GLSL, HLSL, Slang or SPIR-V")
+    parser.add_argument(
+        "files", metavar="FILE", action=InputFiles, nargs="+", help="GLSL, HLSL, Slang or SPIR-V"
+    )
     parser.add_argument(
         "-t",
         "--target",

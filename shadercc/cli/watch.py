@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shadercc.cli.arguments import Commands
 from shadercc.cli.compile import add_compile_arguments
+from shadercc.cli.streams import is_closed_pipe
 from shadercc.errors import Interrupted, MissingToolError, OptionError
 
 
@@ -28,17 +29,25 @@ def _watch(arguments: argparse.Namespace) -> int:
         raise OptionError("watch follows the includes itself, and writes no --depfile")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
-    with suppress(KeyboardInterrupt, Interrupted, BrokenPipeError):  # the ways in which it is meant to end
-        from shadercc.cli.watch_events import Printer
-        from shadercc.cli.watch_files import Files
-        from shadercc.cli.watch_session import Session
-
-        printer = Printer(arguments.json, arguments.error_format)
-        with closing(Files()) as files, closing(Session(arguments, files)) as session:
-            printer.ready(session.start())
-            while True:
-                printer.change(*session.next_change())
+    try:
+        with suppress(KeyboardInterrupt, Interrupted):  # it is meant to end by these, or by a closed pipe
+            _build_on_changes(arguments)
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
     return 0
+
+
+def _build_on_changes(arguments: argparse.Namespace) -> None:
+    from shadercc.cli.watch_events import Printer
+    from shadercc.cli.watch_files import Files
+    from shadercc.cli.watch_session import Session
+
+    printer = Printer(arguments.json, arguments.error_format)
+    with closing(Files()) as files, closing(Session(arguments, files)) as session:
+        printer.ready(session.start())
+        while True:
+            printer.change(*session.next_change())
 
 
 def _stop(*_: object) -> None:

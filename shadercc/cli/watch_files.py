@@ -9,7 +9,7 @@ from shadercc.cli.watch_observer import Observer
 from shadercc.errors import Place, ShaderError
 from shadercc.spirv.includes import read_disk
 
-_SAVE_SECONDS = 0.2  # for an editor to fill a file that it has emptied or moved away
+_SAVE_SECONDS = 0.2  # for an editor to fill a file that it has emptied, moved away or locked
 _Content = bytes | str | None  # text says why it cannot be read
 
 
@@ -33,10 +33,15 @@ class Files(Observer):
         unsettled, deadline = list(old), time.monotonic() + _SAVE_SECONDS
         while True:
             self._contents |= {each: _on_disk(each) for each in unsettled}
-            unsettled = [each for each in unsettled if old[each] != (now := self._contents[each]) and not now]
+            changed = (each for each in unsettled if self._contents[each] != old[each])
+            unsettled = [each for each in changed if not _is_saved(self._contents[each])]
             if not unsettled or time.monotonic() > deadline:
                 return {each for each in old if self._contents[each] != old[each]}
             time.sleep(0.003)
+
+
+def _is_saved(content: _Content) -> bool:
+    return isinstance(content, bytes) and content != b""
 
 
 def _on_disk(path: str) -> _Content:

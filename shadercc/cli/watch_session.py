@@ -10,11 +10,13 @@ from pathlib import Path
 
 from shadercc.build.files import write_if_changed
 from shadercc.build.making import Making
+from shadercc.build.output_names import check_output_names
 from shadercc.build.plan import Plan
 from shadercc.build.pool import Pool
 from shadercc.build.progress import Progress
 from shadercc.build.report import Report
 from shadercc.build.workers import Workers
+from shadercc.cli.building import stop_on_control_c
 from shadercc.cli.compile import loose_files, sources_of
 from shadercc.cli.plans import make_plans, make_workspace
 from shadercc.cli.watch_events import Change, Rebuild, Written
@@ -38,6 +40,7 @@ class Session:
         self._failing: set[_Group] = set()
         self._count = max(1, arguments.jobs or os.cpu_count() or 1)
         self._pool = Pool(self._count)  # even for one shader, which may crash its compiler
+        stop_on_control_c(self._pool)
 
     def start(self) -> list[Rebuild]:
         arguments, groups = self._arguments, self._groups()
@@ -45,6 +48,7 @@ class Session:
         plans = make_plans(arguments, [Path(each) for group in groups for each in group], arguments.targets)
         self._plans = dict(zip(groups, plans, strict=True))
         for plan in plans:
+            check_output_names(plan)
             self._progress.expect(plan)
         if arguments.cluster and groups:
             from shadercc.build.cluster import Cluster
@@ -106,6 +110,7 @@ class Session:
             if group not in self._plans:
                 (self._plans[group],) = make_plans(arguments, list(map(Path, group)), arguments.targets)
             plan = self._plans[group]
+            check_output_names(plan)
             making = Making(plan, workspace, workers, self._progress)
             report = making.report
             files = loose_files(plan, making, arguments.output, self._sources, workspace)

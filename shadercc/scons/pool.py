@@ -1,12 +1,9 @@
 """The workers that a run of SCons has: one pool, and one connection to each cluster that it names."""
 
 import atexit
-import signal
-import socket
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -14,6 +11,7 @@ import SCons.Script
 from SCons.Errors import BuildError
 
 from shadercc.build.cluster import Cluster
+from shadercc.build.interrupts import call_on_interrupt
 from shadercc.build.jobs import Job, Reply
 from shadercc.build.pool import Pool
 from shadercc.frontends import processes
@@ -53,19 +51,12 @@ def pool(env: Any) -> Pool | Cluster:
 
 
 @cache
-def stop_on_signals() -> object:
-    """SCons replaces any handler by one that waits for running actions. A wake-up socket still hears."""
-    ear, mouth = socket.socketpair()
-    mouth.setblocking(False)
+def stop_on_signals() -> None:
+    """SCons replaces any handler by one that waits for running actions."""
+    call_on_interrupt(_stop)
 
-    def listen() -> None:
-        while received := ear.recv(1):
-            if received[0] in (signal.SIGINT, signal.SIGTERM):
-                processes.stop_all()
-                for each in list(_pools.values()):
-                    each.close()
 
-    with suppress(ValueError):  # off the main thread, an interrupt waits for the shaders that are running
-        signal.set_wakeup_fd(mouth.fileno(), warn_on_full_buffer=False)
-        threading.Thread(target=listen, daemon=True).start()
-    return mouth  # the cache keeps it open
+def _stop() -> None:
+    processes.stop_all()
+    for each in list(_pools.values()):
+        each.close()

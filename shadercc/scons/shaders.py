@@ -7,6 +7,7 @@ from typing import Any
 
 from SCons.Util import flatten
 
+from shadercc.build.output_names import check_output_names, drive_as_folder
 from shadercc.build.plan import Input, Plan, code_suffix, input_of, program_inputs
 from shadercc.build.variants import Variants
 from shadercc.errors import OptionError
@@ -66,6 +67,11 @@ def _check_names(names: Iterable[object]) -> None:
             raise OptionError(f"{name!r} cannot name a stage or an entry point")
 
 
+def _name_in_project(top: Any, node: Any) -> PurePath:
+    is_on_same_drive = node.dir.root is top.root
+    return PurePath(top.rel_path(node)) if is_on_same_drive else drive_as_folder(PurePath(node.get_abspath()))
+
+
 class _Call:
     """The arguments that both builders take."""
 
@@ -94,7 +100,8 @@ class _Call:
     def build(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
         env, built, translated = self.env, ShaderNodes(), list[Any]()
         plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends)
-        names = {source_path(each): PurePath(env.fs.Top.rel_path(original(each))) for each in sources}
+        check_output_names(plan)
+        names = {source_path(each): _name_in_project(env.fs.Top, original(each)) for each in sources}
         for output in plan.outputs():
             source, options = names[output.input.file], output.target.options
             folder, _, stem = plan.stem(output, source).rpartition("/")

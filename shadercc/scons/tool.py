@@ -1,5 +1,6 @@
 """Adds the builders and their construction variables to an environment."""
 
+import sys
 from typing import Any
 
 from shadercc.frontends.dispatch import identity
@@ -26,6 +27,8 @@ def add_builders(env: Any) -> None:
     for name, (usage, module, function) in METHODS.items():
         env.AddMethod(late_method(name, usage, f"shadercc.scons.{module}", function), name)
     stop_on_signals()
+    if sys.platform == "win32" and (reconfigure := getattr(sys.stdout, "reconfigure", None)):
+        reconfigure(errors="backslashreplace")  # or a name that a pipe's code page lacks would stop the build
     collect_garbage_rarely()
 
 

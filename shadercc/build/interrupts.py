@@ -1,0 +1,26 @@
+"""Hears of Ctrl-C and SIGTERM while the main thread, which alone runs signal handlers, is waiting."""
+
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+_senders: list[socket.socket] = []  # which have to stay open
+
+
+def call_on_interrupt(stop: Callable[[], None]) -> None:
+    """Calls it in another thread, and in place of any function that was given before."""
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    _senders.append(sender)
+
+    def listen() -> None:
+        with suppress(ConnectionError):  # Windows resets the connection as the process ends
+            while received := receiver.recv(1):
+                if received[0] in (signal.SIGINT, signal.SIGTERM):
+                    stop()
+
+    with suppress(ValueError):  # off the main thread, an interrupt waits for the shaders that are running
+        signal.set_wakeup_fd(sender.fileno(), warn_on_full_buffer=False)
+        threading.Thread(target=listen, daemon=True).start()
