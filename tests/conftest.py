@@ -1,6 +1,8 @@
 import os
 import signal
 
+import direct3d
+import emitted_hlsl
 import pytest
 from shaders import kernel
 
@@ -19,6 +21,19 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("SHADERCC_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"skipped under tests/run: {report.longrepr[-1]}"
     return report
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "hlsl_not_compiled(reason): FXC and DXC do not judge this test's HLSL")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Whatever HLSL a test emits, here or into its folder from another process, FXC or DXC must accept."""
+    if item.get_closest_marker("hlsl_not_compiled") or not direct3d.IS_INSTALLED:
+        return (yield)
+    with emitted_hlsl.judged(getattr(item, "funcargs", {}).get("tmp_path")):
+        return (yield)
 
 
 @pytest.fixture(scope="session")
@@ -55,4 +70,12 @@ def verifier():
                 verifier.verify(shadercc.loads(kernel("OpStore %at_0 %int_7")), target)
         except OSError as error:
             pytest.skip(str(error))
+        yield verifier
+
+
+@pytest.fixture(scope="session")
+def on_direct3d_11(verifier):
+    from direct3d_verifier import Direct3d11Verifier
+
+    with Direct3d11Verifier() as verifier:
         yield verifier

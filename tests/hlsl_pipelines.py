@@ -4,7 +4,8 @@ import re
 
 from native import tool
 
-from shadercc.verify.runners.hlsl import with_slang
+from shadercc.targets.hlsl.model import Model
+from shadercc.verify.runners.hlsl_compilers import with_slang
 
 _STRUCTS = {
     "stage_input": "StageInput",
@@ -34,7 +35,7 @@ def compiled(code, reflection, work):
     # Slang crashes on this parameter. It runs both functions in one invocation, so the value is still there.
     pattern = r"(patch_constants\([^)]*),\s+uint (\w+) : SV_PrimitiveID(.*?)\w+ = (int\()?\2\)?;"
     code = re.sub(pattern, r"\1\3", code, count=1, flags=re.DOTALL)
-    binary = with_slang(code, stage)
+    binary = with_slang(code, stage, Model(reflection["target"]))
     if "TEXCOORD" not in code and stage != "tessellation_evaluation":
         return binary
     text = tool("spirv-dis", "-", stdin=binary).decode()

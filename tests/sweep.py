@@ -4,9 +4,10 @@ import argparse
 import sys
 from collections import Counter
 
+import random_control_flow
+import random_programs
 from direct3d_verifier import Direct3d11Verifier
 from native import optimised
-from random_programs import program
 
 import shadercc
 from shadercc.frontends.shaderc import compile_text
@@ -15,11 +16,11 @@ from shadercc.verify import Outcome
 TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl50", "hlsl60", "msl30", "wgsl")
 
 
-def verdicts(seeds, targets):
+def verdicts(seeds, targets, generator=random_programs):
     """Yields a description and a verdict for each run. Odd seeds lose their names, which changes the lift."""
     with Direct3d11Verifier(tolerance=0, any_integers=True) as verifier:
         for seed in seeds:
-            plain = shadercc.loads(compile_text(program(seed), "compute"))
+            plain = shadercc.loads(compile_text(generator.program(seed), "compute"))
             binary = shadercc.translate(plain, "spirv", strip_names=bool(seed % 2)).code
             for form, code in (("plain", binary), ("optimised", optimised(binary))):
                 module = shadercc.loads(code)
@@ -32,8 +33,10 @@ def main():
     parser.add_argument("first", type=int)
     parser.add_argument("end", type=int, help="the seed after the last")
     parser.add_argument("targets", nargs="*", default=TARGETS)
+    parser.add_argument("--control-flow", action="store_true", help="small programs of loops and exits")
     arguments, counts = parser.parse_args(), Counter()
-    for run, verdict in verdicts(range(arguments.first, arguments.end), arguments.targets):
+    generator = random_control_flow if arguments.control_flow else random_programs
+    for run, verdict in verdicts(range(arguments.first, arguments.end), arguments.targets, generator):
         counts[str(verdict.outcome) if verdict.outcome is not Outcome.SAME else str(verdict)] += 1
         if str(verdict) != "same":
             print(f"{run}: {verdict}", flush=True)

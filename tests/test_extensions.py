@@ -368,3 +368,18 @@ def test_any_file_name_is_harmless(gl, file, target):
     assert_compiles(result)
     if target != "vkglsl":
         gl.context.compute_shader(result.code)
+
+
+def test_valid_modules_that_vendors_allow_are_refused_as_unsupported():
+    partitioned = """#extension GL_NV_shader_subgroup_partitioned : require
+    layout(binding = 0) buffer B { uvec4 lanes; float x; };
+    void main() { x = subgroupPartitionedAddNV(x, lanes); }"""
+    trace = """#version 460
+    #extension GL_NV_ray_tracing : require
+    layout(binding = 0) uniform accelerationStructureNV scene; layout(location = 3) rayPayloadNV float p;
+    void main() { traceNV(scene, 0u, 1u, 0u, 0u, 0u, vec3(0), 0.0, vec3(1), 9.0, 3); }"""
+    text = tool("spirv-dis", "-", stdin=spirv(trace, "rgen")).decode()
+    nowhere = assembled(text.replace("Location 3", "Location 4"))
+    for binary, cause in ((spirv(partitioned), "group operation Partitioned"), (nowhere, "OpTraceNV names")):
+        with pytest.raises(shadercc.UnsupportedError, match=cause):
+            shadercc.translate(shadercc.loads(binary), "vkglsl")

@@ -1,10 +1,13 @@
-"""HLSL: run through Slang where it can be, and held to FXC's rules as text, since FXC cannot be had here."""
+"""HLSL's functions, signatures and registers. It runs through DXC on Vulkan."""
 
 import re
+from dataclasses import replace
 
+import direct3d
 import pytest
 from native import assembled, spirv, translated
 from shaders import kernel, plain_and_optimised
+from stage_programs import extensions
 from test_control_flow import BUFFER, FROM_ASSEMBLY, FROM_GLSL
 
 import shadercc
@@ -22,17 +25,18 @@ def assert_same(verifier, binary, target="hlsl51"):
 
 @pytest.mark.parametrize("target", ["hlsl50", "hlsl60"])
 @pytest.mark.parametrize("name", FROM_GLSL)
-def test_control_flow(verifier, name, target):
+def test_control_flow(on_direct3d_11, name, target):
     source, before, _ = FROM_GLSL[name]
     setup = "".join(f"d[{at}] = {number};" for at, number in enumerate(before))
-    assert_same(verifier, spirv(BUFFER + source.replace("void main() {", f"void main() {{ {setup}")), target)
+    source = BUFFER + source.replace("void main() {", f"void main() {{ {setup}")
+    assert_same(on_direct3d_11, spirv(source), target)
 
 
 @pytest.mark.parametrize("name", FROM_ASSEMBLY)
-def test_phis(verifier, name):
+def test_phis(on_direct3d_11, name):
     body, before, _ = FROM_ASSEMBLY[name]
     setup = "".join(f"OpStore %at_{at} %int_{number}\n" for at, number in enumerate(before))
-    assert_same(verifier, assembled(kernel(setup + body)))
+    assert_same(on_direct3d_11, assembled(kernel(setup + body)), "hlsl50")
 
 
 FUNCTIONS = {
@@ -49,11 +53,12 @@ FUNCTIONS = {
 
 @plain_and_optimised
 @pytest.mark.parametrize("expression", FUNCTIONS.values(), ids=list(FUNCTIONS))
-def test_functions(verifier, prepare, expression):
+@pytest.mark.parametrize("target", ["hlsl50", "hlsl60"])
+def test_functions(on_direct3d_11, target, prepare, expression):
     source = (
         f"layout(binding = 0) buffer B {{ mat4 m; vec4 v, r; }}; void main() {{ r = vec4({expression}); }}"
     )
-    assert_same(verifier, prepare(spirv(source)))
+    assert_same(on_direct3d_11, prepare(spirv(source)), target)
 
 
 def test_waves(verifier):
@@ -141,28 +146,9 @@ def test_registers(target, expected):
     layout(set = 1, binding = 1) readonly buffer B {{ float b; }};
     layout(set = 2, binding = 0) uniform sampler2D u;
     layout(push_constant) uniform P {{ float p; }}; {OUT}
-    void main() {{ color = texture(t, vec2(a, b)) + texture(u, vec2(p)); }}"""
+    void main() {{ color = texture(t, vec2(b)) + texture(u, vec2(p)) * a; }}"""
     slots = [slot for each in translated(source, target, "frag").reflection.resources for slot in each.slots]
     assert [f"{slot.register}{slot.binding} {slot.set}" for slot in slots] == expected
-
-
-def test_what_fxc_rejects_is_absent_below_shader_model_6():
-    source = f"""{BUFFER} struct S {{ int list[4]; }};
-    void main() {{
-        ivec4 v = ivec4(0); mat2 m = mat2(1); S s;
-        for (int i = 0; i < d[0]; i++) {{
-            switch (d[i]) {{ case 0: continue; case 1: v[i] = 1; break; default: m[i] = vec2(2);
-            s.list[i] = 3; }}
-        }}
-        d[1] = v.x + int(m[0].x) + s.list[0];
-    }}"""
-
-    def forbidden(target):
-        code = translated(source, target).code
-        switch = re.search(r"^( +)switch .*?^\1\}\n(?!\1(case|default))", code, re.MULTILINE | re.DOTALL)[0]
-        return [form for form in ("continue;", "v[i] =", "m[i] =", "s.list[i] =") if form in switch]
-
-    assert (forbidden("hlsl50"), len(forbidden("hlsl60"))) == ([], 4)
 
 
 def test_vector_logic_needs_neither_hlsl_2018_nor_2021():
@@ -199,13 +185,71 @@ def test_features_are_gated_on_their_shader_model(source, target, remedy):
     assert "void main(" in translated(source, remedy).code
 
 
-def test_forms_that_direct3d_compilers_insist_on():
-    source = f"""layout(binding = 0) uniform sampler2D t; layout(location = 0) flat sample in vec2 uv; {OUT}
-    void main() {{
-        vec4 part; for (int i = 0; i < int(uv.x); i++) part.x = texture(t, uv).x; color = part;
-    }}"""
+def test_a_flat_input_that_asks_for_each_sample():
+    source = f"layout(location = 0) flat sample in vec2 uv; {OUT} void main() {{ color = uv.xyxy; }}"
     code = translated(source, "hlsl50", "frag").code
-    assert "float4 part = (float4)0;" in code
-    assert re.search(r"\[loop\]\s+for", code)
     assert "nointerpolation float4 uv" in code
     assert "SV_SampleIndex" in code
+
+
+INTERPOLATIONS = {
+    "centroid": ("interpolateAtCentroid(p)", r"eval_centroid \S+, v1"),
+    "sample": ("vec4(interpolateAtSample(p.y, 2))", r"eval_sample_index \S+, v1.y+, l\(2\)"),
+    "offset": ("interpolateAtOffset(p, vec2(0.25, -0.5))", r"eval_snapped \S+, v1.xyzw, l\(4, *-8"),
+    "indexed": ("interpolateAtCentroid(list[at]).xyxy", r"(?s)eval_centroid \S+, v2.*eval_centroid \S+, v3"),
+}
+
+
+@pytest.mark.parametrize(("expression", "instruction"), INTERPOLATIONS.values(), ids=list(INTERPOLATIONS))
+def test_explicit_interpolation(expression, instruction):
+    """DXC makes no SPIR-V of these, so FXC's instructions are the evidence."""
+    source = f"""layout(location = 0) in vec4 p; layout(location = 1) in vec2 list[2];
+    layout(location = 3) flat in int at; {OUT} void main() {{ color = {expression}; }}"""
+    translated(source, "hlsl60", "frag")
+    bytecode = direct3d.compiled(translated(source, "hlsl50", "frag").code, "fragment", "hlsl50")
+    assert re.search(instruction, direct3d.disassembled(bytecode))
+
+
+@pytest.mark.parametrize("target", ["hlsl50", "hlsl60", "hlsl68"])
+def test_a_depth_comparison_with_zero_gradients_is_at_level_zero(verifier, target):
+    source = f"""layout(binding = 0) uniform sampler2DArrayShadow map; layout(location = 0) in vec4 p; {OUT}
+    void main() {{ color = vec4(textureGrad(map, p / 4, vec2(0), vec2(0))); }}"""
+    assert_same(verifier, spirv(source, "frag"), target)
+
+
+def test_64_bit_atomics_need_model_6_6():
+    source = f"""{extensions("EXT_shader_atomic_int64", "ARB_gpu_shader_int64", "EXT_shader_image_int64")}
+    layout(binding = 0) buffer B {{ uint64_t key; int64_t least; }}; shared uint64_t total;
+    layout(binding = 1, r64ui) uniform u64image2D depths;
+    void main() {{
+        total = atomicCompSwap(key, 1ul, 2ul); atomicMin(least, -5l);
+        key = atomicAdd(total, 1ul << 40) + imageAtomicMax(depths, ivec2(0), key);
+    }}"""
+    code = translated(source, "hlsl66").code
+    for call in (".InterlockedCompareExchange64(", ".InterlockedMin64(", "RWTexture2D<uint64_t>"):
+        assert call in code
+    assert re.search(r"int64_t old\w* = .*\s+\w+\.InterlockedMin64\(8u, int64_t", code)
+    with pytest.raises(shadercc.UnsupportedError, match="use hlsl66 or later"):
+        translated(source, "hlsl65")
+
+
+def test_doubles_are_classified_by_their_bits(verifier):
+    source = """layout(binding = 0) buffer B { uvec2 bits[4]; uint kinds[4]; };
+    void main() {
+        bits = uvec2[](uvec2(1, 0xFFF00000), uvec2(0, 0x7FF00000), uvec2(-1, 0x7FEFFFFF), uvec2(-1));
+        for (int i = 0; i < 4; i++) {
+            double x = packDouble2x32(bits[i]); kinds[i] = uint(isnan(x)) + 2 * uint(isinf(x));
+        }
+    }"""
+    assert_same(verifier, spirv(source), "hlsl60")
+
+
+def test_verify_takes_slang_where_dxc_is_absent(verifier, monkeypatch):
+    module = shadercc.loads(spirv(f"{BUFFER} void main() {{ d[0] = 7; }}"))
+    result = shadercc.translate(module, "hlsl60")
+    only_dxc = replace(result, code=f"#ifndef __hlsl_dx_compiler\n#error not DXC\n#endif\n{result.code}")
+    assert str(verifier.verify(module, "hlsl60", translation=only_dxc)) == "same"
+    monkeypatch.setenv("SHADERCC_DXC", "nowhere")
+    with type(verifier)() as without_dxc:
+        assert str(without_dxc.verify(module, "hlsl60")) == "same"
+        assert "preprocessor error" in str(without_dxc.verify(module, "hlsl60", translation=only_dxc))

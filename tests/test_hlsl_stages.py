@@ -1,4 +1,4 @@
-"""The other stages and the extensions on HLSL: run through Slang on Vulkan, and held to Direct3D's rules."""
+"""The other stages and the extensions on HLSL: run through Slang on Vulkan, and linked by signature."""
 
 import re
 
@@ -7,15 +7,15 @@ import pipelines
 import pytest
 import stage_programs as programs
 import translated_pipelines
-from hlsl_pipelines import compiled, members
+from direct3d_signatures import link_errors
+from hlsl_pipelines import compiled
 from native import spirv
 from pipelines import Shader, Work
 from shaders import plain_and_optimised
 from stage_programs import CORNER, FRAGMENT, MESHES, NUMBERS, RESULTS, VERTEX, Program, extensions
 
 import shadercc
-from shadercc.frontends.slang import compile_text
-from shadercc.verify.runners.hlsl import vulkan_binding
+from shadercc.verify.runners.hlsl_compilers import vulkan_binding
 
 pytestmark = pytest.mark.usefixtures("slang")
 
@@ -39,32 +39,11 @@ def assert_same(shaders, work, target="hlsl68", reference=None, **options):
     seen = pipelines.run(again, work._replace(flipped=options.get("flip_y", False)), bindings)
     found = expected.differences(seen)
     assert not found, "\n".join([*found, *(code for code, _ in stages)])
-    assert_linked([code for code, _ in stages], [each.stage for each in shaders])
-
-
-def signature(code, struct):
-    return [(type, length, semantic) for type, _, length, semantic in members(code, struct)]
-
-
-def assert_linked(codes, stages):
-    """Up to the rasteriser, each signature is the start of the one before it."""
-    for before, code, stage in zip(codes, codes[1:], stages[1:], strict=False):
-        if stage in ("tessellation_control", "tessellation_evaluation", "geometry"):
-            read = signature(code, "StageInput")
-            assert read == signature(before, "StageOutput")[: len(read)]
-        if stage == "tessellation_evaluation":
-            assert signature(code, "PatchConstants") == signature(before, "PatchConstants")
+    assert link_errors(stages) == []
 
 
 def translate(source, stage, target="hlsl68", **options):
     return shadercc.translate(shadercc.loads(spirv(f"#version 460\n{source}", stage)), target, **options)
-
-
-def checked(source, stage, target="hlsl68", **options):
-    """The code, which Slang's front end accepts."""
-    result = translate(source, stage, target, **options)
-    compile_text(result.code, result.reflection.stage, ["-target", "hlsl"])
-    return result.code
 
 
 def patch_program(body, declarations=""):
@@ -272,7 +251,7 @@ def test_extensions_and_their_first_model(name):
     code = translate(source, stage, f"hlsl{since}").code
     for pattern in patterns:
         assert pattern in code or re.search(pattern, code)
-    checked(source, stage)
+    translate(source, stage)
     if since > 50:
         with pytest.raises(shadercc.UnsupportedError, match=f"use hlsl{since} or later"):
             translate(source, stage, f"hlsl{50 if since == 51 else since - 1}")

@@ -11,7 +11,7 @@ from shadercc.build.stage_checks import Stage, counterpart, mismatches, neighbou
 from shadercc.build.variants import axes_of, variants_of
 from shadercc.errors import OptionError, Place, suggestion
 from shadercc.frontends.recipe import STAGES
-from shadercc.ir.shader import Primitives
+from shadercc.ir.shader import PassedOn, Primitives
 from shadercc.reflect.linkage import Key, Linkage
 from shadercc.reflect.model import StageVariable
 from shadercc.targets.survey import Declared, shared_by
@@ -80,7 +80,11 @@ def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequen
         outputs, inputs = writer.survey.outputs, reader.survey.inputs
         matched = [each for each in inputs if _is_written(each, outputs)]
         is_last = reader.survey.stage == "fragment"
-        added = _needed(outputs, matched) if is_last else (e for e in outputs if not counterpart(e, matched))
+        passed_on = writer.survey.passed_on
+        if writer.survey.stage == "mesh" or reader.survey.builtin_inputs.isdisjoint(dict(passed_on.builtins)):
+            passed_on = PassedOn()
+        unread = (each for each in outputs if not counterpart(each, matched))
+        added = _needed(outputs, matched, passed_on.locations) if is_last else unread
         found[before] = found[before]._replace(
             as_read=tuple(replace(each, name="") for each in matched), is_last=is_last
         )
@@ -88,6 +92,7 @@ def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequen
             dropped=tuple((each.location, each.component) for each in inputs if each not in matched),
             added=tuple(added),
             invariant=writer.survey.invariant,
+            preceding=passed_on,
         )
         if writer.survey.stage == "tessellation_control":  # either may say how to tessellate
             pairs = zip(writer.survey.primitives, reader.survey.primitives, strict=True)
@@ -101,7 +106,9 @@ def _is_written(input: StageVariable, outputs: Sequence[StageVariable]) -> bool:
     return output is not None and (type_at_vertex(output), output.rate) == (type_at_vertex(input), input.rate)
 
 
-def _needed(outputs: Sequence[StageVariable], inputs: Sequence[StageVariable]) -> Iterator[StageVariable]:
+def _needed(
+    outputs: Sequence[StageVariable], inputs: Sequence[StageVariable], declared: int
+) -> Iterator[StageVariable]:
     """WebGPU compares the types of whole locations, and Direct3D those of all up to the last that is read."""
     by_location = {each.location or 0: each for each in inputs}
     for output in outputs:
@@ -115,7 +122,7 @@ def _needed(outputs: Sequence[StageVariable], inputs: Sequence[StageVariable]) -
         if neighbour := by_location.get(output.location or 0):
             yield replace(output, interpolation=neighbour.interpolation, sampling=neighbour.sampling)
         elif not output.type.scalar.startswith("float") and (output.location or 0) < max(
-            by_location, default=0
+            [declared, *by_location]
         ):
             yield replace(output, interpolation="flat")
 

@@ -52,6 +52,13 @@ class Primitives(NamedTuple):
         return {"points": 1, "lines": 2, "lines_adjacency": 4, "triangles_adjacency": 6}.get(self.input, 3)
 
 
+class PassedOn(NamedTuple):
+    """What a stage passes to the next, besides its position."""
+
+    locations: int = 0  # up to the last that it writes
+    builtins: tuple[tuple[str, int], ...] = ()  # each with its number of elements
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Shader:
     stage: Stage
@@ -62,6 +69,7 @@ class Shader:
     features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
     shader_record: Struct | None = None  # as the source lays it out
     is_last: bool = True  # before the rasteriser, as far as its program tells
+    preceding: PassedOn = PassedOn()  # by the stage before, if this one reads any of those built-ins
     patch_vertices: int = 0  # of the incoming patch, where a target has to fix it
     second_entry: Function | None = None  # a target's function that only the pipeline calls
     workgroup_size: tuple[Value, ...] = ()

@@ -1,5 +1,6 @@
 """Lifts one entry point: whole for the text targets, or only its interface for reflection."""
 
+from shadercc.errors import ShaderError, UnsupportedError, messages_of
 from shadercc.ir.nodes import Function, unsupported
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader
@@ -25,9 +26,23 @@ from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.operands import ID_KINDS, Context
 
+_COMMON_EXTENSIONS = ("SPV_KHR_", "SPV_EXT_", "SPV_GOOGLE_")
+
 
 def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
     """With `folding`, operations on constants are computed, and branches on them resolved."""
+    try:
+        return _lift(index, entry, folding)
+    except ShaderError as error:
+        # A vendor's extension may allow what the core rules forbid, so the module may well be valid.
+        of_vendors = [each for each in index.extensions if not each.startswith(_COMMON_EXTENSIONS)]
+        if type(error) is not ShaderError or not of_vendors:
+            raise
+        cause = f"{error.cause}; if {of_vendors[0]} allows that, only 'spirv' keeps it"
+        raise UnsupportedError(cause, messages_of(error)[0].place) from None
+
+
+def _lift(index: Index, entry: EntryPoint, folding: bool) -> Shader:
     declarations = _begin(index, entry)
     shader = declarations.shader
     note_features(shader, entry, modes_of(index, entry))

@@ -36,8 +36,11 @@ def _payload(frame: Frame, instruction: Instruction, *storages: Storage) -> Valu
         location, declarations = frame.number(id, "a payload's location"), frame.declarations
         ids = (id for id, each in frame.index.globals.items() if declarations.storage(each) in storages)
         id = next(
-            (id for id in ids if declarations.variable(id, instruction).varying.location == location), id
+            (id for id in ids if declarations.variable(id, instruction).varying.location == location), 0
         )
+        if not id:
+            cause = f"{instruction.name} names the location {location}, at which no variable is declared"
+            raise instruction.unsupported(f"{cause}; only 'spirv' keeps it")
     return frame.whole(id, *storages)
 
 

@@ -78,9 +78,9 @@ _SUBGROUPS = {
     "InverseBallot BallotBitExtract": f"bool _ {_BALLOT} int",
     "BallotBitCount": f"int _ _ {_BALLOT}",
     "BallotFindLSB BallotFindMSB": f"int _ {_BALLOT}",
-    "IAdd IMul SMin UMin SMax UMax BitwiseAnd BitwiseOr BitwiseXor": "int[n] _ _ = int",
-    "FAdd FMul FMin FMax": "float[n] _ _ = int",
-    "LogicalAnd LogicalOr LogicalXor": "bool[n] _ _ = int",
+    "IAdd IMul SMin UMin SMax UMax BitwiseAnd BitwiseOr BitwiseXor": "int[n] _ _ =",
+    "FAdd FMul FMin FMax": "float[n] _ _ =",
+    "LogicalAnd LogicalOr LogicalXor": "bool[n] _ _ =",
     "QuadAllKHR QuadAnyKHR": "bool =",
 }
 _STAGES = {

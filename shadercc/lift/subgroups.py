@@ -97,6 +97,8 @@ def _reduce(combine: Op, kind: Kind | None = None) -> Handler:
         value, *cluster = frame.operands(2)
         if bool(cluster) != (_extent(instruction) == "clustered"):
             raise instruction.error("a cluster's size goes with ClusteredReduce, and with nothing else")
+        for size in cluster:
+            frame.require_like(size.type, "int", "the cluster's size")
         args = [frame.as_kind(value, kind or value.type.kind), *map(frame.unsigned, cluster)]
         node = Reduction(
             args[0].type, Op.REDUCE, args, instruction, combine=combine, extent=_extent(instruction)

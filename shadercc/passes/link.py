@@ -38,6 +38,7 @@ _MOST_IN_A_PATCH = 32
 def link(shader: Shader, linkage: Linkage) -> None:
     share_resources(shader, linkage)
     shader.colours, shader.is_last = linkage.colours, linkage.is_last
+    shader.preceding = linkage.preceding
     shader.primitives = linkage.primitives or shader.primitives
     if linkage.as_read or linkage.dropped or linkage.added or linkage.invariant:
         _match_varyings(shader, linkage)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Loop, Node, is_place, root
-from shadercc.ir.ops import ATOMICS, PLACES, SUBGROUP_OPS, TERMINATORS, Op
+from shadercc.ir.ops import ATOMICS, DERIVATIVES, PLACES, SUBGROUP_OPS, TERMINATORS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import Storage, Value, Variable
 
@@ -17,11 +17,16 @@ Causes = frozenset[Node]
 
 _NONE: Causes = frozenset()
 _UNIFORM_BUILTINS = ("WorkgroupId", "NumWorkgroups", "SubgroupSize", "NumSubgroups")
+_RECORDED = DERIVATIVES | {Op.STORE, Op.WRITE, Op.SAMPLE, Op.QUERY_LOD}
 _CONSTANT = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST)
 
 
 def is_shared_load(node: Node) -> bool:
     return node.op in (Op.LOAD, Op.ATOMIC_LOAD) and root(node.args[0]).storage is Storage.WORKGROUP
+
+
+def in_source_order(causes: Iterable[Node]) -> list[Node]:
+    return sorted(causes, key=lambda each: each.origin.position if each.origin else 0)
 
 
 class _State(NamedTuple):
@@ -50,7 +55,7 @@ class Uniformity:
         is_readonly: Callable[[Variable], bool] = _is_readonly,
         follows_private: bool = False,
     ) -> None:
-        # Of reaching each store, or each pass of a loop; and of each operand of a store.
+        # Of reaching each store, derivative or pass of a loop; and of each of their operands.
         self.control: dict[Node, Causes] = defaultdict(frozenset)
         self.operands: dict[tuple[Node, int], Causes] = defaultdict(frozenset)
         self._is_readonly = is_readonly
@@ -73,7 +78,7 @@ class Uniformity:
             new = self._needs[waiting.pop()] - found
             found |= new
             waiting += new
-        return sorted(found, key=lambda each: each.origin.position if each.origin else 0)
+        return in_source_order(found)
 
     def _function(
         self, function: Function, control: Causes, given: list[Causes]
@@ -116,7 +121,7 @@ class Uniformity:
         places = [arg for arg in node.args if is_place(arg) and not root(arg).is_global]
         if node.op is Op.BARRIER or is_shared_load(node):
             self._needs[node] |= causes
-        elif node.op is Op.STORE or node.op is Op.WRITE:
+        elif node.op in _RECORDED:
             self.control[node] |= state.control
             for at, arg in enumerate(node.args):
                 self.operands[node, at] |= self._values[arg]

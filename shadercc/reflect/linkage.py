@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from shadercc.ir.shader import Primitives
+from shadercc.ir.shader import PassedOn, Primitives
 from shadercc.ir.types import innermost
 from shadercc.ir.values import Resource, Use
 from shadercc.reflect.describe import kind_of
@@ -40,6 +40,7 @@ class Linkage(NamedTuple):
     invariant: frozenset[tuple[int | None, int]] = frozenset()  # outputs before
     primitives: Primitives | None = None  # what both tessellation stages say together
     is_last: bool = True  # before the rasteriser
+    preceding: PassedOn = PassedOn()
 
     def __hash__(self) -> int:
         return len(self.resources)  # few meet in one table, and most that do are one object

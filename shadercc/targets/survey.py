@@ -8,20 +8,23 @@ from shadercc.errors import UnsupportedError
 from shadercc.ir.nodes import root
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.prune import prune
-from shadercc.ir.shader import Primitives, Shader
-from shadercc.ir.types import Struct, Type, contained, element_count, innermost
+from shadercc.ir.shader import PassedOn, Primitives, Shader
+from shadercc.ir.types import Struct, Type, contained, element_count, innermost, location_count
 from shadercc.ir.values import Resource, Storage, Use
 from shadercc.lift.entry import lift_interface
 from shadercc.passes.combine_samplers import combine_samplers
 from shadercc.passes.comparison_samplers import infer_comparison
 from shadercc.passes.split_varyings import split_varyings
+from shadercc.passes.unused_builtins import drop_unused_builtins
 from shadercc.reflect.describe import image_info, stage_variables
 from shadercc.reflect.layout import block_layout
 from shadercc.reflect.linkage import Key, Linkage, Shared, keyed
 from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
 from shadercc.reflect.slots import use_of
-from shadercc.reflect.varyings import packed_size
+from shadercc.reflect.varyings import packed_size, type_at_vertex
 from shadercc.targets.backend import Source
+
+_PASSED_ON = ("ClipDistance", "CullDistance", "PrimitiveId", "Layer", "ViewportIndex", "ShadingRateKHR")
 
 
 class Declared(NamedTuple):
@@ -41,11 +44,14 @@ class Survey(NamedTuple):
     constants: frozenset[str]  # their names and ids
     primitives: Primitives
     task_payload: int | None  # its size
+    passed_on: PassedOn
+    builtin_inputs: frozenset[str]
 
 
 def survey(source: Source, entry_point: str | None) -> Survey:
+    passes = (_split_structs, drop_unused_builtins, infer_comparison, combine_samplers, prune)
     try:
-        shader = source.lowered(entry_point, (_split_structs, infer_comparison, combine_samplers, prune))
+        shader = source.lowered(entry_point, passes)
     except UnsupportedError:  # the `spirv` target still takes it
         shader = lift_interface(source.index, source.index.entry_point(entry_point))
     read = {root(node.args[0]) for node in shader.nodes() if node.op is Op.LOAD or node.op in INTERPOLATIONS}
@@ -71,6 +77,26 @@ def survey(source: Source, entry_point: str | None) -> Survey:
         frozenset(constants),
         shader.primitives,
         max(payloads, default=None),
+        _passed_on(shader),
+        frozenset(each.varying.builtin for each in shader.variables(Storage.INPUT)),
+    )
+
+
+def _passed_on(shader: Shader) -> PassedOn:
+    outputs = [
+        each for each in shader.variables(Storage.OUTPUT) if not (each.varying.stream or each.varying.patch)
+    ]
+    ends = (
+        each.varying.location + location_count(type_at_vertex(each))
+        for each in outputs
+        if each.varying.location is not None
+    )
+    builtins = {
+        each.varying.builtin.replace("PrimitiveShading", "Shading"): type_at_vertex(each).count
+        for each in outputs
+    }
+    return PassedOn(
+        max(ends, default=0), tuple((each, builtins[each]) for each in _PASSED_ON if each in builtins)
     )
 
 

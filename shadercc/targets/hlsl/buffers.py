@@ -6,19 +6,21 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.types import FLOAT, UINT, VOID, Array, Kind, Member, Strides, Struct, Vector, array
+from shadercc.ir.types import FLOAT, UINT, UINT64, VOID, Array, Kind, Member, Strides, Struct, Vector, array
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
 from shadercc.passes.raw_buffers import Words, as_words
 from shadercc.passes.repack import Repacked
 from shadercc.targets.function_names import ATOMIC_VERBS
 from shadercc.targets.hlsl.model import Model
 
+_ACCESS_TYPES = (UINT, UINT64, UINT64.with_kind(Kind.SINT))  # the last two are for atomics alone
+
 
 def as_bytes(variable: Variable, block: Struct) -> Repacked:
-    """A storage buffer becomes one array of words, whose index is an address in bytes."""
+    """A storage buffer becomes an array of words, whose index is an address in bytes."""
     if variable.storage is not Storage.STORAGE_BUFFER:
         return as_words(variable, block)
-    stored = Struct(block.name, (Member("bytes", array(UINT, 0)),))
+    stored = Struct(block.name, tuple(Member(str(each), array(each, 0)) for each in _ACCESS_TYPES))
     return Repacked(stored, lambda location: _Bytes(block, location.at(0), False, Strides()), is_native=False)
 
 
@@ -30,6 +32,12 @@ class _Bytes(Words):
             is_known = isinstance(address, Constant)
             address = constant(UINT, self.offset & ~3) if is_known else builder.op(Op.BIT_AND, address, ~3)
         return self.words.at(address).place(builder)
+
+    def place(self, builder: Builder) -> Value:
+        if self.type not in _ACCESS_TYPES[1:]:
+            return Words.place(self, builder)
+        longs = self.words._replace(path=(*self.words.path[:-1], _ACCESS_TYPES.index(self.type)))
+        return longs.at(self.address(builder, 0, 1)).place(builder)
 
     def _is_one_access(self) -> bool:
         return isinstance(self.type, Vector) and self.type.width == 32 and self.component_stride in (0, 4)
@@ -87,7 +95,7 @@ def memory_rules(model: Model) -> Rules:
             op, values = Op.ATOMIC_COMPARE_EXCHANGE, [zero(FLOAT)] * 2
         name = ATOMIC_VERBS[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
         in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")
-        if node.type.width == 64 or any(each.type.width == 64 for each in values):
+        if place.type.width == 64:
             model.require(66, "64-bit atomics", node.origin)
             name += "64" * in_buffer
         args = [

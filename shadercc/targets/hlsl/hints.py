@@ -1,17 +1,19 @@
 """Settles the attributes of loops and branches.
 
 A hint that cannot be met is dropped, since in HLSL that is an error. A loop gets `[loop]` unasked only
-where FXC would otherwise try to unroll it, and fail (X3511).
+where FXC would otherwise try to unroll it, and fail (X3511). A switch around another gets `[branch]`,
+without which FXC may stop with "no storage type for block output".
 """
 
 from collections.abc import Callable
 from functools import cache
 
 from shadercc.ir.effects import EffectsOf, Shared
-from shadercc.ir.nodes import Block, Call, Construct, Function, Hint, ImageOp, Loop, Node, Role, walk
-from shadercc.ir.ops import DERIVATIVES, Op
+from shadercc.ir.nodes import Block, Call, Construct, Function, Hint, Loop, Node, walk
+from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.passes.counted_loops import CountedLoops
+from shadercc.targets.hlsl.gradients import takes_gradients
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.workgroups import uniformity_for_fxc
 
@@ -22,7 +24,7 @@ _MOST_PASSES_UNASKED = 64  # past that, its unrolling takes seconds
 def settle_hints(shader: Shader, model: Model) -> None:
     constructs = [each for each in shader.nodes() if isinstance(each, Construct)]
     counts, uniformity = cache(lambda: CountedLoops(shader)), cache(lambda: uniformity_for_fxc(shader))
-    effects, has_gradients = EffectsOf(), _finder(_takes_gradients)
+    effects, has_gradients = EffectsOf(), _finder(takes_gradients)
     for node in constructs:
         if isinstance(node, Loop) and node.hint is Hint.UNROLL:
             passes, size = counts().passes(node), sum(1 for _ in walk([node]))
@@ -32,17 +34,15 @@ def settle_hints(shader: Shader, model: Model) -> None:
             written = {state for each in walk([node]) for state in effects(each).writes}
             if not written.isdisjoint((Shared.DEVICE, Shared.WORKGROUP, Shared.STAGE)):
                 node.hint = None
+    has_switch = _finder(lambda node: node.op is Op.SWITCH)
+    for node in constructs if model.is_fxc else ():
+        if node.op is Op.SWITCH and not node.hint and any(map(has_switch, node.blocks)):
+            node.hint = Hint.DONT_FLATTEN
     for node in constructs if model.is_fxc and shader.stage is Stage.FRAGMENT else ():
         if isinstance(node, Loop) and not node.hint and has_gradients([node]):
             passes = counts().passes(node)
             if (passes is None or passes > _MOST_PASSES_UNASKED) and uniformity().control[node]:
                 node.hint = Hint.DONT_UNROLL
-
-
-def _takes_gradients(node: Node) -> bool:
-    if isinstance(node, ImageOp) and node.op is Op.SAMPLE:
-        return Role.LOD not in node.roles and Role.DDX not in node.roles
-    return node.op in DERIVATIVES or node.op is Op.QUERY_LOD
 
 
 def _finder(is_wanted: Callable[[Node], bool]) -> Callable[[Block], bool]:

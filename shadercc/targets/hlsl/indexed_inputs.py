@@ -1,8 +1,9 @@
 """Keeps FXC from indexing input registers, which it tries for an array of plain copies, and rejects (X4576).
 
-a = stage_input.a; ... float4 list[2] = {a, b}; list[i]        precise float4 copy = stage_input.a; a = copy;
+    a = stage_input.a; ... float4 list[2] = {a, b}; list[i]
+    a = asfloat(own_copy(asuint(stage_input.a))); ...
 
-`precise` makes the copy a value of its own. It restricts only how a value is computed, and an input is not.
+The minimum of a value and itself is one instruction that changes no bit, and that FXC does not remove.
 """
 
 from collections import defaultdict
@@ -12,6 +13,7 @@ from shadercc.ir.nodes import Call, Function, Node, indices, is_place, root, wal
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.types import Kind
 from shadercc.ir.values import RESOURCE_STORAGES, Constant, Storage, Value
 
 _COPIES = frozenset({Op.CONSTRUCT, Op.SWIZZLE, Op.BITCAST, Op.COPY})
@@ -32,8 +34,10 @@ def copy_indexed_inputs(shader: Shader) -> None:
 
     def copy(builder: Builder, node: Node) -> None:
         place, value = node.args
-        if root(place) in inputs:
-            node.args[1] = builder.keep(Node(value.type, Op.COPY, [value], precise=True, name="copy"))
+        if root(place) in inputs and value.type.width == 32:
+            bits = builder.as_kind(value, Kind.UINT)
+            copied = builder.helper("own_copy", lambda x: builder.op(Op.MIN, x, x), bits)
+            node.args[1] = builder.bitcast(copied, value.type)
 
     if inputs := reached.intersection(shader.variables(Storage.INPUT)):
         rewrite(shader, {Op.STORE: copy})

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import PassedOn, Shader, Stage
 from shadercc.ir.types import BOOL, FLOAT, UINT, Member, Type, Varying, array, vector
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface_structs import Field, Share
@@ -49,7 +49,7 @@ _SYSTEM_VALUES = {
     "LocalInvocationId": _SystemValue("SV_GroupThreadID", _UVEC3),
     "LocalInvocationIndex": _SystemValue("SV_GroupIndex", UINT),
 }
-_PLAIN = Varying()
+_PLAIN, _NOTHING = Varying(), PassedOn()
 _POSITIONS = ("Position", "FragCoord")
 _DISTANCES = ("ClipDistance", "CullDistance")
 _LEVELS = {"TessLevelOuter": "SV_TessFactor", "TessLevelInner": "SV_InsideTessFactor"}
@@ -76,8 +76,11 @@ class Signatures:
         # Without the modifier, every sample would get the pixel's centre.
         where = Varying(sampling="sample") if position and runs_per_sample(self.shader) else _PLAIN
         fields = [_field("position", _VEC4, "SV_Position", position, where)]
-        fields += self._registers(variables, elsewhere)
-        system_values = self.system_values([e for e in variables if e.varying.builtin not in _POSITIONS])
+        is_input = any(each.storage is Storage.INPUT for each in variables)
+        preceding = self.shader.preceding if is_input else _NOTHING
+        fields += self._registers(variables, elsewhere, preceding.locations)
+        others = [each for each in variables if each.varying.builtin not in _POSITIONS]
+        system_values = self.system_values(others, preceding)
         self._check_size(len(fields) + _registers_of(system_values), variables)
         return fields + system_values
 
@@ -111,13 +114,24 @@ class Signatures:
         self._check_size(sum(counts) + len(registers), variables)
         return fields + registers
 
-    def system_values(self, variables: Sequence[Variable]) -> list[Field]:
+    def system_values(self, variables: Sequence[Variable], preceding: PassedOn = _NOTHING) -> list[Field]:
+        """Those of the preceding stage come first, read or not, so that each is in the same register."""
         builtins = {each.varying.builtin: each for each in variables if each.varying.builtin}
         for name, variable in builtins.items():
             if name not in _SYSTEM_VALUES and name not in _DISTANCES:
                 raise self.model.refuse(variable.origin, f"the built-in {name}")
-        fields = [each for name in _DISTANCES if name in builtins for each in _distances(builtins[name])]
-        return fields + [self._system_value(builtins[name]) for name in _SYSTEM_VALUES if name in builtins]
+        counts, fields = dict(preceding.builtins), list[Field]()
+        # FXC packs a primitive's id alike in two stages only if it comes before the layer.
+        is_written = any(each.storage is Storage.OUTPUT for each in variables)
+        order = (*_DISTANCES, *["PrimitiveId"] * is_written, *_SYSTEM_VALUES)
+        for name in dict.fromkeys([*counts, *filter(builtins.__contains__, order)]):
+            if name in _DISTANCES:
+                fields += _distances(name, builtins.get(name), counts.get(name, 0))
+            elif name in builtins:
+                fields.append(self._system_value(builtins[name]))
+            elif self.shader.stage is Stage.FRAGMENT:  # the others cannot declare these, which come last
+                fields.append(_field(f"unused_{name}", UINT, _SYSTEM_VALUES[name].semantic, []))
+        return fields
 
     def _system_value(self, variable: Variable) -> Field:
         shader, name, varying = self.shader, variable.varying.builtin, _PLAIN
@@ -147,10 +161,10 @@ class Signatures:
         return found
 
     def _registers(
-        self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = ()
+        self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = (), at_least: int = 0
     ) -> Iterator[Field]:
         by_location, taken = self._by_location(variables), self._by_location(elsewhere)
-        for number in range(max([*by_location, *taken], default=-1) + 1):
+        for number in range(max([at_least - 1, *by_location, *taken]) + 1):
             shares, semantic = by_location[number], f"TEXCOORD{number}"
             if shares:
                 first = shares[0].variable
@@ -181,11 +195,12 @@ def _registers_of(system_values: Sequence[Field]) -> int:
     return (distances + 3) // 4 + any("ArrayIndex" in each.member.varying.semantic for each in system_values)
 
 
-def _distances(variable: Variable) -> Iterator[Field]:
-    name, total = variable.varying.builtin, type_at_vertex(variable).count
-    for first in range(0, total, 4):
-        shares = [Share(variable, at - first, at) for at in range(first, min(first + 4, total))]
-        yield _field(f"{name}{first // 4}", vector(FLOAT, len(shares)), f"SV_{name}{first // 4}", shares)
+def _distances(name: str, variable: Variable | None, written: int) -> Iterator[Field]:
+    own = type_at_vertex(variable).count if variable else 0
+    for first in range(0, max(own, written), 4):
+        elements = range(first, min(first + 4, max(own, written)))
+        shares = [Share(variable, at - first, at) for at in elements if variable and at < own]
+        yield _field(f"{name}{first // 4}", vector(FLOAT, len(elements)), f"SV_{name}{first // 4}", shares)
 
 
 def _field(name: str, type: Type, semantic: str, shares: list[Share], varying: Varying = _PLAIN) -> Field:

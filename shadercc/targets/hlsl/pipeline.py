@@ -41,9 +41,11 @@ from shadercc.targets.hlsl.features import require_features
 from shadercc.targets.hlsl.first_values import seem_to_write_shared_memory, zero_locals
 from shadercc.targets.hlsl.float_atomics import float_atomic_rules
 from shadercc.targets.hlsl.functions import function_rules
+from shadercc.targets.hlsl.gradients import check_gradients
 from shadercc.targets.hlsl.hints import settle_hints
 from shadercc.targets.hlsl.indexed_inputs import copy_indexed_inputs
 from shadercc.targets.hlsl.known_faults import guard_known_faults
+from shadercc.targets.hlsl.loop_exits import simplify_loop_exits
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.ordered_views import order_views
 from shadercc.targets.hlsl.patches import settle_patches
@@ -82,6 +84,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     # What the compilers reject though it is valid. Some of these add a built-in too.
     yield bound_endless_loops
     if model.is_fxc:
+        yield partial(check_gradients, model=model)
         yield satisfy_thread_checks
         yield seem_to_write_shared_memory
         yield guard_known_faults
@@ -126,6 +129,8 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         texture_rules(model),
         memory_rules(model),
     )
+    if model.is_fxc:
+        yield simplify_loop_exits
     yield partial(lower_exits, continue_leaves_switch=not model.is_fxc)
 
     # Statements. `&&` is not recovered, since before HLSL 2021 it evaluates both sides.

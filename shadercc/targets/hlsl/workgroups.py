@@ -19,16 +19,15 @@ from shadercc.targets.hlsl.opaque import never
 
 
 def uniformity_for_fxc(shader: Shader) -> Uniformity:
-    return Uniformity(shader, _is_readonly, follows_private=True)
+    return Uniformity(shader, is_readonly, follows_private=True)
 
 
-def _is_readonly(variable: Variable) -> bool:
+def is_readonly(variable: Variable) -> bool:
     """Whether it gets a `t` register: no storage image does, nor a buffer that some variant writes."""
-    if isinstance(image := innermost(variable.type), Image):
-        return not image.form.storage
-    return variable.storage is Storage.STORAGE_BUFFER and bool(
-        variable.resource and variable.resource.is_readonly
-    )
+    held, resource = innermost(variable.type), variable.resource
+    if variable.storage is Storage.HANDLE:
+        return not (isinstance(held, Image) and held.form.storage)
+    return variable.storage is Storage.STORAGE_BUFFER and resource is not None and resource.is_readonly
 
 
 def satisfy_thread_checks(shader: Shader) -> None:
