@@ -71,7 +71,8 @@ def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequen
     """For the stages of one variant."""
     found = [
         shared[stages[at].survey.stage]._replace(
-            suffixes=tuple(_suffixes(stages, at)) if links_by_name else ()
+            suffixes=tuple(_suffixes(stages, at)) if links_by_name else (),
+            links_by_location=not all(each.links_by_semantic for each in stages),
         )
         for at in range(len(stages))
     ]

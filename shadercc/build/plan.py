@@ -13,6 +13,7 @@ from shadercc.frontends.recipe import (
     STAGES,
     FrontEnd,
     Recipe,
+    default_front_end,
     front_end_for,
     language_of,
     stage_named,
@@ -107,7 +108,9 @@ class Plan:
     def tools(self, read: Reader) -> Iterator[FrontEnd]:
         """The front end of each input; empty for SPIR-V."""
         for language in (language_of(each.file, read(each.file) or b"") for each in self.inputs):
-            yield self.front_ends.get(language) or FRONT_ENDS[language][0] if language in FRONT_ENDS else ""
+            yield (
+                self.front_ends.get(language) or default_front_end(language) if language in FRONT_ENDS else ""
+            )
 
     def possible_defines(self) -> Iterator[tuple[str, str]]:
         for target in self.targets:

@@ -34,6 +34,12 @@ class Stage:
         """In HLSL, each class of resource has its own numbers."""
         return self.language in ("hlsl", "slang")
 
+    @property
+    def links_by_semantic(self) -> bool:
+        """HLSL does, unless it gives locations."""
+        has_varyings = bool(self.survey.inputs or self.survey.outputs)
+        return self.language == "hlsl" and (bool(self.semantics) or not has_varyings)
+
     def semantic(self, is_input: bool, location: int | None) -> str | None:
         return next((each.name for each in self.semantics if each[:2] == (is_input, location)), None)
 
@@ -139,17 +145,15 @@ def _resources(first: Stage, second: Stage) -> Iterator[str]:
             if each.shared.key[:2] == key[:2] and (each.shared.key.kind == "push_constants") == is_pushed
         ]
         alike = [each for each in rivals if each.shared.key.kind == key.kind]
-        if not alike and (
-            first.has_registers
-            or second.has_registers
-            or {key.kind, *(each.shared.key.kind for each in rivals)} <= _PARTS
-        ):
+        kinds = {key.kind, *(each.shared.key.kind for each in rivals)}
+        if not alike and (kinds <= _PARTS or "slang" in (first.language, second.language)):
             continue
         # A module may declare one binding in several ways, and then any of them will do.
         differences = [_difference(own, each, second.has_registers) for each in alike or rivals]
         if differences and all(differences) and not key.alias:
             name = next(iter(own.shared.names), "")
-            where = "the push constants" if is_pushed else f"'{name}' at set {key.set}, binding {key.binding}"
+            numbers = own.shared.register or f"set {key.set}, binding {key.binding}"
+            where = "the push constants" if is_pushed else f"'{name}' at {numbers}"
             yield f"{where} must be as in {first}, but {differences[0]}"
 
 

@@ -10,9 +10,10 @@ from shadercc import __version__
 from shadercc.build.fingerprint import fingerprint
 from shadercc.cli.arguments import Commands
 from shadercc.errors import MissingToolError
-from shadercc.frontends.dispatch import library
+from shadercc.frontends.dispatch import identity, library
+from shadercc.frontends.recipe import default_front_end
 
-_FRONT_ENDS = {"shaderc": "libshaderc (GLSL, HLSL)", "slang": "Slang (Slang, HLSL)"}
+_FRONT_ENDS = {"shaderc": "libshaderc (GLSL)", "dxc_library": "DXC (HLSL)", "slang": "Slang (Slang, HLSL)"}
 _EXTRAS = {"verify": "vulkan", "webgpu": "wgpudawn", "watch": "watchfiles", "cluster": "distributed"}
 _PROGRAMS = ("dxc", "fxc", "xcrun", "clang")
 
@@ -36,6 +37,8 @@ def _findings() -> Iterator[tuple[str, str]]:
             yield title, f"{library(name).files()[0]}, build {library(name).identity()}"
         except MissingToolError as error:
             yield title, f"missing: {error.cause.partition('; ')[2]}"
+    in_use = default_front_end("hlsl")
+    yield "HLSL is compiled with", {"dxc": "DXC", "slang": "Slang"}[in_use] if identity(in_use) else "nothing"
     for extra, package in _EXTRAS.items():
         version = _version(package)
         yield f"extra '{extra}'", f"{package} {version}" if version else f'missing: pip install ".[{extra}]"'

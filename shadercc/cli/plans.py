@@ -13,9 +13,17 @@ from typing import Any
 
 from shadercc.build.plan import Plan, input_of, program_inputs
 from shadercc.build.variants import Variants
-from shadercc.build.workspace import DEFAULT_TIMEOUT, TIMEOUTS, Workspace, is_timeout
+from shadercc.build.workspace import Workspace
 from shadercc.cli.arguments import add_include_path
 from shadercc.errors import ERROR_FORMATS, OptionError, Place, suggestion
+from shadercc.frontends.child_limits import (
+    DEFAULT_MEMORY_LIMIT,
+    DEFAULT_TIMEOUT,
+    MEMORY_LIMITS,
+    TIMEOUTS,
+    is_memory_limit,
+    is_timeout,
+)
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, stage_named
 from shadercc.spirv.includes import clean_path
@@ -33,7 +41,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("--stage", help="where the file's name does not tell it")
     parser.add_argument(
-        "--front-end", metavar="NAME_OR_COMMAND", help="shaderc, slang, or a list of arguments"
+        "--front-end", metavar="NAME_OR_COMMAND", help="shaderc, dxc, slang, or a list of arguments"
     )
     parser.add_argument("--error-format", choices=ERROR_FORMATS, default="gcc", help="of messages")
     parser.add_argument(
@@ -45,7 +53,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     targets = (f"  {' '.join(names)}" for _, names in groupby(LANGUAGES, LANGUAGES.get))
     parser.epilog = "\n".join(["targets:", *targets, "", "target options:", *described])
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.set_defaults(program=None, axes=[], variant_limit=1, timeout=None)
+    parser.set_defaults(program=None, axes=[], variant_limit=1)
 
 
 def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,13 +65,19 @@ def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--variant-limit", metavar="N", type=int, default=1024, help="more variants than this is an error"
     )
-    add_timeout(parser, DEFAULT_TIMEOUT, "job or command")
+    add_limits(parser)
 
 
-def add_timeout(parser: argparse.ArgumentParser, default: float, of: str) -> None:
+def add_limits(
+    parser: argparse.ArgumentParser, seconds: float = DEFAULT_TIMEOUT, of: str = "job or command"
+) -> None:
     parser.add_argument(
-        "--timeout", metavar="SECONDS", type=_seconds, default=default,
-        help=f"for each {of}; {default} by default",
+        "--timeout", metavar="SECONDS", type=_seconds, default=seconds,
+        help=f"for each {of}; {seconds} by default",
+    )  # fmt: skip
+    parser.add_argument(
+        "--memory-limit", metavar="MIB", type=_mebibytes, default=DEFAULT_MEMORY_LIMIT,
+        help=f"for the process that compiles a shader; {DEFAULT_MEMORY_LIMIT} by default",
     )  # fmt: skip
 
 
@@ -74,8 +88,16 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"must be {TIMEOUTS}, not '{text}'")
 
 
+def _mebibytes(text: str) -> int:
+    with suppress(ValueError):
+        if is_memory_limit(int(text)):
+            return int(text)
+    raise argparse.ArgumentTypeError(f"must be {MEMORY_LIMITS}, not '{text}'")
+
+
 def make_workspace(arguments: argparse.Namespace) -> Workspace:
-    return Workspace(tuple(map(clean_path, arguments.include_path)), None, arguments.timeout)
+    folders = tuple(map(clean_path, arguments.include_path))
+    return Workspace(folders, None, arguments.timeout, arguments.memory_limit)
 
 
 def chosen_front_end(arguments: argparse.Namespace) -> Any:

@@ -23,12 +23,8 @@ def checked_front_end(value: object) -> FrontEnd | None:
 def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
     if isinstance(recipe.front_end, tuple):
         return commands.compile_source(recipe, read)
-    includes = Includes(recipe.include_path, read)
-    compiled: Compiled = library(recipe.front_end).compile_source(recipe, data, includes)
-    if recipe.front_end == "shaderc" and (recipe.language == "hlsl" or recipe.keeps_only_names):
-        from shadercc.frontends.shaderc_output import mended  # plain GLSL starts before the grammar is loaded
-
-        return mended(compiled, recipe)
+    name = "slang_hlsl" if (recipe.language, recipe.front_end) == ("hlsl", "slang") else recipe.front_end
+    compiled: Compiled = library(name).compile_source(recipe, data, Includes(recipe.include_path, read))
     return compiled
 
 

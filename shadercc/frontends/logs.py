@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from shadercc.errors import Message, Place, ShaderError
+from shadercc.spirv.file_limits import MAX_CODE_SIZE, MIB
 from shadercc.spirv.includes import Reader, clean_path
 from shadercc.spirv.source_files import excerpt, shortened
 
@@ -80,7 +81,6 @@ def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled
     messages = parse_log(log, file, read)
     if binary is not None:
         return Compiled(binary, tuple(each._replace(severity="warning") for each in messages))
-    # glslang only warns of an entry point that is missing from HLSL, and then fails.
     errors = [each for each in messages if each.severity == "error"] or messages[-1:]
     missing = [at for at, each in enumerate(errors) if each.cause.startswith("cannot find '")]
     errors = errors[: missing[0] + 1] if missing else errors  # the rest follows from the lack of that include
@@ -88,3 +88,10 @@ def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled
         cause = shortened(log.strip(), _LONGEST_LINE)
         raise ShaderError(cause or "the compiler failed, and gave no reason", Place(file))
     raise ShaderError(errors[0].cause, errors[0].place, errors[1:])
+
+
+def check_code_size(preprocessed: bytes, file: str) -> None:
+    code = re.sub(rb"\n#line .*", b"", preprocessed).translate(None, b" \t\n")
+    if len(code) > MAX_CODE_SIZE:
+        cause = f"once preprocessed, the source has more than {MAX_CODE_SIZE // MIB} MiB of code"
+        raise ShaderError(cause, Place(file))

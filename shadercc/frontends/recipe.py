@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import PurePath
 from typing import NamedTuple
 
-from shadercc.errors import OptionError, Place, suggestion
+from shadercc.errors import MissingToolError, OptionError, Place, suggestion
 from shadercc.spirv.magic import is_binary
 
 FrontEnd = str | tuple[str, ...]  # a name, or a command
-
-# Added to every register while shaderc compiles HLSL, so that binding 0 means that the source gives none.
-REGISTER_BASE = 1 << 14
 
 
 class StageNames(NamedTuple):
@@ -41,7 +39,7 @@ STAGES = {
 _BY_SUFFIX = {names.suffix: stage for stage, names in STAGES.items()}
 _BY_INNER_SUFFIX = _BY_SUFFIX | {"vs": "vertex", "ps": "fragment", "fs": "fragment", "cs": "compute"}
 _LANGUAGES = {"glsl": "glsl", "hlsl": "hlsl", "slang": "slang", "spv": "spirv", "spvasm": "spirv"}
-FRONT_ENDS = {"glsl": ("shaderc",), "hlsl": ("shaderc", "slang"), "slang": ("slang",)}  # the default first
+FRONT_ENDS = {"glsl": ("shaderc",), "hlsl": ("dxc", "slang"), "slang": ("slang",)}  # the default first
 _ASSEMBLY = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(; SPIR-V[ \t]*(\r|$)|OpCapability \w+)", re.MULTILINE)
 _GLSL = re.compile(rb"^[^\w\n]*#[ \t]*version\s+\d", re.MULTILINE)
 
@@ -57,6 +55,9 @@ class Recipe(NamedTuple):
     optimize: bool = False
     debug_info: bool = False
     vulkan_version: float | None = None
+    hlsl_layout: str = "direct3d"
+    hlsl_version: int | None = None
+    hlsl_16bit_types: bool = False
 
     def with_entry_point(self, entry_point: str | None) -> "Recipe":
         """Takes a name, `stage:name` or `stage:`."""
@@ -128,4 +129,19 @@ def front_end_for(language: str, chosen: FrontEnd | None, file: str | None = Non
             f"{language} compiles with {names}, or a command given as a list, but not {chosen!r}",
             Place(file),
         )
-    return chosen or FRONT_ENDS[language][0]
+    return chosen or default_front_end(language)
+
+
+@cache
+def default_front_end(language: str) -> str:
+    """For HLSL, Slang stands in where it is installed and DXC is not."""
+    if language == "hlsl" and not _is_installed("dxc_library") and _is_installed("slang"):
+        return "slang"
+    return FRONT_ENDS[language][0]
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return bool(import_module(f"shadercc.frontends.{module}").files())
+    except MissingToolError:
+        return False

@@ -1,11 +1,11 @@
-"""Compiles GLSL and HLSL with libshaderc, in this process: starting glslang costs more than compiling."""
+"""Compiles GLSL with libshaderc, in this process: starting glslang costs more than compiling."""
 
 import ctypes
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
@@ -13,10 +13,10 @@ from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
 from shadercc.frontends.libraries import checksum, files_of
-from shadercc.frontends.logs import Compiled, outcome
-from shadercc.frontends.recipe import REGISTER_BASE, STAGES, Recipe
+from shadercc.frontends.logs import Compiled, check_code_size, outcome
+from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.shaderc_includes import RELEASE, RESOLVE, Includer
-from shadercc.spirv.file_limits import MAX_CODE_SIZE, MIB
+from shadercc.spirv.file_limits import MIB
 from shadercc.spirv.includes import Includes
 
 LOCATION = "SHADERCC_LIBSHADERC"
@@ -29,22 +29,15 @@ _HOW_TO_INSTALL = (
     "install the Vulkan SDK, conda-forge's shaderc or Debian's libshaderc1, "
     f"or set {LOCATION} to the library's path"
 )
-_HLSL, _FOR_SPEED, _STAGE_FROM_PRAGMA = 1, 2, 6
+_FOR_SPEED, _STAGE_FROM_PRAGMA = 2, 6
 _INTERNAL_ERROR = 3
 _SURELY_SMALL = MIB  # of text with its includes; more is first preprocessed, and measured
-_UNIFORM_KINDS = {"s": (1,), "t": (2,), "b": (3,), "u": (0, 4, 5)}  # by register
 _SETTERS: dict[str, list[type]] = {
     "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
-    "set_auto_bind_uniforms": [c_bool],
-    "set_auto_map_locations": [c_bool],
-    "set_binding_base": [c_int, c_int],
     "set_generate_debug_info": [],
-    "set_hlsl_functionality1": [c_bool],
-    "set_hlsl_io_mapping": [c_bool],
     "set_include_callbacks": [RESOLVE, RELEASE, c_void_p],
     "set_optimization_level": [c_int],
     "set_preserve_bindings": [c_bool],
-    "set_source_language": [c_int],
     "set_target_env": [c_int, c_int],
     "release": [],
 }
@@ -98,7 +91,7 @@ def _library() -> ctypes.CDLL:
             if hasattr(library, "shaderc_compile_into_spv"):
                 return library
     where = f" at {os.environ[LOCATION]}" if os.environ.get(LOCATION) else ""
-    raise MissingToolError(f"GLSL and HLSL need libshaderc, which was not found{where}; {_HOW_TO_INSTALL}")
+    raise MissingToolError(f"GLSL needs libshaderc, which was not found{where}; {_HOW_TO_INSTALL}")
 
 
 @cache
@@ -116,22 +109,19 @@ def identity() -> str:
     return checksum(*files())
 
 
-def compile_source(
-    recipe: Recipe, data: bytes, includes: Includes, more: Sequence[_Setting] | None = None
-) -> Compiled:
+def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     stage, includer = recipe.compiled_stage, Includer(includes, data, recipe.file)
     if stage is None and b"shader_stage" not in data:
         cause = (
             "the name does not tell the stage; use a suffix such as .frag or .frag.glsl, or give the stage"
         )
         raise OptionError(cause, Place(recipe.file))
-    if recipe.language == "glsl" and stage not in ("vertex", "fragment") and not _MODERN.search(data):
+    if stage not in ("vertex", "fragment") and not _MODERN.search(data):
         # glslang would fail too, but print thousands of its built-in declarations first.
         raise ShaderError("the source must begin with a line such as #version 460", Place(recipe.file))
     kind = STAGES[stage].shaderc if stage else _STAGE_FROM_PRAGMA
     settings = [
         *_settings(recipe),
-        *(_for_hlsl_source(recipe) if more is None else more),
         ("set_include_callbacks", includer.resolve, includer.release, None),
     ]
 
@@ -149,8 +139,10 @@ def compile_source(
     if includer.is_paused:
         output, log = run("preprocessed_text")
         if output is not None:
-            _check_code_size(output, recipe.file)
+            check_code_size(output, recipe.file)
             output, log = run("spv")
+    if output and recipe.keeps_only_names:
+        output = _without_debug_info(output, recipe.file)
     return outcome(output, log and _reworded(includer.without_echoes(log)), recipe.file, includes.read)
 
 
@@ -161,21 +153,12 @@ def _reworded(log: str) -> str:
     return re.sub("'(?:[\udc80-\udcff]|<bad token>)' : unexpected token", stray, log)
 
 
-def _check_code_size(preprocessed: bytes, file: str) -> None:
-    code = re.sub(rb"\n#line .*", b"", preprocessed).translate(None, b" \t\n")
-    if len(code) > MAX_CODE_SIZE:
-        cause = f"once preprocessed, the source has more than {MAX_CODE_SIZE // MIB} MiB of code"
-        raise ShaderError(cause, Place(file))
+def _without_debug_info(binary: bytes, file: str) -> bytes:
+    # Plain GLSL starts before the grammar is loaded.
+    from shadercc.spirv.binary import read_binary, write_binary
+    from shadercc.spirv.rewrites import strip_names
 
-
-def _for_hlsl_source(recipe: Recipe) -> Iterator[_Setting]:
-    if recipe.language == "hlsl":
-        yield "set_hlsl_functionality1", True
-        yield from _bases(dict.fromkeys(_UNIFORM_KINDS, REGISTER_BASE))
-
-
-def _bases(shifts: Mapping[str, int]) -> list[_Setting]:
-    return [("set_binding_base", kind, shifts[each]) for each in shifts for kind in _UNIFORM_KINDS[each]]
+    return write_binary(strip_names(read_binary(binary, file), keep_names=True))
 
 
 def _settings(recipe: Recipe) -> Iterator[_Setting]:
@@ -183,9 +166,6 @@ def _settings(recipe: Recipe) -> Iterator[_Setting]:
     for name, value in recipe.defines:
         key, text = name.encode(), value.encode(errors="surrogateescape")
         yield "add_macro_definition", key, len(key), text, len(text)
-    if recipe.language == "hlsl":
-        yield "set_source_language", _HLSL
-        yield from (("set_hlsl_io_mapping", True), ("set_auto_map_locations", True))
     if recipe.debug_info or recipe.optimize:
         yield ("set_generate_debug_info",)
     if recipe.optimize:
@@ -217,10 +197,7 @@ def _run(
     return None if failed else binary, log
 
 
-def compile_text(
-    source: str, stage: str, language: str = "glsl", shifts: Mapping[str, int] | None = None
-) -> bytes:
-    """For a translation, which includes nothing. `shifts` gives the binding of each class's register 0."""
-    bases = [*_bases(shifts or {}), ("set_auto_bind_uniforms", language == "hlsl")]
-    recipe = Recipe("shader", language, stage=stage, vulkan_version=1.2)
-    return compile_source(recipe, source.encode(), Includes(read=lambda _: None), bases).binary
+def compile_text(source: str, stage: str) -> bytes:
+    """For a translation, which includes nothing."""
+    recipe = Recipe("shader", "glsl", stage=stage, vulkan_version=1.2)
+    return compile_source(recipe, source.encode(), Includes(read=lambda _: None)).binary

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
 from shadercc.frontends import com
-from shadercc.frontends.hlsl_interface import slang_semantics
+from shadercc.frontends.slang_semantics import slang_semantics
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe

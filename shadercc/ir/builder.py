@@ -176,11 +176,9 @@ class Builder:
         return value if value.type.count == count else self.swizzle(value, range(count))
 
     def widened(self, texel: Value) -> Value:
-        """A texel of one channel, as four."""
-        return (
-            texel
-            if texel.type.count == 4
-            else self.vector([texel, *(constant(texel.type, each) for each in (0, 0, 1))])
+        """A texel of fewer channels, as four."""
+        return self.vector(
+            [texel, *(constant(texel.type.scalar, e) for e in (0, 0, 1)[texel.type.count - 1 :])]
         )
 
     def splat(self, value: Value, count: int) -> Value:

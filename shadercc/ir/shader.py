@@ -11,6 +11,7 @@ from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, plac
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Struct, Type, Varying
 from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable, copied
+from shadercc.spirv.hlsl_notes import HlslSource
 from shadercc.spirv.module import Instruction
 
 
@@ -68,6 +69,8 @@ class Shader:
     controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence
     features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
     shader_record: Struct | None = None  # as the source lays it out
+    hlsl: HlslSource | None = None
+    links_by_location: bool = False  # its program's stages do, though its own source is HLSL
     is_last: bool = True  # before the rasteriser, as far as its program tells
     preceding: PassedOn = PassedOn()  # by the stage before, if this one reads any of those built-ins
     patch_vertices: int = 0  # of the incoming patch, where a target has to fix it

@@ -146,6 +146,8 @@ class Varying:
     sampling: str = "center"  # or "centroid", "sample"
     invariant: bool = False
     semantic: str = ""  # set by targets that link by one
+    source_semantic: str = ""  # of an HLSL source
+    is_column_major: bool = False  # such a source passes this matrix, or its whole, by HLSL's columns
     arrayed: bool = False  # its outermost array counts vertices, or a mesh's primitives
     patch: bool = False
     per_primitive: bool = False
@@ -211,6 +213,7 @@ class ImageForm(NamedTuple):
     storage: bool = False
     format: str = ""  # as SPIR-V names it; empty if unknown
     combined: bool = False  # brings its own sampler
+    hlsl_texel: str = ""  # an HLSL source's qualifier and channels, such as "unorm 2"; set for that target
     comparison: bool = False  # set by passes, from use: SPIR-V's Depth flag is unreliable
 
     @property

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from shadercc.ir.types import Array, Kind, Type, Varying, Vector, element_count
+from shadercc.spirv.hlsl_notes import Register
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
 
@@ -158,6 +159,10 @@ class Resource:
     is_readonly: bool = False
     id: int = 0  # of its variable in the module
     names: tuple[str, ...] = ()  # its own and its block's, in any stage
+    # These come from an HLSL source. Its set and binding are then those that it has on Vulkan.
+    register: Register | None = None
+    hlsl_type: str = ""  # as DXC spells it, such as "rwtexture2d:<unorm float4>"
+    counter: int = 0  # the id of its counter's variable
     # These come from the option `bindings`.
     wanted: "Slot | None" = None
     is_pinned: bool = False  # it is an error if it cannot have that slot
@@ -170,8 +175,13 @@ class Resource:
 
     def __str__(self) -> str:
         is_pushed = self.was_pushed or self.storage is Storage.PUSH_CONSTANTS
-        unnamed = "the push constants" if is_pushed else f"set {self.set}, binding {self.binding}"
+        unnamed = "the push constants" if is_pushed else "set {}, binding {}".format(*self.source_numbers)
         return f"'{self.names[0]}'" if self.names else unnamed
+
+    @property
+    def source_numbers(self) -> tuple[int, int]:
+        """Its set and binding, or in HLSL its space and the number of its register."""
+        return (self.register.space, self.register.number) if self.register else (self.set, self.binding)
 
     @property
     def home(self) -> "Slot":

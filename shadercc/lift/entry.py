@@ -73,6 +73,7 @@ def _begin(index: Index, entry: EntryPoint) -> Declarations:
     modes = dict(modes_of(index, entry))
     function = Function(entry.name, origin=entry.instruction)
     shader = Shader(entry.stage, function, frozenset(modes), primitives_of(list(modes.items())))
+    shader.hlsl = index.hlsl
     declarations = Declarations(index, shader)
     for id in entry.interface:
         if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:

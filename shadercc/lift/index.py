@@ -7,6 +7,7 @@ from typing import NamedTuple
 from shadercc.errors import OptionError, Place, ShaderError, suggestion
 from shadercc.ir.shader import Stage
 from shadercc.spirv.grammar import name_of
+from shadercc.spirv.hlsl_notes import hlsl_source
 from shadercc.spirv.module import Instruction, SpirvModule
 
 _STAGES = {
@@ -59,6 +60,7 @@ class EntryPoint(NamedTuple):
 class Index:
     def __init__(self, module: SpirvModule) -> None:
         self.module = module
+        self.hlsl = hlsl_source(module)
         self.definitions: dict[int, Instruction] = {}
         self.globals: dict[int, Instruction] = {}  # what is defined outside functions
         self.functions: dict[int, list[Instruction]] = {}

@@ -1,5 +1,6 @@
 """Global variables, and the resources that they stand for."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from shadercc.ir import types
@@ -9,8 +10,9 @@ from shadercc.lift.index import Decorations, Index
 from shadercc.lift.types import arrays_of, qualifiers_of
 from shadercc.lift.varyings import fit_to_stage, number, varying_of
 from shadercc.spirv.grammar import name_of
+from shadercc.spirv.hlsl_notes import parse_register
 from shadercc.spirv.limits import MAX_DESCRIPTORS, MAX_INTERFACE_SCALARS
-from shadercc.spirv.module import Instruction
+from shadercc.spirv.module import Instruction, decode_string
 
 if TYPE_CHECKING:
     from shadercc.lift.declarations import Declarations
@@ -34,6 +36,11 @@ def lift_variable(declarations: "Declarations", instruction: Instruction) -> Var
     variable.varying = varying_of(decorations, declarations.shader)
     if storage in (Storage.INPUT, Storage.OUTPUT):
         fit_to_stage(variable, declarations.shader)
+        if declarations.shader.hlsl:
+            semantic, _, order = _note(decorations, "UserSemantic").partition(" ")
+            variable.varying = replace(
+                variable.varying, source_semantic=semantic, is_column_major=bool(order)
+            )
     variable.qualifiers = qualifiers_of(decorations) | shared_qualifiers(types.innermost(type))
     if len(instruction.words) > 1:
         variable.initializer = declarations.constant(instruction.words[1], instruction)
@@ -54,7 +61,18 @@ def lift_variable(declarations: "Declarations", instruction: Instruction) -> Var
             instruction.id,
             tuple(filter(None, (variable.name, getattr(types.innermost(type), "name", "")))),
         )
+        if declarations.shader.hlsl:
+            variable.resource = replace(
+                variable.resource,
+                register=parse_register(_note(decorations, "UserSemantic")),
+                hlsl_type=_note(decorations, "UserTypeGOOGLE"),
+                counter=number(decorations, "CounterBuffer") or 0,
+            )
     return variable
+
+
+def _note(decorations: Decorations, name: str) -> str:
+    return decode_string(decorations.get(name, ()))
 
 
 def block_decorations(index: Index, variable: Instruction) -> Decorations:

@@ -10,9 +10,12 @@ from shadercc.ir.values import Resource, Slot, Storage
 Model = str | Mapping[str, tuple[int, ...]]
 
 
-def choose_bindings(shader: Shader, model: Model) -> None:
+def choose_bindings(shader: Shader, model: Model, has_classes: bool = False) -> None:
+    """With `has_classes`, the target numbers buffers, textures and samplers apart, so registers can stay."""
+    if has_classes and shader.hlsl:
+        replace_resources(shader, lambda each: replace(each, wanted=Slot(*each.source_numbers)))
     if model == "compact":  # all ask for 0, and so get the lowest free number in turn
-        replace_resources(shader, lambda each: replace(each, wanted=Slot(each.set, 0)))
+        replace_resources(shader, lambda each: replace(each, wanted=Slot(each.home.set, 0)))
     elif model == "sdl3":  # which has no push constants
         replace_resources(shader, _as_buffer)
     elif not isinstance(model, str):
@@ -32,12 +35,14 @@ def replace_resources(shader: Shader, change: Callable[[Resource], Resource]) ->
             variable.storage = variable.resource.storage
 
 
+def source_key(resource: Resource) -> str:
+    """How an option names it by number: "set.binding", or "space.register" such as "0.t1"."""
+    set, binding = resource.source_numbers
+    return f"{set}.{resource.register.kind if resource.register else ''}{binding}"
+
+
 def _keys(resource: Resource) -> list[str]:
-    numbers = (
-        "push_constants"
-        if resource.storage is Storage.PUSH_CONSTANTS
-        else f"{resource.set}.{resource.binding}"
-    )
+    numbers = "push_constants" if resource.storage is Storage.PUSH_CONSTANTS else source_key(resource)
     return [each for each in (*resource.names, numbers) if each]
 
 
@@ -52,6 +57,6 @@ def _pinned(resource: Resource, model: Mapping[str, tuple[int, ...]]) -> Resourc
         return resource
     return replace(
         _as_buffer(resource),
-        wanted=Slot(numbers[0] if len(numbers) > 1 else resource.set, numbers[-1]),
+        wanted=Slot(numbers[0] if len(numbers) > 1 else resource.home.set, numbers[-1]),
         is_pinned=True,
     )

@@ -15,7 +15,8 @@ from shadercc.ir.values import Constant, Storage, Value
 def _store(builder: Builder, node: Node) -> Value | None:
     place, value = node.args
     variable, path = root(place), indices(place)
-    if variable.storage in (Storage.STORAGE_BUFFER, Storage.WORKGROUP):
+    is_in_memory = variable.storage in (Storage.STORAGE_BUFFER, Storage.WORKGROUP)
+    if is_in_memory and variable.packing != "structured":
         return None
     type, in_struct = variable.type, False
     for at, index in enumerate(path):
@@ -25,7 +26,7 @@ def _store(builder: Builder, node: Node) -> Value | None:
                 with builder.when(builder.test(Op.EQ, index, number)):
                     builder.store(builder.access(variable, *before, number, *after), value)
             return NOTHING
-        if not isinstance(index, Constant) and in_struct:
+        if not isinstance(index, Constant) and in_struct and not is_in_memory:
             copy = builder.local(type, "copy")
             builder.store(copy, builder.load(builder.access(variable, *before)))
             builder.store(builder.access(copy, index, *after), value)

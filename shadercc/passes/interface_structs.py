@@ -24,6 +24,7 @@ class Share(NamedTuple):
     variable: Variable
     component: int = 0  # the member's first that it takes
     element: int = 0
+    row: int | None = None  # where the member is an array or a matrix, whose one part the variable is
 
 
 class Field(NamedTuple):
@@ -47,6 +48,7 @@ def unpack(builder: Builder, share: Share, member: Value, *vertex: Index) -> Non
     """Sets a variable from the value of the member that holds it."""
     type = type_at_vertex(share.variable)
     type = type.element if isinstance(type, Array) else type
+    member = member if share.row is None else builder.extract(member, share.row)
     value = builder.swizzle(member, range(share.component, share.component + type.count))
     value = builder.bitcast(value, type)
     builder.store(_place(builder, share, vertex), value)
@@ -70,6 +72,8 @@ def _place(builder: Builder, share: Share, vertex: Sequence[Index]) -> Value:
 
 
 def _components(builder: Builder, field: Field, vertex: Sequence[Index]) -> Iterator[Value]:
+    if field.shares and field.shares[0].row is not None:
+        return (builder.load(_place(builder, share, vertex)) for share in field.shares)
     type, found = field.member.type, dict[int, Value]()
     for share in field.shares:
         value = builder.load(_place(builder, share, vertex))

@@ -38,7 +38,7 @@ _MOST_IN_A_PATCH = 32
 def link(shader: Shader, linkage: Linkage) -> None:
     share_resources(shader, linkage)
     shader.colours, shader.is_last = linkage.colours, linkage.is_last
-    shader.preceding = linkage.preceding
+    shader.preceding, shader.links_by_location = linkage.preceding, linkage.links_by_location
     shader.primitives = linkage.primitives or shader.primitives
     if linkage.as_read or linkage.dropped or linkage.added or linkage.invariant:
         _match_varyings(shader, linkage)
@@ -49,7 +49,7 @@ def share_resources(shader: Shader, linkage: Linkage) -> None:
     declared = {own.get(each.key) or _foreign(each): each for each in linkage.resources}
 
     def linked(resource: Resource) -> Resource:
-        key, names, most, is_readonly, uses = declared[resource]
+        key, names, most, is_readonly, uses, _ = declared[resource]
         suffix = suffixes.get(key, "")
         return replace(resource, names=names, most=most, is_readonly=is_readonly, uses=uses, suffix=suffix)
 
@@ -74,7 +74,7 @@ def _foreign(shared: Shared) -> Resource:
         Struct("", ()) if storage in BLOCK_STORAGES else SAMPLER if kind == "sampler" else image(form)
     )
     type = ACCELERATION_STRUCTURE if kind == str(ACCELERATION_STRUCTURE) else type
-    return Resource("", type, storage, set, binding, is_foreign=True)
+    return Resource("", type, storage, set, binding, register=shared.register, is_foreign=True)
 
 
 def _match_varyings(shader: Shader, linkage: Linkage) -> None:

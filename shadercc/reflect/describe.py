@@ -111,6 +111,7 @@ def _stage_variables(
             None
             if None in (varying.feedback.buffer, varying.feedback.offset)
             else model.Feedback(*(each or 0 for each in varying.feedback)),
+            varying.source_semantic or None,
         )
 
 
@@ -147,7 +148,9 @@ def _host_value(variable: Variable, names: EmittedNames, layouts: Layouts) -> mo
 
 
 def _binding(resource: values.Resource | None) -> model.Binding | None:
-    return model.Binding(resource.set, resource.binding) if resource else None
+    if resource is None:
+        return None
+    return model.Binding(*resource.source_numbers, resource.register and resource.register.kind)
 
 
 def _resource(
@@ -165,8 +168,8 @@ def _resource(
     return model.Resource(
         name=resource.name,
         kind=kind,
-        set=resource.set if has_binding else None,
-        binding=resource.binding if has_binding else None,
+        set=resource.source_numbers[0] if has_binding else None,
+        binding=resource.source_numbers[1] if has_binding else None,
         count=element_count(resource.type),
         used=bool(users),
         access="read" if not can_write else "write" if "writeonly" in qualifiers else "read_write",
@@ -177,6 +180,10 @@ def _resource(
         reserved=_reserved(shader.reserved.get((resource, False))),
         reserved_sampler=_reserved(shader.reserved.get((resource, True))),
         sdl3_slot=shader.sdl3_slots.get(resource),
+        register=resource.register and resource.register.kind,
+        counter=next((e.name for e in shader.resources if e.id == resource.counter), None)
+        if resource.counter
+        else None,
     )
 
 

@@ -9,6 +9,7 @@ from shadercc.ir.types import innermost
 from shadercc.ir.values import Resource, Use
 from shadercc.reflect.describe import kind_of
 from shadercc.reflect.model import StageVariable
+from shadercc.spirv.hlsl_notes import Register
 
 
 class Key(NamedTuple):
@@ -28,6 +29,7 @@ class Shared(NamedTuple):
     most: int  # elements
     is_readonly: bool
     uses: tuple[Use, ...]
+    register: Register | None = None
 
 
 class Linkage(NamedTuple):
@@ -41,6 +43,7 @@ class Linkage(NamedTuple):
     primitives: Primitives | None = None  # what both tessellation stages say together
     is_last: bool = True  # before the rasteriser
     preceding: PassedOn = PassedOn()
+    links_by_location: bool = False  # and not by the semantics of HLSL sources
 
     def __hash__(self) -> int:
         return len(self.resources)  # few meet in one table, and most that do are one object

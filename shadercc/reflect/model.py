@@ -40,6 +40,7 @@ class StageVariable:
     arrayed: bool = False  # the outermost array of its type counts vertices or primitives
     stream: int = 0
     feedback: Feedback | None = None
+    source_semantic: str | None = None  # of an HLSL source
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,7 @@ class Binding:
 
     set: int
     binding: int
+    register: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +139,8 @@ class Resource:
     reserved: ReservedSlot | None = None
     reserved_sampler: ReservedSlot | None = None  # where a combined sampler is split
     sdl3_slot: int | None = None
+    register: str | None = None  # its class in an HLSL source: b, t, s, u, or "counter"
+    counter: str | None = None  # the name of the resource that is this buffer's counter
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +216,7 @@ class Reflection:
     primitives: Primitives | None = None
     payloads: tuple[Payload, ...] = ()
     shader_record: BlockLayout | None = None
+    vulkan_features: tuple[str, ...] = ()
 
     def to_json(self) -> str:
         return json_text(self, version=FORMAT_VERSION)

@@ -163,7 +163,7 @@ def number_descriptors(shader: Shader) -> None:
 
 
 def _warn_of_collisions(shader: Shader) -> None:
-    """As of HLSL's b0 and t0. Arrays that share a binding are a heap of mutable descriptors, and meant."""
+    """As of b0 and t0 in Slang. Arrays that share a binding are a heap of mutable descriptors, and meant."""
     owners: dict[Slot, Resource] = {}
     for variable in shader.globals:
         if variable.slot and (own := variable.resource) and innermost(own.type) is own.type:

@@ -25,6 +25,11 @@ def split(variable: Variable) -> list[Variable]:
             part.varying = _inherit(member.varying, outer)
             location = location if member.varying.location is None else member.varying.location
         part.varying = replace(part.varying, location=location)
+        if outer.source_semantic and not isinstance(type, Struct):
+            part.varying = replace(
+                part.varying,
+                source_semantic=later_semantic(outer.source_semantic, index * location_count(own)),
+            )
         if offset is not None:
             offset += -offset % _alignment(own)
             part.varying = replace(part.varying, feedback=part.varying.feedback._replace(offset=offset))
@@ -35,6 +40,12 @@ def split(variable: Variable) -> list[Variable]:
         location = None if location is None else location + location_count(own)
         parts.append(part)
     return parts
+
+
+def later_semantic(semantic: str, rows: int) -> str:
+    """The rows of an array or a matrix have consecutive indices."""
+    name = semantic.rstrip("0123456789")
+    return f"{name}{int(semantic[len(name) :] or 0) + rows}"
 
 
 def _initial_part(variable: Variable, index: int, type: Type) -> Constant | None:

@@ -68,6 +68,13 @@ class Options:
     optimize: bool = option(False, "Has the front end optimise the SPIR-V.")
     debug_info: bool = option(False, "Has the front end put source lines in the SPIR-V.")
     vulkan_version: float | None = option(None, "What the front end compiles for.")
+    hlsl_layout: Literal["direct3d", "vulkan"] = option(
+        "direct3d", "Whether an HLSL source was written for 'direct3d' or for 'vulkan'."
+    )
+    hlsl_version: Literal[2018, 2021, None] = option(
+        None, "Of an HLSL source; by default 2021, or else 2018."
+    )
+    hlsl_16bit_types: bool = option(False, "Makes an HLSL source's half and min16 types 16 bits wide.")
     native: tuple[str, ...] = option((), "A command that the build runs on the code.")
     native_suffix: str = option("bin", "Of the files that the native command makes.")
 
@@ -145,5 +152,8 @@ class GlslOptions(SwizzleOptions):
         False, "Takes base vertex, base instance and draw index from the driver."
     )
     push_constant_binding: int | None = option(None, "Makes push constants a uniform block at this binding.")
+    image_formats: Formats = option(
+        Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
+    )
     view_count: int | None = option(None, "How many views OpenGL draws at once, for multiview.")
     line_directives: bool = option(False, "Marks each statement with its line in the source.")

@@ -1,5 +1,7 @@
 """The `spirv` target: the module as it is. Its options rewrite instructions, and never go through the IR."""
 
+from dataclasses import replace
+
 from shadercc.errors import Place
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Image, Struct
@@ -10,7 +12,9 @@ from shadercc.passes.link import share_resources
 from shadercc.reflect.describe import describe
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import number_descriptors
+from shadercc.reflect.vulkan_features import features_of_capabilities, features_of_layouts
 from shadercc.spirv.binary import write_binary
+from shadercc.spirv.hlsl_notes import is_noting_extension, without_notes
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.rewrites import rebind, strip_names
 from shadercc.targets.backend import Emitted, Source
@@ -68,10 +72,12 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
         warnings[cause] = Place(source.module.file)
     shader = lift_interface(source.index, source.index.entry_point(entry_point))
     module = _rebound(source, shader, target.options.bindings)
-    stripped = target.options.strip_names
-    reflection = describe(
-        shader, target.language, _Names(shader.entry.name, stripped), source.index.extensions
-    )
+    stripped, extensions = target.options.strip_names, source.index.extensions
+    if shader.hlsl:
+        module, extensions = without_notes(module), [e for e in extensions if not is_noting_extension(e)]
+    reflection = describe(shader, target.language, _Names(shader.entry.name, stripped), extensions)
+    features = [*features_of_capabilities(module), *features_of_layouts(shader.resources)]
+    reflection = replace(reflection, vulkan_features=tuple(sorted(set(features))))
     return Emitted(
         write_binary(strip_names(module) if stripped else module), reflection, warnings | shader.warnings
     )

@@ -119,6 +119,7 @@ def _declared(shader: Shader) -> tuple[Declared, ...]:
             element_count(resource.type),
             resource.is_readonly,
             tuple(sorted(uses[resource])),
+            resource.register,
         )
         block = block_layout(inner) if isinstance(inner, Struct) else None
         declared.append(
@@ -146,6 +147,7 @@ def shared_by(surveys: Iterable[Survey]) -> Linkage:
                 max(known.most, own.most),
                 known.is_readonly and own.is_readonly,
                 uses,
+                own.register,
             )
         if survey.stage == "fragment":
             colours = max(

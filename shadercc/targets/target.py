@@ -31,7 +31,8 @@ _HLSL = Language("hlsl", "hlsl", HlslOptions)
 _MSL = Language("msl", "metal", MslOptions)
 _GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
 _NATIVE_OPTIONS = ("native", "native_suffix")
-SOURCE_OPTIONS = ("defines", "optimize", "debug_info", "vulkan_version")
+_HLSL_OPTIONS = ("hlsl_layout", "hlsl_version", "hlsl_16bit_types")
+SOURCE_OPTIONS = ("defines", "optimize", "debug_info", "vulkan_version", *_HLSL_OPTIONS)
 
 LANGUAGES = {
     "spirv": Language("spirv", "spv", SpirvOptions),
@@ -121,6 +122,11 @@ def for_translation(target: Target) -> Target:
 def with_source_options(recipe: Recipe, options: Options) -> Recipe:
     if recipe.language == "spirv":
         return recipe
+    if recipe.language == "hlsl":  # a job's targets have lost these, and its recipe has them
+        given = {each: getattr(options, each) for each in _HLSL_OPTIONS}
+        recipe = recipe._replace(
+            **{each: value for each, value in given.items() if value != getattr(Options, each)}
+        )
     return recipe.with_defines(options.defines)._replace(
         optimize=recipe.optimize or options.optimize,
         debug_info=recipe.debug_info or options.debug_info or getattr(options, "line_directives", False),

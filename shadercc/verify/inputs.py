@@ -24,6 +24,7 @@ from shadercc.verify.scenario import (
     Sampler,
     Scenario,
     Texture,
+    key_of,
     rows,
 )
 
@@ -66,10 +67,8 @@ class Inputs:
         is_float = np.dtype(dtype).kind == "f"
         return self._random.uniform(-4, 4, shape).astype(dtype) if is_float else self.numbers(dtype, shape)
 
-    def scenario(
-        self, reflection: Reflection, compared: Collection[tuple[int, int]], is_sparse: bool
-    ) -> Scenario:
-        """`compared` are the sets and bindings of the textures and samplers that compare depth."""
+    def scenario(self, reflection: Reflection, compared: Collection[Key], is_sparse: bool) -> Scenario:
+        """`compared` are the textures and samplers that compare depth."""
         scenario = Scenario(
             reflection.stage, draws_point=uses_point_coordinates(reflection.inputs), is_sparse=is_sparse
         )
@@ -83,9 +82,9 @@ class Inputs:
         for resource in used:
             if resource.count > _MOST_DESCRIPTORS:
                 raise CannotRun(f"arrays of more than {_MOST_DESCRIPTORS} descriptors are not made")
-            compares = (resource.set, resource.binding) in compared
+            compares = key_of(resource) in compared
             for element in range(resource.count or UNSIZED_COUNT):
-                key = Key(resource.set, resource.binding, element)
+                key = key_of(resource, element)
                 if resource.block:
                     scenario.buffers[key] = self._buffer(resource, elements, scenario.buffers.get(key, b""))
                 elif resource.image:
@@ -167,7 +166,7 @@ def uses_point_coordinates(inputs: Sequence[StageVariable]) -> bool:
 def _check_aliases(resources: list[Resource]) -> None:
     seen: dict[object, Resource] = {}
     for resource in resources:
-        first = seen.setdefault((resource.set, resource.binding), resource)
+        first = seen.setdefault(key_of(resource), resource)
         if (first.kind, first.image, first.count) != (resource.kind, resource.image, resource.count):
             raise CannotRun(
                 f"resources of different types share set {resource.set}, binding {resource.binding}"

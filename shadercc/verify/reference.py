@@ -18,7 +18,7 @@ from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.inputs import Inputs
 from shadercc.verify.poison import poisoned
 from shadercc.verify.results import Values, differs, interpret, written
-from shadercc.verify.scenario import SAMPLES, Array, Observed, Program, Scenario
+from shadercc.verify.scenario import SAMPLES, Array, Key, Observed, Program, Scenario
 
 TOLERANCE, REDUCED_TOLERANCE = 1e-4, 2e-2
 _PER_SAMPLE = ("SampleMask", "SampleId", "SamplePosition")
@@ -112,9 +112,9 @@ def _tolerance_for(shader: Shader) -> float:
     return REDUCED_TOLERANCE if any(each.relaxed or each.type.width == 16 for each in values) else TOLERANCE
 
 
-def _compared(shader: Shader) -> set[tuple[int, int]]:
+def _compared(shader: Shader) -> set[Key]:
     """The textures and samplers that compare depth, which SPIR-V's declarations do not say."""
-    uses: dict[bool, set[tuple[int, int]]] = {True: set(), False: set()}
+    uses: dict[bool, set[Key]] = {True: set(), False: set()}
     for node in shader.nodes():
         if isinstance(node, ImageOp) and node.op in (Op.SAMPLE, Op.GATHER):
             operands = node.operands()
@@ -122,7 +122,9 @@ def _compared(shader: Shader) -> set[tuple[int, int]]:
             handles = [
                 root(each).resource for each in ((sampler, operands[Role.IMAGE]) if compares else (sampler,))
             ]
-            uses[compares].update((each.set, each.binding) for each in handles if each)
+            uses[compares].update(
+                Key(*each.source_numbers, 0, each.register and each.register.kind) for each in handles if each
+            )
     if uses[True] & uses[False]:
         raise CannotRun("one sampler is used both with and without comparison, which Vulkan leaves undefined")
     return uses[True]

@@ -13,10 +13,10 @@ from shadercc.verify.scenario import (
     UNSIZED_COUNT,
     VERTEX_COUNT,
     Array,
-    Key,
     Observed,
     Row,
     Scenario,
+    key_of,
     rows,
 )
 
@@ -46,7 +46,7 @@ def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -
         for element in (
             range(resource.count or UNSIZED_COUNT) if resource.used and resource.access != "read" else ()
         ):
-            key = Key(resource.set, resource.binding, element)
+            key = key_of(resource, element)
             name = resource.name or (resource.block.name if resource.block else "")
             name = as_template(name or f"set {key.set} binding {key.binding}") + f"[{element}]" * (
                 resource.count != 1

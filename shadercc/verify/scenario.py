@@ -29,6 +29,11 @@ class Key(NamedTuple):
     set: int | None
     binding: int | None
     element: int = 0
+    register: str | None = None  # its class in an HLSL source
+
+
+def key_of(resource: Resource | Binding, element: int = 0) -> Key:
+    return Key(resource.set, resource.binding, element, resource.register)
 
 
 PUSH_CONSTANTS = Key(None, None)
@@ -141,7 +146,7 @@ def host_value(value: HostValue, scenario: Scenario) -> Array:
     type = value.type
     shape = (*(count or UNSIZED_COUNT for count in type.array), *[type.components] * (type.components > 1))
     if value.resource:
-        keys = (Key(value.resource.set, value.resource.binding, at) for at in range(math.prod(shape)))
+        keys = (key_of(value.resource, at) for at in range(math.prod(shape)))
         return np.array(
             [_ABOUT_RESOURCES[value.supplies](scenario, key) for key in keys], type.scalar
         ).reshape(shape)
@@ -168,6 +173,6 @@ def descriptors(resource: Resource, slot: Slot) -> Iterator[tuple[Key, Key]]:
     count, own_count = slot.count or UNSIZED_COUNT, resource.count or UNSIZED_COUNT
     samplers = max(1, count // own_count)
     for element in range(count):
-        key = Key(resource.set, resource.binding, (slot.element or 0) + element // samplers)
+        key = key_of(resource, (slot.element or 0) + element // samplers)
         sampler: Binding | None = slot.sampler
-        yield key, Key(sampler.set, sampler.binding, element % samplers) if sampler else key
+        yield key, key_of(sampler, element % samplers) if sampler else key

@@ -1,6 +1,9 @@
 """GLSL for OpenGL, OpenGL ES and Vulkan."""
 
+from dataclasses import replace
+
 from shadercc.reflect.describe import describe
+from shadercc.reflect.vulkan_features import SCALAR_LAYOUT, features_of_capabilities
 from shadercc.targets.backend import Emitted, Source
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.document import Document
@@ -16,6 +19,9 @@ def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
     document = Document(shader, dialect, options.strip_names)
     document.view_count, document.source_lines = options.view_count, source.lines(options.line_directives)
     code = document.print()
-    return Emitted(
-        code, describe(shader, target.language, document, sorted(dialect.extensions)), shader.warnings
-    )
+    reflection = describe(shader, target.language, document, sorted(dialect.extensions))
+    if dialect.is_vulkan:
+        features = {*features_of_capabilities(source.module)}
+        features |= {SCALAR_LAYOUT} if "GL_EXT_scalar_block_layout" in dialect.extensions else set()
+        reflection = replace(reflection, vulkan_features=tuple(sorted(features)))
+    return Emitted(code, reflection, shader.warnings)

@@ -22,6 +22,7 @@ from shadercc.passes.declare_locals import declare_locals
 from shadercc.passes.demote import defer_demotion
 from shadercc.passes.draw_parameters import supply_draw_parameters
 from shadercc.passes.exits import lower_exits
+from shadercc.passes.image_formats import choose_formats, note_image_access
 from shadercc.passes.initializers import run_initializers
 from shadercc.passes.inline import inline_values
 from shadercc.passes.interlock import widen_interlock
@@ -58,7 +59,7 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     is_opengl = not dialect.is_vulkan
 
     yield partial(require_features, dialect=dialect)
-    yield partial(choose_bindings, model=options.bindings)
+    yield partial(choose_bindings, model=options.bindings, has_classes=is_opengl)
 
     # The stage's interface. Built-ins are found by name only once their blocks are split.
     yield partial(split_varyings, can_declare=partial(_can_declare, dialect))
@@ -79,7 +80,10 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
     if options.swizzle_textures and is_opengl:
         yield swizzle_textures
-    yield rewriting(*_texture_operand_rules(dialect), LONG_ZEROS)
+    formats = choose_formats(options.image_formats, dialect.target, needs_formats=dialect.is_es)
+    yield rewriting(formats, *_texture_operand_rules(dialect), LONG_ZEROS)
+    if is_opengl:
+        yield note_image_access
     if options.bindings == "sdl3":
         yield rewriting(read_only_images_as_textures())
     yield infer_comparison

@@ -72,10 +72,14 @@ def _buffer_and_address(builder: Builder, word: Value) -> list[Value]:
     ]
 
 
+def _is_raw(place: Value) -> bool:
+    return root(place).storage is Storage.STORAGE_BUFFER and root(place).packing == "raw"
+
+
 def memory_rules(model: Model) -> Rules:
     def access(builder: Builder, node: Node) -> Value | None:
         place, *values = node.args
-        if root(place).storage is not Storage.STORAGE_BUFFER:
+        if not _is_raw(place):
             return None
         return builder.intrinsic(
             node.op, f".{node.op.name.title()}", node.type, [*_buffer_and_address(builder, place), *values]
@@ -94,7 +98,7 @@ def memory_rules(model: Model) -> Rules:
         if place.type is FLOAT and op is Op.ATOMIC_OR:  # a load, as an exchange of zero for zero
             op, values = Op.ATOMIC_COMPARE_EXCHANGE, [zero(FLOAT)] * 2
         name = ATOMIC_VERBS[op] + "FloatBitwise" * (place.type is FLOAT and op is Op.ATOMIC_COMPARE_EXCHANGE)
-        in_buffer, old = root(place).storage is Storage.STORAGE_BUFFER, builder.local(place.type, "old")
+        in_buffer, old = _is_raw(place), builder.local(place.type, "old")
         if place.type.width == 64:
             model.require(66, "64-bit atomics", node.origin)
             name += "64" * in_buffer

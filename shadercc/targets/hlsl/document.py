@@ -8,6 +8,7 @@ from shadercc.passes.ordered_resources import ORDERED
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.hlsl.attributes import stage_attributes
 from shadercc.targets.hlsl.printer import HlslPrinter
+from shadercc.targets.hlsl.source_buffers import STRUCTURED, structured_kind
 from shadercc.targets.printer import macro_name
 
 
@@ -39,12 +40,17 @@ class Document(HlslPrinter):
         fallback = variable.varying.builtin or variable.storage
         if variable.storage is Storage.HOST:
             wish = f"shadercc_{variable.supplies}"
-        name = namer.name_global(variable, wish.removeprefix("gl_"), fallback)
+        is_from_cbuffer = bool(self.shader.hlsl) and self.is_cbuffer(variable) and variable.name == str(block)
+        name = namer.name_global(variable, "" if is_from_cbuffer else wish.removeprefix("gl_"), fallback)
         if isinstance(block, Struct) and self.is_cbuffer(variable):
-            namer.name_global((variable, "block"), self.wish(block.name), f"{name}_block")
+            # In an HLSL source a cbuffer has no variable, and hosts look its members up by name.
+            prefix = "" if is_from_cbuffer else wish
+            namer.name_global(
+                (variable, "block"), wish if is_from_cbuffer else self.wish(block.name), f"{name}_block"
+            )
             for at in range(block.count):
                 namer.name_global(
-                    (variable, at), "_".join(filter(None, (wish, self.member_name(block, at)))), "m"
+                    (variable, at), "_".join(filter(None, (prefix, self.member_name(block, at)))), "m"
                 )
 
     def signature(self, function: Function) -> str:
@@ -52,6 +58,8 @@ class Document(HlslPrinter):
         if function is shader.entry:
             if shader.stage in WORKGROUP_STAGES:
                 self.line(f"[numthreads({', '.join(map(self._size, shader.workgroup_size))})]")
+            if shader.hlsl and shader.hlsl.root_signature:
+                self.line(f"[RootSignature({shader.hlsl.root_signature})]")
             for attribute in stage_attributes(shader, self.function_name(shader.second_entry or function)):
                 self.line(f"[{attribute}]")
         return super().signature(function)
@@ -78,7 +86,9 @@ class Document(HlslPrinter):
         is_unsized = isinstance(variable.type, Array) and not variable.type.count
         if is_unsized or variable.storage is Storage.UNIFORM_BUFFER:
             self.model.require(51, "arrays of uniform blocks, or unsized arrays of resources", self.origin)
-        if variable.storage is Storage.STORAGE_BUFFER:
+        if variable.packing == STRUCTURED:
+            type = f"{structured_kind(variable)}<{self.element_name(inner.part(0).element)}>"
+        elif variable.storage is Storage.STORAGE_BUFFER:
             type = "RW" * (slot.register == "u") + "ByteAddressBuffer"
         else:
             type = (
@@ -104,7 +114,7 @@ class Document(HlslPrinter):
 
     def _cbuffer(self, name: str, slot: Slot, members: list[tuple[str, int]]) -> None:
         self.line("")
-        self.line(f"cbuffer {name} : {_register(slot)} {{")
+        self.line(f"{'tbuffer' if slot.register == 't' else 'cbuffer'} {name} : {_register(slot)} {{")
         for declaration, offset in members:
             component = ("", ".y", ".z", ".w")[offset % 16 // 4]
             self.line(f"    {declaration} : packoffset(c{offset // 16}{component});")

@@ -10,10 +10,12 @@ from shadercc.ir.values import Parameter, Storage, constant
 from shadercc.passes.interface_structs import Field, return_packed, struct_of, unpack, wrap_entry_point
 from shadercc.targets.hlsl.interface import Signatures
 from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.source_signatures import SourceSignatures
 
 
 def make_entry_point(shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
-    _maker_for(shader.stage)(shader, Signatures(shader, model, vertex_semantics))
+    signatures = (SourceSignatures if shader.hlsl else Signatures)(shader, model, vertex_semantics)
+    _maker_for(shader.stage)(shader, signatures)
 
 
 def _maker_for(stage: Stage) -> Callable[[Shader, Signatures], None]:

@@ -31,7 +31,7 @@ def zero_locals(shader: Shader) -> None:
                     node.args.append(value)
 
 
-def seem_to_write_shared_memory(shader: Shader) -> None:
+def seem_to_write_shared_memory(shader: Shader, trusts_order: bool) -> None:
     """For FXC, to which an atomic store is a read (X4000). The stores never run, so they need no barrier."""
     first_uses: dict[Value, Node] = {}
     for node in _in_order(shader.entry.body, set()) if shader.variables(Storage.WORKGROUP) else ():
@@ -40,7 +40,7 @@ def seem_to_write_shared_memory(shader: Shader) -> None:
     unwritten = [
         each
         for each in shader.variables(Storage.WORKGROUP)
-        if each in first_uses and not _fills_any_element(first_uses[each])
+        if each in first_uses and not (trusts_order and _fills_any_element(first_uses[each]))
     ]
     if unwritten:
         with at_start(shader) as builder, builder.when(never(builder)):

@@ -50,7 +50,7 @@ _SYSTEM_VALUES = {
     "LocalInvocationIndex": _SystemValue("SV_GroupIndex", UINT),
 }
 _PLAIN, _NOTHING = Varying(), PassedOn()
-_POSITIONS = ("Position", "FragCoord")
+POSITIONS = ("Position", "FragCoord")
 _DISTANCES = ("ClipDistance", "CullDistance")
 _LEVELS = {"TessLevelOuter": "SV_TessFactor", "TessLevelInner": "SV_InsideTessFactor"}
 _LEVEL_COUNTS = {"triangles": (3, 1), "quads": (4, 2), "isolines": (2, 0)}
@@ -72,14 +72,14 @@ class Signatures:
 
     def linked(self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = ()) -> list[Field]:
         """A vertex on its way from one stage to the next. Locations `elsewhere` get no filler."""
-        position = [Share(each) for each in variables if each.varying.builtin in _POSITIONS]
+        position = [Share(each) for each in variables if each.varying.builtin in POSITIONS]
         # Without the modifier, every sample would get the pixel's centre.
         where = Varying(sampling="sample") if position and runs_per_sample(self.shader) else _PLAIN
-        fields = [_field("position", _VEC4, "SV_Position", position, where)]
+        fields = [make_field("position", _VEC4, "SV_Position", position, where)]
         is_input = any(each.storage is Storage.INPUT for each in variables)
         preceding = self.shader.preceding if is_input else _NOTHING
         fields += self._registers(variables, elsewhere, preceding.locations)
-        others = [each for each in variables if each.varying.builtin not in _POSITIONS]
+        others = [each for each in variables if each.varying.builtin not in POSITIONS]
         system_values = self.system_values(others, preceding)
         self._check_size(len(fields) + _registers_of(system_values), variables)
         return fields + system_values
@@ -94,7 +94,7 @@ class Signatures:
             elif self.shader.stage is Stage.FRAGMENT:
                 semantic = f"SV_Target{number}"
             count = max(share.component + share.variable.type.count for share in shares)
-            fields.append(_field(first.name, vector(first.type.scalar, count), semantic, shares))
+            fields.append(make_field(first.name, vector(first.type.scalar, count), semantic, shares))
         return fields + self.system_values(variables)
 
     def of_primitives(self, variables: Sequence[Variable]) -> list[Field]:
@@ -107,7 +107,7 @@ class Signatures:
         for (name, semantic), count in zip(_LEVELS.items(), counts, strict=True):
             levels = [each for each in variables if each.varying.builtin == name]
             shares = [Share(each, at, at) for each in levels for at in range(min(count, each.type.count))]
-            fields += [_field(name, array(FLOAT, count), semantic, shares)] if count else []
+            fields += [make_field(name, array(FLOAT, count), semantic, shares)] if count else []
         for other in (each for each in variables if each.varying.builtin not in ("", *_LEVELS)):
             raise self.model.refuse(other.origin, f"the built-in {other.varying.builtin} for a whole patch")
         registers = list(self._registers(variables))
@@ -130,7 +130,7 @@ class Signatures:
             elif name in builtins:
                 fields.append(self._system_value(builtins[name]))
             elif self.shader.stage is Stage.FRAGMENT:  # the others cannot declare these, which come last
-                fields.append(_field(f"unused_{name}", UINT, _SYSTEM_VALUES[name].semantic, []))
+                fields.append(make_field(f"unused_{name}", UINT, _SYSTEM_VALUES[name].semantic, []))
         return fields
 
     def _system_value(self, variable: Variable) -> Field:
@@ -148,7 +148,7 @@ class Signatures:
         elif name == "BaryCoordNoPerspKHR":
             varying = Varying(interpolation="noperspective", sampling=variable.varying.sampling)
             semantic += "1" if shader.find_builtin("BaryCoordKHR", Storage.INPUT) else ""
-        return _field(variable.name, type, semantic, [Share(variable)], varying)
+        return make_field(variable.name, type, semantic, [Share(variable)], varying)
 
     def _by_location(self, variables: Sequence[Variable]) -> dict[int, list[Share]]:
         found: dict[int, list[Share]] = defaultdict(list)
@@ -169,9 +169,9 @@ class Signatures:
             if shares:
                 first = shares[0].variable
                 type = vector(type_at_vertex(first).scalar, 4)
-                yield _field(first.name, type, semantic, shares, self._interpolation(first))
+                yield make_field(first.name, type, semantic, shares, self._interpolation(first))
             elif number not in taken:
-                yield _field(f"unused_{number}", _VEC4, semantic, [])
+                yield make_field(f"unused_{number}", _VEC4, semantic, [])
 
     def _interpolation(self, variable: Variable) -> Varying:
         varying = variable.varying
@@ -200,10 +200,12 @@ def _distances(name: str, variable: Variable | None, written: int) -> Iterator[F
     for first in range(0, max(own, written), 4):
         elements = range(first, min(first + 4, max(own, written)))
         shares = [Share(variable, at - first, at) for at in elements if variable and at < own]
-        yield _field(f"{name}{first // 4}", vector(FLOAT, len(elements)), f"SV_{name}{first // 4}", shares)
+        yield make_field(
+            f"{name}{first // 4}", vector(FLOAT, len(elements)), f"SV_{name}{first // 4}", shares
+        )
 
 
-def _field(name: str, type: Type, semantic: str, shares: list[Share], varying: Varying = _PLAIN) -> Field:
+def make_field(name: str, type: Type, semantic: str, shares: list[Share], varying: Varying = _PLAIN) -> Field:
     for share in shares:
         if not share.element:
             share.variable.varying = replace(share.variable.varying, semantic=semantic)

@@ -38,7 +38,7 @@ from shadercc.targets.hlsl.buffers import as_bytes, memory_rules
 from shadercc.targets.hlsl.builtins import adapt_builtins
 from shadercc.targets.hlsl.entry_points import make_entry_point
 from shadercc.targets.hlsl.features import require_features
-from shadercc.targets.hlsl.first_values import seem_to_write_shared_memory, zero_locals
+from shadercc.targets.hlsl.first_values import zero_locals
 from shadercc.targets.hlsl.float_atomics import float_atomic_rules
 from shadercc.targets.hlsl.functions import function_rules
 from shadercc.targets.hlsl.gradients import check_gradients
@@ -52,6 +52,13 @@ from shadercc.targets.hlsl.patches import settle_patches
 from shadercc.targets.hlsl.printer import is_listed
 from shadercc.targets.hlsl.ray_queries import ray_query_rules
 from shadercc.targets.hlsl.registers import assign_registers, place_shader_record
+from shadercc.targets.hlsl.source_buffers import keep_source_buffers
+from shadercc.targets.hlsl.source_conventions import (
+    check_root_signature,
+    count_from_zero,
+    restore_position_w,
+    source_texels,
+)
 from shadercc.targets.hlsl.textures import texture_rules
 from shadercc.targets.hlsl.waves import WAVE_POLYFILLS, wave_rules
 from shadercc.targets.hlsl.workgroups import satisfy_thread_checks
@@ -60,7 +67,7 @@ from shadercc.targets.options import HlslOptions
 
 def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield partial(require_features, model=model)
-    yield partial(choose_bindings, model=options.bindings)
+    yield partial(choose_bindings, model=options.bindings, has_classes=True)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
@@ -71,6 +78,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield return_after_kills
     yield run_initializers
     yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield count_from_zero
     # SDL3 asks for bases of zero wherever a shader reads an index.
     yield partial(
         supply_draw_parameters,
@@ -80,13 +88,13 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     )
     yield rewriting(subpass_inputs_as_textures(), *WAVE_POLYFILLS)
     yield partial(adapt_builtins, model=model)
+    yield restore_position_w
 
     # What the compilers reject though it is valid. Some of these add a built-in too.
     yield bound_endless_loops
     if model.is_fxc:
         yield partial(check_gradients, model=model)
         yield satisfy_thread_checks
-        yield seem_to_write_shared_memory
         yield guard_known_faults
     yield partial(settle_hints, model=model)
     yield partial(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
@@ -95,6 +103,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
 
     # Textures. Samplers are split first, so that only they become comparison samplers.
     yield rewriting(
+        source_texels(),
         split_samplers(),
         cubes_as_faces(),
         texture_operands.divide_projections(lambda _: True),
@@ -108,6 +117,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
 
     # Memory.
     yield prune
+    yield partial(keep_source_buffers, model=model)
     yield partial(place_shader_record, model=model, space=options.shader_record_space)
     yield partial(
         lay_out_buffers,
@@ -116,6 +126,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         as_raw=as_bytes,
     )
     yield partial(assign_registers, model=model, bindings=options.bindings)
+    yield check_root_signature
 
     # Operations. FXC wraps signed integers by itself, but cannot index what it keeps in registers.
     yield rewriting(

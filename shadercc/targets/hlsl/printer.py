@@ -35,6 +35,7 @@ from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.ports import Port, RayPayload
 from shadercc.targets.hlsl.ray_queries import RAY_DESCRIPTION
 from shadercc.targets.hlsl.reserved import reserved
+from shadercc.targets.hlsl.source_buffers import STRUCTURED, TEXTURE_BUFFER
 from shadercc.targets.hlsl.textures import texel_type
 from shadercc.targets.printer import Printer
 
@@ -111,6 +112,7 @@ class HlslPrinter(Printer):
             shape = f"RW{shape}"
         is_normalised = form.format and not form.format.endswith(("f", "i"))
         qualifier = ("snorm " if form.format.endswith("Snorm") else "unorm ") if is_normalised else ""
+        qualifier = form.hlsl_texel[:-1] if form.hlsl_texel else qualifier
         return f"{shape}<{qualifier}{self.builtin_type(texel_type(form))}>"
 
     def declaration(self, value: Value | Member, name: str) -> str:
@@ -219,15 +221,20 @@ class HlslPrinter(Printer):
 
     def is_cbuffer(self, variable: Variable) -> bool:
         """A cbuffer's members are globals. An array of blocks is a ConstantBuffer instead."""
-        return variable.storage in _CBUFFER_STORAGES and isinstance(variable.type, Struct)
+        is_declared_so = variable.storage in _CBUFFER_STORAGES or variable.packing == TEXTURE_BUFFER
+        return is_declared_so and isinstance(variable.type, Struct)
 
     def _access(self, node: Node) -> Expression:
         variable, first = root(node), node.args[1]
         if self.is_cbuffer(variable) and isinstance(first, Constant):
             member = self.namer.get((variable, first.bits)) or ""
             return self.subscripted(member, variable.type.part(first.bits), node.args[2:])
-        if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
-            self.model.require(51, "resources chosen at run time", self.origin)
-            if node.nonuniform:
-                return self.nonuniform_access("NonUniformResourceIndex", node)
-        return self.subscripts(node)
+        text, type, path = self.text(variable, POSTFIX), variable.type, node.args[1:]
+        if variable.is_descriptor_array:
+            if not isinstance(first, Constant | SpecConstant):
+                self.model.require(51, "resources chosen at run time", self.origin)
+            index = f"NonUniformResourceIndex({self.text(first)})" if node.nonuniform else self.text(first)
+            text, type, path = f"{text}[{index}]", type.element, path[1:]
+        if variable.packing == STRUCTURED and isinstance(type, Struct) and path:  # which is itself the array
+            type, path = type.part(0), path[1:]
+        return self.subscripted(text, type, path)

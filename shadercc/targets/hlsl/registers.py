@@ -17,6 +17,7 @@ from shadercc.ir.values import Resource, Slot, Storage
 from shadercc.passes.binding_models import Model as BindingModel
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import HOST_STRIDE, Table, bound_resources, number, number_variables
+from shadercc.spirv.hlsl_notes import COUNTER
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.slots import bound_variables, place_push_constants
 
@@ -26,6 +27,8 @@ _LIMITS = {"b": 14, "s": 16, "t": 128, "u": 64}  # of Direct3D 11.1
 def _classes(resource: Resource, type: Type) -> str:
     """Of the registers that a resource needs when it is declared as this type."""
     inner = innermost(type)
+    if resource.register and resource.register.kind == COUNTER:  # it is part of its buffer's view
+        return ""
     if isinstance(inner, Image):
         return "u" if inner.form.storage else "ts" if inner.form.combined else "t"
     if resource.storage is Storage.STORAGE_BUFFER:
@@ -52,7 +55,10 @@ def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> No
     if bindings == "sdl3":
         host = number_for_sdl3(shader, "d3d12" if has_spaces else "d3d11")
     else:
-        first_tables = {register: _assign_class(shader, register, has_spaces) for register in _LIMITS}
+        first_tables = {
+            register: _assign_class(shader, register, has_spaces, bindings == "compact")
+            for register in _LIMITS
+        }
         # Push constants, and then host values, follow every cbuffer that is declared.
         host = Slot(0 if has_spaces else None, first_tables["b"].end, "b")
         if place_push_constants(shader, host):
@@ -69,7 +75,7 @@ def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> No
             raise model.refuse(variable.origin, what, "bindings='compact', or hlsl51 or later")
 
 
-def _assign_class(shader: Shader, register: str, has_spaces: bool) -> Table:
+def _assign_class(shader: Shader, register: str, has_spaces: bool, is_compact: bool) -> Table:
     """Returns the table of the first space."""
     bound = bound_variables(shader)
     variables = [each for each in bound if each.resource and _classes(each.resource, each.type) == register]
@@ -88,13 +94,17 @@ def _assign_class(shader: Shader, register: str, has_spaces: bool) -> Table:
         return tables(resource.home.set if has_spaces else 0)
 
     def slot(resource: Resource, first: int) -> Slot:
-        if not resource.extent:  # it reaches to the end of a space of its own
+        if not resource.extent and not resource.register:  # it reaches to the end of a space of its own
             unsized = [each for each in bound_resources(shader) if not each.extent]
             last = max(each.home.set or 0 for each in shader.resources)
             return Slot(last + 1 + unsized.index(resource), 0, register)
         return Slot(resource.home.set if has_spaces else None, first, register)
 
     firsts = number(resources, table_of)
+    for resource in resources:  # HLSL may declare several at one register, and use one of them
+        is_kept = resource.register and resource.home == Slot(*resource.source_numbers) and not is_compact
+        if is_kept and (has_spaces or not resource.home.set) and resource.home.binding not in taken:
+            firsts[resource] = resource.home.binding
     for resource, first in firsts.items():
         shader.reserved[resource, _classes(resource, resource.type) == f"t{register}"] = slot(resource, first)
     for variable, first in number_variables(variables, firsts, table_of, by_use=register == "s").items():

@@ -28,6 +28,8 @@ _CHANNELS = ("Red", "Green", "Blue", "Alpha")
 def texel_type(form: ImageForm) -> Type:
     """Images of one wide channel are declared as scalars: only those allow atomics, and reads everywhere."""
     is_scalar = form.format in ("R32f", "R32i", "R32ui") or form.component.width == 64
+    if form.hlsl_texel:
+        return vector(form.component, int(form.hlsl_texel[-1]))
     return vector(form.component, 1 if is_scalar else 4)
 
 

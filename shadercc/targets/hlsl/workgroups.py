@@ -15,6 +15,7 @@ from shadercc.ir.types import Image, innermost
 from shadercc.ir.values import Constant, Storage, Value, Variable
 from shadercc.passes.uniform_barriers import make_barriers_unconditional, waits_for_workgroup
 from shadercc.passes.uniformity import Uniformity, is_shared_load
+from shadercc.targets.hlsl.first_values import seem_to_write_shared_memory
 from shadercc.targets.hlsl.opaque import never
 
 
@@ -37,11 +38,12 @@ def satisfy_thread_checks(shader: Shader) -> None:
     causes = (
         each for node in shader.nodes() if waits_for_workgroup(node) for each in uniformity.causes(node)
     )
-    if not all(map(is_shared_load, causes)):
+    if is_cut := not all(map(is_shared_load, causes)):
         make_barriers_unconditional(shader)
         uniformity = uniformity_for_fxc(shader)
     if not all(isinstance(each, Constant) and each.bits == 1 for each in shader.workgroup_size):
         _guard_common_stores(shader, uniformity)
+    seem_to_write_shared_memory(shader, trusts_order=not is_cut)
 
 
 def _guard_common_stores(shader: Shader, uniformity: Uniformity) -> None:

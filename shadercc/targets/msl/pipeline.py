@@ -59,7 +59,7 @@ from shadercc.targets.options import MslOptions
 
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield partial(require_features, dialect=dialect)
-    yield partial(choose_bindings, model=options.bindings)
+    yield partial(choose_bindings, model=options.bindings, has_classes=not options.argument_buffers)
 
     # The stage's interface, as the source has it.
     yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))

@@ -4,12 +4,12 @@ from shadercc.ir.nodes import Function, Node
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import COMPARISON_SAMPLER, UINT, Array, Image, Kind, Scalar, vector
 from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
+from shadercc.passes.image_formats import FORMATS
 from shadercc.passes.stage_structs import is_between_stages
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.expression_printer import POSTFIX, Expression
 from shadercc.targets.slots import access_of
 from shadercc.targets.wgsl.dialect import refuse
-from shadercc.targets.wgsl.formats import FORMATS
 from shadercc.targets.wgsl.interface import builtin_of
 from shadercc.targets.wgsl.printer import FROM_BITS, WgslPrinter
 

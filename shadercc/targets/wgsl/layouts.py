@@ -4,12 +4,12 @@ from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import COMPARISON_SAMPLER, Image, Kind, Sampler, element_count
 from shadercc.ir.values import Storage, Variable
+from shadercc.passes.image_formats import FORMATS
 from shadercc.passes.packings import WGSL_STORAGE
 from shadercc.reflect.model import BindingLayout
 from shadercc.reflect.slots import HOST_STRIDE
 from shadercc.targets.sizes import size_under
 from shadercc.targets.slots import access_of
-from shadercc.targets.wgsl.formats import FORMATS
 
 _FILTERED, _UNFILTERED = "filtered", "unfiltered"  # qualifiers of textures, and of samplers
 

@@ -24,6 +24,7 @@ from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
 from shadercc.passes.fences import remove_fences
 from shadercc.passes.float_atomics import float_atomics_as_loops
 from shadercc.passes.global_parameters import pass_globals
+from shadercc.passes.image_formats import choose_formats
 from shadercc.passes.initializers import run_initializers
 from shadercc.passes.inline import inline_values
 from shadercc.passes.kills import return_after_kills
@@ -49,12 +50,11 @@ from shadercc.targets.wgsl import memory
 from shadercc.targets.wgsl.bindings import assign_bindings
 from shadercc.targets.wgsl.constant_expressions import defer_constant_expressions, is_finite
 from shadercc.targets.wgsl.features import require_features
-from shadercc.targets.wgsl.formats import choose_formats
 from shadercc.targets.wgsl.functions import FUNCTION_RULES
 from shadercc.targets.wgsl.interface import adapt_interface
 from shadercc.targets.wgsl.layouts import note_filtering
 from shadercc.targets.wgsl.subgroups import SUBGROUP_RULES
-from shadercc.targets.wgsl.textures import NO_IMAGE_ATOMICS, TEXTURE_RULES
+from shadercc.targets.wgsl.textures import NO_IMAGE_ATOMICS, ONLY_32_BIT_IMAGES, TEXTURE_RULES
 
 
 def passes(options: WgslOptions) -> Iterator[Pass]:
@@ -79,7 +79,8 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
         yield swizzle_textures
     yield rewriting(
         NO_IMAGE_ATOMICS,
-        choose_formats(options.image_formats),
+        ONLY_32_BIT_IMAGES,
+        choose_formats(options.image_formats, "wgsl", needs_formats=True),
         texture_operands.ASSUME_RESIDENT,
         subpass_inputs_as_textures(),
         split_samplers(),

@@ -1,8 +1,8 @@
 """Turns image operations into calls of WGSL's texture functions."""
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Node, Role
-from shadercc.ir.ops import Op
+from shadercc.ir.nodes import ImageOp, Node, Role, root
+from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import INT, UINT, vector
 from shadercc.ir.values import Constant, Value, zero
@@ -73,3 +73,12 @@ def _refuse_atomics(_: Builder, node: Node) -> None:
 
 NO_IMAGE_ATOMICS: Rules = {Op.TEXEL: _refuse_atomics}
 TEXTURE_RULES = _Call.rules(WGSL)
+
+
+def _check_width(_: Builder, node: Node) -> None:
+    assert isinstance(node, ImageOp)
+    if node.form.component.width != 32:
+        raise refuse(root(node.args[0]).origin, f"images of {node.form.component}")
+
+
+ONLY_32_BIT_IMAGES: Rules = dict.fromkeys(IMAGE_OPS, _check_width)

@@ -1,0 +1,89 @@
+"""Reads from preprocessed HLSL the few things that neither front end puts into its SPIR-V."""
+
+import re
+from functools import cached_property
+
+from shadercc.spirv.hlsl_notes import Register
+
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_VK_ATTRIBUTE = r"\[\s*(?:\[\s*)?(?:[^\[\];]*,\s*)?vk\s*::\s*{}\s*\("
+# What follows an attribute: the rest of its brackets, any others, and then the declaration up to its end.
+_DECLARATION = r"[^\]]*+[\]\s]++(?:\[[^\]]*+[\]\s]++)*+([^;{]*)"
+_DECLARED_NAME = re.compile(r"(\w++)\s*+(?:\[[^\]]*+\]\s*+)*+(?::(?!:)|,|$)")
+_REGISTER = re.compile(
+    r"register\s*\(\s*(?:\w+\s*,\s*)??([btsu])(\d+)\s*(?:,\s*space(\d+)\s*)?\)", re.IGNORECASE
+)
+_ROOT_SIGNATURE = re.compile(
+    rf"\[\s*RootSignature\s*\(((?:\s*{_STRING})++)\s*\)\s*\](?:\s*\[(?:{_STRING}|[^\]\"])*+\])*+[^(;{{]*?(\w+)\s*\(",
+    re.IGNORECASE,
+)
+_PACK_MATRIX = re.compile(r"#\s*pragma\s+pack_matrix\s*\(\s*(row_major|column_major)")
+_TYPEDEF = re.compile(r"\btypedef\b([^;{]*?)(\w+)\s*(?:\[[^\]]*\]\s*)*;")
+_MATRIX = re.compile(r"\bmatrix\b|[a-z_][a-z0-9_]*[1-4]x[1-4]\b")
+
+
+def uses_16bit_types(preprocessed: str) -> bool:
+    """Whether it names a type that exists only with them."""
+    return bool(re.search(r"\b(?:float|u?int)16_t", preprocessed))
+
+
+class Declarations:
+    def __init__(self, preprocessed: str) -> None:
+        self._text = re.sub(r"(?m)^[ \t]*#[ \t]*(?:line\b|\d).*", "", preprocessed)
+
+    def _with_attribute(self, attribute: str) -> dict[str, str]:
+        """The declarations that have it, by name."""
+        if attribute not in self._text:
+            return {}
+        declarations = re.findall(_VK_ATTRIBUTE.format(attribute) + _DECLARATION, self._text)
+        named = ((_DECLARED_NAME.search(re.sub(r"<.*>", " ", each.strip())), each) for each in declarations)
+        return {name[1]: each for name, each in named if name}
+
+    @cached_property
+    def has_locations(self) -> bool:
+        return bool(re.search(_VK_ATTRIBUTE.format("location"), self._text))
+
+    @cached_property
+    def with_formats(self) -> set[str]:
+        return set(self._with_attribute("image_format"))
+
+    @cached_property
+    def with_counter_bindings(self) -> set[str]:
+        return set(self._with_attribute("counter_binding"))
+
+    @cached_property
+    def with_bindings(self) -> dict[str, Register | None]:
+        """The resources that have `vk::binding`, with the register that they may have too."""
+        found = {name: _REGISTER.search(each) for name, each in self._with_attribute("binding").items()}
+        return {
+            name: Register(each[1].lower(), int(each[2]), int(each[3] or 0)) if each else None
+            for name, each in found.items()
+        }
+
+    def root_signature(self, entry_point: str) -> str:
+        found = (each[1] for each in _ROOT_SIGNATURE.finditer(self._text) if each[2] == entry_point)
+        return " ".join(re.findall(_STRING, next(found, "")))
+
+    def are_row_major(self, semantic: str) -> set[bool]:
+        """For each matrix that is declared with this semantic. More than one answer leaves it open."""
+        name = re.escape(semantic[:-1]) + "0?" if re.search(r"\D0$", semantic) else re.escape(semantic) + "0?"
+        found = set()
+        for match in re.finditer(rf":\s*{name}\b", self._text, re.IGNORECASE):
+            before = self._text[max(0, match.start() - 500) : match.start()]
+            declaration = re.split(r"[;,(){}]", re.sub(r"<[^<>;]*>", " ", before))[-1]
+            type = re.sub(r"\w+\s*(?:\[[^\]]*\]\s*)*$", "", declaration)
+            if (is_row_major := self._is_row_major(type, match.start())) is not None:
+                found.add(is_row_major)
+        return found
+
+    def _is_row_major(self, type: str, position: int) -> bool | None:
+        """None if it is no matrix."""
+        words = re.findall(r"\w+", type)
+        if "row_major" in words or "column_major" in words:
+            return "row_major" in words
+        for typedef in _TYPEDEF.finditer(self._text, 0, position):
+            if typedef[2] in words:
+                return self._is_row_major(typedef[1], typedef.start())
+        if not _MATRIX.search(type):
+            return None
+        return _PACK_MATRIX.findall(self._text, 0, position)[-1:] == ["row_major"]

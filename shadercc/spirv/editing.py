@@ -1,0 +1,113 @@
+"""Edits a module in place: its names, decorations and types, and the instructions of its functions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from shadercc.spirv.grammar import CORE, enumerants, name_of
+from shadercc.spirv.module import Instruction, SpirvModule, decode_string, encode_string
+
+_DECORATING = ("OpDecorate", "OpDecorateId", "OpDecorateString")
+# The sections of a module, in order. Types, constants and variables follow them, and then functions.
+_SECTIONS = (
+    ("OpCapability",),
+    ("OpExtension",),
+    ("OpExtInstImport", "OpMemoryModel"),
+    ("OpEntryPoint",),
+    ("OpExecutionMode", "OpExecutionModeId"),
+    ("OpString", "OpSource", "OpSourceContinued", "OpSourceExtension"),
+    ("OpName", "OpMemberName"),
+    ("OpModuleProcessed",),
+    (*_DECORATING, "OpMemberDecorate", "OpMemberDecorateString"),
+)
+_SECTION_OF = {name: at for at, names in enumerate(_SECTIONS) for name in names}
+
+
+def enumerant(kind: str, name: str) -> int:
+    return enumerants(kind).by_name[name].number
+
+
+class Editor:
+    """For a front end's output, so it knows no decoration groups. `finish` gives the edited module."""
+
+    def __init__(self, module: SpirvModule) -> None:
+        self.names: dict[int, str] = {}
+        self.decorations: dict[int, dict[str, Sequence[int]]] = defaultdict(dict)  # not those of members
+        self.definitions = {each.id: each for each in module.instructions if each.id}
+        self.head: list[Instruction] = []  # all else that comes before the types
+        self.globals: list[Instruction] = []
+        self.code: list[Instruction] = []
+        self._module = module
+        self._bound = module.bound
+        for each in module.instructions:
+            if self.code or each.name == "OpFunction":
+                self.code.append(each)
+            elif each.name == "OpName":
+                self.names[each.words[0]] = each.string(1)
+            elif each.name in _DECORATING:
+                self.decorations[each.words[0]][name_of("Decoration", each.words[1])] = each.words[2:]
+            else:
+                (self.head if each.name in _SECTION_OF else self.globals).append(each)
+
+    def make(self, name: str, *words: int, type: int = 0, id: int = 0) -> Instruction:
+        """An instruction that is not yet in the module, with a new id if it needs one."""
+        entry, first = CORE.by_name[name], self._module.instructions[0]
+        if entry.has_result and not id:
+            id, self._bound = self._bound, self._bound + 1
+        made = Instruction(entry, type, id, words, first.source, first.position)
+        if id:
+            self.definitions[id] = made
+        return made
+
+    def declare(self, name: str, *words: int, type: int = 0) -> int:
+        """The id of a type or a constant, which is added if the module has none like it."""
+        for each in self.globals:
+            is_alike = each.name == name and each.type_id == type and tuple(each.words) == words
+            if is_alike and not self.decorations[each.id]:
+                return each.id
+        self.globals.append(self.make(name, *words, type=type))
+        return self.globals[-1].id
+
+    def retype(self, variable: Instruction, pointee: int) -> None:
+        """Gives a global a new type. All globals then follow the types, in their old order."""
+        pointer = self.declare("OpTypePointer", variable.words[0], pointee)
+        new = self.make("OpVariable", *variable.words, type=pointer, id=variable.id)
+        self.globals[self.globals.index(variable)] = new
+        self.globals.sort(key=lambda each: each.name == "OpVariable")
+
+    def require(self, capability: str) -> None:
+        words = (enumerant("Capability", capability),)
+        if not any(each.name == "OpCapability" and tuple(each.words) == words for each in self.head):
+            self.head.append(self.make("OpCapability", *words))
+
+    def variables(self, *storages: str) -> list[Instruction]:
+        found = (each for each in self.globals if each.name == "OpVariable")
+        return [each for each in found if name_of("StorageClass", each.words[0]) in storages]
+
+    def pointee(self, value: Instruction) -> Instruction:
+        return self.definitions[self.definitions[value.type_id].words[1]]
+
+    def innermost(self, type: Instruction) -> Instruction:
+        """What an array, or an array of arrays, holds."""
+        while type.name in ("OpTypeArray", "OpTypeRuntimeArray"):
+            type = self.definitions[type.words[0]]
+        return type
+
+    def length(self, array: Instruction) -> int:
+        """0 for a run-time array."""
+        return self.definitions[array.words[1]].words[0] if array.name == "OpTypeArray" else 0
+
+    def text(self, id: int, decoration: str) -> str:
+        """Of a decoration that is a string; empty if the id has none."""
+        return decode_string(self.decorations[id].get(decoration, ()))
+
+    def finish(self) -> SpirvModule:
+        head = [*self.head, *(self.make("OpName", id, *encode_string(e)) for id, e in self.names.items())]
+        for id, decorations in self.decorations.items():
+            for name, words in decorations.items():
+                entry = enumerants("Decoration").by_name[name]
+                kinds = {each.kind for each in entry.operands}
+                form = "String" if "LiteralString" in kinds else "Id" if kinds & {"IdRef", "IdScope"} else ""
+                head.append(self.make(f"OpDecorate{form}", id, entry.number, *words))
+        head.sort(key=lambda each: _SECTION_OF[each.name])
+        return replace(self._module, bound=self._bound, instructions=[*head, *self.globals, *self.code])

@@ -1,0 +1,74 @@
+"""What an HLSL source says that SPIR-V has no words for, as our front ends note it in their module.
+
+- An OpSourceExtension marks the module, and another holds the root signature.
+- UserSemantic has a resource's register, or a stage variable's semantic and then perhaps "column_major".
+- UserTypeGOOGLE has a resource's type, and CounterBuffer its counter, as DXC writes them.
+
+The `spirv` target takes these out, since a driver needs extensions to accept them.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+from shadercc.spirv.grammar import name_of
+from shadercc.spirv.module import Instruction, SpirvModule
+
+_MARK, _ROOT_SIGNATURE = "shadercc HLSL layout: ", "shadercc HLSL root signature: "
+_NOTING = ("UserSemantic", "UserTypeGOOGLE", "CounterBuffer")
+_EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
+COUNTER = "counter"  # a counter's class of register; it has the number of its buffer
+
+
+class Register(NamedTuple):
+    kind: str  # b, t, s, u or COUNTER
+    number: int
+    space: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.kind}{self.number}" + f", space{self.space}" * bool(self.space)
+
+
+def parse_register(text: str) -> Register | None:
+    match = re.fullmatch(rf"([btsu]|{COUNTER})(\d{{1,10}})(?:, space(\d{{1,10}}))?", text)
+    return Register(match[1], int(match[2]), int(match[3] or 0)) if match else None
+
+
+class HlslSource(NamedTuple):
+    layout: str  # "direct3d" or "vulkan"
+    root_signature: str = ""  # string literals, as the source has them
+
+    def notes(self) -> Iterator[str]:
+        yield _MARK + self.layout
+        if self.root_signature:
+            yield _ROOT_SIGNATURE + self.root_signature
+
+
+def hlsl_source(module: SpirvModule) -> HlslSource | None:
+    """None for a module that no front end of ours made from HLSL."""
+    head = takewhile(lambda each: not each.name.startswith(("OpName", "OpType")), module.instructions)
+    texts = [each.string(0) for each in head if each.name == "OpSourceExtension"]
+    layout, root_signature = (
+        next((each.removeprefix(start) for each in texts if each.startswith(start)), "")
+        for start in (_MARK, _ROOT_SIGNATURE)
+    )
+    return HlslSource(layout, root_signature) if layout else None
+
+
+def without_notes(module: SpirvModule) -> SpirvModule:
+    return replace(module, instructions=[each for each in module.instructions if not _is_note(each)])
+
+
+def is_noting_extension(name: str) -> bool:
+    return name in _EXTENSIONS
+
+
+def _is_note(instruction: Instruction) -> bool:
+    name = instruction.name
+    if name.startswith(("OpDecorate", "OpMemberDecorate")):
+        return name_of("Decoration", instruction.words[1 + name.startswith("OpMember")]) in _NOTING
+    if name == "OpExtension":
+        return is_noting_extension(instruction.string(0))
+    return name == "OpSourceExtension" and instruction.string(0).startswith((_MARK, _ROOT_SIGNATURE))

@@ -1,0 +1,84 @@
+"""Undoes what a front end did to an HLSL source for Vulkan's sake, so that its host needs no change."""
+
+import re
+from dataclasses import replace
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import ImageOp, Node, root
+from shadercc.ir.ops import IMAGE_OPS, Op
+from shadercc.ir.rewrite import Rules, rewrite
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import FLOAT, image
+from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.passes.handles import Redeclared
+
+_INDICES = {"VertexIndex": ("BaseVertex", "VertexId"), "InstanceIndex": ("BaseInstance", "InstanceId")}
+
+
+def count_from_zero(shader: Shader) -> None:
+    """`VertexIndex - BaseVertex` is SV_VertexID again, and needs nothing from the host."""
+    bases: list[Variable] = []
+    for name, (base_name, own_name) in _INDICES.items() if shader.hlsl else ():
+        index, base = (shader.find_builtin(each, Storage.INPUT) for each in (name, base_name))
+        is_subtracted = shader.hlsl is not None and shader.hlsl.layout == "direct3d"
+        if index and is_subtracted and not (base and base.varying.source_semantic):
+            index.varying = replace(index.varying, builtin=own_name)
+            bases += filter(None, [base])
+
+    def subtract(_: Builder, node: Node) -> Value | None:
+        return node.args[0] if node.type.is_integer and node.args[1] is zero(node.type) else None
+
+    if bases:
+        rewrite(
+            shader, {Op.LOAD: lambda _, e: zero(e.type) if e.args[0] in bases else None, Op.SUB: subtract}
+        )
+        shader.globals = [each for each in shader.globals if each not in bases]
+
+
+def restore_position_w(shader: Shader) -> None:
+    """The front end took the reciprocal of FragCoord's w, which is here the reciprocal of SV_Position's."""
+
+    def divisor(builder: Builder, value: Value) -> Value | None:
+        """Of a reciprocal."""
+        if isinstance(value, Node) and value.op is Op.EXTRACT and isinstance(value.args[1], Constant):
+            value = builder.extract(*value.args)
+        is_reciprocal = isinstance(value, Node) and value.op is Op.DIV and value.args[0] is constant(FLOAT, 1)
+        return value.args[1] if isinstance(value, Node) and is_reciprocal else None
+
+    def cancel(builder: Builder, node: Node) -> Value | None:
+        w = divisor(builder, node.args[1]) if node.args[0] is constant(FLOAT, 1) else None
+        whole = w.args[0] if isinstance(w, Node) and w.op is Op.EXTRACT else None
+        return w if isinstance(whole, Node) and whole.op is Op.LOAD and whole.args[0] is position else None
+
+    if shader.hlsl and (position := shader.find_builtin("FragCoord", Storage.INPUT)):
+        rewrite(shader, {Op.DIV: cancel})
+
+
+def source_texels() -> Rules:
+    """A writable texture's texel type has to suit the format of the host's view."""
+    redeclared = Redeclared()
+
+    def declare(builder: Builder, node: Node) -> None:
+        assert isinstance(node, ImageOp)
+        resource = root(node.args[0]).resource
+        texel = (
+            re.search(r"<(?:([su]norm) )?\w*?([1-4]?)(?:,\d+)?>", resource.hlsl_type) if resource else None
+        )
+        if texel and node.form.storage and not node.form.hlsl_texel:
+            form = node.form._replace(hlsl_texel=f"{texel[1] or ''} {texel[2] or 1}".lstrip())
+            node.args[0] = redeclared.place(builder, node.args[0], image(form))
+
+    return dict.fromkeys(IMAGE_OPS, declare)
+
+
+def check_root_signature(shader: Shader) -> None:
+    """It lists the source's registers, and the compilers reject a shader that has any other."""
+    if not shader.hlsl or not shader.hlsl.root_signature:
+        return
+    for variable in shader.globals:
+        slot, register = variable.slot, variable.resource and variable.resource.register
+        if slot and (slot.register, slot.binding, slot.set or 0) != register:
+            shader.warn(
+                variable.origin, "the root signature is left out, since not all registers are the source's"
+            )
+            shader.hlsl = shader.hlsl._replace(root_signature="")
