@@ -2,13 +2,22 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
 from shadercc.errors import Message, OptionError, Place, ShaderError, messages_of
-from shadercc.frontends.dispatch import checked_front_end, compile_source
+from shadercc.frontends.child_limits import (
+    DEFAULT_MEMORY_LIMIT,
+    DEFAULT_TIMEOUT,
+    MEMORY_LIMITS,
+    TIMEOUTS,
+    Limits,
+    is_memory_limit,
+    is_timeout,
+)
+from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe, checked_language, front_end_for, language_of, stage_named
 from shadercc.garbage import not_collecting
@@ -25,6 +34,7 @@ from shadercc.targets.survey import shared_by, survey
 from shadercc.targets.target import LANGUAGES, Target, as_target, with_source_options
 
 StrPath = str | os.PathLike[str]
+Compiler = Callable[[Recipe, bytes, Reader], Compiled]
 
 # Nested constructs are walked by recursion, a few frames for each of SPIR-V's 1,023 levels.
 _RECURSION_NEEDED = 20_000
@@ -34,10 +44,13 @@ _NO_CONSTANTS = Constants({})
 class Module:
     """A loaded shader. It serves any number of translations, in any order."""
 
-    def __init__(self, recipe: Recipe, data: bytes, read: Reader, compiled: Compiled | None = None) -> None:
+    def __init__(
+        self, recipe: Recipe, data: bytes, read: Reader, compiler: Compiler, compiled: Compiled | None = None
+    ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_NEEDED))
         self._recipe = recipe
         self._data = data
+        self._compiler = compiler
         self._read = cache(lambda path: data if path == recipe.file else read(path))
         self._compiled = {recipe: compiled} if compiled else {}
         self._modules: dict[Recipe, SpirvModule] = {}
@@ -53,7 +66,7 @@ class Module:
 
     def _compile(self, recipe: Recipe) -> Compiled:
         if recipe not in self._compiled:
-            self._compiled[recipe] = compile_source(recipe, self._data, self._read)
+            self._compiled[recipe] = self._compiler(recipe, self._data, self._read)
         return self._compiled[recipe]
 
     @not_collecting()
@@ -134,11 +147,14 @@ def load(
     include_path: StrPath | Iterable[StrPath] = (),
     language: str | None = None,
     front_end: str | Sequence[StrPath] | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory_limit: int | None = DEFAULT_MEMORY_LIMIT,
 ) -> Module:
     """Reads SPIR-V, as a binary or as assembly, or compiles GLSL, HLSL or Slang."""
     return loads(
         read_file(path, clean_path(path)), file=path, stage=stage, entry_point=entry_point,
         defines=defines, include_path=include_path, language=language, front_end=front_end,
+        timeout=timeout, memory_limit=memory_limit,
     )  # fmt: skip
 
 
@@ -152,9 +168,11 @@ def loads(
     include_path: StrPath | Iterable[StrPath] = (),
     language: str | None = None,
     front_end: str | Sequence[StrPath] | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory_limit: int | None = DEFAULT_MEMORY_LIMIT,
 ) -> Module:
     """As `load`, from memory. `file` names the data in messages, and includes are looked for beside it."""
-    name = clean_path(file)
+    name, compiler = clean_path(file), _isolated_compiler(timeout, memory_limit)
     check_size(len(data), name)  # before it is copied
     content = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
     check_size(len(content), name)
@@ -165,7 +183,22 @@ def loads(
         raise OptionError("a command reads its source from the disk, so use load, not loads", Place(name))
     recipe = Recipe(name, language, tool, stage and stage_named(stage), None, tuple(map(clean_path, folders)))
     options = Target("spirv", defines=defines or {}).options
-    return Module(with_source_options(recipe.with_entry_point(entry_point), options), content, read_disk)
+    recipe = with_source_options(recipe.with_entry_point(entry_point), options)
+    return Module(recipe, content, read_disk, compiler)
+
+
+def _isolated_compiler(timeout: float | None, memory_limit: int | None) -> Compiler:
+    if timeout is not None and not is_timeout(timeout):
+        raise OptionError(f"timeout must be {TIMEOUTS}, or None, not {timeout!r}")
+    if memory_limit is not None and not is_memory_limit(memory_limit):
+        raise OptionError(f"memory_limit must be {MEMORY_LIMITS}, or None, not {memory_limit!r}")
+
+    def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
+        from shadercc.frontends import isolated  # which SPIR-V does without
+
+        return isolated.compile_source(recipe, data, read, Limits(timeout, memory_limit))
+
+    return compile_source
 
 
 def translate(

@@ -12,6 +12,7 @@ import shadercc
 from shadercc.build.jobs import Job
 from shadercc.build.pool import Pool
 from shadercc.cli import main
+from shadercc.frontends.child_limits import Limits
 from shadercc.frontends.recipe import Recipe
 
 TEXT = kernel("OpStore %at_0 %n", "%n = OpSpecConstant %int 3", 'OpName %n "COUNT" OpDecorate %n SpecId 0')
@@ -165,7 +166,7 @@ def test_a_fault_of_ours_is_one_line():
 def test_a_fault_of_ours_in_a_worker_is_traced_only_on_request(monkeypatch, mode):
     monkeypatch.setenv("PYTHONDEVMODE", mode)
     with closing(Pool(1)) as pool:
-        (reply,) = pool.run([Job(Recipe("a.frag", "glsl", "nonesuch"), {"a.frag": b""})], {}.get, 60)
+        (reply,) = pool.run([Job(Recipe("a.frag", "glsl", "nonesuch"), {"a.frag": b""})], {}.get, Limits())
     assert "ModuleNotFoundError" in str(reply.failure)
     assert ("Traceback" in str(reply.failure)) == bool(mode)
 

@@ -10,6 +10,7 @@ import sys
 from contextlib import closing, contextmanager
 
 import pytest
+from hostile_sources import GREEDY
 from projects import ROOT, Project
 from shaders import kernel
 from test_incremental import ALL, GLSLC, NATIVE, WITH_NATIVE, is_running, shader, wait_for
@@ -217,6 +218,13 @@ def test_messages_are_a_local_builds(project, farm):
     local = [line for line in project.output.splitlines() if "error" in line]
     cli(project, "--cluster", farm.address, status=1)
     assert [line for line in project.output.splitlines() if "error" in line] == local != []
+
+
+def test_the_memory_limit_reaches_the_workers(project, farm):
+    project.write("fx/greedy.comp", GREEDY)
+    cli(project, "--cluster", farm.address, "--memory-limit", "150", status=1)
+    assert "fx/greedy.comp: error: the compiler needed more than 150 MiB" in project.output
+    assert any("user" in name for name in project.outputs())
 
 
 def test_a_shader_that_crashes_or_hangs_its_compiler_fails_alone(project, farm):

@@ -12,6 +12,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from hostile_sources import GREEDY
 from projects import ROOT, Project
 from test_incremental import NATIVE, is_running, shader, wait_for
 
@@ -313,6 +314,14 @@ def test_a_burst_of_edits_ends_with_the_last_and_no_output_is_ever_half_written(
             assert project.read(USER[1]).endswith("}\n")
             time.sleep(0.003)
         watch.until(199)
+
+
+def test_a_compiler_that_passes_the_memory_limit(project):
+    with watching(project, "fx", "--memory-limit", "150") as watch:
+        save(project, "fx/user.comp", GREEDY)
+        assert "more than 150 MiB" in watch.event()["errors"][0]["message"]
+        save(project, "fx/user.comp", shader(2))
+        watch.until(2)
 
 
 def test_a_compiler_that_crashes_or_hangs(project):

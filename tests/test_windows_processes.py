@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from wine import PYTHON, WindowsProject, needs_wine, number_shader
+from wine import PYTHON, SLANG, WindowsProject, needs_wine, number_shader
 
 pytestmark = needs_wine
 # A worker that meets "crash", "abort" or "hang" in a file's name does so.
@@ -16,6 +16,14 @@ if "shadercc.build.worker" in sys.orig_argv:
         if "hang" in job.recipe.file: open("hanging", "w").close(); time.sleep(1000)
         return run(job, ask)
     jobs.run = run
+if "shadercc.frontends.isolated_worker" in sys.orig_argv:
+    from shadercc.frontends import dispatch
+    def compile_source(recipe, data, read, compile_source=dispatch.compile_source):
+        if "crash" in recipe.file: ctypes.string_at(8, 8)
+        if "greedy" in recipe.file: held = b"x" * (700 << 20); time.sleep(1000)
+        if "hang" in recipe.file: open("hanging", "w").close(); time.sleep(1000)
+        return compile_source(recipe, data, read)
+    dispatch.compile_source = compile_source
 """
 CONTROL_C = """
 if "compile" in sys.orig_argv or "SCons" in sys.orig_argv:
@@ -62,18 +70,35 @@ def test_a_worker_that_crashes_or_hangs_fails_only_its_shader(project, tool):
     assert "hang.comp.spvasm: error: the compiler gave no result in 5 s" in project.output
 
 
-def test_a_crash_without_workers_is_no_fault_of_the_call(project):
-    project.customize(
-        "import ctypes\nfrom shadercc.build import jobs\njobs.run = lambda *_: ctypes.string_at(8, 8)"
-    )
-    project.shadercc("compile", "a.comp.spvasm", "-t", "wgsl", status=1)
-    assert "the compiler crashed" in project.output
+def test_a_front_end_without_workers_fails_only_its_shader(project):
+    project.customize(SABOTAGE)
+    for name in ("crash", "hang", "greedy", "plain"):
+        project.write(f"{name}.comp.slang", SLANG.format("", 7))
+    limits = ["--timeout", "15", "--memory-limit", "600"]
+    project.shadercc("compile", "*.slang", "-t", "wgsl", "-o", "out", *limits, status=1)
+    assert sorted(project.outputs()) == [f"out/wgsl/plain.comp.slang.{each}" for each in ("json", "wgsl")]
+    assert "crash.comp.slang: error: the compiler crashed" in project.output
+    assert "hang.comp.slang: error: the compiler gave no result in 15 s" in project.output
+    assert "greedy.comp.slang: error: the compiler needed more than 600 MiB" in project.output
+
+
+def test_load_leaves_its_folder_free_and_survives_a_crash(project):
+    project.customize(SABOTAGE)
+    script = f"""import os, shadercc
+os.mkdir("inner"); os.chdir("inner")
+for name in ("crash", "plain"):
+    try: print(shadercc.loads({SLANG.format("", 7)!r}, file=name + ".comp.slang").entry_points)
+    except shadercc.ShaderError as error: print(error.file)
+os.chdir(".."); os.rmdir("inner")
+"""
+    project.write("host.py", script)
+    assert project.python("host.py").split() == [b"crash.comp.slang", b"['main']"]
 
 
 @pytest.mark.parametrize(
     "words",
-    [["hang.comp.spvasm", "-j2"], ["fx/hang.comp.glsl", "--front-end", COMMAND]],
-    ids=["worker", "command"],
+    [["hang.comp.spvasm", "-j2"], ["fx/hang.comp.glsl", "--front-end", COMMAND], ["fx/hang.comp.glsl"]],
+    ids=["worker", "command", "front end"],
 )
 def test_control_c_stops_what_hangs(project, words):
     project.customize(SABOTAGE + CONTROL_C)

@@ -11,6 +11,7 @@ from shadercc.build.jobs import Job, Reply
 from shadercc.build.workers import Workers
 from shadercc.errors import Interrupted
 from shadercc.frontends import processes
+from shadercc.frontends.child_limits import Limits
 from shadercc.spirv.includes import Reader
 
 if TYPE_CHECKING:
@@ -45,8 +46,8 @@ class Cluster(Workers):
 
         return list(self._threads.map(unless_closed, items))
 
-    def run(self, batch: Sequence[Job], ask: Reader, seconds: float | None) -> list[Reply]:
-        return self._connected().run(batch, ask, seconds) if batch else []
+    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
+        return self._connected().run(batch, ask, limits) if batch else []
 
     def _connected(self) -> "Connection":
         with self._lock:

@@ -22,8 +22,9 @@ import distributed
 
 from shadercc.build.cluster_worker import Answers, Order, Outcome, build_of
 from shadercc.build.jobs import Job, Reply
-from shadercc.build.pool import answered
 from shadercc.errors import Interrupted, MissingToolError, Place, ShaderError
+from shadercc.frontends.child_limits import Limits
+from shadercc.frontends.child_process import answered
 from shadercc.spirv.includes import FOLLOW, Reader, followed
 
 _MOST_IN_FLIGHT = 512  # jobs, each of which holds its files in the scheduler's memory
@@ -53,11 +54,11 @@ class Connection:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._monitor = asyncio.run_coroutine_threadsafe(self._keep_in_touch(), self._loop)
 
-    def run(self, batch: Sequence[Job], ask: Reader, seconds: float | None) -> list[Reply]:
+    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
         async def run_all() -> list[Reply]:
             await self._is_open.wait()
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(self._run(each, ask, seconds)) for each in batch]
+                tasks = [group.create_task(self._run(each, ask, limits)) for each in batch]
             return [each.result() for each in tasks]
 
         if not self._ended.done():
@@ -118,7 +119,7 @@ class Connection:
             ConnectionError(f"the cluster at {self._address} has had no worker for {_SILENT_SECONDS} s")
         )
 
-    async def _run(self, job: Job, ask: Reader, seconds: float | None) -> Reply:
+    async def _run(self, job: Job, ask: Reader, limits: Limits) -> Reply:
         """Again, until the worker has guessed nothing wrong."""
         answers: Answers = {}
         tool = job.recipe.front_end
@@ -127,7 +128,7 @@ class Connection:
             builds = {each: build_of(each) for each in parts}
             async with self._room:
                 while True:
-                    order = Order(job._replace(is_remote=True), answers, seconds)
+                    order = Order(job._replace(is_remote=True), answers, limits)
                     reply, guesses = await self._send(builds, pickle.dumps(order))
                     answers |= {each: answered(partial(_on_this_disk, ask), each) for each in guesses}
                     if all(answers[each] == guess for each, guess in guesses.items()):

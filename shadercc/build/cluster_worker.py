@@ -14,6 +14,7 @@ from shadercc.build.fingerprint import fingerprint
 from shadercc.build.jobs import Job, Reply
 from shadercc.build.pool import Pool
 from shadercc.errors import MissingToolError, ShaderError
+from shadercc.frontends.child_limits import Limits
 from shadercc.frontends.dispatch import library
 from shadercc.spirv.includes import FOLLOW, clean_path
 
@@ -24,7 +25,7 @@ _LOCK = threading.Lock()
 class Order(NamedTuple):
     job: Job
     answers: Answers  # to what earlier tries guessed
-    seconds: float | None
+    limits: Limits
 
 
 class Outcome(NamedTuple):
@@ -51,7 +52,7 @@ def serve(builds: dict[str, str], order: bytes) -> bytes | tuple[str, str]:
                 return part, build_of(part)
         except MissingToolError:
             return part, ""
-    job, answers, seconds = pickle.loads(order)
+    job, answers, limits = pickle.loads(order)
     guesses: Answers = {}
 
     def ask(path: str) -> bytes | None:
@@ -64,7 +65,7 @@ def serve(builds: dict[str, str], order: bytes) -> bytes | tuple[str, str]:
 
     with _LOCK:
         pool = _pool()
-    return pickle.dumps(Outcome(pool.run([job], ask, seconds)[0], guesses))
+    return pickle.dumps(Outcome(pool.run([job], ask, limits)[0], guesses))
 
 
 def _guess(path: str) -> bytes | None:

@@ -6,18 +6,20 @@ A job carries its files, and gives back bytes, so it can run in any process.
 import threading
 import time
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadercc.errors import Message, ShaderError
-from shadercc.frontends.dispatch import compile_source
+from shadercc.frontends import dispatch
+from shadercc.frontends.child_limits import Limits
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
 from shadercc.spirv.includes import Reader, far_disk
 from shadercc.targets.target import LANGUAGES, Target
 
 if TYPE_CHECKING:
-    from shadercc.api import Module
+    from shadercc.api import Compiler, Module
     from shadercc.reflect.linkage import Linkage
     from shadercc.targets.survey import Survey
 
@@ -35,6 +37,7 @@ class Job(NamedTuple):
     requests: tuple[Request, ...] = ()  # with none, it asks for a survey
     compiled: Compiled | None = None  # if the front end has run already
     is_remote: bool = False  # whether it runs on a machine whose disk says nothing of its files
+    front_end_limits: Limits | None = None  # of a child for the front end; None if the job is in a child
 
 
 class Product(NamedTuple):
@@ -70,29 +73,37 @@ def run(job: Job, ask: Reader) -> Reply:
 
 
 def _reply(job: Job, read: Reader) -> Reply:
-    recipe, compiled = job.recipe, job.compiled
+    recipe, compiled, compiler = job.recipe, job.compiled, _compiler(job)
     data = read(recipe.file) or b""
     if recipe.language != "spirv" and not compiled:
-        compiled = _compile_while_loading(job, data, read)
+        compiled = _compile_while_loading(job, compiler, data, read)
     from shadercc.api import Module
     from shadercc.targets.survey import survey
 
-    module = Module(recipe, data, read, compiled)
+    module = Module(recipe, data, read, compiler, compiled)
     if job.requests:
         return Reply(products=tuple(_product(module, each) for each in job.requests))
     return Reply(compiled=compiled, survey=survey(module._source(recipe), recipe.selector))
 
 
-def _compile_while_loading(job: Job, data: bytes, read: Reader) -> Compiled:
+def _compiler(job: Job) -> "Compiler":
+    if job.front_end_limits is None or job.recipe.language == "spirv":
+        return dispatch.compile_source
+    from shadercc.frontends import isolated  # which SPIR-V and a pool's workers do without
+
+    return partial(isolated.compile_source, limits=job.front_end_limits)
+
+
+def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, read: Reader) -> Compiled:
     """A front end's first run takes about as long as importing the compiler, and needs no interpreter."""
     names = ["api", *(f"targets.{LANGUAGES[each.target.language].package}" for each in job.requests)]
     if _loaded.issuperset(names):
-        return compile_source(job.recipe, data, read)
+        return compiler(job.recipe, data, read)
     _loaded.update(names)
     loader = threading.Thread(target=lambda: [import_module(f"shadercc.{each}") for each in names])
     loader.start()
     try:
-        return compile_source(job.recipe, data, read)
+        return compiler(job.recipe, data, read)
     finally:
         loader.join()
 

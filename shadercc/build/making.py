@@ -102,7 +102,7 @@ class Making:
         waiting, workspace = iter(jobs), self._workspace
         while batch := list(islice(waiting, _JOBS_AT_ONCE)):
             for job, reply in zip(
-                batch, self._workers.run(batch, workspace.read, workspace.seconds), strict=True
+                batch, self._workers.run(batch, workspace.read, workspace.limits), strict=True
             ):
                 if self._progress:
                     share = 1 / (count * (1 + self._is_linked))

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from shadercc.build import jobs
 from shadercc.build.jobs import Job, Reply
+from shadercc.frontends.child_limits import Limits
 from shadercc.spirv.includes import Reader
 
 _Item = TypeVar("_Item")
@@ -12,16 +13,17 @@ _Result = TypeVar("_Result")
 
 
 class Workers:
-    """This process alone, which is quickest for one shader."""
+    """Translates in this process, which is quickest for one shader. Only the front end runs in a child."""
 
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
         return [function(each) for each in items]
 
-    def run(self, batch: Sequence[Job], ask: Reader, seconds: float | None) -> list[Reply]:
-        return [jobs.run(each, ask) for each in batch]
+    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
+        return [jobs.run(each._replace(front_end_limits=limits), ask) for each in batch]
 
     def close(self) -> None:
         """Stops whatever is running."""
-        from shadercc.frontends import processes  # every start would pay for it
+        from shadercc.frontends import isolated, processes  # every start would pay for them
 
+        isolated.children.stop_all()
         processes.stop_all()

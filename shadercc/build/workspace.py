@@ -4,18 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from shadercc.build.plan import Input, Plan
+from shadercc.frontends.child_limits import Limits
 from shadercc.frontends.commands import Environment
 from shadercc.frontends.recipe import language_of
 from shadercc.frontends.scanning import reachable
 from shadercc.spirv.includes import Includes, read_disk
-
-DEFAULT_TIMEOUT = 300
-_LONGEST_TIMEOUT = 1_000_000  # poll() counts milliseconds in 32 bits
-TIMEOUTS = f"a number of seconds, above 0 and at most {_LONGEST_TIMEOUT}"
-
-
-def is_timeout(value: object) -> bool:
-    return isinstance(value, int | float) and 0 < value <= _LONGEST_TIMEOUT
 
 
 @dataclass
@@ -25,6 +18,11 @@ class Workspace:
     include_path: tuple[str, ...] = ()
     environment: Environment = None  # of commands
     seconds: float | None = None  # for each job or command
+    memory: int | None = None  # MiB, for each job
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.seconds, self.memory)
 
     def read(self, path: str) -> bytes | None:
         return read_disk(path)

@@ -8,9 +8,9 @@ from contextlib import suppress
 from importlib import import_module
 
 from shadercc import __version__
-from shadercc.build.crashes import is_crash
 from shadercc.cli.streams import drop_unwritten, is_closed_pipe, prepare_streams
 from shadercc.errors import Interrupted, OptionError, ShaderError
+from shadercc.frontends.crashes import is_crash
 from shadercc.garbage import collect_garbage_rarely
 
 _MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor")
@@ -54,8 +54,8 @@ def run() -> int:
     prepare_streams()
     is_compile = sys.argv[1:2] == ["compile"]
     try:
-        if is_compile:
-            import_module("shadercc.cli.head_start").warm_front_end(sys.argv[2:])
+        if is_compile or sys.argv[1:2] == ["reflect"]:
+            import_module("shadercc.cli.head_start").warm_front_end(sys.argv[1:])
         status = main()
     except KeyboardInterrupt:
         status = 130
@@ -68,5 +68,5 @@ def run() -> int:
     finally:
         drop_unwritten()
     if is_compile:
-        os._exit(status)  # taking the interpreter and glslang apart would add a twentieth to one shader
+        os._exit(status)  # taking the interpreter apart would only add to one shader's time
     return status

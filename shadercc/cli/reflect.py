@@ -7,8 +7,9 @@ from pathlib import Path
 from shadercc.build.making import Making
 from shadercc.build.workers import Workers
 from shadercc.cli.arguments import Commands, write_output
+from shadercc.cli.building import stop_on_control_c
 from shadercc.cli.input_files import InputFiles
-from shadercc.cli.plans import add_source_arguments, make_plans, make_workspace
+from shadercc.cli.plans import add_limits, add_source_arguments, make_plans, make_workspace
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,12 +20,15 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="standard output by default")
     add_source_arguments(parser)
+    add_limits(parser)
     parser.set_defaults(run=_reflect)
 
 
 def _reflect(arguments: argparse.Namespace) -> int:
     (plan,) = make_plans(arguments, [arguments.file], [arguments.target])
-    making = Making(plan, make_workspace(arguments), Workers())
+    workers = Workers()
+    stop_on_control_c(workers)
+    making = Making(plan, make_workspace(arguments), workers)
     sys.stderr.write(making.report.text(arguments.error_format))
     if not making.report.status:
         reflections = b"".join(making.products[each].reflection for each in plan.outputs())

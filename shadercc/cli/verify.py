@@ -11,7 +11,7 @@ from shadercc.build.plan import Output
 from shadercc.build.variants import Variant
 from shadercc.cli.arguments import Commands
 from shadercc.cli.input_files import InputFiles
-from shadercc.cli.plans import add_source_arguments, add_timeout, chosen_front_end, make_plans
+from shadercc.cli.plans import add_limits, add_source_arguments, chosen_front_end, make_plans
 from shadercc.cli.sources import names_of
 from shadercc.errors import OptionError, ShaderError, messages_of
 
@@ -45,7 +45,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--strict", action="store_true", help="fail on 'not comparable' too")
     add_source_arguments(parser)
-    add_timeout(parser, 30, "run of a shader")
+    add_limits(parser, 30, "compilation or run of a shader")
     parser.set_defaults(run=_verify)
 
 
@@ -70,6 +70,7 @@ def _verify(arguments: argparse.Namespace) -> int:
                 module = load(
                     input.file, stage=input.stage, entry_point=input.entry_point, defines=arguments.defines,
                     include_path=arguments.include_path, front_end=chosen_front_end(arguments),
+                    timeout=arguments.timeout, memory_limit=arguments.memory_limit,
                 )  # fmt: skip
                 verdicts = [verifier.verify(module, target) for target in targets]
             except ShaderError as error:

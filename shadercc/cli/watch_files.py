@@ -59,7 +59,7 @@ class WatchedWorkspace(Workspace):
     """Notes every path that one plan tries, so also where a new file would shadow an include."""
 
     def __init__(self, workspace: Workspace, files: Files) -> None:
-        super().__init__(workspace.include_path, workspace.environment, workspace.seconds)
+        super().__init__(workspace.include_path, workspace.environment, workspace.seconds, workspace.memory)
         self.tried: set[str] = set()
         self._watched = files
 

@@ -145,7 +145,7 @@ class TranslateAction(ShaderAction):
         from shadercc.build.making import Making  # which a build with nothing to do never needs
 
         workspace = self._workspace or ActionWorkspace(env, target[0])
-        workspace.seconds = env["SHADERTIMEOUT"]
+        workspace.seconds, workspace.memory = env["SHADERTIMEOUT"], env["SHADERMEMORYLIMIT"]
         if any(isinstance(each, tuple) for each in self._plan.front_ends.values()):
             workspace.environment = command_environment(env)
         workspace.begin(target[0])

@@ -15,6 +15,7 @@ from shadercc.build.interrupts import call_on_interrupt
 from shadercc.build.jobs import Job, Reply
 from shadercc.build.pool import Pool
 from shadercc.frontends import processes
+from shadercc.frontends.child_limits import Limits
 from shadercc.spirv.includes import Reader
 
 _pools: dict[str, Pool | Cluster] = {}  # by address, which is empty for this machine
@@ -28,9 +29,9 @@ class _Cluster(Cluster):
         super().__init__(address, local_count)
         self._said: set[str] = set()
 
-    def run(self, batch: Sequence[Job], ask: Reader, seconds: float | None) -> list[Reply]:
+    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
         try:
-            return super().run(batch, ask, seconds)
+            return super().run(batch, ask, limits)
         except ConnectionError as error:
             with _LOCK:
                 if str(error) not in self._said:

@@ -11,8 +11,15 @@ from SCons.Node.FS import Base, Dir
 from SCons.Util import flatten
 
 from shadercc.build.progress import LONG_BUILD
-from shadercc.build.workspace import DEFAULT_TIMEOUT, TIMEOUTS, is_timeout
 from shadercc.errors import ERROR_FORMATS, OptionError, suggestion
+from shadercc.frontends.child_limits import (
+    DEFAULT_MEMORY_LIMIT,
+    DEFAULT_TIMEOUT,
+    MEMORY_LIMITS,
+    TIMEOUTS,
+    is_memory_limit,
+    is_timeout,
+)
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, FrontEnd, front_end_for
 from shadercc.targets.target import LANGUAGES, Target, as_target, over_shared_options, with_shared_options
@@ -32,6 +39,7 @@ def defaults() -> dict[str, object]:
         "SHADERPATH": [],
         "SHADEROUT": "#build/shaders",
         "SHADERTIMEOUT": DEFAULT_TIMEOUT,
+        "SHADERMEMORYLIMIT": DEFAULT_MEMORY_LIMIT,
         "SHADERCLUSTER": os.environ.get("SHADERCLUSTER"),
         "SHADERPROGRESS": LONG_BUILD,
         "SHADERERRORFORMAT": "msvc" if os.name == "nt" else "gcc",
@@ -56,6 +64,8 @@ def check_variables(env: Any) -> None:
         raise OptionError(f"SHADERERRORFORMAT must be {' or '.join(map(repr, ERROR_FORMATS))}")
     if env["SHADERTIMEOUT"] is not None and not is_timeout(env["SHADERTIMEOUT"]):
         raise OptionError(f"SHADERTIMEOUT must be {TIMEOUTS}, or None, not {env['SHADERTIMEOUT']!r}")
+    if (memory := env["SHADERMEMORYLIMIT"]) is not None and not is_memory_limit(memory):
+        raise OptionError(f"SHADERMEMORYLIMIT must be {MEMORY_LIMITS}, or None, not {memory!r}")
     if not isinstance(env["SHADERPROGRESS"], int | float | None):
         raise OptionError(f"SHADERPROGRESS must be a number of seconds, not {env['SHADERPROGRESS']!r}")
     if not isinstance(env["SHADERCLUSTER"], str | None):
