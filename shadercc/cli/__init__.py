@@ -9,7 +9,6 @@ from importlib import import_module
 
 from shadercc import __version__
 from shadercc.cli.streams import drop_unwritten, is_closed_pipe, prepare_streams
-from shadercc.errors import Interrupted, OptionError, ShaderError
 from shadercc.frontends.crashes import is_crash
 from shadercc.garbage import collect_garbage_rarely
 
@@ -27,6 +26,8 @@ def make_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    from shadercc.errors import Interrupted, OptionError, ShaderError  # which would delay the head start
+
     words = sys.argv[1:] if argv is None else argv
     arguments = make_parser(words).parse_args(words)
     try:
@@ -54,7 +55,7 @@ def run() -> int:
     prepare_streams()
     is_compile = sys.argv[1:2] == ["compile"]
     try:
-        if is_compile or sys.argv[1:2] == ["reflect"]:
+        if is_compile or sys.argv[1:2] == ["reflect"] or sys.argv[1:3] == ["pack", "create"]:
             import_module("shadercc.cli.head_start").warm_front_end(sys.argv[1:])
         status = main()
     except KeyboardInterrupt:

@@ -10,7 +10,6 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import suppress
 from functools import cache
@@ -20,6 +19,7 @@ from weakref import WeakSet
 
 from shadercc.errors import Interrupted, Place, ShaderError
 from shadercc.frontends.child_limits import OUT_OF_MEMORY, Limits
+from shadercc.frontends.child_start import Started, start_child
 from shadercc.spirv.includes import Includes, Reader
 
 _BY_CONTROL_C = (-signal.SIGINT, 0xC000013A)
@@ -37,11 +37,11 @@ class Children:
         self._all: set[_Child] = set()
         self.is_closed = False
 
-    def start(self, *arguments: str) -> None:
-        """Starts one ahead of its first task, and does not wait for it."""
+    def adopt(self, started: Started) -> None:
+        """Takes over one that was started ahead of its first task."""
         _follow_the_host()
         with _LOCK:
-            self._idle.append(self._new(*arguments))
+            self._idle.append(self._add(started))
 
     def run(self, task: object, file: str, ask: Reader, limits: Limits) -> Any:
         """Gives the task's result. A child's death is a ShaderError in `file`."""
@@ -91,11 +91,11 @@ class Children:
                 if (child := self._idle.pop()).is_fit(limits):
                     return child
                 self._discard(child)
-            return self._new()
+            return self._add(start_child(self._module))
 
-    def _new(self, *arguments: str) -> "_Child":
+    def _add(self, started: Started) -> "_Child":
         _owners.add(self)
-        self._all.add(child := _Child(self._module, *arguments))
+        self._all.add(child := _Child(started))
         return child
 
     def _discard(self, child: "_Child") -> None:
@@ -123,15 +123,8 @@ def _follow_the_host() -> None:
 
 
 class _Child:
-    def __init__(self, module: str, *arguments: str) -> None:
-        # -P keeps the current folder, where a user's file could hide a module, off the path.
-        command = [sys.executable, "-P", "-m", module, *arguments]
-        folders = [str(Path(__file__).parents[2]), *map(str, filter(None, sys.path))]
-        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  # it lives as long as the process
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(folders)},
-        )  # fmt: skip
+    def __init__(self, started: Started) -> None:
+        self._process, self._log = started
         self._requests: Any = self._process.stdin
         self._replies: Any = self._process.stdout
         self._memory = 0  # MiB, after its last task

@@ -1,20 +1,20 @@
 """Runs a front end's library in a child process, which later compilations use again."""
 
 from shadercc.errors import MissingToolError
+from shadercc.frontends import commands
 from shadercc.frontends.child_limits import Limits
 from shadercc.frontends.child_process import Children
+from shadercc.frontends.child_start import FRONT_END_WORKER
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
 from shadercc.spirv.includes import Reader
 
-children = Children("shadercc.frontends.isolated_worker")
+children = Children(FRONT_END_WORKER)
 
 
 def compile_source(recipe: Recipe, data: bytes, read: Reader, limits: Limits) -> Compiled:
     """As `dispatch.compile_source`, but a crash or a passed limit is a ShaderError."""
     if isinstance(recipe.front_end, tuple):  # a command is a process of its own
-        from shadercc.frontends import commands  # which would delay the child's start
-
         return commands.compile_source(recipe, read, None, limits.seconds)
     try:
         compiled: Compiled = children.run((recipe, data), recipe.file, read, limits)
