@@ -1,4 +1,4 @@
-"""Compiles Slang and HLSL with Slang's library, which the slangpy package carries."""
+"""Calls Slang's library, which the slangpy package carries, and compiles Slang's own language with it."""
 
 import ctypes
 import os
@@ -21,6 +21,8 @@ from shadercc.spirv.source_files import as_saved
 
 _CAST_AS = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
 _LOAD_FILE = CFUNCTYPE(c_int32, c_void_p, c_char_p, POINTER(c_void_p))
+_WRITE = CFUNCTYPE(c_int32, c_void_p, c_void_p, c_size_t)
+_STANDARD_OUTPUT = 1  # among Slang's channels
 _NOT_FOUND = -0x7DFFFFFB
 _SPIRV_VERSIONS = ("1_0", "1_3", "1_5", "1_6", "1_6")  # by Vulkan's minor version
 _NO_CODE = "-skip-codegen"
@@ -64,16 +66,21 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     def read(path: str) -> bytes | None:
         return data if path in names else includes.content(path)
 
-    words = [*_entry_point(recipe, as_saved(data, recipe.file)), *_arguments(recipe, includes)]
+    words = [*entry_arguments(recipe, as_saved(data, recipe.file)), *target_arguments(recipe)]
+    words += preprocessor_arguments(recipe, includes)
     # Unused resources stay declared, so that slots do not move. With a pointer in one, that crashes Slang.
-    may_point = recipe.language == "slang" and _POINTER.search(_run([*words, _NO_CODE], read)[2])
-    binary, log, layout = _run(words if may_point else [*words, "-preserve-params"], read)
+    may_point = _POINTER.search(run([*words, _NO_CODE], read)[2])
+    binary, log, layout = run(words if may_point else [*words, "-preserve-params"], read)
     return outcome(binary, log, recipe.file, read)._replace(semantics=slang_semantics(layout))
 
 
-def _entry_point(recipe: Recipe, data: bytes) -> Iterator[str]:
+def file_arguments(recipe: Recipe) -> tuple[str, ...]:
     file = os.path.join(".", recipe.file).replace(os.sep, "/")  # noqa: PTH118  # so that it is no flag
-    yield from ("-lang", recipe.language, file)
+    return "-lang", recipe.language, file
+
+
+def entry_arguments(recipe: Recipe, data: bytes) -> Iterator[str]:
+    yield from file_arguments(recipe)
     stage, is_marked = recipe.compiled_stage, _MARKS_ENTRY_POINTS.search(data)
     if stage is None and not is_marked:
         cause = 'the name does not tell the stage; give it, or mark entry points with [shader("...")]'
@@ -83,11 +90,14 @@ def _entry_point(recipe: Recipe, data: bytes) -> Iterator[str]:
         yield from ("-stage", STAGES[stage].slang) if stage else ()
 
 
-def _arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
+def target_arguments(recipe: Recipe) -> Iterator[str]:
     yield from ("-target", "spirv", "-profile", f"spirv_{_SPIRV_VERSIONS[recipe.vulkan_minor]}")
     yield from ("-fvk-use-entrypoint-name", "-matrix-layout-column-major")
     yield "-O2" if recipe.optimize else "-O0"
     yield from ["-g1"] * recipe.debug_info
+
+
+def preprocessor_arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
     yield from (f"-D{name}={value}" for name, value in recipe.defines)
     yield from (word for folder in includes.folders for word in ("-I", folder))
 
@@ -95,27 +105,29 @@ def _arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
 def compile_text(source: str, stage: str, arguments: Sequence[str]) -> bytes:
     """For a translation to HLSL. `arguments` are those of slangc, and name the target."""
     words = ["-lang", "hlsl", "shader.hlsl", "-entry", "main", "-stage", STAGES[stage].slang, *arguments]
-    binary, log, _ = _run(words, {"shader.hlsl": source.encode()}.get)
+    binary, log, _ = run(words, {"shader.hlsl": source.encode()}.get)
     if binary is None:
         raise ShaderError(log[max(log.find("error["), 0) :].strip() or "Slang gives no reason")
     return binary
 
 
-def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
-    """The code, the log, and Slang's reflection as JSON."""
+def run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
+    """Returns the code, the log, and Slang's reflection as JSON. With `-E`, the code is the preprocessed text."""
     library, session = _load()
     request, blob, file_system = (
         c_void_p(library.spCreateCompileRequest(session)),
         c_void_p(),
         _FileSystem(read),
     )
+    output = _Writer()
     try:
         library.spSetFileSystem(request, file_system.pointer)
+        library.spSetWriter(request, _STANDARD_OUTPUT, output.pointer)
         argv = (c_char_p * len(words))(*map(os.fsencode, words))
         failed = library.spProcessCommandLineArguments(request, argv, len(argv)) or library.spCompile(request)
         if file_system.failure:
             raise file_system.failure
-        has_code = not failed and _NO_CODE not in words
+        has_code = not failed and _NO_CODE not in words and "-E" not in words
         if has_code and "spirv" in words:  # which is made for the whole program, not for an entry point
             failed = library.spGetTargetCodeBlob(request, 0, ctypes.byref(blob))
         elif has_code:
@@ -123,6 +135,8 @@ def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
         log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="surrogateescape")
         if failed:
             return None, log, b"{}"
+        if "-E" in words:
+            return bytes(output.text), log, b"{}"
         code = com.take_blob(blob) if has_code else None
         failed = library.spReflection_ToJson(
             c_void_p(library.spGetReflection(request)), request, ctypes.byref(blob)
@@ -130,6 +144,19 @@ def _run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
         return code, log, b"{}" if failed else com.take_blob(blob)
     finally:
         library.spDestroyCompileRequest(request)
+
+
+class _Writer(com.Implementation):
+    """An ISlangWriter, whose third method is write. The others may do nothing."""
+
+    def __init__(self) -> None:
+        nothing = CFUNCTYPE(c_void_p, c_void_p)(lambda _: None)
+        super().__init__([nothing, nothing, _WRITE(self._write), nothing, nothing, nothing])
+        self.text = bytearray()
+
+    def _write(self, _: int, characters: int, count: int) -> int:
+        self.text += ctypes.string_at(characters, count)
+        return 0
 
 
 class _FileSystem(com.Implementation):

@@ -1,0 +1,103 @@
+"""Slang's module while it is repaired: an editor that can also write code, and decorate members."""
+
+from collections.abc import Callable, Sequence
+
+from shadercc.spirv.editing import Editor, enumerant
+from shadercc.spirv.grammar import name_of
+from shadercc.spirv.module import Instruction, SpirvModule, encode_string
+
+CHAINS = ("OpAccessChain", "OpInBoundsAccessChain")
+
+
+class Module(Editor):
+    def __init__(self, module: SpirvModule) -> None:
+        super().__init__(module)
+        self.version = module.version
+        self.member_names = {tuple(e.words[:2]): e.string(2) for e in self.head if e.name == "OpMemberName"}
+        self._written: list[Instruction] = []
+        self._declared: dict[tuple[str, int, tuple[int, ...]], int] = {}
+
+    def declare(self, name: str, *words: int, type: int = 0) -> int:
+        if (name, type, words) not in self._declared:
+            self._declared[name, type, words] = super().declare(name, *words, type=type)
+        return self._declared[name, type, words]
+
+    def new_type(self, name: str, *words: int) -> int:
+        """A struct or an array that may have decorations of its own."""
+        self.globals.append(self.make(name, *words))
+        return self.globals[-1].id
+
+    def new_variable(self, storage: int, pointee: int, name: str) -> Instruction:
+        variable = self.make("OpVariable", storage, type=self.declare("OpTypePointer", storage, pointee))
+        self.globals.append(variable)
+        self.names[variable.id] = name
+        if self.version >= 4:  # from which entry points list all globals
+            for at, each in enumerate(self.head):
+                if each.name == "OpEntryPoint":
+                    self.head[at] = each.changed(each.entry, (*each.words, variable.id))
+        return variable
+
+    def name_member(self, struct: int, index: int, name: str) -> None:
+        self.member_names[struct, index] = name
+        self.head.append(self.make("OpMemberName", struct, index, *encode_string(name)))
+
+    def decorate_member(self, struct: int, index: int, decoration: str, *words: int) -> None:
+        self.head.append(
+            self.make("OpMemberDecorate", struct, index, enumerant("Decoration", decoration), *words)
+        )
+
+    def integer(self, is_signed: bool = False, width: int = 32) -> int:
+        return self.declare("OpTypeInt", width, int(is_signed))
+
+    def constant(self, value: int, type: int = 0) -> int:
+        return self.declare("OpConstant", value % 2**32, type=type or self.integer())
+
+    def type_of(self, value: int) -> Instruction:
+        return self.definitions[self.definitions[value].type_id]
+
+    def scalar(self, type: Instruction) -> Instruction:
+        return self.definitions[type.words[0]] if type.name == "OpTypeVector" else type
+
+    def shaped(self, scalar: int, like: Instruction) -> int:
+        """The scalar, or a vector of it if `like` is one."""
+        return self.declare("OpTypeVector", scalar, like.words[1]) if like.name == "OpTypeVector" else scalar
+
+    def splat(self, constant: int, type: Instruction) -> int:
+        if type.name != "OpTypeVector":
+            return constant
+        return self.declare("OpConstantComposite", *[constant] * type.words[1], type=type.id)
+
+    def part(self, type: Instruction, index: int = 0) -> Instruction:
+        return self.definitions[type.words[index if type.name == "OpTypeStruct" else 0]]
+
+    def count(self, type: Instruction) -> int:
+        """Of a composite's parts."""
+        if type.name.endswith("Array"):
+            return self.length(type)
+        return len(type.words) if type.name == "OpTypeStruct" else type.words[1]
+
+    def storage(self, variable: Instruction) -> str:
+        return name_of("StorageClass", variable.words[0])
+
+    def rewrite(self, rule: Callable[[Instruction], object]) -> None:
+        """A rule that returns something true has replaced the instruction with what it added."""
+        self._written = []
+        for each in self.code:
+            if not rule(each):
+                self._written.append(each)
+        self.code = self._written
+
+    def add(self, name: str, type: int, *words: int, id: int = 0) -> int:
+        """Adds an instruction for a rule of `rewrite`. Returns its id, or -1 if it has none."""
+        self._written.append(self.make(name, *words, type=type, id=id))
+        return self._written[-1].id or -1
+
+    def chain(self, variable: int, pointee: int, indices: Sequence[int], id: int = 0) -> int:
+        pointer = self.declare("OpTypePointer", self.definitions[variable].words[0], pointee)
+        return self.add("OpAccessChain", pointer, variable, *indices, id=id)
+
+    def with_element(self, type: Instruction, element: int) -> int:
+        """The arrays that `type` is, if any, around another element."""
+        if not type.name.endswith("Array"):
+            return element
+        return self.declare(type.name, self.with_element(self.part(type), element), *type.words[1:])

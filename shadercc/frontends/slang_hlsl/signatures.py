@@ -1,0 +1,95 @@
+"""Lists the inputs and outputs of an entry point, in the order in which DXC declares them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shadercc.frontends.slang_hlsl.declarations import Function, Source, Type, Variable
+
+_DEEPEST = 64
+
+
+class Varying(NamedTuple):
+    is_input: bool
+    path: str  # the name that Slang gives its variable
+    semantic: str
+    declarations: tuple[Variable, ...]  # from the parameter down to the member
+    is_arrayed: bool  # by vertex or by primitive
+    is_of_patch: bool
+
+    @property
+    def declared(self) -> Variable:
+        return self.declarations[-1]
+
+    @property
+    def modifiers(self) -> set[str]:
+        return {word for each in self.declarations for word in each.modifiers}
+
+
+def varyings(source: Source, name: str, model: str) -> Iterator[Varying]:
+    """`model` is the execution model."""
+    entry = _function(source, name)
+    yield from _of_function(source, entry, model, is_of_patch=False)
+    if model == "TessellationControl":
+        name = "".join(
+            next((e for n, e in entry.result.attributes.items() if n.lower() == "patchconstantfunc"), [])
+        )
+        yield from _of_function(source, _function(source, name.strip('"')), model, is_of_patch=True)
+
+
+def _function(source: Source, name: str) -> Function:
+    return [each for each in source.functions if each.result.name == name][-1]
+
+
+def _of_function(source: Source, function: Function, model: str, is_of_patch: bool) -> Iterator[Varying]:
+    outputs = []
+    for each in function.parameters:
+        is_patch, is_stream = each.type.name.endswith("putPatch"), each.type.name.endswith("Stream")
+        type = each.type.element if (is_patch or is_stream) and each.type.element else each.type
+        is_arrayed = is_patch or (model in ("Geometry", "MeshEXT") and bool(type.dimensions))
+        is_output = is_stream or not each.modifiers.keys().isdisjoint(("out", "inout"))
+        if "payload" in each.modifiers or (is_of_patch and is_patch):
+            continue
+        if not is_stream and ("out" not in each.modifiers or "in" in each.modifiers):
+            by_patch = model == "TessellationEvaluation" and not is_patch
+            yield from _leaves(source, Varying(True, each.name, "", (each,), is_arrayed, by_patch), type, [])
+        if is_output:
+            outputs.append((Varying(False, each.name, "", (each,), is_arrayed, is_of_patch), type))
+    if function.result.type.name != "void":
+        path, is_arrayed = (
+            f"entryPointParam_{function.result.name}",
+            model == "TessellationControl" and not is_of_patch,
+        )
+        outputs.insert(
+            0, (Varying(False, path, "", (function.result,), is_arrayed, is_of_patch), function.result.type)
+        )
+    for varying, type in outputs:
+        yield from _leaves(source, varying, type, [])
+
+
+def _leaves(source: Source, varying: Varying, type: Type, inherited: list[str]) -> Iterator[Varying]:
+    """A struct's semantic replaces those of its members, which count on from it. `inherited` has the next."""
+    if type.name not in source.structs or len(varying.declarations) > _DEEPEST:
+        yield varying._replace(semantic=inherited[0] if inherited else varying.declared.semantic)
+        inherited[:] = map(_following, inherited)
+        return
+    inherited = inherited or [varying.declared.semantic] * bool(varying.declared.semantic)
+    members = source.structs[type.name]
+    if type.name in source.bases:
+        members = [Variable(varying.declared.token._replace(text="base"), source.bases[type.name]), *members]
+    for each in members:
+        inner = varying._replace(
+            path=f"{varying.path}.{each.name}", declarations=(*varying.declarations, each)
+        )
+        yield from _leaves(source, inner, each.type, inherited)
+
+
+def split_semantic(semantic: str) -> tuple[str, int]:
+    """Its name in capitals, and its index."""
+    name = re.sub(r"\d{1,9}$", "", semantic)
+    return name.upper(), int(semantic[len(name) :] or 0)
+
+
+def _following(semantic: str) -> str:
+    name, index = split_semantic(semantic)
+    return f"{semantic[: len(name)]}{index + 1}"

@@ -1,0 +1,188 @@
+"""Gives the variables of a stage's interface the types, locations, interpolation and semantics that DXC does."""
+
+from shadercc.errors import Place, ShaderError
+from shadercc.frontends.slang_hlsl.declarations import Source
+from shadercc.frontends.slang_hlsl.module import CHAINS, Module
+from shadercc.frontends.slang_hlsl.retyping import retype, unwrapped
+from shadercc.frontends.slang_hlsl.signatures import Varying, split_semantic, varyings
+from shadercc.frontends.slang_hlsl.spelling import INTERPOLATION
+from shadercc.frontends.slang_hlsl.tokens import refusal
+from shadercc.spirv.editing import enumerant
+from shadercc.spirv.grammar import name_of
+from shadercc.spirv.module import Instruction, encode_string
+
+_MODELS = (
+    "Vertex",
+    "TessellationControl",
+    "TessellationEvaluation",
+    "Geometry",
+    "Fragment",
+    "GLCompute",
+    "MeshEXT",
+    "TaskEXT",
+)
+_BUILTINS = {
+    "SV_POSITION": ("Position", "FragCoord"),
+    "SV_VERTEXID": ("VertexIndex",),
+    "SV_INSTANCEID": ("InstanceIndex",),
+    "SV_STARTVERTEXLOCATION": ("BaseVertex",),
+    "SV_STARTINSTANCELOCATION": ("BaseInstance",),
+    "SV_CLIPDISTANCE": ("ClipDistance",),
+    "SV_CULLDISTANCE": ("CullDistance",),
+    "SV_ISFRONTFACE": ("FrontFacing",),
+    "SV_SAMPLEINDEX": ("SampleId",),
+    "SV_COVERAGE": ("SampleMask",),
+    "SV_INNERCOVERAGE": ("FullyCoveredEXT",),
+    "SV_DEPTH": ("FragDepth",),
+    "SV_DEPTHGREATEREQUAL": ("FragDepth",),
+    "SV_DEPTHLESSEQUAL": ("FragDepth",),
+    "SV_STENCILREF": ("FragStencilRefEXT",),
+    "SV_PRIMITIVEID": ("PrimitiveId",),
+    "SV_RENDERTARGETARRAYINDEX": ("Layer",),
+    "SV_VIEWPORTARRAYINDEX": ("ViewportIndex",),
+    "SV_VIEWID": ("ViewIndex",),
+    "SV_BARYCENTRICS": ("BaryCoordKHR", "BaryCoordNoPerspKHR"),
+    "SV_SHADINGRATE": ("ShadingRateKHR", "PrimitiveShadingRateKHR"),
+    "SV_CULLPRIMITIVE": ("CullPrimitiveEXT",),
+    "SV_GSINSTANCEID": ("InvocationId",),
+    "SV_OUTPUTCONTROLPOINTID": ("InvocationId",),
+    "SV_DOMAINLOCATION": ("TessCoord",),
+    "SV_TESSFACTOR": ("TessLevelOuter",),
+    "SV_INSIDETESSFACTOR": ("TessLevelInner",),
+    "SV_DISPATCHTHREADID": ("GlobalInvocationId",),
+    "SV_GROUPID": ("WorkgroupId",),
+    "SV_GROUPTHREADID": ("LocalInvocationId",),
+    "SV_GROUPINDEX": ("LocalInvocationIndex",),
+}
+
+
+def declare_varyings(module: Module, source: Source, file: str) -> None:
+    unclaimed = [
+        each for each in module.variables("Input", "Output") if "Location" in module.decorations[each.id]
+    ]
+    types: dict[int, int] = {}
+    for at, entry in enumerate(list(module.head)):
+        if (
+            entry.name != "OpEntryPoint"
+            or (model := name_of("ExecutionModel", entry.words[0])) not in _MODELS
+        ):
+            continue
+        start = entry.string_end(2)
+        unclaimed.sort(key=lambda each: each.id not in entry.words[start:])  # noqa: B023
+        listed, locations = [], {True: 0, False: 0}
+        for each in varyings(source, entry.string(2), model):
+            variable = _claim(module, unclaimed, each)
+            if variable:
+                type = _natural(module, module.pointee(variable), each)
+                types |= {variable.id: type.id} if type is not module.pointee(variable) else {}
+                _decorate(module, variable, each, locations[each.is_input])
+                locations[each.is_input] += _locations(module, module.part(type) if each.is_arrayed else type)
+            elif not (variable := _builtin(module, each)):
+                continue
+            _interpolate(module, variable, each, model)
+            module.decorations[variable.id].setdefault("UserSemantic", encode_string(each.semantic))
+            listed.append(variable.id)
+        module.head[at] = entry.changed(
+            entry.entry, (*entry.words[:start], *dict.fromkeys((*listed, *entry.words[start:])))
+        )
+    if unclaimed:
+        name = module.names.get(unclaimed[0].id, "").removeprefix("entryPointParam_")
+        raise refusal(f"Slang does not pass '{name}' between stages as DXC does", Place(file))
+    _load_whole(module, {each.id for each in module.variables("Input") if each.id in types})
+    retype(module, types, file)
+
+
+def _claim(module: Module, unclaimed: list[Instruction], varying: Varying) -> Instruction | None:
+    for each in unclaimed:
+        if (
+            module.names.get(each.id) == varying.path
+            and (module.storage(each) == "Input") == varying.is_input
+        ):
+            unclaimed.remove(each)
+            return each
+    return None
+
+
+def _builtin(module: Module, varying: Varying) -> Instruction | None:
+    numbers = [enumerant("BuiltIn", each) for each in _BUILTINS.get(split_semantic(varying.semantic)[0], ())]
+    variables = module.variables("Input" if varying.is_input else "Output")
+    return next(
+        (each for each in variables if module.decorations[each.id].get("BuiltIn", [-1])[0] in numbers), None
+    )
+
+
+def _natural(module: Module, type: Instruction, varying: Varying) -> Instruction:
+    """The type with no wrappers, and with `uint` for `bool`."""
+    name, inner = module.names.get(type.id, ""), unwrapped(module, type)
+    if name.startswith("_MatrixStorage_"):
+        vector, count = module.part(inner), module.count(inner)
+        rows, columns = (vector.words[1], count) if "_ColMajor" in name else (count, vector.words[1])
+        id = module.declare("OpTypeMatrix", module.declare("OpTypeVector", vector.words[0], columns), rows)
+    elif inner.name == "OpTypeArray":
+        element = _natural(module, module.part(inner), varying)
+        is_same = element is module.part(type) and inner is type
+        id = type.id if is_same else module.declare("OpTypeArray", element.id, inner.words[1])
+    else:
+        id = module.shaped(module.integer(), inner) if varying.declared.type.scalar == "bool" else inner.id
+    return module.definitions[id]
+
+
+def _locations(module: Module, type: Instruction) -> int:
+    if type.name in ("OpTypeArray", "OpTypeMatrix"):
+        return module.count(type) * _locations(module, module.part(type))
+    return 1 + (type.name == "OpTypeVector" and type.words[1] > 2 and module.part(type).words[0] == 64)
+
+
+def _decorate(module: Module, variable: Instruction, varying: Varying, location: int) -> None:
+    declared, decorations = varying.declared, module.decorations[variable.id]
+    if not varying.semantic:
+        raise ShaderError(
+            f"'{declared.name}' is a stage's input or output, and has no semantic", declared.token.place
+        )
+    name, index = split_semantic(varying.semantic)
+    if not any("vk::location" in each.attributes for each in varying.declarations):
+        decorations["Location"] = [index if name == "SV_TARGET" else location]
+    elif "vk::location" in declared.attributes:
+        decorations["Location"] = [declared.number("vk::location")]
+    if varying.is_of_patch:
+        decorations["Patch"] = ()
+    module.names[variable.id] = f"{'in' if varying.is_input else 'out'}.var.{varying.semantic}"
+
+
+def _interpolate(module: Module, variable: Instruction, varying: Varying, model: str) -> None:
+    if (model, varying.is_input) in (("Vertex", True), ("Fragment", False)):
+        return
+    decorations = module.decorations[variable.id]
+    if "Location" in decorations or model == "Fragment":
+        decorations |= {
+            INTERPOLATION[word]: () for word in sorted(varying.modifiers) if INTERPOLATION.get(word)
+        }
+    if "Sample" in decorations:
+        module.require("SampleRateShading")
+
+
+def _load_whole(module: Module, variables: set[int]) -> None:
+    """Takes the parts of these inputs from a copy, since a matrix among them may be transposed."""
+    copies = {}
+    for id in sorted(variables & {each.words[0] for each in module.code if each.name in CHAINS}):
+        type = module.pointee(module.definitions[id]).id
+        copies[id] = module.new_variable(enumerant("StorageClass", "Private"), type, "input").id
+    roots = dict(copies)
+
+    def rule(each: Instruction) -> object:
+        if each.name not in CHAINS or each.words[0] not in roots:
+            return None
+        base, roots[each.id] = each.words[0], each.id
+        if base in copies:
+            module.add(
+                "OpStore",
+                0,
+                copies[base],
+                module.add("OpLoad", module.pointee(module.definitions[base]).id, base),
+            )
+        pointer = module.declare(
+            "OpTypePointer", enumerant("StorageClass", "Private"), module.pointee(each).id
+        )
+        return module.add(each.name, pointer, roots[base], *each.words[1:], id=each.id)
+
+    module.rewrite(rule)
