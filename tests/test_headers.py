@@ -215,6 +215,7 @@ def test_a_member_in_the_padding_of_the_last(project):
         ('prefix="a b"', "cannot start a name"),
         ('types={"vec": "V"}', "did you mean 'vec"),
         ('types={"vec3": "V; int"}', "cannot name a type"),
+        ('types={"vec3": "A", "float3": "B"}', "is given two types"),
         ("embedd=True", "did you mean 'embed'"),
     ],
 )

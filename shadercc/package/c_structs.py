@@ -1,14 +1,13 @@
 """C structs with the layouts of blocks: explicitly padded, and with an assertion for every offset."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from shadercc.package.c_text import RESERVED, joined
+from shadercc.package.member_parts import Member, parts_of
 from shadercc.passes.packings import round_up
 from shadercc.targets.namer import Namer
-
-Member = Mapping[str, Any]  # as in reflection
 
 _SCALARS = {"float16": ("uint16_t", 2), "float32": ("float", 4), "float64": ("double", 8)}
 _SCALARS |= {
@@ -25,6 +24,14 @@ TYPE_NAMES = frozenset(
         for shape in (c, *(f"{c}x{r}" for r in "234" if r != c))
     }
 )
+_HLSL_PREFIXES = {"float": "", "double": "d", "half": "f16", "int": "i", "uint": "u"}
+HLSL_TYPE_NAMES = {f"{name}{n}": f"{prefix}vec{n}" for name, prefix in _HLSL_PREFIXES.items() for n in "234"}
+HLSL_TYPE_NAMES |= {
+    f"{name}{r}x{c}": f"{_HLSL_PREFIXES[name]}mat{c}{f'x{r}' * (r != c)}"
+    for name in ("float", "double", "half")
+    for r in "234"
+    for c in "234"
+}
 
 
 class CType(NamedTuple):
@@ -65,22 +72,31 @@ def fit_together(some: Sequence[Member], others: Sequence[Member]) -> bool:
 class Structs:
     """Those of one program. `lines` grows as they are declared."""
 
-    def __init__(self, namer: Namer, prefix: str, own_types: Mapping[str, str], lines: list[str]) -> None:
+    def __init__(
+        self,
+        namer: Namer,
+        prefix: str,
+        own_types: Mapping[str, str],
+        lines: list[str],
+        is_trial: bool = False,
+    ) -> None:
         self._namer = namer
         self._prefix = prefix
         self._own_types = own_types
         self._lines = lines
         self._nested: dict[str, CType] = {}
+        # Types are measured apart, so that one which does not fit takes no name in the header.
+        self._trial: Structs = self if is_trial else Structs(Namer(RESERVED), prefix, {}, [], is_trial=True)
 
     def declare(self, wish: str, members: Sequence[Member], size: int) -> CType:
         """With `size` bytes, or as many more as C's alignment needs."""
         ordered = sorted(members, key=lambda each: each["offset"])
-        ends = [*(each["offset"] for each in ordered[1:]), size]
+        placed = list(self._placed(ordered, math.inf))
         names, fields, offsets, end, alignment = Namer(RESERVED, of_members=True), [], {}, 0, 1
-        for at, member in enumerate(ordered):
-            names.name_local(at, joined(member["name"]), "member")
-        for at, (member, room) in enumerate(zip(ordered, ends, strict=True)):
-            type, remark = self._member(member, max(room, end) - member["offset"], member is ordered[-1])
+        whole = set(map(id, ordered))  # these keep their names, and a part of a member gives way
+        for at in sorted(range(len(placed)), key=lambda at: id(placed[at][0]) not in whole):
+            names.name_local(at, joined(placed[at][0]["name"]), "member")
+        for at, (member, type, remark) in enumerate(placed):
             if member["offset"] > end:
                 fields.append(f"uint8_t {names.name_local(object(), 'pad', '')}[{member['offset'] - end}];")
             fields.append(f"{type.name} {names.get(at)}{type.lengths};{remark}")
@@ -96,23 +112,32 @@ class Structs:
 
     def declare_element(self, wish: str, member: Member) -> None:
         """Of a run-time array."""
-        type, name = self._type(member, 1), self._namer.name_global(object(), wish, "")
-        type = type if type.size == member["array_strides"][0] else _bytes(member["array_strides"][0])
-        self._lines += ["", f"typedef {type.name} {name}{type.lengths};"]
-        self._lines.append(f"SHADERCC_ASSERT(sizeof({name}) == {member['array_strides'][0]});")
+        type, stride = self._type(member, 1), member["array_strides"][0]
+        self.declare_alias(wish, type if type.size == stride else _bytes(stride))
 
-    def _member(self, member: Member, room: int, is_last: bool) -> tuple[CType, str]:
-        type = self._type(member, 0)
-        strides = member["array_strides"]
-        is_exact = not strides or type.size == strides[0] * member["type"]["array"][0]
-        if not is_exact or (type.size > room and not is_last) or member["offset"] % type.alignment:
-            return _bytes(member["size"]), " /* what follows lies in its padding, which C cannot state */"
-        return type, " /* by rows */" * member["row_major"]
+    def declare_alias(self, wish: str, type: CType) -> None:
+        name = self._namer.name_global(object(), wish, "")
+        self._lines += ["", f"typedef {type.name} {name}{type.lengths};"]
+        self._lines.append(f"SHADERCC_ASSERT(sizeof({name}) == {type.size});")
+
+    def _placed(self, members: Sequence[Member], end: float) -> Iterator[tuple[Member, CType, str]]:
+        """Each member with its type and a remark, or its parts if it would reach into the next one."""
+        for at, member in enumerate(members):
+            limit = members[at + 1]["offset"] if at + 1 < len(members) else end
+            type, strides = self._trial._type(member, 0), member["array_strides"]
+            is_exact = not strides or type.size == strides[0] * member["type"]["array"][0]
+            is_possible = is_exact and not member["offset"] % type.alignment
+            if is_possible and member["offset"] + type.size <= limit:
+                yield member, self._type(member, 0), " /* by rows */" * member["row_major"]
+            elif is_possible and (parts := parts_of(member)):
+                yield from self._placed(sorted(parts, key=lambda each: each["offset"]), limit)
+            else:
+                yield member, _bytes(member["size"]), " /* C cannot state its layout */"
 
     def _type(self, member: Member, first: int) -> CType:
         """Without the first dimensions of its array, but padded to the stride of the last of those."""
         lengths, strides = member["type"]["array"], member["array_strides"]
-        type = self._element(member, strides[-1] if strides else member["size"])
+        type = self._element(member, member.get("element_size", strides[-1] if strides else member["size"]))
         for at in reversed(range(len(lengths))):
             if type.size < strides[at]:
                 padding = f"uint8_t pad[{strides[at] - type.size}];"
@@ -142,8 +167,8 @@ class Structs:
         if columns == 1:
             return self._own(data["scalar"], f"vec{rows}", scalar.times(rows))
         line = member["matrix_stride"] // width
-        if member["row_major"]:
-            return scalar.times(line).times(rows)
+        if member["row_major"] or "lines" in member:
+            return scalar.times(line).times(member.get("lines", rows))
         return self._own(
             data["scalar"], f"mat{columns}{f'x{line}' * (line != columns)}", scalar.times(line).times(columns)
         )

@@ -13,11 +13,13 @@ from itertools import combinations
 from typing import NamedTuple, TypeVar
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.package.c_structs import TYPE_NAMES, Member, Structs, fit_together, is_open
+from shadercc.package.c_structs import HLSL_TYPE_NAMES, TYPE_NAMES, CType, Structs, fit_together, is_open
 from shadercc.package.c_text import RESERVED, joined, string_literal
 from shadercc.package.embedded import CODE_TYPE, Embedder
-from shadercc.package.header_constants import Json, block_name, constants
+from shadercc.package.header_constants import Json, block_name, constants, is_structured
+from shadercc.package.hlsl_terms import in_source_terms
 from shadercc.package.items import Item
+from shadercc.package.member_parts import Member
 from shadercc.package.variant_text import variant_text
 from shadercc.passes.packings import round_up
 from shadercc.targets.namer import Namer
@@ -48,17 +50,20 @@ def header_options(
 ) -> HeaderOptions:
     if not re.fullmatch(r"([A-Za-z]\w*)?", prefix, re.ASCII):
         raise OptionError(f"the prefix {prefix!r} cannot start a name in C")
+    known, by_glsl_name = TYPE_NAMES | HLSL_TYPE_NAMES.keys(), dict[str, str]()
     for name, own in types.items():
-        if name not in TYPE_NAMES:
+        if name not in known:
             raise OptionError(
-                f"there is no vector or matrix type '{name}'{suggestion(name, TYPE_NAMES, cutoff=0)}"
+                f"there is no vector or matrix type '{name}'{suggestion(name, known, cutoff=0)}"
             )
+        if by_glsl_name.setdefault(HLSL_TYPE_NAMES.get(name, name), own) != own:
+            raise OptionError(f"'{name}' is given two types, by GLSL's name and by HLSL's")
         if not re.fullmatch(r"[\w:][\w:<>, ]*", own, re.ASCII):
             raise OptionError(f"{own!r} cannot name a type in C or C++")
     for include in includes:
         if not re.fullmatch(r'<[^<>"\n\r]+>|[^<>"\n\r]+', include):
             raise OptionError(f"{include!r} cannot be included: give a path, or one in angle brackets")
-    return HeaderOptions(prefix, tuple(sorted(types.items())), tuple(includes), bool(embed))
+    return HeaderOptions(prefix, tuple(sorted(by_glsl_name.items())), tuple(includes), bool(embed))
 
 
 def c_header(items: Sequence[Item], options: HeaderOptions) -> bytes:
@@ -78,6 +83,13 @@ def c_header(items: Sequence[Item], options: HeaderOptions) -> bytes:
     return f"{opening}\n\n{body}\n\n#endif\n".encode()
 
 
+class _Origin(NamedTuple):
+    """The translation that a constant or a block comes from."""
+
+    item: Item
+    stage: str
+
+
 class _Program:
     def __init__(self, items: list[Item], options: HeaderOptions, namer: Namer, lines: list[str]) -> None:
         self._name, self._axes = items[0].name, items[0].axes
@@ -88,7 +100,8 @@ class _Program:
         for item in items:
             if item.axes != self._axes:
                 raise OptionError(f"two shaders are called '{self._name}', and have other variants")
-        reflections = {each: json.loads(each) for each in {item.reflection for item in items}}
+        texts = list({item.reflection for item in items})
+        reflections = dict(zip(texts, in_source_terms([json.loads(each) for each in texts]), strict=True))
         described = ((each, reflections[each.reflection]) for each in items)
         self._items = sorted(
             described, key=lambda each: (self._key(each[0]), each[0].target, each[1]["stage"])
@@ -114,49 +127,58 @@ class _Program:
                 self._define(
                     string_literal(variant_text({axis: value}) + ","), "variant", axis, _spelt(value)
                 )
-        numbers: dict[tuple[str, ...], list[tuple[Item, int | str]]] = defaultdict(list)
-        blocks: dict[str, list[tuple[Item, Json]]] = defaultdict(list)
+        numbers: dict[tuple[str, ...], list[tuple[_Origin, int | str]]] = defaultdict(list)
+        blocks: dict[str, list[tuple[_Origin, Json]]] = defaultdict(list)
         for item, reflection in self._items:
+            origin = _Origin(item, reflection["stage"])
             for parts, number in constants(item, reflection):
-                numbers[parts].append((item, number))
+                numbers[parts].append((origin, number))
             for resource in reflection["resources"]:
                 if resource["block"]:
-                    blocks[block_name(resource)].append((item, resource))
+                    blocks[block_name(resource)].append((origin, resource))
             if record := reflection["shader_record"]:
                 blocks[f"{reflection['stage']}_record"].append(
-                    (item, {"block": record, "kind": "shader_record"})
+                    (origin, {"block": record, "kind": "shader_record"})
                 )
         for parts in sorted(numbers):
             for suffix, number in _told_apart(numbers[parts]).items():
                 self._define(number, *parts, suffix)
-        for name in sorted(blocks):
+        # A struct that has two layouts keeps its plain name for the one in a structured buffer.
+        for name in sorted(blocks, key=lambda name: (not is_structured(blocks[name][0][1]), name)):
             self._block(name, blocks[name])
 
-    def _block(self, name: str, declarations: list[tuple[Item, Json]]) -> None:
+    def _block(self, name: str, declarations: list[tuple[_Origin, Json]]) -> None:
         """Stages and variants that declare parts of one block get one struct."""
         layouts: list[list[Member]] = []
         chosen = []
-        for item, resource in declarations:
+        aliases: dict[str, list[tuple[_Origin, int]]] = defaultdict(list)
+        for origin, resource in declarations:
             own = resource["block"]["members"]
             at = next((at for at, each in enumerate(layouts) if fit_together(each, own)), len(layouts))
             layouts += [[]] * (at == len(layouts))
             layouts[at] = layouts[at] + [
                 each for each in own if all(each["offset"] != e["offset"] for e in layouts[at])
             ]
-            chosen.append((item, at))
+            chosen.append((origin, at))
+            aliases[joined(resource.get("alias", ""))].append((origin, at))
+        types: dict[int, CType] = {}
         is_uniform = any(each["kind"] == "uniform_buffer" for _, each in declarations)
         for suffix, at in _told_apart(chosen).items():
             fixed = [each for each in layouts[at] if not is_open(each)]
             size = max((each["offset"] + each["size"] for each in fixed), default=0)
             if fixed:
-                self._structs.declare(
-                    joined(self._prefix, name, suffix), fixed, round_up(size, 16 if is_uniform else 4)
-                )
+                size = round_up(size, 16 if is_uniform else 4)
+                types.setdefault(at, self._structs.declare(joined(self._prefix, name, suffix), fixed, size))
             for member in filter(is_open, layouts[at]):
                 self._structs.declare_element(
                     joined(self._prefix, name, suffix, member["name"] or "element"), member
                 )
-                self._define(member["offset"], name, suffix, member["name"], "offset")
+                if not is_structured(declarations[0][1]):
+                    self._define(member["offset"], name, suffix, member["name"], "offset")
+        for alias in sorted(aliases.keys() - {"", name}):
+            for suffix, at in _told_apart(aliases[alias]).items():
+                if at in types:
+                    self._structs.declare_alias(joined(self._prefix, alias, suffix), types[at])
 
     def embed(self, embedder: Embedder) -> None:
         tables: dict[tuple[str, str], dict[int, tuple[Item, str]]] = defaultdict(dict)
@@ -172,18 +194,25 @@ def _spelt(value: str) -> str:
     return re.sub(r"^-", "minus_", value)
 
 
-def _told_apart(facts: Sequence[tuple[Item, _Fact]]) -> dict[str, _Fact]:
+def _told_apart(facts: Sequence[tuple[_Origin, _Fact]]) -> dict[str, _Fact]:
     """The first under no suffix, and where they differ, each under the fewest axes that decide it."""
     distinct = list(dict.fromkeys(fact for _, fact in facts))
     if len(distinct) == 1:
         return {"": distinct[0]}
     rows = [
-        ({**{axis: f"{axis}_{_spelt(value)}" for axis, value in item.variant.items()}, "": item.target}, fact)
-        for item, fact in facts
+        (
+            [
+                *(f"{axis}_{_spelt(item.variant[axis])}" for axis in facts[0][0].item.variant),
+                item.target,
+                stage,
+            ],
+            fact,
+        )
+        for (item, stage), fact in facts
     ]
-    axes = list(rows[0][0])
+    axes = range(len(rows[0][0]))
     for chosen in (each for count in range(1, len(axes) + 1) for each in combinations(axes, count)):
         named = dict.fromkeys(("_".join(row[axis] for axis in chosen), fact) for row, fact in rows)
         if len(named) == len(dict(named.keys())):
             return {"": distinct[0], **dict(named.keys())}
-    return {str(at + 1) if at else "": fact for at, fact in enumerate(distinct)}  # as between stages
+    return {str(at + 1) if at else "": fact for at, fact in enumerate(distinct)}  # as within one stage

@@ -1,5 +1,6 @@
 """What a header defines for one translation: each constant's value, and the parts of its name."""
 
+import re
 from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import Any
@@ -9,14 +10,24 @@ from shadercc.package.items import Item
 
 Json = Mapping[str, Any]
 
+_STRUCTURED = re.compile(r"(RW|Append|Consume|RasterizerOrdered)?(Structured|ByteAddress)Buffer(_|$)")
+
 
 def _resource_name(resource: Json) -> str:
     block = (resource["block"] or {}).get("name", "")
-    numbers = "" if resource["set"] is None else f"{resource['set']}_{resource['binding']}"
+    register = resource["register"] or ""
+    numbers = "" if resource["set"] is None else f"{resource['set']}_{register}{resource['binding']}"
     return joined(resource["name"]) or joined(block) or joined(resource["kind"], numbers)
 
 
+def is_structured(resource: Json) -> bool:
+    """Whether it is one of HLSL's buffers that are only an array, whose blocks have no names of their own."""
+    return bool(_STRUCTURED.match(resource["block"]["name"]))
+
+
 def block_name(resource: Json) -> str:
+    if is_structured(resource):
+        return _resource_name(resource)
     return joined(resource["block"]["name"]) or _resource_name(resource)
 
 
@@ -45,6 +56,10 @@ def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], i
     )
     where = (item.target, stage) if reflection["sdl3"] else (item.target,)
     for resource in reflection["resources"]:
+        if resource["register"] in ("b", "t", "s", "u"):
+            yield (_resource_name(resource), "register_class"), f"'{resource['register']}'"
+            yield (_resource_name(resource), "register"), resource["binding"]
+            yield (_resource_name(resource), "space"), resource["set"]
         name = (*where, _resource_name(resource))
         for role, slot in (("", resource["reserved"]), ("sampler", resource["reserved_sampler"])):
             yield from (
