@@ -9,3 +9,8 @@ if env.HasShaderFrontEnd("glsl"):
     SConscript("examples/renderer/SConscript", exports="env")
 else:
     print("Left out examples/renderer and its C program, which need libshaderc; see `shadercc doctor`.")
+
+if env.HasShaderFrontEnd("hlsl"):
+    SConscript("examples/hlsl/SConscript", exports="env")
+else:
+    print("Left out examples/hlsl, which needs DXC or Slang; see `shadercc doctor`.")

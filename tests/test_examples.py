@@ -1,6 +1,7 @@
 """examples/ builds, and its page draws what Vulkan draws from the untranslated shaders."""
 
 import json
+import os
 import shutil
 import subprocess
 from functools import cache
@@ -50,20 +51,35 @@ def test_a_second_build_does_nothing(built):
 
 def test_with_no_other_tools_something_is_built_for_every_target(tmp_path):
     project = examples_in(tmp_path)
-    project.environment = {"SHADERCC_LIBSHADERC": "nowhere", "PATH": str(tmp_path)}
+    project.write("hidden/slangpy.py", "")  # Slang's library is looked for beside this module
+    project.environment = {
+        "SHADERCC_LIBSHADERC": "nowhere",
+        "SHADERCC_DXC": "nowhere",
+        "PYTHONPATH": os.pathsep.join([str(tmp_path / "hidden"), str(ROOT)]),
+        "PATH": str(tmp_path),
+    }
     assert {name.split("/")[2] for name in project.scons()} >= set(LANGUAGES)
-    assert len(left_out(project)) == 1
+    assert [line.split()[2].rstrip(",") for line in left_out(project)] == [
+        "examples/renderer",
+        "examples/hlsl",
+    ]
     assert project.scons() == []
 
 
-def test_with_no_c_compiler_only_the_c_program_is_left_out(shaderc, tmp_path):
+def test_with_no_c_compiler_only_the_c_programs_are_left_out(shaderc, slang, tmp_path):
     project = examples_in(tmp_path)
     (tmp_path / "bin").mkdir()
     if glslc := shutil.which("glslc"):
         (tmp_path / "bin/glslc").symlink_to(glslc)  # libshaderc is looked for beside it
-    project.environment = {"PATH": str(tmp_path / "bin")}
-    assert "build/web/web.pack" in project.scons("-j2")
-    assert left_out(project) == ["Left out examples/renderer/c, which needs a C compiler."]
+    project.environment = {
+        "PATH": str(tmp_path / "bin"),
+        "SHADERCC_DXC": "nowhere",
+    }  # DXC runs Wine here
+    assert {"build/web/web.pack", "build/packs/chart.pack"} < set(project.scons("-j2"))
+    assert left_out(project) == [
+        "Left out examples/renderer/c, which needs a C compiler.",
+        "Left out examples/hlsl/fill_buffers.c, which needs a C compiler.",
+    ]
 
 
 def test_the_minimal_example_stands_alone(shaderc, tmp_path):
@@ -86,7 +102,9 @@ def test_the_output_compiles(built):
     binaries = list(outputs.rglob("*.spv"))
     assert binaries
     for binary in binaries:
-        tool("spirv-val", "--target-env", "vulkan1.1", str(binary))
+        features = json.loads(binary.with_suffix(".json").read_text())["vulkan_features"]
+        layout = ["--scalar-block-layout"] * ("scalarBlockLayout" in features)
+        tool("spirv-val", "--target-env", "vulkan1.1", *layout, str(binary))
     for target in ("glsl330", "essl310", "vkglsl", "webgl2", "opengl", "gles"):
         distinct = {path.read_text(): path for path in (outputs / target).rglob("*.glsl")}
         assert distinct
@@ -96,7 +114,7 @@ def test_the_output_compiles(built):
 
 
 def prepare_draw(project, pack):
-    if left_out(project):
+    if any("C compiler" in line for line in left_out(project)):
         pytest.skip("there is no C compiler; tests/run installs one")
     command = [project.folder / "build/prepare_draw", project.folder / "build/packs" / pack]
     return subprocess.run(command, capture_output=True, text=True, timeout=60)

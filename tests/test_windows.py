@@ -21,7 +21,7 @@ def project(tmp_path):
     return project
 
 
-def test_scons_builds_the_examples_and_slang_with_the_same_bytes_as_on_linux(project, tmp_path, slang):
+def test_scons_builds_the_examples_and_slang_with_the_same_bytes_as_on_linux(project, tmp_path, slang, dxc):
     for name in ("examples", "site_scons"):
         shutil.copytree(ROOT / name, project.folder / name)
     project.write("fx/lib/value.slang", "public int value() { return 41; }")
@@ -35,10 +35,13 @@ env.ShaderHeader("build/all.h", nodes, targets=["hlsl60"])
     project.write("SConstruct", (ROOT / "SConstruct").read_text("utf-8") + calls)
     linux = project.copy(tmp_path / "linux")
     linux.environment = project.environment = {"SHADERCC_LIBSHADERC": "none"}
-    linux.scons("-j2")
-    assert {"build/all.pack", "build/shaders/ios/examples/assembly/tonemap.frag.spvasm.metal"} < set(
-        project.scons("-j2")
-    )
+    # Windows has no C compiler here, so only Linux could build the HLSL example's C program.
+    linux.scons("-j2", "build/shaders", "build/packs", "build/include", "build/all.pack", "build/all.h")
+    assert {
+        "build/all.pack",
+        "build/packs/chart.pack",
+        "build/shaders/ios/examples/assembly/tonemap.frag.spvasm.metal",
+    } < set(project.scons("-j2"))
     assert project.outputs() == linux.outputs()
     assert (project.scons("-j2"), "Translating" in project.output) == ([], False)
 
