@@ -39,6 +39,6 @@ Varyings vs_main(uint vertex : SV_VertexID, uint instance : SV_InstanceID)
 
 float4 ps_main(Varyings input) : SV_Target
 {
-    float shade = shades[min(uint(input.level * 3), 2)];
+    float shade = shades[uint(clamp(input.level * 3, 0, 2))];
     return float4(input.color * light * shade + haze, 1);
 }
