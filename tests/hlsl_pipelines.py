@@ -7,23 +7,6 @@ from native import tool
 from shadercc.targets.hlsl.model import Model
 from shadercc.verify.runners.hlsl_compilers import with_slang
 
-_STRUCTS = {
-    "stage_input": "StageInput",
-    "output_points": "StageInput",
-    "patch_input": "PatchConstants",
-    "entryPointParam_patch_constants": "PatchConstants",
-    "entryPointParam_main": "StageOutput",
-    "out_vertices": "StageOutput",
-    "stream": "StageOutput",
-    "out_primitives": "PrimitiveOutput",
-}
-
-
-def members(code, struct):
-    """The type, name, length and semantic of each."""
-    text = code.partition(f"struct {struct} ")[2].partition("};")[0]
-    return re.findall(r"(\w+) (\w+)(\[\d\])? : (\w+);", text)
-
 
 def compiled(code, reflection, work):
     stage = reflection["stage"]
@@ -36,11 +19,9 @@ def compiled(code, reflection, work):
     pattern = r"(patch_constants\([^)]*),\s+uint (\w+) : SV_PrimitiveID(.*?)\w+ = (int\()?\2\)?;"
     code = re.sub(pattern, r"\1\3", code, count=1, flags=re.DOTALL)
     binary = with_slang(code, stage, Model(reflection["target"]))
-    if "TEXCOORD" not in code and stage != "tessellation_evaluation":
+    if "TEXCOORD" not in code:
         return binary
     text = tool("spirv-dis", "-", stdin=binary).decode()
-    if stage == "tessellation_evaluation":  # Slang makes one up, though that is the hull shader's to say
-        text = text.replace("OpExecutionMode %main SpacingEqual", "")
     version = re.search(r"Version: (\S+)", text)[1]
     return tool(
         "spirv-as",
@@ -49,23 +30,16 @@ def compiled(code, reflection, work):
         "-",
         "-o",
         "-",
-        stdin=_placed(text, code, reflection).encode(),
+        stdin=_placed(text, reflection).encode(),
     )
 
 
-def _placed(text, code, reflection):
+def _placed(text, reflection):
     """Gives each varying the location in its semantic, and its rate."""
     of_primitives = {each["semantic"] for each in reflection["inputs"] if each["rate"] == "primitive"}
-    for prefix, struct in _STRUCTS.items():
-        is_of_hull = prefix == "output_points" and reflection["stage"] == "tessellation_control"
-        for _, name, _, semantic in members(code, "StageOutput" if is_of_hull else struct):
-            if not semantic.startswith("TEXCOORD"):
-                continue
-            decorations = [f"Location {semantic.removeprefix('TEXCOORD')}"]
-            decorations += ["Patch"] * (struct == "PatchConstants")
-            decorations += ["PerPrimitiveEXT"] * (struct == "StageInput" and semantic in of_primitives)
-            lines = "\n".join(rf"OpDecorate \1 {each}" for each in decorations)
-            text = re.sub(rf"OpDecorate (%{prefix}_{name}) Location \d+", lines, text)
+    text = re.sub(r"(OpDecorate %(?:in|out)_var_TEXCOORD(\d+) Location) \d+", r"\1 \2", text)
+    for semantic in of_primitives - {None}:
+        text = re.sub(rf"(OpDecorate %in_var_{semantic}) Location", r"\1 PerPrimitiveEXT\n\g<0>", text)
     if of_primitives:
         text = text.replace("OpCapability Shader\n", "OpCapability Shader\nOpCapability MeshShadingEXT\n")
         text = re.sub(

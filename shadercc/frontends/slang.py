@@ -12,10 +12,10 @@ from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
 from shadercc.frontends import com
-from shadercc.frontends.slang_semantics import slang_semantics
 from shadercc.frontends.libraries import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.frontends.slang_semantics import slang_semantics
 from shadercc.spirv.includes import Includes, Reader, Tally, as_on_disk, followed
 from shadercc.spirv.source_files import as_saved
 
@@ -102,17 +102,8 @@ def preprocessor_arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
     yield from (word for folder in includes.folders for word in ("-I", folder))
 
 
-def compile_text(source: str, stage: str, arguments: Sequence[str]) -> bytes:
-    """For a translation to HLSL. `arguments` are those of slangc, and name the target."""
-    words = ["-lang", "hlsl", "shader.hlsl", "-entry", "main", "-stage", STAGES[stage].slang, *arguments]
-    binary, log, _ = run(words, {"shader.hlsl": source.encode()}.get)
-    if binary is None:
-        raise ShaderError(log[max(log.find("error["), 0) :].strip() or "Slang gives no reason")
-    return binary
-
-
 def run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
-    """Returns the code, the log, and Slang's reflection as JSON. With `-E`, the code is the preprocessed text."""
+    """Returns the code (with `-E`, the preprocessed text), the log, and Slang's reflection as JSON."""
     library, session = _load()
     request, blob, file_system = (
         c_void_p(library.spCreateCompileRequest(session)),

@@ -54,7 +54,7 @@ def bind_registers(editor: Editor, declared: Declarations, is_direct3d: bool) ->
         wanted = {id: (each.space, binding_of(each)) for id, each in registers.items()}
     wanted |= {id: slots[id] for id in given}
     taken = {slots[id] for id in given}
-    for id in sorted(slots.keys() - given, key=lambda id: (id not in wanted, id in counters, id)):
+    for id in sorted((e for e in slots if e not in given), key=lambda id: (id not in wanted, id in counters)):
         space, binding = wanted.get(id, (slots[id][0], 0))
         if id not in wanted or (is_direct3d and (space, binding) in taken):
             wanted[id] = space, _first_free(binding, {e for s, e in (*taken, *wanted.values()) if s == space})

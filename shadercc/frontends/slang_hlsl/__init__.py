@@ -1,25 +1,25 @@
 """Compiles HLSL with Slang, to a module that means what DXC's would.
 
-The source is preprocessed, its declarations are read, and it is respelled where Slang would misread it. Slang's
-module then gets its layouts, registers and stage variables from those declarations.
+The source is preprocessed, its declarations are read, and it is respelled where Slang would misread it.
+Slang's module then gets its layouts, registers and stage variables from those declarations.
 """
 
 from shadercc.errors import ShaderError, messages_of
-from shadercc.frontends import hlsl, slang
-from shadercc.frontends.logs import Compiled, outcome, with_excerpt
+from shadercc.frontends import hlsl
+from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang import files, identity
 from shadercc.frontends.slang_hlsl import refusals
 from shadercc.frontends.slang_hlsl.arithmetic import repair_arithmetic
+from shadercc.frontends.slang_hlsl.breaks import repair_breaks
 from shadercc.frontends.slang_hlsl.cleanup import clean_up
-from shadercc.frontends.slang_hlsl.messages import placed
+from shadercc.frontends.slang_hlsl.compiling import run_slang
 from shadercc.frontends.slang_hlsl.module import Module
 from shadercc.frontends.slang_hlsl.parser import parse
-from shadercc.frontends.slang_hlsl.prelude import prelude
+from shadercc.frontends.slang_hlsl.precision import relax_precision
 from shadercc.frontends.slang_hlsl.preprocessing import PACKING, preprocess
-from shadercc.frontends.slang_hlsl.rendering import Rendered
 from shadercc.frontends.slang_hlsl.resources import declare_resources
-from shadercc.frontends.slang_hlsl.spelling import respelled
+from shadercc.frontends.slang_hlsl.stages import mend_stages
 from shadercc.frontends.slang_hlsl.tokens import Token
 from shadercc.frontends.slang_hlsl.varyings import declare_varyings
 from shadercc.spirv.binary import read_binary, write_binary
@@ -56,21 +56,16 @@ def _as_written(token: Token) -> str:
 
 
 def _compile(recipe: Recipe, tokens: list[Token], read: Reader) -> Compiled:
-    is_direct3d = recipe.hlsl_layout == "direct3d"
     tokens, source = parse(tokens)
     refusals.check(tokens, source)
-    tokens = respelled(tokens, source, recipe.hlsl_16bit_types, is_direct3d)
-    rendered = Rendered(tokens)
-    text = f'#line 1 "prelude"\n{prelude({each.text.removesuffix("()") for each in tokens})}{rendered.text}'.encode()
-    words = [*slang.entry_arguments(recipe, text), *slang.target_arguments(recipe)]
-    words += ["-preserve-params", "-fspv-reflect", "-fvk-use-dx-layout"]
-    words += ["-fvk-use-dx-position-w"] * is_direct3d
-    words += ["-disable-short-circuit"] * (recipe.hlsl_version == 2018)
-    binary, log, _ = slang.run(words, lambda _: text)
-    compiled = outcome(binary, placed(log, rendered, recipe.file), recipe.file, read)
+    compiled = run_slang(recipe, tokens, source, read)
     module = Module(read_binary(compiled.binary, recipe.file))
+    repair_breaks(module, recipe.file)
     repair_arithmetic(module)
+    if not recipe.hlsl_16bit_types:
+        relax_precision(module, tokens)
     declare_resources(module, source, recipe)
-    declare_varyings(module, source, recipe.file)
+    declare_varyings(module, source, recipe)
+    mend_stages(module)
     clean_up(module)
     return compiled._replace(binary=write_binary(module.finish()))

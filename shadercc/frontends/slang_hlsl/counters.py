@@ -1,4 +1,4 @@
-"""Gives a structured buffer its counter. The prelude marks each use with an OpArrayLength that is not valid."""
+"""Gives a structured buffer its counter. The prelude marks each use with an invalid OpArrayLength."""
 
 from shadercc.errors import Place
 from shadercc.frontends.slang_hlsl.declarations import Variable

@@ -42,7 +42,7 @@ class Type:
 
 @dataclass
 class Variable:
-    """A global, a member, a parameter or a function's result. Its parts are known by their tokens' indices."""
+    """A global, a member, a parameter or a function's result. Indices are those of tokens."""
 
     token: Token
     type: Type
@@ -53,6 +53,7 @@ class Variable:
     packoffset: list[str] = field(default_factory=list)
     placement: list[int] = field(default_factory=list)  # the tokens of those two
     initializer: range = range(0)
+    scopes: tuple[str, ...] = ()  # the namespaces and structs around it
 
     @property
     def name(self) -> str:
@@ -76,6 +77,7 @@ class Variable:
 class Function:
     result: Variable  # which has the function's name and attributes
     parameters: list[Variable]
+    body: int | None  # the index of its brace
 
 
 @dataclass
@@ -85,6 +87,7 @@ class Source:
     )  # with each cbuffer, whose type's element is its struct
     structs: dict[str, list[Variable]] = field(default_factory=dict)
     bases: dict[str, Type] = field(default_factory=dict)
+    typedefs: dict[str, Type] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)
 
     @property

@@ -95,8 +95,9 @@ class Layouts:
         if rule is Rule.STRUCTURED:
             return Laid(old.id, count * length * width, width, length * width)
         stride = _rounded(width * (length + (length == 3)), 1 if rule is Rule.STD430 else _REGISTER)
-        last = length * width if rule is Rule.CBUFFER else stride
-        return Laid(old.id, (count - 1) * stride + last, stride, stride)
+        if rule is Rule.CBUFFER:
+            return Laid(old.id, (count - 1) * stride + length * width, _REGISTER, stride)
+        return Laid(old.id, count * stride, stride, stride)
 
     def _array(self, old: Instruction, element: Laid, rule: Rule) -> Laid:
         alignment = _rounded(element.alignment, _REGISTER if rule in (Rule.CBUFFER, Rule.STD140) else 1)

@@ -50,7 +50,9 @@ class Module(Editor):
         return self.declare("OpTypeInt", width, int(is_signed))
 
     def constant(self, value: int, type: int = 0) -> int:
-        return self.declare("OpConstant", value % 2**32, type=type or self.integer())
+        type = type or self.integer()
+        high = [value >> 32 & 0xFFFFFFFF] * (self.definitions[type].words[0] == 64)
+        return self.declare("OpConstant", value & 0xFFFFFFFF, *high, type=type)
 
     def type_of(self, value: int) -> Instruction:
         return self.definitions[self.definitions[value].type_id]

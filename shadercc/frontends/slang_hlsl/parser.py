@@ -1,5 +1,6 @@
-"""Reads the declarations of preprocessed HLSL. It skips what it cannot read, and leaves that for Slang to judge."""
+"""Reads the declarations of preprocessed HLSL. What it cannot read, it skips and leaves to Slang."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,13 +13,13 @@ from shadercc.frontends.slang_hlsl.tokens import Token, closers
 GLOBALS = "GlobalParams"  # Slang's names for the structs of the loose globals and of a cbuffer
 GROUP = "SLANG_ParameterGroup_"
 
-_MODIFIERS = frozenset(
-    """static const uniform extern volatile shared groupshared precise inline export globallycoherent in out inout
-    row_major column_major unorm snorm unsigned nointerpolation noperspective""".split()
+_MODIFIERS = re.compile(
+    "static|const|uniform|extern|volatile|shared|groupshared|precise|inline|export|globallycoherent"
+    "|in|out|inout|row_major|column_major|unorm|snorm|unsigned|nointerpolation|noperspective"
 )
 # These are names too, wherever no type follows.
-_SOFT_MODIFIERS = frozenset(
-    "linear centroid sample point line triangle lineadj triangleadj vertices indices primitives payload".split()
+_SOFT_MODIFIERS = re.compile(
+    "linear|centroid|sample|point|line|triangle|lineadj|triangleadj|vertices|indices|primitives|payload"
 )
 _DEEPEST = 64
 
@@ -44,7 +45,6 @@ class _Parser:
         self._tokens = tokens
         self._closers = closers(tokens)
         self._packings = packings  # from which token on matrices are row_major, or are not
-        self._typedefs: dict[str, Type] = {}
         self._scopes: list[str] = []
         self._depth = 0
         self._at = 0
@@ -111,7 +111,7 @@ class _Parser:
             return
         if word == "using" and self._text(2) == "=":
             name, self._at = self._qualified(self._text(1)), self._at + 3
-            self._typedefs[name] = self._type(self._modifiers())
+            self.source.typedefs[name] = self._type(self._modifiers())
         elif word not in ("template", "enum", "using", ";"):
             is_typedef, modifiers = self._take("typedef"), self._modifiers()
             type = self._type(modifiers)
@@ -121,7 +121,7 @@ class _Parser:
                     break
                 variable = self._variable(type, modifiers, attributes, is_typedef)
                 if is_typedef:
-                    self._typedefs[self._qualified(variable.name)] = variable.type
+                    self.source.typedefs[self._qualified(variable.name)] = variable.type
                 else:
                     yield variable
                 if not self._take(","):
@@ -147,7 +147,7 @@ class _Parser:
                 self._skip()
         self._at = end + 1
         self._annotations(result)
-        self.source.functions.append(Function(result, parameters))
+        self.source.functions.append(Function(result, parameters, self._at if self._text() == "{" else None))
 
     def _attributes(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -174,8 +174,8 @@ class _Parser:
 
     def _modifiers(self) -> dict[str, int]:
         found = {}
-        while (word := self._text()) in _MODIFIERS or (
-            word in _SOFT_MODIFIERS and self._text(1).isidentifier()
+        while _MODIFIERS.fullmatch(word := self._text()) or (
+            _SOFT_MODIFIERS.fullmatch(word) and self._text(1).isidentifier()
         ):
             found[word], self._at = self._at, self._at + 1
         return found
@@ -187,8 +187,8 @@ class _Parser:
         type = Type(name)
         for depth in range(len(self._scopes), -1, -1):
             candidate = ".".join([*self._scopes[:depth], name])
-            if candidate in self._typedefs or candidate in self.source.structs:
-                type = self._typedefs.get(candidate, Type(candidate))
+            if candidate in self.source.typedefs or candidate in self.source.structs:
+                type = self.source.typedefs.get(candidate, Type(candidate))
                 break
         if self._take("<"):
             type = self._with_arguments(type)
@@ -235,6 +235,7 @@ class _Parser:
             self._skip()
             type = replace(type, dimensions=type.dimensions + 1)
         variable = Variable(token, type if is_typedef else self._settled(type), modifiers, attributes)
+        variable.scopes = tuple(self._scopes)
         self._annotations(variable)
         if self._text() == "=":
             start = self._at

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shadercc.errors import Place
 from shadercc.frontends.slang_hlsl.module import CHAINS, Module
+from shadercc.frontends.slang_hlsl.prelude import KEEP
 from shadercc.frontends.slang_hlsl.tokens import refusal
 from shadercc.spirv.editing import enumerant
 from shadercc.spirv.module import Instruction
@@ -23,11 +24,14 @@ def merge_views(module: Module, file: str) -> None:
     for each in module.variables("Uniform", "StorageBuffer"):
         if "byteaddressbuffer" in module.text(each.id, "UserTypeGOOGLE").lower():
             views.setdefault(module.names[each.id], []).append(each)
-    pointers = {}
+    pointers: dict[int, _Pointer] = {}
     for name, group in views.items():
         words = _words(module, group[0], name)
         pointers |= {each.id: _Pointer(each, words) for each in group}
         module.globals = [each for each in module.globals if each not in group]
+    marks = {each for each in module.code if each.name == "OpArrayLength" and each.words[1] == KEEP}
+    marks |= {module.definitions[each.words[0]] for each in marks}
+    module.rewrite(marks.__contains__)
     if pointers:
         module.rewrite(_Accesses(module, pointers, file).rule)
 
@@ -68,28 +72,46 @@ class _Accesses:
             buffer = module.chain(pointer.words, block, pointer.indices) if pointer.indices else pointer.words
             size = self._binary("OpIMul", module.add(each.name, self._uint, buffer, 0), 4)
             return module.add("OpUDiv", each.type_id, size, module.constant(stride), id=each.id)
-        type = module.part(array)
-        if module.pointee(module.definitions[each.words[0]]) is not type:
-            raise self._refusal(pointer, "a part of a value")
+        pointer, type, offset = self._within_element(pointer, module.part(array))
         if each.name.startswith("OpAtomic"):
             return self._atomic(each, pointer, type)
-        if module.scalar(type).name not in ("OpTypeInt", "OpTypeFloat"):
-            raise self._refusal(pointer, "a whole struct, array or matrix")
-        size = module.scalar(type).words[0] // 8
-        count = module.count(type) if type.name == "OpTypeVector" else 1
-        if each.name == "OpStore":
-            for at in range(count):
-                part = (
-                    module.add("OpCompositeExtract", type.words[0], each.words[1], at)
-                    if count > 1
-                    else each.words[1]
-                )
-                self._store(pointer, stride, at * size, part)
-            return True
-        if count == 1:
-            return self._load(pointer, stride, 0, type, each.id)
-        parts = [self._load(pointer, stride, at * size, module.scalar(type)) for at in range(count)]
-        return module.add("OpCompositeConstruct", type.id, *parts, id=each.id)
+        if each.name == "OpLoad":
+            return self._load(pointer, stride, offset, type, each.id)
+        self._store(pointer, stride, offset, each.words[1])
+        return True
+
+    def _within_element(self, pointer: _Pointer, type: Instruction) -> tuple[_Pointer, Instruction, int]:
+        """Returns the pointer to the view's element, and the type and offset of the part that is meant."""
+        count, outer, offset = 2, self._module.pointee(pointer.view), 0
+        while outer.name.endswith("Array"):
+            count, outer = count + 1, self._module.part(outer)
+        for index in (self._module.definitions[each] for each in pointer.indices[count:]):
+            if index.name != "OpConstant":
+                raise self._refusal(pointer, "a part of a value by a computed index")
+            type, start = self._parts(pointer, type)[index.words[0]]
+            offset += start
+        return pointer._replace(indices=pointer.indices[:count]), type, offset
+
+    def _parts(self, pointer: _Pointer, type: Instruction) -> list[tuple[Instruction, int]]:
+        """The type and the offset of each. A number has none."""
+        module = self._module
+        if type.name in ("OpTypeInt", "OpTypeFloat"):
+            return []
+        if type.name == "OpTypeStruct":
+            wanted = (e.words for e in module.head if e.name == "OpMemberDecorate" and e.words[0] == type.id)
+            offsets = {
+                words[1]: words[3] for words in wanted if words[2] == enumerant("Decoration", "Offset")
+            }
+            return [(module.part(type, at), offsets[at]) for at in range(module.count(type))]
+        if type.name not in ("OpTypeVector", "OpTypeArray"):
+            raise self._refusal(pointer, "a whole matrix or a boolean")
+        part = module.part(type)
+        step = (
+            module.decorations[type.id]["ArrayStride"][0]
+            if type.name == "OpTypeArray"
+            else part.words[0] // 8
+        )
+        return [(part, at * step) for at in range(module.count(type))]
 
     def _refusal(self, pointer: _Pointer, what: str) -> Exception:
         return refusal(
@@ -119,6 +141,10 @@ class _Accesses:
 
     def _load(self, pointer: _Pointer, stride: int, offset: int, type: Instruction, id: int = 0) -> int:
         module, uint, width = self._module, self._uint, type.words[0]
+        if parts := [
+            self._load(pointer, stride, offset + at, each) for each, at in self._parts(pointer, type)
+        ]:
+            return module.add("OpCompositeConstruct", type.id, *parts, id=id)
         if type.id == uint:
             return module.add("OpLoad", uint, self._cell(pointer, stride, offset), id=id)
         bits = module.add("OpLoad", uint, self._cell(pointer, stride, offset))
@@ -135,6 +161,12 @@ class _Accesses:
 
     def _store(self, pointer: _Pointer, stride: int, offset: int, value: int) -> None:
         module, uint, width = self._module, self._uint, self._module.type_of(value).words[0]
+        if parts := self._parts(pointer, module.type_of(value)):
+            for index, (part, at) in enumerate(parts):
+                self._store(
+                    pointer, stride, offset + at, module.add("OpCompositeExtract", part.id, value, index)
+                )
+            return
         if width == 64:
             pair = module.add("OpBitcast", module.declare("OpTypeVector", uint, 2), value)
             for at in (0, 1):

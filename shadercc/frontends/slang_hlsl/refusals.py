@@ -1,21 +1,40 @@
 """Refuses declarations that Slang would crash on, or compile to something else than DXC does."""
 
-from shadercc.frontends.slang_hlsl.declarations import Source
+from itertools import pairwise
+
+from shadercc.frontends.slang_hlsl.declarations import Source, Type
 from shadercc.frontends.slang_hlsl.tokens import Token
 
 
 def check(tokens: list[Token], source: Source) -> None:
     for each in source.globals:
-        if each.type.name in ("tbuffer", "TextureBuffer"):
-            raise each.token.refusal(f"Slang cannot compile the texture buffer '{each.name}'")
         content = each.type.element if each.type.is_resource and each.type.element else each.type
         if each.is_external and any(member.type.is_resource for member in source.members_within(content)):
             raise each.token.refusal(f"Slang cannot bind the resources in the struct of '{each.name}'")
     for each in (member for struct in source.structs.values() for member in struct):
         if "bit field" in each.attributes:
             raise each.token.refusal(f"Slang does not pack the bit field '{each.name}' as Direct3D does")
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    _check_raw_matrices(tokens, source)
+    for token, following in pairwise(tokens):
         if token.text == "template" and following.text == "<":
             raise token.refusal("Slang has no templates")
+        if token.text in ("InterlockedExchange64", "InterlockedExchangeU64", "InterlockedExchangeFloat"):
+            raise token.refusal(f"Slang's {token.text} is not atomic")
         if token.text in ("ResourceDescriptorHeap", "SamplerDescriptorHeap"):
             raise token.refusal(f"Slang does not bind {token.text} as DXC does")
+
+
+def _check_raw_matrices(tokens: list[Token], source: Source) -> None:
+    """Slang keeps a matrix of integers there by rows, and the tokens do not tell which call has one."""
+    if not any(each.type.name.endswith("ByteAddressBuffer") for each in source.resources):
+        return
+    types = (each for each in tokens if Type(each.text).is_matrix)
+    matrix = next(
+        (e for e in types if "float" not in e.text and not e.text.startswith(("half", "double", "matrix"))),
+        None,
+    )
+    for token, following in pairwise(tokens):
+        if matrix and (token.text == "Store" or (token.text, following.text) == ("Load", "<")):
+            raise token.refusal(
+                f"Slang would keep the {matrix.text} of line {matrix.line} by rows in a ByteAddressBuffer"
+            )

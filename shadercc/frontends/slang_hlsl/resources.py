@@ -1,10 +1,11 @@
-"""Declares each resource as DXC does: in the order of the source, with its register, its type and its layout."""
+"""Declares each resource as DXC does: in the order of the source, with its register, type and layout."""
 
 import re
 
 from shadercc.errors import Place, ShaderError
 from shadercc.frontends.hlsl import REGISTER_SHIFTS
 from shadercc.frontends.recipe import Recipe
+from shadercc.frontends.slang_hlsl.appends import join_appends
 from shadercc.frontends.slang_hlsl.counters import add_counters
 from shadercc.frontends.slang_hlsl.declarations import Source, Type, Variable
 from shadercc.frontends.slang_hlsl.layouts import Layouts, Rule
@@ -13,13 +14,15 @@ from shadercc.frontends.slang_hlsl.parser import GLOBALS
 from shadercc.frontends.slang_hlsl.raw_buffers import merge_views
 from shadercc.frontends.slang_hlsl.retyping import retype, unwrapped
 from shadercc.frontends.slang_hlsl.tokens import refusal
+from shadercc.spirv.editing import enumerant
 from shadercc.spirv.module import Instruction, encode_string
 
 _STORAGES = ("Uniform", "UniformConstant", "StorageBuffer", "PushConstant", "ShaderRecordBufferKHR")
-_SHIFTS = {
+SHIFTS = {
     flag.split("-")[2]: int(shift)
     for flag, shift in zip(REGISTER_SHIFTS[::3], REGISTER_SHIFTS[1::3], strict=True)
 }
+_TEXTURE_BUFFERS = ("tbuffer", "TextureBuffer")
 _REGISTER = re.compile(r"(?:[a-z]s(?:_\w+)?,)?(?:([btsu])(\d{1,7}))?,?(?:space(\d{1,9}))?")
 
 
@@ -29,6 +32,8 @@ def declare_resources(module: Module, source: Source, recipe: Recipe) -> None:
     layouts, types = Layouts(module, source), {}
     for id, each in declared.items():
         variable = module.definitions[id]
+        if each.type.name in _TEXTURE_BUFFERS and module.version >= 4:  # Slang was given a constant buffer
+            variable.words = (enumerant("StorageClass", "StorageBuffer"),)
         if "Binding" in module.decorations[id] and "vk::binding" not in each.attributes:
             _bind(module, id, each)
         if module.storage(variable) != "UniformConstant":
@@ -38,6 +43,7 @@ def declare_resources(module: Module, source: Source, recipe: Recipe) -> None:
     for id in declared:
         module.globals.remove(module.definitions[id])
         module.globals.append(module.definitions[id])
+    join_appends(module, declared)
     add_counters(module, declared, recipe.file)
 
 
@@ -69,7 +75,7 @@ def _bind(module: Module, id: int, declared: Variable) -> None:
             f"the register of '{declared.name}' must be such as ({_register_class(declared.type)}0, space0)"
         )
         raise ShaderError(cause, declared.token.place)
-    binding = _SHIFTS[register[1]] + int(register[2]) if register[1] else 0
+    binding = SHIFTS[register[1]] + int(register[2]) if register[1] else 0
     module.decorations[id] |= {"DescriptorSet": [int(register[3] or 0)], "Binding": [binding]}
 
 
@@ -96,18 +102,21 @@ def _buffer_type(
     module: Module, layouts: Layouts, variable: Instruction, declared: Variable, is_direct3d: bool
 ) -> int:
     type, old = declared.type, module.innermost(module.pointee(variable))
-    is_uniform = _is_constant(type) and module.storage(variable) == "Uniform"
-    rules = (Rule.STRUCTURED, Rule.CBUFFER) if is_direct3d else (Rule.STD430, Rule.STD140)
+    is_in_uniform = module.storage(variable) == "Uniform"
     content = type.element or (Type("uint") if type.is_resource else type)
-    if _is_constant(type):
-        block = layouts.block(unwrapped(module, old), content, declared, rules[is_uniform])
-        module.names[block] = f"type.{declared.name if type.name == 'cbuffer' else module.names[block]}"
+    if _is_constant(type) or type.name in _TEXTURE_BUFFERS:
+        if is_direct3d:
+            rule = Rule.CBUFFER if is_in_uniform or type.name in _TEXTURE_BUFFERS else Rule.STRUCTURED
+        else:
+            rule = Rule.STD140 if is_in_uniform and _is_constant(type) else Rule.STD430
+        block = layouts.block(unwrapped(module, old), content, declared, rule)
+        module.names[block] = f"type.{declared.name if type.name.endswith('buffer') else module.names[block]}"
     else:
-        block = layouts.structured(old, content, declared, rules[False])
+        block = layouts.structured(old, content, declared, Rule.STRUCTURED if is_direct3d else Rule.STD430)
         module.names[block] = f"type.{type.name}" + f".{content.name}" * bool(type.element)
-        if _register_class(type) == "t":
-            module.decorations[variable.id].pop("NonWritable", None)
-            module.decorate_member(block, 0, "NonWritable")
-    is_old_style = not _is_constant(type) and module.storage(variable) == "Uniform"
-    module.decorations[block]["BufferBlock" if is_old_style else "Block"] = ()
+    if _register_class(type) == "t":
+        module.decorations[variable.id].pop("NonWritable", None)
+        for at in range(module.count(module.definitions[block])):
+            module.decorate_member(block, at, "NonWritable")
+    module.decorations[block]["BufferBlock" if is_in_uniform and not _is_constant(type) else "Block"] = ()
     return module.with_element(module.pointee(variable), block)

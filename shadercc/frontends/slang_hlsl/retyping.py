@@ -87,7 +87,7 @@ def _descended(module: Module, pointer: _Pointer, chain: Instruction, file: str)
 
 
 def converted(module: Module, value: int, source: Instruction, target: Instruction, id: int = 0) -> int:
-    """Adds the code that makes a value of one type from a value of the other. The result gets `id`, if given."""
+    """Adds the code that converts a value to the other type. The result gets `id`, if that is given."""
     if source.id == target.id:
         return module.add("OpCopyObject", target.id, value, id=id) if id else value
     if is_wrapper(module, source):

@@ -6,7 +6,10 @@ Registers, offsets and interpolation are taken out here, and put into the module
 import re
 from collections.abc import Iterator
 
+from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang_hlsl.declarations import Source, Variable
+from shadercc.frontends.slang_hlsl.expressions import Expressions
+from shadercc.frontends.slang_hlsl.prelude import INTRINSICS
 from shadercc.frontends.slang_hlsl.tokens import Token, closers
 
 INTERPOLATION = {
@@ -24,20 +27,27 @@ _HALF_LITERAL = re.compile(r"[\d.][\d.eE+-]*[hH]")
 _RENAMED = {
     "AppendStructuredBuffer": "RWStructuredBuffer",
     "ConsumeStructuredBuffer": "RWStructuredBuffer",
+    "tbuffer": "cbuffer",
+    "TextureBuffer": "ConstantBuffer",
     "discard": "shadercc_discard()",
     "sampler": "SamplerState",
     "row_major": "",
     "column_major": "",
 }
-_METHODS = ("IncrementCounter", "DecrementCounter")
+_HINTS = ("branch", "flatten", "forcecase", "call")
+_METHODS = ("IncrementCounter", "DecrementCounter", "InterlockedExchange")
 _VULKAN_SEMANTICS = {"sv_vertexid": "SV_VulkanVertexID", "sv_instanceid": "SV_VulkanInstanceID"}
 
 
-def respelled(tokens: list[Token], source: Source, has_16_bits: bool, is_direct3d: bool) -> list[Token]:
+def respelled(tokens: list[Token], source: Source, recipe: Recipe) -> tuple[list[Token], str]:
+    """Returns the new tokens, and definitions that they need."""
+    has_16_bits, is_direct3d = recipe.hlsl_16bit_types, recipe.hlsl_layout == "direct3d"
     texts = [each.text for each in tokens]
+    intrinsics = INTRINSICS.keys() - {each.result.name for each in source.functions}
     for at, text in enumerate(texts):
         before = tokens[at - 1].text
-        if text in _METHODS and before == ".":
+        is_call = at + 1 < len(tokens) and tokens[at + 1].text == "("
+        if is_call and text in (_METHODS if before == "." else intrinsics):
             texts[at] = f"shadercc_{text}"
         elif before == ":" and not is_direct3d and text.lower() in _VULKAN_SEMANTICS:
             texts[at] = _VULKAN_SEMANTICS[text.lower()]
@@ -45,9 +55,24 @@ def respelled(tokens: list[Token], source: Source, has_16_bits: bool, is_direct3
             texts[at] = _RENAMED.get(text, _type_or_literal(text, has_16_bits))
         if before == "unsigned" and texts[at].startswith(("int", "uint")):
             texts[at - 1 : at + 1] = "", "u" + texts[at].removeprefix("u")
+    definitions = Expressions(tokens, texts).respell(source, recipe)
     for at in (*_unwanted_attributes(tokens), *_taken_over(source)):
         texts[at] = ""
-    return [each._replace(text=text) for each, text in zip(tokens, texts, strict=True) if text]
+    for function in source.functions:
+        is_entry = (
+            function.result.name == (recipe.entry_point or "main") or "shader" in function.result.attributes
+        )
+        if is_entry and function.body:
+            texts[function.body] += "".join(_uses_of_raw_buffers(source))
+    return [each._replace(text=text) for each, text in zip(tokens, texts, strict=True) if text], definitions
+
+
+def _uses_of_raw_buffers(source: Source) -> Iterator[str]:
+    """Slang crashes if it has to keep one that is not used."""
+    for each in source.resources:
+        if each.type.name.endswith("ByteAddressBuffer"):
+            name = "::".join(("", *each.scopes, each.name))
+            yield f" shadercc_keep({name}{'[0]' * each.type.dimensions}.Load(0));"
 
 
 def _type_or_literal(text: str, has_16_bits: bool) -> str:
@@ -59,13 +84,14 @@ def _type_or_literal(text: str, has_16_bits: bool) -> str:
 
 
 def _unwanted_attributes(tokens: list[Token]) -> Iterator[int]:
-    """The root signature is read from the source, and Slang allows no hint on a switch."""
+    """The root signature is read from the source, and Slang allows some hints only on an `if`."""
+    words = [*(each.text for each in tokens), ""]
     for start, end in closers(tokens).items():
-        name, following = (
-            each[0].text if each else "" for each in (tokens[start + 1 : end], tokens[end + 1 : end + 2])
-        )
-        if tokens[start].text == "[" and (name.lower() == "rootsignature" or following == "switch"):
-            yield from range(start, end + 1)
+        if words[start] == "[":
+            name, following = words[start + 1], words[end + 1]
+            is_hint = name in _HINTS and following.isidentifier() and following != "if"
+            if is_hint or name.lower() == "rootsignature":
+                yield from range(start, end + 1)
 
 
 def _taken_over(source: Source) -> Iterator[int]:

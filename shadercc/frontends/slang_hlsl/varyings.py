@@ -1,6 +1,9 @@
-"""Gives the variables of a stage's interface the types, locations, interpolation and semantics that DXC does."""
+"""Gives a stage's inputs and outputs the types, locations, interpolation and semantics that DXC does."""
+
+from collections.abc import Sequence
 
 from shadercc.errors import Place, ShaderError
+from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang_hlsl.declarations import Source
 from shadercc.frontends.slang_hlsl.module import CHAINS, Module
 from shadercc.frontends.slang_hlsl.retyping import retype, unwrapped
@@ -56,40 +59,57 @@ _BUILTINS = {
 }
 
 
-def declare_varyings(module: Module, source: Source, file: str) -> None:
+def declare_varyings(module: Module, source: Source, recipe: Recipe) -> None:
     unclaimed = [
         each for each in module.variables("Input", "Output") if "Location" in module.decorations[each.id]
     ]
     types: dict[int, int] = {}
     for at, entry in enumerate(list(module.head)):
-        if (
-            entry.name != "OpEntryPoint"
-            or (model := name_of("ExecutionModel", entry.words[0])) not in _MODELS
-        ):
-            continue
-        start = entry.string_end(2)
-        unclaimed.sort(key=lambda each: each.id not in entry.words[start:])  # noqa: B023
-        listed, locations = [], {True: 0, False: 0}
-        for each in varyings(source, entry.string(2), model):
-            variable = _claim(module, unclaimed, each)
-            if variable:
-                type = _natural(module, module.pointee(variable), each)
-                types |= {variable.id: type.id} if type is not module.pointee(variable) else {}
-                _decorate(module, variable, each, locations[each.is_input])
-                locations[each.is_input] += _locations(module, module.part(type) if each.is_arrayed else type)
-            elif not (variable := _builtin(module, each)):
-                continue
-            _interpolate(module, variable, each, model)
-            module.decorations[variable.id].setdefault("UserSemantic", encode_string(each.semantic))
-            listed.append(variable.id)
-        module.head[at] = entry.changed(
-            entry.entry, (*entry.words[:start], *dict.fromkeys((*listed, *entry.words[start:])))
-        )
+        if entry.name == "OpEntryPoint" and (model := name_of("ExecutionModel", entry.words[0])) in _MODELS:
+            start = entry.string_end(2)
+            signature = list(varyings(source, entry.string(2), model))
+            found = _variables(module, signature, unclaimed, entry.words[start:])
+            types |= _locate(module, found, model)
+            for id, each in found.items():
+                _qualify(module, id, each, model, recipe.hlsl_16bit_types)
+                module.globals.remove(module.definitions[id])
+                module.globals.append(module.definitions[id])
+            listed = dict.fromkeys((*found, *entry.words[start:]))
+            module.head[at] = entry.changed(entry.entry, (*entry.words[:start], *listed))
     if unclaimed:
         name = module.names.get(unclaimed[0].id, "").removeprefix("entryPointParam_")
-        raise refusal(f"Slang does not pass '{name}' between stages as DXC does", Place(file))
+        raise refusal(f"Slang does not pass '{name}' between stages as DXC does", Place(recipe.file))
     _load_whole(module, {each.id for each in module.variables("Input") if each.id in types})
-    retype(module, types, file)
+    retype(module, types, recipe.file)
+
+
+def _variables(
+    module: Module, signature: list[Varying], unclaimed: list[Instruction], used: Sequence[int]
+) -> dict[int, Varying]:
+    """Entry points may have variables of the same name, so those that this one uses are taken first."""
+    unclaimed.sort(key=lambda each: each.id not in used)
+    found: dict[int, Varying] = {}
+    for each in signature:
+        if variable := _claim(module, unclaimed, each) or _builtin(module, each):
+            found.setdefault(variable.id, each)
+    return found
+
+
+def _locate(module: Module, found: dict[int, Varying], model: str) -> dict[int, int]:
+    """Gives out the locations, and returns the new types of the variables that need one."""
+    ids = [id for id in found if "Location" in module.decorations[id]]
+    # Between the two stages of tessellation, DXC orders them by semantic.
+    sorted_side = {"TessellationControl": False, "TessellationEvaluation": True}.get(model)
+    ids.sort(key=lambda id: found[id].semantic if found[id].is_input == sorted_side else "")
+    types: dict[int, int] = {}
+    locations = {True: 0, False: 0}
+    for id in ids:
+        varying, old = found[id], module.pointee(module.definitions[id])
+        type = _natural(module, old, varying)
+        types |= {id: type.id} if type is not old else {}
+        _decorate(module, module.definitions[id], varying, locations[varying.is_input])
+        locations[varying.is_input] += _locations(module, module.part(type) if varying.is_arrayed else type)
+    return types
 
 
 def _claim(module: Module, unclaimed: list[Instruction], varying: Varying) -> Instruction | None:
@@ -149,16 +169,22 @@ def _decorate(module: Module, variable: Instruction, varying: Varying, location:
     module.names[variable.id] = f"{'in' if varying.is_input else 'out'}.var.{varying.semantic}"
 
 
-def _interpolate(module: Module, variable: Instruction, varying: Varying, model: str) -> None:
+def _qualify(module: Module, id: int, varying: Varying, model: str, has_16_bits: bool) -> None:
+    decorations = module.decorations[id]
+    decorations.setdefault("UserSemantic", encode_string(varying.semantic))
+    if varying.declared.type.scalar.startswith("min1") and not has_16_bits:
+        decorations["RelaxedPrecision"] = ()
     if (model, varying.is_input) in (("Vertex", True), ("Fragment", False)):
         return
-    decorations = module.decorations[variable.id]
     if "Location" in decorations or model == "Fragment":
         decorations |= {
             INTERPOLATION[word]: () for word in sorted(varying.modifiers) if INTERPOLATION.get(word)
         }
     if "Sample" in decorations:
         module.require("SampleRateShading")
+    scalar = module.scalar(module.innermost(module.pointee(module.definitions[id])))
+    if model == "Fragment" and scalar.name in ("OpTypeInt", "OpTypeBool"):
+        decorations["Flat"] = ()
 
 
 def _load_whole(module: Module, variables: set[int]) -> None:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
-from shadercc.errors import ShaderError
-from shadercc.frontends import dxc_library, shaderc, slang
+from shadercc.errors import ShaderError, UnsupportedError
+from shadercc.frontends import dxc_library, slang_hlsl
 from shadercc.frontends.dispatch import identity
-from shadercc.frontends.recipe import STAGES
+from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.frontends.slang_hlsl.resources import SHIFTS
+from shadercc.spirv.binary import read_binary, write_binary
+from shadercc.spirv.editing import Editor
+from shadercc.spirv.hlsl_notes import without_notes
+from shadercc.spirv.includes import Includes
 from shadercc.targets.hlsl.model import Model
 from shadercc.verify.failures import CannotRun, Rejected
 
@@ -23,15 +27,8 @@ _FOR_DXC = [
     *("-spirv", "-fspv-target-env=vulkan1.3", "-fspv-use-unknown-image-format", *_AS_ON_DIRECT3D),
     *("-fvk-support-nonzero-base-vertex", "-fvk-support-nonzero-base-instance"),
 ]
-_FOR_SLANG = [*_AS_ON_DIRECT3D, "-O0", "-minimum-slang-optimization"]  # its optimiser can hang
-# Valid HLSL that Slang refuses: vectors of clip distances, `noperspective centroid`, sample positions.
-_SLANG_LACKS = re.compile(r"error\[E(30701|31202|36107)\]")
-# Slang's own Load3 and Store3 go to the wrong address at multiples of 12.
-_THREE_WORDS = """
-uint3 load3(ByteAddressBuffer b, uint at) { return uint3(b.Load(at), b.Load(at + 4), b.Load(at + 8)); }
-uint3 load3(RWByteAddressBuffer b, uint at) { return uint3(b.Load(at), b.Load(at + 4), b.Load(at + 8)); }
-void store3(RWByteAddressBuffer b, uint at, uint3 v) { b.Store2(at, v.xy); b.Store(at + 8, v.z); }
-"""
+# Valid HLSL that Slang refuses: vectors of clip distances, and sample positions.
+_SLANG_LACKS = re.compile(r"not valid for system value|features that are not available")
 
 
 def vulkan_binding(register: str, number: int) -> int:
@@ -63,21 +60,15 @@ def _last_error(log: str) -> str:
     return str([log.strip(), *re.findall(r"error: (.*)", log)][-1])
 
 
-def with_slang(source: str, stage: str, _: Model) -> bytes:
-    source = re.sub(r"(\w+)\.(Load|Store)3\(", lambda call: f"{call[2].lower()}3({call[1]}, ", source)
-    # Coherence means nothing to one workgroup, and would keep a buffer from being passed to those helpers.
-    source = _THREE_WORDS + source.replace("globallycoherent RWByte", "RWByte")
-    source = re.sub(r"^(?=.* : SV_Target(\d);)", r"[[vk::location(\1)]]", source, flags=re.MULTILINE)
-    if "switch (" in source:
-        # Slang's SPIR-V is invalid for some switches. Its GLSL is not, but cannot hold every cbuffer.
-        with suppress(ShaderError):
-            return shaderc.compile_text(
-                slang.compile_text(source, stage, ["-target", "glsl", *_FOR_SLANG]).decode(), stage
-            )
+def with_slang(source: str, stage: str, model: Model) -> bytes:
+    recipe = Recipe("shader.hlsl", "hlsl", "slang", stage, hlsl_version=2018 if model.is_fxc else 2021)
     try:
-        return slang.compile_text(source, stage, ["-target", "spirv", *_FOR_SLANG])
+        compiled, _ = slang_hlsl.repaired(recipe, source.encode(), Includes((), lambda _: None))
     except ShaderError as error:
-        cause = error.cause.splitlines()[0]
-        raise (
-            CannotRun(f"Slang lacks it: {cause}") if _SLANG_LACKS.match(cause) else Rejected(cause)
-        ) from None
+        is_lacking = isinstance(error, UnsupportedError) or _SLANG_LACKS.search(error.cause)
+        raise (CannotRun(f"Slang lacks it: {error.cause}") if is_lacking else Rejected(error.cause)) from None
+    editor = Editor(without_notes(read_binary(compiled.binary, recipe.file)))
+    for decorations in (each for each in editor.decorations.values() if "Binding" in each):
+        kind, number = divmod(decorations["Binding"][0], SHIFTS["b"])
+        decorations["Binding"] = [vulkan_binding("btsu"[kind - 1], number) if kind else number]
+    return write_binary(editor.finish())

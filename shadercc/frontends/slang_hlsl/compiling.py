@@ -1,0 +1,49 @@
+"""Has Slang compile the respelled source."""
+
+import re
+
+from shadercc.frontends import slang
+from shadercc.frontends.logs import Compiled, outcome
+from shadercc.frontends.recipe import Recipe
+from shadercc.frontends.slang_hlsl.declarations import Source, Type
+from shadercc.frontends.slang_hlsl.messages import placed
+from shadercc.frontends.slang_hlsl.prelude import PRELUDE, prelude
+from shadercc.frontends.slang_hlsl.rendering import Rendered
+from shadercc.frontends.slang_hlsl.spelling import respelled
+from shadercc.frontends.slang_hlsl.tokens import Token
+from shadercc.spirv.includes import Reader
+
+# As Slang's own language, a loop's variable ends with the loop. As HLSL, it lives on as in HLSL 2018.
+_LANGUAGES = {2021: ("slang",), 2018: ("hlsl", "slang"), None: ("slang", "hlsl")}
+
+
+def run_slang(recipe: Recipe, tokens: list[Token], source: Source, read: Reader) -> Compiled:
+    spelled, definitions = respelled(tokens, source, recipe)
+    rendered, logs = Rendered(spelled), []
+    text = f'{rendered.text}#line 1 "{PRELUDE}"\n{prelude(rendered.text)}\n{definitions}'
+    for language in _LANGUAGES[recipe.hlsl_version]:
+        binary, log = _run(recipe._replace(language=language), text.encode())
+        log = placed(log, rendered, recipe.file)
+        if binary is not None:
+            return outcome(binary, log, recipe.file, read)
+        logs.append(log)
+    log = min(logs, key=lambda each: each.count(": error: "))
+    if "1 column or row" in log or "features that are not available" in log:
+        _refuse_thin_matrices(tokens)
+    return outcome(None, log, recipe.file, read)
+
+
+def _run(recipe: Recipe, text: bytes) -> tuple[bytes | None, str]:
+    """Slang's optimiser is never run: it would take away the names and the marks that the repairs need."""
+    words = [*slang.entry_arguments(recipe, text), *slang.target_arguments(recipe._replace(optimize=False))]
+    words += ["-preserve-params", "-fspv-reflect", "-fvk-use-dx-layout", "-unscoped-enum"]
+    words += ["-fvk-use-dx-position-w"] * (recipe.hlsl_layout == "direct3d")
+    words += ["-disable-short-circuit"] * (recipe.hlsl_version == 2018)
+    return slang.run(words, lambda _: text)[:2]
+
+
+def _refuse_thin_matrices(tokens: list[Token]) -> None:
+    """Slang's own message has no place."""
+    for each in tokens:
+        if Type(each.text).is_matrix and re.search(r"1x\d$|x1$", each.text):
+            raise each.refusal(f"Slang cannot compile {each.text}, a matrix of one row or one column")
