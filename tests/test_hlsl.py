@@ -252,4 +252,4 @@ def test_verify_takes_slang_where_dxc_is_absent(verifier, monkeypatch):
     monkeypatch.setenv("SHADERCC_DXC", "nowhere")
     with type(verifier)() as without_dxc:
         assert str(without_dxc.verify(module, "hlsl60")) == "same"
-        assert "preprocessor error" in str(without_dxc.verify(module, "hlsl60", translation=only_dxc))
+        assert "not DXC" in str(without_dxc.verify(module, "hlsl60", translation=only_dxc))

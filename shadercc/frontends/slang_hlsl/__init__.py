@@ -14,6 +14,7 @@ from shadercc.frontends.slang_hlsl.arithmetic import repair_arithmetic
 from shadercc.frontends.slang_hlsl.breaks import repair_breaks
 from shadercc.frontends.slang_hlsl.cleanup import clean_up
 from shadercc.frontends.slang_hlsl.compiling import run_slang
+from shadercc.frontends.slang_hlsl.integer_matrices import lower_integer_matrices
 from shadercc.frontends.slang_hlsl.module import Module
 from shadercc.frontends.slang_hlsl.parser import parse
 from shadercc.frontends.slang_hlsl.precision import relax_precision
@@ -61,6 +62,7 @@ def _compile(recipe: Recipe, tokens: list[Token], read: Reader) -> Compiled:
     compiled = run_slang(recipe, tokens, source, read)
     module = Module(read_binary(compiled.binary, recipe.file))
     repair_breaks(module, recipe.file)
+    lower_integer_matrices(module, recipe.file)
     repair_arithmetic(module)
     if not recipe.hlsl_16bit_types:
         relax_precision(module, tokens)

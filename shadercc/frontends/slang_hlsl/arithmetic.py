@@ -7,6 +7,7 @@ from shadercc.spirv.grammar import extended_set
 from shadercc.spirv.module import Instruction
 
 _GLSL = "GLSL.std.450"
+_DEFINED = {"FMin": "NMin", "FMax": "NMax", "Round": "RoundEven"}  # Slang's leave NaN and halves open
 
 
 def repair_arithmetic(module: Module) -> None:
@@ -32,6 +33,9 @@ def _extended(module: Module, each: Instruction) -> object:
         return None
     name, operands = extended_set(_GLSL).by_number[each.words[1]].name, each.words[2:]
     scalar = module.scalar(module.definitions[each.type_id])
+    if name in _DEFINED:
+        number = extended_set(_GLSL).by_name[_DEFINED[name]].number
+        return module.add(each.name, each.type_id, each.words[0], number, *operands, id=each.id)
     if name == "Fma" and scalar.name == "OpTypeInt":
         product = module.add("OpIMul", each.type_id, *operands[:2])
         return module.add("OpIAdd", each.type_id, product, operands[2], id=each.id)

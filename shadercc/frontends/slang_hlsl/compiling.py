@@ -1,7 +1,5 @@
 """Has Slang compile the respelled source."""
 
-import re
-
 from shadercc.frontends import slang
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import Recipe
@@ -30,6 +28,8 @@ def run_slang(recipe: Recipe, tokens: list[Token], source: Source, read: Reader)
     log = min(logs, key=lambda each: each.count(": error: "))
     if "1 column or row" in log or "features that are not available" in log:
         _refuse_thin_matrices(tokens)
+    if "unexpected member flavor" in log:
+        _refuse_inheritance(source)
     return outcome(None, log, recipe.file, read)
 
 
@@ -45,5 +45,13 @@ def _run(recipe: Recipe, text: bytes) -> tuple[bytes | None, str]:
 def _refuse_thin_matrices(tokens: list[Token]) -> None:
     """Slang's own message has no place."""
     for each in tokens:
-        if Type(each.text).is_matrix and re.search(r"1x\d$|x1$", each.text):
+        if Type(each.text).is_thin:
             raise each.refusal(f"Slang cannot compile {each.text}, a matrix of one row or one column")
+
+
+def _refuse_inheritance(source: Source) -> None:
+    """Slang's own message names neither the cause nor the place."""
+    for each in source.globals:
+        type = each.type.element or each.type
+        if source.bases.keys() & {type.name, *(member.type.name for member in source.members_within(type))}:
+            raise each.token.refusal(f"Slang cannot read '{each.name}', which holds a struct that inherits")

@@ -29,6 +29,11 @@ class Type:
         return bool(_MATRIX.fullmatch(self.name))
 
     @property
+    def is_thin(self) -> bool:
+        """Whether it is a matrix of one row or one column."""
+        return self.is_matrix and (bool(re.search(r"1x\d$|x1$", self.name)) or "1" in self.arguments)
+
+    @property
     def is_resource(self) -> bool:
         return bool(_RESOURCE.fullmatch(self.name))
 

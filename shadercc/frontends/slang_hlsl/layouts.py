@@ -53,6 +53,8 @@ class Layouts:
 
     def _laid(self, old: Instruction, declared: Type, owner: Variable, rule: Rule) -> Laid:
         module, old = self._module, unwrapped(self._module, old)
+        if declared.is_thin:
+            raise owner.token.refusal(f"Slang cannot lay out '{owner.name}', a matrix of one row or column")
         if old.name.endswith("Array"):
             is_of_rows = declared.is_matrix and module.part(old).name in (
                 "OpTypeVector",

@@ -7,9 +7,12 @@ from shadercc.frontends.slang_hlsl.rendering import Rendered
 
 # Slang's advice on what is ordinary in HLSL.
 _ORDINARY = {
+    "10002": "an octal number",
+    "15205": "an undefined macro in #if",
     "15601": "an unknown pragma",
     "30081": "an implicit conversion",
     "30082": "an implicit conversion to double",
+    "30816": "a struct that inherits",
     "31106": "a resource in a cbuffer",
     "31107": "a resource in a cbuffer",
     "38040": "a parameter of an entry point",
@@ -19,8 +22,9 @@ _ORDINARY = {
     "39029": "a register with no Vulkan binding",
     "41012": "a capability that it adds",
 }
-_MESSAGE = re.compile(r"^(?=(?:warning|error|fatal error|internal error)\b)", re.MULTILINE)
-_WARNING = re.compile(r"warning\[E(\d+)\]")
+# Its lexer has an older form, which starts with the place.
+_MESSAGE = re.compile(r"^(?=(?:.*\(\d+\): )?(?:warning|error|fatal error|internal error)\b)", re.MULTILINE)
+_WARNING = re.compile(r"(?:.*\(\d+\): )?warning(?:\[E| )(\d+)")
 _OUR_NAMES = re.compile(r"\bshadercc_|SLANG_ParameterGroup_")
 
 

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 
 from shadercc.errors import Message
 from shadercc.frontends import slang
-from shadercc.frontends.logs import check_code_size, outcome
+from shadercc.frontends.logs import check_code_size, outcome, parse_log
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.slang_hlsl.messages import relevant
 from shadercc.frontends.slang_hlsl.tokens import STRING, TOKEN, Token, split
@@ -46,6 +46,8 @@ def preprocess(recipe: Recipe, read: Reader, includes: Includes) -> tuple[list[T
 
     words = [*slang.file_arguments(recipe), "-E", *_predefined(recipe)]
     output, log, _ = slang.run([*words, *slang.preprocessor_arguments(recipe, includes)], read_marked)
+    if any(each.severity == "error" for each in parse_log(log, recipe.file, lambda _: None)):
+        output = None  # with -E, Slang succeeds whatever it reports
     text, warnings, _ = outcome(output, relevant(log), recipe.file, read)
     check_code_size(re.sub(_MARKS.pattern.encode(), b"", text), recipe.file)
     return list(_placed(split(text.decode(errors="replace")), statements, recipe.file)), warnings

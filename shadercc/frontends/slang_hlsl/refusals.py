@@ -20,6 +20,8 @@ def check(tokens: list[Token], source: Source) -> None:
             raise token.refusal("Slang has no templates")
         if token.text in ("InterlockedExchange64", "InterlockedExchangeU64", "InterlockedExchangeFloat"):
             raise token.refusal(f"Slang's {token.text} is not atomic")
+        if (token.text, following.text) == ("GetSamplePosition", "("):
+            raise token.refusal("Slang cannot compile GetSamplePosition")
         if token.text in ("ResourceDescriptorHeap", "SamplerDescriptorHeap"):
             raise token.refusal(f"Slang does not bind {token.text} as DXC does")
 

@@ -29,6 +29,7 @@ _RENAMED = {
     "ConsumeStructuredBuffer": "RWStructuredBuffer",
     "tbuffer": "cbuffer",
     "TextureBuffer": "ConstantBuffer",
+    "EvaluateAttributeCentroid": "EvaluateAttributeAtCentroid",
     "discard": "shadercc_discard()",
     "sampler": "SamplerState",
     "row_major": "",

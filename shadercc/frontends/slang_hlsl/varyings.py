@@ -183,7 +183,8 @@ def _qualify(module: Module, id: int, varying: Varying, model: str, has_16_bits:
     if "Sample" in decorations:
         module.require("SampleRateShading")
     scalar = module.scalar(module.innermost(module.pointee(module.definitions[id])))
-    if model == "Fragment" and scalar.name in ("OpTypeInt", "OpTypeBool"):
+    is_between = model == "Fragment" or (model == "Vertex" and "Location" in decorations)
+    if is_between and scalar.name in ("OpTypeInt", "OpTypeBool"):
         decorations["Flat"] = ()
 
 
@@ -193,6 +194,7 @@ def _load_whole(module: Module, variables: set[int]) -> None:
     for id in sorted(variables & {each.words[0] for each in module.code if each.name in CHAINS}):
         type = module.pointee(module.definitions[id]).id
         copies[id] = module.new_variable(enumerant("StorageClass", "Private"), type, "input").id
+        _remove_layout(module, module.definitions[type])
     roots = dict(copies)
 
     def rule(each: Instruction) -> object:
@@ -212,3 +214,11 @@ def _load_whole(module: Module, variables: set[int]) -> None:
         return module.add(each.name, pointer, roots[base], *each.words[1:], id=each.id)
 
     module.rewrite(rule)
+
+
+def _remove_layout(module: Module, type: Instruction) -> None:
+    """Slang gives its wrappers one, which a private variable's type must not have."""
+    module.decorations[type.id].pop("ArrayStride", None)
+    module.head = [e for e in module.head if e.name != "OpMemberDecorate" or e.words[0] != type.id]
+    if type.name in ("OpTypeArray", "OpTypeStruct"):
+        _remove_layout(module, module.part(type))

@@ -42,7 +42,13 @@ def installed_compiler() -> Compiler:
     return compiler
 
 
+def _refuse_counters(source: str) -> None:
+    if re.search(r"\.(?:In|De)crementCounter\(|\b(?:Append|Consume)StructuredBuffer<", source):
+        raise CannotRun("the counter in a Direct3D buffer has no binding on Vulkan")
+
+
 def with_dxc(source: str, stage: str, model: Model) -> bytes:
+    _refuse_counters(source)
     words = ["shader.hlsl", "-T", f"{STAGES[stage].profile}_6_{max(model.version - 60, 0)}"]
     words += ["-HV", "2018"] if model.is_fxc else []
     words += ["-enable-16bit-types"] * bool(re.search(r"(float|int)16_t", source))
@@ -61,6 +67,7 @@ def _last_error(log: str) -> str:
 
 
 def with_slang(source: str, stage: str, model: Model) -> bytes:
+    _refuse_counters(source)
     recipe = Recipe("shader.hlsl", "hlsl", "slang", stage, hlsl_version=2018 if model.is_fxc else 2021)
     try:
         compiled, _ = slang_hlsl.repaired(recipe, source.encode(), Includes((), lambda _: None))
