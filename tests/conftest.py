@@ -49,6 +49,18 @@ def slang():
 
 
 @pytest.fixture(scope="session")
+def dxc():
+    if not identity("dxc"):
+        pytest.skip("DXC is not installed; tests/run installs it")
+
+
+@pytest.fixture(scope="session", params=["dxc", "slang"])
+def hlsl_front_end(request):
+    request.getfixturevalue(request.param)
+    return request.param
+
+
+@pytest.fixture(scope="session")
 def gl():
     moderngl = pytest.importorskip("moderngl")
     pytest.importorskip("numpy")

@@ -85,6 +85,11 @@ def disassembled(bytecode):
     return _compilers.ask("disassemble", bytecode)
 
 
+def listing(bytecode):
+    """DXC's, which starts with its reflection."""
+    return _compilers.ask("listing", bytecode)
+
+
 def dispatch(bytecode, buffers):
     """Runs one group on Direct3D 11. Buffers go by register class and number; returns those of `u`."""
     return _device.ask("dispatch", bytecode, buffers)

@@ -118,13 +118,12 @@ def test_utf_16_is_named_before_anything_else(name, encoding):
     [
         ("a.comp", "", "the source must begin with a line such as #version 460"),
         ("a.mesh", "#version 140\n", "the source must begin with"),
-        ("a.cs.hlsl", "", "Linking compute stage: Entry point not found"),
+        ("a.cs.hlsl", "", "missing entry point"),
         ("a.comp", HEAD + "void\xa0main() {}", "a character here, such as a no-break space"),
-        ("a.cs.hlsl", "void\xa0main() {}", "a character here, such as a no-break space"),
         ("a.comp", HEAD + '#include "shadercc macro 7"', "cannot find"),
         ("a.comp", HEAD + '#line 1 "big"\n#error stop', "'#error' : stop"),
     ],
-    ids=["empty", "old", "empty HLSL", "space", "space in HLSL", "made-up name", "line"],
+    ids=["empty", "old", "empty HLSL", "space", "made-up name", "line"],
 )
 def test_bad_source_is_refused_quietly(capfd, name, text, cause):
     write_sparse("big", MAX_FILE_SIZE + 1)

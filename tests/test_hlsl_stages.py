@@ -147,13 +147,12 @@ def test_a_mesh_whose_size_is_set_in_several_places(prepare):
 FOREIGN = foreign_programs.CLASSIC | {n: e for n, e in foreign_programs.MODERN.items() if n != "pointers"}
 
 
-# lavapipe draws glslang's geometry shader differently from Slang's, and from our translation of either.
 @plain_and_optimised
 @pytest.mark.parametrize(
     ("name", "front_end"),
     [
         *((each, "slang") for each in FOREIGN),
-        *((each, "shaderc") for each in FOREIGN if each.startswith("hull")),
+        *((each, "dxc") for each in FOREIGN if FOREIGN[each].language == "hlsl"),
     ],
 )
 def test_programs_from_hlsl(name, front_end, prepare):

@@ -231,8 +231,8 @@ def test_hlsl_without_registers_gives_each_resource_its_own_slot():
     assert build_hlsl(TWO_BUFFERS.format(""), "-t", "spirv") == 0
     for name in ("vs", "ps"):
         resources = json.loads(Path(f"out/spirv/p/p.hlsl.{name}.json").read_text())["resources"]
-        found = {each["name"] or each["block"]["name"]: each["binding"] for each in resources}
-        assert found == {"t": 0, "A": 1, "B": 2}
+        found = {each["name"]: f"{each['register']}{each['binding']}" for each in resources}
+        assert found == {"t": "t0", "A": "b0", "B": "b1"}
 
 
 def test_hlsl_stages_that_use_one_register_for_two_things(capfd):
@@ -242,14 +242,17 @@ def test_hlsl_stages_that_use_one_register_for_two_things(capfd):
     assert "it is 'A' there; give them one name, or different registers" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize(("model", "warns"), [("keep", True), ("compact", False)])
-def test_registers_that_collide_on_vulkan(capfd, model, warns):
+@pytest.mark.parametrize(
+    ("options", "warns"),
+    [((), False), (("hlsl_layout=vulkan",), True), (("hlsl_layout=vulkan", "bindings=compact"), False)],
+)
+def test_registers_collide_only_in_hlsl_that_was_written_for_vulkan(capfd, options, warns):
     text = TWO_BUFFERS.format("").replace("cbuffer B", "cbuffer B : register(b0)")
-    assert build_hlsl(text, "-t", "spirv", "--option", f"bindings={model}") == 0
+    assert build_hlsl(text, "-t", "spirv", *(f"--option={each}" for each in options)) == 0
     assert ("have one binding, which Vulkan does not allow" in capfd.readouterr().err) == warns
 
 
-@pytest.mark.parametrize("front_end", ["shaderc", "slang"])
+@pytest.mark.parametrize("front_end", ["dxc", "slang"])
 def test_hlsl_varyings_have_to_agree_in_their_semantics(capfd, front_end):
     pytest.importorskip("slangpy")
     text = """struct V {{ float4 p : SV_Position; float3 n : NORMAL; float3 c : COLOR; }};
@@ -331,3 +334,15 @@ def test_an_axis_that_nothing_answers_to(capfd):
     fragment = ("layout(constant_id = 0) const int TAPS = 1;", "color = vec4(TAPS);")
     build(("", ""), fragment, "-t", "wgsl", "--variant", "constants.TAP=1,2", status=2)
     assert "did you mean 'TAPS'" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("target", ["spirv", "hlsl50"])
+def test_locations_that_hlsl_gives_win_over_its_semantics(target):
+    text = """struct V { float4 p : SV_Position; [[vk::location(3)]] float3 n : NORMAL; };
+    V vs() { return (V)1; } float4 ps([[vk::location(3)]] float3 c : COLOR) : SV_Target { return c.xyzz; }"""
+    assert build_hlsl(text, "-t", target) == 0
+    written, read = (json.loads(Path(f"out/{target}/p/p.hlsl.{e}.json").read_text()) for e in ("vs", "ps"))
+    (output,), (input,) = (
+        [e for e in each if e["location"] == 3] for each in (written["outputs"], read["inputs"])
+    )
+    assert output["semantic"] == input["semantic"]

@@ -47,12 +47,11 @@ def test_the_last_stage_alone_flips_y(name, target):
 
 @plain_and_optimised
 @pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl320"])
-@pytest.mark.parametrize("front_end", ["shaderc", "slang"])
+@pytest.mark.parametrize("front_end", ["dxc", "slang"])
 @pytest.mark.parametrize("name", foreign.CLASSIC)
 def test_hlsl(slang, name, front_end, target, prepare):
     program = foreign.CLASSIC[name]
-    # glslang declares the array in a geometry shader's vertices for too few of them, which lavapipe trusts.
-    original = program.shaders("slang" if name == "geometry" else front_end)
+    original = program.shaders(front_end)
     translations = build(program.shaders(front_end, prepare), target)
     expected = pipelines.run(original, program.work)
     assert expected.picture.any()

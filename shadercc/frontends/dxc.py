@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
 from shadercc.frontends import dxc_library, hlsl
 from shadercc.frontends.dxc_library import files, identity
+from shadercc.frontends.hlsl.paths import for_dxc, from_dxc
 from shadercc.frontends.logs import Compiled, check_code_size, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.spirv.includes import Includes, Tally, as_on_disk, followed
@@ -25,7 +26,7 @@ _AS_ON_DIRECT3D = (
     "-fvk-support-nonzero-base-instance",
 )
 _ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
-_PLACE = re.compile(r"^(?:\.[\\/])?(.+?)(?=:\d+:\d+: )", re.MULTILINE)
+_PLACE = re.compile(r"^(?!In file included)(.+?)(?=:\d+:\d+: )", re.MULTILINE)
 
 
 def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
@@ -56,7 +57,7 @@ def _run(recipe: Recipe, text: bytes, includes: Includes, version: int) -> tuple
         output, log = dxc_library.run(text, arguments, _Includer(recipe, text, includes).read)
     else:
         output = None
-    log = _PLACE.sub(lambda match: followed(match[1].replace("\\", "/")), log.replace("\r", ""))
+    log = _PLACE.sub(lambda match: followed(from_dxc(match[1])), log.replace("\r", ""))
     return output, re.sub(r"'(.*)' file not found.*", r"cannot find '\1'", log), preprocessed
 
 
@@ -66,7 +67,7 @@ def _arguments(recipe: Recipe, text: bytes, includes: Includes) -> Iterator[str]
         cause = 'the name does not tell the stage; give it, or mark entry points with [shader("...")]'
         raise OptionError(cause, Place(recipe.file))
     profile = STAGES[stage].profile if stage else "lib"
-    yield f"./{recipe.file}" if recipe.file.startswith(("-", "@")) else recipe.file
+    yield for_dxc(recipe.file)
     yield from ("-T", f"{profile}_6_8", *(("-E", recipe.entry_point or "main") if profile != "lib" else ()))
     yield from (
         "-spirv",
@@ -78,7 +79,7 @@ def _arguments(recipe: Recipe, text: bytes, includes: Includes) -> Iterator[str]
     yield "-O3" if recipe.optimize else "-O0"
     yield from ["-fspv-debug=line"] * recipe.debug_info
     yield from (word for name, value in recipe.defines for word in ("-D", f"{name}={value}"))
-    yield from (word for folder in includes.folders for word in ("-I", folder))
+    yield from (word for folder in includes.folders for word in ("-I", for_dxc(folder)))
 
 
 class _Includer:
@@ -90,7 +91,7 @@ class _Includer:
         self._served = {as_on_disk(recipe.file): text}
 
     def read(self, spelling: str) -> bytes | None:
-        path = followed(spelling.replace("\\", "/"))
+        path = followed(from_dxc(spelling))
         if path in self._served:
             content: bytes | None = b"\n" if _ONCE.search(self._served[path]) else self._served[path]
         elif (content := self._includes.content(path)) is not None:

@@ -4,6 +4,7 @@ It may find too many, which only costs a run that changes nothing. It fails only
 read, and past a limit: the build reports mistakes.
 """
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -20,6 +21,8 @@ _COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOT
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>?|[ \t](\w.*))')
 _IMPORT = re.compile(r'\b(?:import|__import|__include|implementing)\s+(?:"([^"\n]*)"\s*|([\w.\s]+))(;?)')
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+((\w+).*)")
+
+_TOO_MANY = f"its includes name more than {MAX_SCANNED_PATHS:,} files"
 
 
 class _Mentions(NamedTuple):
@@ -69,6 +72,7 @@ def reachable(
     for name, value in defines:
         definitions[name.partition("(")[0]].add(f"{name} {value}")
     by_macro: list[tuple[str, str]] = []
+    quoted: list[tuple[str, str]] = []  # names, each with its includer
     tally, macros = Tally(0), None
     waiting = [iter([file])]  # for each name, the paths to try in turn
     while waiting:
@@ -78,11 +82,11 @@ def reachable(
                 if excess := tally.add(len(content)):
                     raise ShaderError(excess, Place(file))
                 if len(files) + len(waiting) + len(mentions.names) > MAX_SCANNED_PATHS:
-                    cause = f"its includes name more than {MAX_SCANNED_PATHS:,} files"
-                    raise ShaderError(cause, Place(file))
+                    raise ShaderError(_TOO_MANY, Place(file))
                 waiting += (
                     includes.candidates(name, path if beside else None) for name, beside in mentions.names
                 )
+                quoted += ((name, path) for name, _ in mentions.names if language == "hlsl")
                 by_macro += ((macro, path) for macro in mentions.macros)
                 for definition, name in mentions.definitions:
                     definitions[name].add(definition.strip())
@@ -92,9 +96,27 @@ def reachable(
             from shadercc.frontends.macro_names import MacroNames  # which loads PLY
 
             macros = macros or MacroNames(definitions)
-            tries = (list(includes.candidates(name, path)) for name, path in macros.names(by_macro))
+            names = list(macros.names(by_macro))
+            quoted += names if language == "hlsl" else ()
+            tries = (list(includes.candidates(name, path)) for name, path in names)
             waiting = [iter(paths) for paths in tries if _is_open(paths, files)]
+        if quoted and not waiting:
+            waiting = [
+                iter([path]) for path in sorted(_beside_outer_files(quoted, files)) if path not in files
+            ]
+            if len(files) + len(waiting) > MAX_SCANNED_PATHS:
+                raise ShaderError(_TOO_MANY, Place(file))
     return files
+
+
+def _beside_outer_files(quoted: Iterable[tuple[str, str]], files: Mapping[str, bytes | None]) -> set[str]:
+    """What is not beside its includer, Direct3D's compilers look for beside the files that led to that one."""
+    beside = Includes()
+    outer = {posixpath.dirname(path): path for path, content in files.items() if content is not None}
+    absent = {
+        name for name, path in set(quoted) if all(files.get(e) is None for e in beside.candidates(name, path))
+    }
+    return {each for name in absent for path in outer.values() for each in beside.candidates(name, path)}
 
 
 def _is_open(paths: list[str], files: Mapping[str, bytes | None]) -> bool:

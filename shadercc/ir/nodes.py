@@ -140,6 +140,7 @@ class Hint(StrEnum):
 
     UNROLL = "unroll"
     DONT_UNROLL = "dont_unroll"
+    DONT_SIMULATE = "dont_simulate"  # nor unroll; no source asks for this, but FXC may need it
     FLATTEN = "flatten"
     DONT_FLATTEN = "dont_flatten"
 

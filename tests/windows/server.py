@@ -11,6 +11,7 @@ from d3d11 import dispatch  # noqa: F401  # requests name it
 
 from shadercc.frontends import com, dxc_library
 
+_DISASSEMBLE = 4  # among the methods of IDxcCompiler3
 _FXC_FLAGS = {"-Od": 1 << 2, "-Gis": 1 << 13, "-O3": 1 << 15, "-enable_unbounded_descriptor_tables": 1 << 20}
 
 
@@ -36,6 +37,15 @@ def disassemble(bytecode):
 
 def dxc(source, profile, flags):
     return dxc_library.run(source, ["shader.hlsl", "-T", profile, *flags])
+
+
+def listing(bytecode):
+    compiler, result, text = dxc_library._instance(*dxc_library._COMPILER), c_void_p(), c_void_p()
+    buffer = dxc_library._Buffer(bytecode, len(bytecode), 0)
+    com.call(compiler, _DISASSEMBLE, byref(buffer), com.guid(dxc_library._RESULT), byref(result))
+    com.call(result, dxc_library._GET_RESULT, byref(text))
+    com.release(result)
+    return com.take_blob(text).decode(errors="replace")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 
+from shadercc.frontends.hlsl.paths import from_dxc
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.module import encode_string
 
@@ -21,8 +22,7 @@ def restore_names(editor: Editor) -> None:
             matches = ((re.fullmatch(pattern, name), new) for pattern, new in _RENAMINGS)
             name = next((match.expand(new) for match, new in matches if match), name)
             editor.names[id] = name.replace(".", "_")
+    files = {each.words[0] for each in (*editor.globals, *editor.code) if each.name == "OpLine"}
     for at, each in enumerate(editor.head):
-        if each.name == "OpString" and re.match(
-            r"\.[\\/]", path := each.string(0)
-        ):  # a file that DXC included
-            editor.head[at] = each.changed(each.entry, encode_string(path[2:].replace("\\", "/")))
+        if each.id in files:
+            editor.head[at] = each.changed(each.entry, encode_string(from_dxc(each.string(0))))

@@ -2,7 +2,8 @@
 
 A hint that cannot be met is dropped, since in HLSL that is an error. A loop gets `[loop]` unasked only
 where FXC would otherwise try to unroll it, and fail (X3511). A switch around another gets `[branch]`,
-without which FXC may stop with "no storage type for block output".
+without which FXC may stop with "no storage type for block output". A loop that repeats at most once gets
+`[fastopt]` if it holds another: FXC would unroll it, and carry values wrongly between the copies of the inner one.
 """
 
 from collections.abc import Callable
@@ -34,10 +35,17 @@ def settle_hints(shader: Shader, model: Model) -> None:
             written = {state for each in walk([node]) for state in effects(each).writes}
             if not written.isdisjoint((Shared.DEVICE, Shared.WORKGROUP, Shared.STAGE)):
                 node.hint = None
-    has_switch = _finder(lambda node: node.op is Op.SWITCH)
+    has_switch, has_loop = _finder(lambda e: e.op is Op.SWITCH), _finder(lambda e: e.op is Op.LOOP)
     for node in constructs if model.is_fxc else ():
         if node.op is Op.SWITCH and not node.hint and any(map(has_switch, node.blocks)):
             node.hint = Hint.DONT_FLATTEN
+        elif (
+            isinstance(node, Loop)
+            and not node.hint
+            and has_loop(node.body)
+            and counts().passes(node) in (0, 1)
+        ):
+            node.hint = Hint.DONT_SIMULATE
     for node in constructs if model.is_fxc and shader.stage is Stage.FRAGMENT else ():
         if isinstance(node, Loop) and not node.hint and has_gradients([node]):
             passes = counts().passes(node)

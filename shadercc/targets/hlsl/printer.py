@@ -7,7 +7,7 @@ A matrix of C columns and R rows is `floatCxR`: HLSL's rows are SPIR-V's columns
 import math
 from collections.abc import Sequence
 
-from shadercc.ir.nodes import Construct, Function, Hint, Intrinsic, Node, root
+from shadercc.ir.nodes import Block, Construct, Function, Hint, Intrinsic, Node, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import RAY_STAGES, Shader
 from shadercc.ir.types import (
@@ -43,6 +43,7 @@ _CBUFFER_STORAGES = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.SHA
 _ATTRIBUTES = {
     Hint.UNROLL: "unroll",
     Hint.DONT_UNROLL: "loop",
+    Hint.DONT_SIMULATE: "fastopt",
     Hint.FLATTEN: "flatten",
     Hint.DONT_FLATTEN: "branch",
 }
@@ -198,6 +199,10 @@ class HlslPrinter(Printer):
             variable = node.args[0]
             return f"{self.declaration(variable, self.name(variable))} = ({self.type_name(type)})0"
         return super().statement(node)
+
+    def scope(self, block: Block) -> None:
+        # Left to find out that it runs once, FXC warns, and can take minutes where these are nested.
+        self.braced("[unroll] do" if self.model.is_fxc else "do", block, "} while (false);")
 
     def attribute(self, construct: Construct) -> str:
         return f"[{_ATTRIBUTES[construct.hint]}] " if construct.hint else ""

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from shadercc.ir.shader import Shader
+from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     ACCELERATION_STRUCTURE,
     Array,
@@ -81,8 +81,8 @@ def _assign_class(shader: Shader, register: str, has_spaces: bool, is_compact: b
     variables = [each for each in bound if each.resource and _classes(each.resource, each.type) == register]
     resources = [each for each in bound_resources(shader) if register in _classes(each, each.type)]
     # In Direct3D 11, render targets take the first of a pixel shader's u registers.
-    semantics = (each.varying.semantic for each in shader.variables(Storage.OUTPUT))
-    targets = [int(each.removeprefix("SV_Target")) + 1 for each in semantics if each.startswith("SV_Target")]
+    outputs = (each.varying for each in shader.variables(Storage.OUTPUT) if shader.stage is Stage.FRAGMENT)
+    targets = [each.location + each.index + 1 for each in outputs if each.location is not None]
     taken = range(max([shader.colours, *targets]) if register == "u" and not has_spaces else 0)
     tables = cache(
         lambda space: Table(

@@ -1,0 +1,35 @@
+"""Loads HLSL text, and runs a translation of it on given bytes."""
+
+import numpy as np
+
+import shadercc
+from shadercc.verify.formats import named_format
+from shadercc.verify.scenario import Key, Program, Scenario
+
+
+def load(text, stage, front_end=None):
+    return shadercc.loads(text, file="a.hlsl", stage=stage, front_end=front_end)
+
+
+def key(register):
+    """Of a resource in space 0, such as "t1"."""
+    kind = register.rstrip("0123456789")
+    return Key(0, int(register[len(kind) :]), 0, kind)
+
+
+def counting(count):
+    return np.arange(count, dtype="f4").tobytes()
+
+
+def run(verifier, module, target, stage, buffers=(), feeder=None, attributes=(), **options):
+    """`buffers` are by register. A fragment shader needs the module of a vertex shader, and has one target."""
+    target = shadercc.Target(target, **options)
+    scenario = Scenario(stage, {key(name): data for name, data in dict(buffers).items()})
+    scenario.attributes = dict(attributes)
+    scenario.colours = {0: named_format("Rgba32f")} if feeder else {}
+    stages = (shadercc.translate(each, target) if each else None for each in (module, feeder))
+    return verifier._execute(Program(target, *stages), scenario)
+
+
+def floats(observed, register):
+    return np.frombuffer(observed.buffers[key(register)], "f4").tolist()
