@@ -7,7 +7,7 @@ from direct3d_signatures import parts, signatures
 
 
 def host_view(bytecode):
-    """The registers and kinds of resources, offsets and strides by name, the signatures and the root signature."""
+    """Resources' registers and kinds, offsets and strides, the signatures and the root signature."""
     listing = direct3d.listing(bytecode)
     table = listing.partition("Resource Bindings:")[2].partition("target datalayout")[0]
     rows = re.findall(

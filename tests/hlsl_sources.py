@@ -22,7 +22,7 @@ def counting(count):
 
 
 def run(verifier, module, target, stage, buffers=(), feeder=None, attributes=(), **options):
-    """`buffers` are by register. A fragment shader needs the module of a vertex shader, and has one target."""
+    """`buffers` are by register. A fragment shader needs a vertex shader's module, and has one target."""
     target = shadercc.Target(target, **options)
     scenario = Scenario(stage, {key(name): data for name, data in dict(buffers).items()})
     scenario.attributes = dict(attributes)

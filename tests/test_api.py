@@ -233,7 +233,11 @@ def test_reflection():
         ("combined_texture", False),
     ]
     (slot,) = albedo["slots"]
-    assert (slot["name"], slot["binding"], slot["sampler"]) == ("albedo_smooth_", 1, {"set": 0, "binding": 2})
+    assert (slot["name"], slot["binding"], slot["sampler"]) == (
+        "albedo_smooth_",
+        1,
+        {"set": 0, "binding": 2, "register": None},
+    )
     view, lights = scene["block"]["members"]
     assert (scene["block"]["size"], scene["slots"][0]["name"], scene["slots"][0]["binding"]) == (
         96,

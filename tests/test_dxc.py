@@ -33,7 +33,7 @@ def test_hlsl_2018_and_2021(expression, other):
     module = load(PIXEL.format(expression), "fragment")
     assert "select(" in shadercc.translate(module, "wgsl").code
     if other:
-        with pytest.raises(shadercc.ShaderError, match="a.hlsl:1:.*must be scalar"):
+        with pytest.raises(shadercc.ShaderError, match=r"a.hlsl:\d+:.*must be scalar"):
             shadercc.translate(module, "wgsl", hlsl_version=other)
 
 
@@ -82,7 +82,7 @@ def test_an_include_beside_an_outer_file_is_a_dependency(tmp_path):
     assert project.scons() == []
     write({"fx/config.h": "#define K 777"})
     assert project.scons()
-    assert "777" in Path("build/shaders/wgsl/fx/a.ps.hlsl.wgsl").read_text()
+    assert "777" in Path("out/wgsl/fx/a.ps.hlsl.wgsl").read_text()
 
 
 def test_a_missing_include_and_a_refusal_name_their_lines():
@@ -97,7 +97,8 @@ def test_a_missing_include_and_a_refusal_name_their_lines():
 
 
 def test_marked_entry_points_need_no_stage():
-    text = '[shader("pixel")] float4 shade() : SV_Target { return 1; } [shader("compute")] [numthreads(1, 1, 1)] void run() {}'
+    text = """[shader("pixel")] float4 shade() : SV_Target { return 1; }
+        [shader("compute")] [numthreads(1, 1, 1)] void run() {}"""
     module = shadercc.loads(text, language="hlsl")
     assert [shadercc.translate(module, "wgsl", each).reflection.stage for each in module.entry_points] == [
         "fragment",

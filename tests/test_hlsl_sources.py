@@ -1,5 +1,7 @@
 """An HLSL source gives Direct3D's values on every target, through either front end."""
 
+import re
+
 import numpy as np
 import pytest
 from hlsl_sources import counting, floats, key, load, run
@@ -27,7 +29,8 @@ VALUES = {
     ),
     "operators": (
         "StructuredBuffer<float> n : register(t0); float2x2 of(float x) { return float2x2(x, 2, 3, 4); }",
-        {"(int(n[1]) - 8) % 3": -1, "fmod(n[1] - 8, 2)": -1, "(of(n[5]) * of(n[5]))[0][1]": 4, "ldexp(n[3], n[2])": 12},
+        {"(int(n[1]) - 8) % 3": -1, "fmod(n[1] - 8, 2)": -1, "(of(n[5]) * of(n[5]))[0][1]": 4,
+"ldexp(n[3], n[2])": 12},
     ),
 }  # fmt: skip
 
@@ -66,7 +69,8 @@ PIXELS = {
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize(("code", "red"), PIXELS.values(), ids=list(PIXELS))
 def test_pixels(verifier, hlsl_front_end, target, code, red):
-    text = f"StructuredBuffer<float> ramp : register(t0); float4 main(float4 p : SV_Position) : SV_Target {{ {code} }}"
+    text = f"""StructuredBuffer<float> ramp : register(t0);
+        float4 main(float4 p : SV_Position) : SV_Target {{ {code} }}"""
     module, feeder = load(text, "fragment", hlsl_front_end), load(COVER, "vertex", hlsl_front_end)
     seen = run(verifier, module, target, "fragment", {"t0": counting(16)}, feeder)
     assert seen.colours[0][0, 1, 0] == red
@@ -78,7 +82,8 @@ def positions(observed):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_ids_count_from_zero_whatever_the_bases(verifier, hlsl_front_end, target):
-    text = "float4 main(uint v : SV_VertexID, uint i : SV_InstanceID) : SV_Position { return float4(v, i, 0, 1); }"
+    text = """float4 main(uint v : SV_VertexID, uint i : SV_InstanceID) : SV_Position {
+        return float4(v, i, 0, 1); }"""
     seen = run(verifier, load(text, "vertex", hlsl_front_end), target, "vertex")
     assert positions(seen)[:, :2].tolist() == [[each, 0] for each in range(VERTEX_COUNT)]
 
@@ -111,7 +116,8 @@ def test_a_counter_is_a_buffer_of_its_own(verifier, dxc, target):
     assert (owner.counter, counter.name) == ("o_counter", "o_counter")
 
 
-RESOURCES = """cbuffer C : register(b0) { float4 tint; }; Texture2D tex : register(t0); SamplerState s : register(s0);
+RESOURCES = """cbuffer C : register(b0) { float4 tint; }; Texture2D tex : register(t0);
+SamplerState s : register(s0);
 RWStructuredBuffer<float> o : register(u0); StructuredBuffer<float> i : register(t1, space2);
 [[vk::binding(200)]] Texture2D placed : register(t7);
 float4 main(float2 uv : UV) : SV_Target { o[0] = i[0]; return tex.Sample(s, uv) * tint + placed.Load(0); }"""
@@ -128,7 +134,8 @@ def test_each_register_has_a_binding_of_its_own(hlsl_front_end, target):
     expected = {"C": (0, 0), "placed": (0, 200), "tex": (0, 201), "s": (0, 400), "o": (0, 600), "i": (2, 201)}
     assert slots(module, target) == expected
     fewer = load(
-        "SamplerState s : register(s0); Texture2D t : register(t5); float4 main() : SV_Target { return t.Sample(s, 0); }",
+        "SamplerState s : register(s0); Texture2D t : register(t5);"
+        "float4 main() : SV_Target { return t.Sample(s, 0); }",
         "fragment",
         hlsl_front_end,
     )
@@ -146,7 +153,7 @@ def test_a_mapping_names_a_register_with_its_class(dxc):
 
 LAYOUTS = {
     "cbuffer C { float4 a; float3 b; float x; };": (),
-    "cbuffer C { float w[2]; float x; };": ("scalarBlockLayout",),
+    "cbuffer C { float w[2]; float x; };": ("uniformBufferStandardLayout",),
     "struct E { float3 a; float x; }; StructuredBuffer<E> e; static float x = e[0].x;": (),
     "struct E { float3 a, b; }; StructuredBuffer<E> e; static float x = e[0].b.x;": ("scalarBlockLayout",),
 }
@@ -159,7 +166,7 @@ def test_the_reflection_says_when_vulkan_needs_scalar_layout(dxc, declarations, 
     )
     assert result.reflection.vulkan_features == features
     validate = ("spirv-val", "--target-env", "vulkan1.1", "-")
-    tool(*validate, *["--scalar-block-layout"] * len(features), stdin=result.code)
+    tool(*validate, *("--" + re.sub("(?=[A-Z])", "-", each).lower() for each in features), stdin=result.code)
     if features:
         with pytest.raises(AssertionError, match="layout rules"):
             tool(*validate, stdin=result.code)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from shadercc.errors import MissingToolError, OptionError, Place, ShaderError
 from shadercc.frontends import dxc_library, hlsl
 from shadercc.frontends.dxc_library import files, identity
+from shadercc.frontends.hlsl.include_limits import check_limits, limited
 from shadercc.frontends.hlsl.paths import for_dxc, from_dxc
 from shadercc.frontends.logs import Compiled, check_code_size, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
@@ -26,6 +27,7 @@ _AS_ON_DIRECT3D = (
     "-fvk-support-nonzero-base-instance",
 )
 _ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
+_NOT_FOUND = re.compile(r"^(.+?)(:\d+:\d+: (?:fatal )?error: )'(.*)' file not found.*", re.MULTILINE)
 _PLACE = re.compile(r"^(?!In file included)(.+?)(?=:\d+:\d+: )", re.MULTILINE)
 
 
@@ -49,7 +51,7 @@ def _run(recipe: Recipe, text: bytes, includes: Includes, version: int) -> tuple
     """The module, the log, and the preprocessed source."""
     arguments = [*_arguments(recipe, text, includes), "-HV", str(version)]
     arguments += ["-enable-16bit-types"] * recipe.hlsl_16bit_types
-    output, log = dxc_library.run(text, [*arguments, "-P"], _Includer(recipe, text, includes).read)
+    output, log = _preprocess(recipe, text, includes, arguments)
     preprocessed = (output or b"").decode(errors="replace")
     if output is not None and "error: " not in log:
         check_code_size(output, recipe.file)
@@ -58,7 +60,22 @@ def _run(recipe: Recipe, text: bytes, includes: Includes, version: int) -> tuple
     else:
         output = None
     log = _PLACE.sub(lambda match: followed(from_dxc(match[1])), log.replace("\r", ""))
-    return output, re.sub(r"'(.*)' file not found.*", r"cannot find '\1'", log), preprocessed
+    return (
+        output,
+        _NOT_FOUND.sub(lambda m: f"{m[1]}{m[2]}{includes.not_found(m[3], m[1])}", log),
+        preprocessed,
+    )
+
+
+def _preprocess(
+    recipe: Recipe, text: bytes, includes: Includes, arguments: list[str]
+) -> tuple[bytes | None, str]:
+    includer = _Includer(recipe, text, includes)
+    output, log = dxc_library.run(text, [*arguments, "-P"], includer.read_limited)
+    check_limits(log)
+    if includer.uses_counter:  # whose values the limits have changed
+        return dxc_library.run(text, [*arguments, "-P"], _Includer(recipe, text, includes).read)
+    return output, log
 
 
 def _arguments(recipe: Recipe, text: bytes, includes: Includes) -> Iterator[str]:
@@ -76,6 +93,7 @@ def _arguments(recipe: Recipe, text: bytes, includes: Includes) -> Iterator[str]
     yield from (f"-fspv-extension={each}" for each in _EXTENSIONS.split())
     yield from ("-fspv-reflect", "-fspv-preserve-bindings", "-fspv-preserve-interface", *hlsl.REGISTER_SHIFTS)
     yield from _AS_ON_DIRECT3D if recipe.hlsl_layout == "direct3d" else ()
+    yield from ["-disable-payload-qualifiers"] * (profile == "lib")  # 6.7 began to demand them
     yield "-O3" if recipe.optimize else "-O0"
     yield from ["-fspv-debug=line"] * recipe.debug_info
     yield from (word for name, value in recipe.defines for word in ("-D", f"{name}={value}"))
@@ -89,6 +107,14 @@ class _Includer:
         self._includes = includes
         self._tally = Tally(len(text))
         self._served = {as_on_disk(recipe.file): text}
+
+    @property
+    def uses_counter(self) -> bool:
+        return any(b"__COUNTER__" in each for each in self._served.values())
+
+    def read_limited(self, spelling: str) -> bytes | None:
+        content = self.read(spelling)
+        return content and limited(content)
 
     def read(self, spelling: str) -> bytes | None:
         path = followed(from_dxc(spelling))

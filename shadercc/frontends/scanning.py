@@ -110,7 +110,7 @@ def reachable(
 
 
 def _beside_outer_files(quoted: Iterable[tuple[str, str]], files: Mapping[str, bytes | None]) -> set[str]:
-    """What is not beside its includer, Direct3D's compilers look for beside the files that led to that one."""
+    """Direct3D's compilers also look beside each file that led to the includer."""
     beside = Includes()
     outer = {posixpath.dirname(path): path for path, content in files.items() if content is not None}
     absent = {

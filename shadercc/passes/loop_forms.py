@@ -5,33 +5,46 @@
 A continuing block that cannot be a `for` loop's last clause runs at the top, on every pass but the first.
 """
 
-from shadercc.ir.nodes import Block, Construct, Declare, Exit, Loop, Node, mentions, walk
+from shadercc.ir.nodes import Block, Construct, Declare, Exit, Intrinsic, Loop, Node, mentions, root, walk
 from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, VOID
-from shadercc.ir.values import Constant, Value, Variable, constant, zero
+from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
 from shadercc.passes.inline import negated
 
 
-def recover_loops(shader: Shader, has_continuing: bool = False) -> None:
-    """With `has_continuing`, the target has such a block, which may end in an exit test but has no other."""
+def recover_loops(shader: Shader, has_continuing: bool = False, has_plain_steps: bool = False) -> None:
+    """With `has_continuing`, the target has such a block, which may end in an exit test but has no other.
+
+    With `has_plain_steps`, the last clause of a loop with a `continue` sets only the invocation's own
+    variables. FXC copies that clause to each `continue`, and may lose a copy's store to memory.
+    """
     if Op.LOOP in shader.ops:
         shader.ops |= {Op.IF, Op.STORE}
         for function in shader.functions:
-            _visit(function.body, set(), has_continuing)
+            _visit(function.body, set(), has_continuing, has_plain_steps)
 
 
-def _visit(block: Block, continued: set[Construct], has_continuing: bool) -> None:
+def _visit(block: Block, continued: set[Construct], has_continuing: bool, has_plain_steps: bool) -> None:
     nodes = block[:]
     block.clear()
     for node in nodes:
         if isinstance(node, Exit) and node.op is Op.CONTINUE:
             continued.add(node.target)
         for inner in node.blocks if isinstance(node, Construct) else ():
-            _visit(inner, continued, has_continuing)
+            _visit(inner, continued, has_continuing, has_plain_steps)
         if isinstance(node, Loop):
-            _shape(node, node in continued, block, has_continuing)
+            if has_plain_steps and node in continued and any(map(_may_write_memory, node.continuing)):
+                _continue_at_top(node)
+            else:
+                _shape(node, node in continued, block, has_continuing)
         block.append(node)
+
+
+def _may_write_memory(node: Node) -> bool:
+    if node.op is Op.STORE and not isinstance(node, Intrinsic):
+        return root(node.args[0]).storage not in (Storage.LOCAL, Storage.PRIVATE)
+    return node.op in (Op.STORE, Op.CALL)
 
 
 def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) -> None:

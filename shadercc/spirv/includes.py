@@ -95,6 +95,14 @@ class Includes(NamedTuple):
         return f"cannot find '{name}'; {f'looked in {folders}' if folders else 'the include path is empty'}"
 
 
+TOO_DEEP = f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"
+TOO_MANY = f"files are included more than {MAX_INCLUDES:,} times"
+
+
+def too_large(largest: int = MAX_INCLUDED_SIZE) -> str:
+    return f"the source and its includes come to more than {largest // MIB} MiB"
+
+
 class Tally:
     """What one source has included so far, with its own size."""
 
@@ -108,11 +116,11 @@ class Tally:
         self.size += size
         self._count += 1
         if depth > MAX_INCLUDE_DEPTH:
-            return f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"
+            return TOO_DEEP
         if self._count > MAX_INCLUDES:
-            return f"files are included more than {MAX_INCLUDES:,} times"
+            return TOO_MANY
         if self.size > self._largest:
-            return f"the source and its includes come to more than {self._largest // MIB} MiB"
+            return too_large(self._largest)
         return ""
 
 

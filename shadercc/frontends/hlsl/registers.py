@@ -97,7 +97,9 @@ def _length(editor: Editor, variable: Instruction) -> int:
 
 def _class_of(editor: Editor, variable: Instruction) -> str:
     type, hlsl_type = editor.innermost(editor.pointee(variable)), editor.text(variable.id, "UserTypeGOOGLE")
-    if hlsl_type.startswith(("rw", "append", "consume", "rasterizerordered")):
+    if hlsl_type.removeprefix("globallycoherent ").startswith(
+        ("rw", "append", "consume", "rasterizerordered")
+    ):
         return "u"
     if type.name == "OpTypeImage":
         return "u" if type.words[5] == 2 and name_of("Dim", type.words[1]) != "SubpassData" else "t"

@@ -3,7 +3,8 @@
 A hint that cannot be met is dropped, since in HLSL that is an error. A loop gets `[loop]` unasked only
 where FXC would otherwise try to unroll it, and fail (X3511). A switch around another gets `[branch]`,
 without which FXC may stop with "no storage type for block output". A loop that repeats at most once gets
-`[fastopt]` if it holds another: FXC would unroll it, and carry values wrongly between the copies of the inner one.
+`[fastopt]` if it holds another: FXC would unroll it, and carry values wrongly between the inner
+loop's copies.
 """
 
 from collections.abc import Callable

@@ -148,7 +148,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield partial(inline_values, is_statement=is_listed)
     yield declare_locals
     yield zero_locals
-    yield recover_loops
+    yield partial(recover_loops, has_plain_steps=model.is_fxc)
 
 
 def _packings(variable: Variable) -> list[Packing]:

@@ -15,7 +15,6 @@ from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import NOTHING, rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import (
-    INT,
     UINT,
     VOID,
     Array,
@@ -100,6 +99,12 @@ def _length(builder: Builder, node: Node) -> Value | None:
     return builder.load(count)
 
 
+def _step(value: Value) -> int | None:
+    if isinstance(value, Node) and value.op is Op.NEG:
+        return -(_step(value.args[0]) or 0)
+    return (value.integer + 2**31) % 2**32 - 2**31 if isinstance(value, Constant) else None
+
+
 class _Counters:
     def __init__(self, shader: Shader, model: Model) -> None:
         self._shader = shader
@@ -128,8 +133,8 @@ class _Counters:
         place, *steps = node.args
         if not (owner := self._owners.get(root(place))):
             return None
-        step = builder.bitcast(steps[0], INT) if node.op is Op.ATOMIC_ADD else None
-        if not isinstance(step, Constant) or abs(step.integer) != 1 or owner.packing != STRUCTURED:
+        step = _step(steps[0]) if node.op is Op.ATOMIC_ADD else None
+        if step not in (1, -1) or owner.packing != STRUCTURED:
             raise self._model.refuse(node.origin, "this use of a counter", "hlsl_layout='direct3d'")
         kind, element = structured_kind(owner), innermost(owner.type).part(0).element
         if kind == "AppendStructuredBuffer":
@@ -140,7 +145,7 @@ class _Counters:
                 self._consumed[owner] = self._shader.add(Variable(element, Storage.PRIVATE, name="consumed"))
             builder.store(self._consumed[owner], builder.intrinsic(node.op, ".Consume", element, [buffer]))
             return zero(node.type)
-        if step.integer > 0:
+        if step == 1:
             return builder.bitcast(builder.intrinsic(node.op, ".IncrementCounter", UINT, [buffer]), node.type)
         after = builder.intrinsic(node.op, ".DecrementCounter", UINT, [buffer])
         return builder.bitcast(builder.op(Op.ADD, after, 1), node.type)

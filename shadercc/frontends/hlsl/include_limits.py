@@ -1,0 +1,32 @@
+"""Has DXC's preprocessor keep the limits on includes, since it asks for each file only once.
+
+Each file is wrapped in a test of the depth and of `__COUNTER__`, which a large file advances several times.
+"""
+
+import re
+
+from shadercc.errors import Place, ShaderError
+from shadercc.frontends.hlsl.paths import from_dxc
+from shadercc.spirv.file_limits import MAX_INCLUDE_DEPTH, MAX_INCLUDED_SIZE, MAX_INCLUDES
+from shadercc.spirv.includes import TOO_DEEP, TOO_MANY, followed, too_large
+
+_MARK = "shadercc-limit "
+_INCLUDER = re.compile(r"^In file included from (.+):(\d+):$", re.MULTILINE)
+
+
+def limited(content: bytes) -> bytes:
+    weight = max(1, len(content) * MAX_INCLUDES // MAX_INCLUDED_SIZE)
+    head = (
+        f"#if __INCLUDE_LEVEL__ > {MAX_INCLUDE_DEPTH}\n#error {_MARK}{TOO_DEEP}\n"
+        f"#elif {'0 * __COUNTER__ + ' * (weight - 1)}__COUNTER__ >= {MAX_INCLUDES}\n"
+        f"#error {_MARK}{TOO_MANY if weight == 1 else too_large()}\n#else\n#line 1\n"
+    )
+    return head.encode() + content + b"\n#endif\n"
+
+
+def check_limits(log: str) -> None:
+    """The place is that of the include that passed the limit."""
+    before, found, after = log.replace("\r", "").partition(f"error: {_MARK}")
+    if found:
+        file, line = _INCLUDER.findall(before)[-1]
+        raise ShaderError(after.partition("\n")[0], Place(followed(from_dxc(file)), int(line)))
