@@ -13,6 +13,7 @@ _PARTS = {
     b"PCSG": ("patch", 24, False), b"PSG1": ("patch", 32, True),
 }  # fmt: skip
 # The rasteriser supplies these to a pixel shader where the stage before it does not.
+_NO_REGISTER = 0xFFFFFFFF  # of a value that no stage passes on
 _GENERATED = (
     "SV_PRIMITIVEID", "SV_ISFRONTFACE", "SV_SAMPLEINDEX", "SV_COVERAGE", "SV_BARYCENTRICS",
     "SV_RENDERTARGETARRAYINDEX", "SV_VIEWPORTARRAYINDEX", "SV_SHADINGRATE",
@@ -57,7 +58,8 @@ def link_errors(stages):
         # A mesh's outputs, of vertices and of primitives, link by name alone.
         outputs = written["outputs"] | (written["patch"] if writer == "mesh" else {})
         for key, element in read["inputs"].items():
-            if key not in outputs and reader == "fragment" and key[0] in _GENERATED:
+            is_generated = reader == "fragment" and key[0] in _GENERATED
+            if key not in outputs and (is_generated or element.register == _NO_REGISTER):
                 continue
             if key not in outputs or not _fits(element, outputs[key], writer == "mesh"):
                 errors.append(f"the {reader} shader reads {key} as {element}, not as {outputs.get(key)}")

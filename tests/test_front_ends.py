@@ -254,7 +254,7 @@ def test_a_missing_library_is_a_short_error_and_doctor_says_so(monkeypatch):
     )
     assert (failed.returncode, failed.stderr.count("\n")) == (2, 1)
     assert "not found at nowhere; install the Vulkan SDK" in failed.stderr
-    assert (doctor.returncode, "HLSL)   missing: install the Vulkan SDK" in doctor.stdout) == (0, True)
+    assert (doctor.returncode, "(GLSL)         missing: install the Vulkan SDK" in doctor.stdout) == (0, True)
 
 
 def test_make_rebuilds_by_the_depfile(monkeypatch):

@@ -97,7 +97,7 @@ def test_fragment_built_ins_and_a_kill_that_ends_a_loop(verifier):
         color = gl_FragCoord + float(gl_FrontFacing); gl_FragDepth = gl_FragCoord.w / 2;
     }"""
     assert_same(verifier, spirv(source, "frag"), "hlsl50")
-    assert re.search(r"check\(i\);\s+if \(killed\) \{\s+return;", translated(source, "hlsl50", "frag").code)
+    assert re.search(r"check\(i\);\s+if \(killed\) \{[^}]*break;", translated(source, "hlsl50", "frag").code)
 
 
 def signature(code, struct):

@@ -191,7 +191,7 @@ def test_no_image_format_is_invented(hlsl_front_end):
 def test_a_target_that_needs_formats_asks_for_them(verifier, dxc, target):
     module = load(IMAGES % "", "compute")
     with pytest.raises(
-        shadercc.UnsupportedError, match=r"a.hlsl:1.*'ids'; give it with the option 'image_formats'"
+        shadercc.UnsupportedError, match=r"a.hlsl:3.*'ids'; give it with the option 'image_formats'"
     ):
         shadercc.translate(module, target)
     code = shadercc.translate(module, target, image_formats={"hdr": "rgba16float", "0.u2": "r32uint"}).code

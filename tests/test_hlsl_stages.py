@@ -237,7 +237,8 @@ SPELLINGS = {
     "bindless textures": (
         51, "frag",
         f"""{extensions("EXT_nonuniform_qualifier")}{OUT} layout(location = 0) flat in int at;
-        layout(binding = 0) uniform sampler2D maps[]; layout(binding = 1) buffer B {{ vec4 v; }} lists[];
+        layout(binding = 0) uniform sampler2D maps[];
+        layout(binding = 1) readonly buffer B {{ vec4 v; }} lists[];
         void main() {{ color = texture(maps[nonuniformEXT(at)], lists[nonuniformEXT(at)].v.xy); }}""",
         [r"maps\[NonUniformResourceIndex.*\[NonUniformResourceIndex", r"lists\[NonUniformResourceIndex"],
     ),

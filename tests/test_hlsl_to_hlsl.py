@@ -112,3 +112,10 @@ def test_a_root_signature_goes_where_registers_move(dxc):
     result = shadercc.translate(load(SOURCES["vertex"], "vertex"), "hlsl60", bindings="compact")
     assert "RootSignature" not in result.code
     assert "the root signature is left out" in result.warnings[0]
+
+
+def test_a_constant_buffer_keeps_its_name(hlsl_front_end):
+    text = """struct T { float a; }; ConstantBuffer<T> view : register(b2);
+        float4 main() : SV_Target { return view.a; }"""
+    code = shadercc.translate(load(text, "fragment", hlsl_front_end), "hlsl60").code
+    assert "cbuffer view : register(b2" in code

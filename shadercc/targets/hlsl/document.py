@@ -40,11 +40,11 @@ class Document(HlslPrinter):
         fallback = variable.varying.builtin or variable.storage
         if variable.storage is Storage.HOST:
             wish = f"shadercc_{variable.supplies}"
-        is_from_cbuffer = bool(self.shader.hlsl) and self.is_cbuffer(variable) and variable.name == str(block)
+        is_from_cbuffer = bool(self.shader.hlsl) and self.is_cbuffer(variable)
         name = namer.name_global(variable, "" if is_from_cbuffer else wish.removeprefix("gl_"), fallback)
         if isinstance(block, Struct) and self.is_cbuffer(variable):
-            # In an HLSL source a cbuffer has no variable, and hosts look its members up by name.
-            prefix = "" if is_from_cbuffer else wish
+            # Hosts look an HLSL source's buffers up by name, and a cbuffer's members too.
+            prefix = "" if is_from_cbuffer and variable.name == str(block) else wish
             namer.name_global(
                 (variable, "block"), wish if is_from_cbuffer else self.wish(block.name), f"{name}_block"
             )

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from shadercc.errors import ShaderError, UnsupportedError
 from shadercc.frontends import dxc_library, slang_hlsl
 from shadercc.frontends.dispatch import identity
+from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.slang_hlsl.resources import SHIFTS
 from shadercc.spirv.binary import read_binary, write_binary
@@ -24,7 +26,7 @@ _AS_ON_DIRECT3D = [
     *("-fvk-use-dx-layout", "-fvk-use-dx-position-w"),
 ]
 _FOR_DXC = [
-    *("-spirv", "-fspv-target-env=vulkan1.3", "-fspv-use-unknown-image-format", *_AS_ON_DIRECT3D),
+    *("-spirv", "-fspv-target-env=vulkan1.3", *_AS_ON_DIRECT3D),
     *("-fvk-support-nonzero-base-vertex", "-fvk-support-nonzero-base-instance"),
 ]
 # Valid HLSL that Slang refuses: vectors of clip distances, and sample positions.
@@ -59,7 +61,12 @@ def with_dxc(source: str, stage: str, model: Model) -> bytes:
     binary, log = dxc_library.run(source.encode(), [*words, *_FOR_DXC])
     if binary is None:
         raise CannotRun(f"DXC cannot make SPIR-V of it: {_last_error(log)}")
-    return binary
+    editor = Editor(read_binary(binary, words[0]))
+    try:
+        forget_guessed_formats(editor, Declarations(source), words[0])
+    except UnsupportedError as error:
+        raise CannotRun(error.cause) from None
+    return write_binary(editor.finish())
 
 
 def _last_error(log: str) -> str:
