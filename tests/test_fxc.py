@@ -97,6 +97,20 @@ SHADERS = {
     "an index and a divisor that a branch keeps from being bad": """
         void main() { for (int i = 0; i < 3; i++) { if (i + 1 < u) d[ID] += list[i + 1].x;
         if (i > u - 1) d[ID] += 70 / i; } }""",
+    "neighbouring words that are written twice": """
+        void main() {
+            int v = n; if (ID > 0) return;
+            d[11] = v; d[12] = v; d[13] = 7; d[14] = v;
+            if (v != u + 99) { d[11] = u + 50; d[12] = v; d[13] = v; d[14] = v; }
+        }""",
+    "a store in the step of a loop with two continues": """
+        void main() {
+            if (ID > 0) return;
+            for (int i = 0; i < u + 4; n += 3, i++) {
+                n += 3; if (i == u) continue;
+                if ((d[8]++ & 1) == 0) { d[i & 7] = i; continue; }
+            }
+        }""",
     "a loop that would never end": """
         void main() { d[ID] = 5; if (u > 9) for (;;) d[ID]++; int far = n; while (far > 9) d[ID] = 0; }""",
     "a long array that is written in part": """

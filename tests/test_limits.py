@@ -54,6 +54,7 @@ def named(case):
     ],
     ids=named,
 )
+@pytest.mark.hlsl_not_compiled("FXC and DXC take minutes over shaders of these sizes")
 def test_what_is_large_is_translated_to_text_of_a_fitting_size(tmp_path, make, size):
     done = compile_capped(tmp_path, make(*size), TARGETS)
     assert done.returncode == 0, done.stderr

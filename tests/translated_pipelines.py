@@ -36,7 +36,10 @@ class Translation(NamedTuple):
 def build(shaders, target, **options):
     """Graphics stages are built as a program, and the others each by itself."""
     if shaders[0].stage in ("compute", *RAY_STAGES):
-        results = [shadercc.translate(shadercc.loads(each.code), target, **options) for each in shaders]
+        results = [
+            shadercc.translate(shadercc.loads(e.code), target, entry_point=e.entry_point, **options)
+            for e in shaders
+        ]
         return [Translation(e.reflection.stage, e.code, json.loads(e.reflection.to_json())) for e in results]
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{each.stage}.spv") for each in shaders]
