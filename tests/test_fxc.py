@@ -111,6 +111,19 @@ SHADERS = {
                 if ((d[8]++ & 1) == 0) { d[i & 7] = i; continue; }
             }
         }""",
+    "a load that only a branch after a store uses": """
+        void main() { int old = d[ID]; d[ID] = 5; if (ID != 3) d[ID + 8] = old; }""",
+    "a load that only a branch after an atomic uses": """
+        void main() { int old = d[ID]; atomicAdd(d[ID], 5); if (ID != 3) d[ID + 8] = old; }""",
+    "a load of workgroup memory that only a branch after a store uses": """
+        shared int tile[8];
+        void main() {
+            tile[ID] = ID + u; barrier();
+            int old = tile[ID ^ 1]; barrier(); tile[ID] = 5; if (ID != 3) d[ID] = old;
+            barrier(); int mine = tile[(ID + u) & 7]; barrier(); tile[ID] = ID; barrier();
+            int own = tile[ID ^ 2]; tile[ID ^ 2] = 77; if (ID != 4) d[ID + 8] = own + mine;
+            barrier(); d[ID + 16] = tile[ID];
+        }""",
     "a loop that would never end": """
         void main() { d[ID] = 5; if (u > 9) for (;;) d[ID]++; int far = n; while (far > 9) d[ID] = 0; }""",
     "a long array that is written in part": """

@@ -52,7 +52,6 @@ from shadercc.targets.hlsl.patches import settle_patches
 from shadercc.targets.hlsl.printer import is_listed
 from shadercc.targets.hlsl.ray_queries import ray_query_rules
 from shadercc.targets.hlsl.registers import assign_registers, place_shader_record
-from shadercc.targets.hlsl.separate_stores import separate_stores
 from shadercc.targets.hlsl.source_buffers import keep_source_buffers
 from shadercc.targets.hlsl.source_conventions import (
     check_root_signature,
@@ -60,6 +59,7 @@ from shadercc.targets.hlsl.source_conventions import (
     restore_position_w,
     source_texels,
 )
+from shadercc.targets.hlsl.store_order import keep_store_order
 from shadercc.targets.hlsl.textures import texture_rules
 from shadercc.targets.hlsl.waves import WAVE_POLYFILLS, wave_rules
 from shadercc.targets.hlsl.workgroups import satisfy_thread_checks
@@ -142,7 +142,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         memory_rules(model),
     )
     if model.is_fxc:
-        yield separate_stores
+        yield keep_store_order
         yield simplify_loop_exits
     yield partial(lower_exits, continue_leaves_switch=not model.is_fxc)
 

@@ -1,0 +1,90 @@
+"""Keeps FXC's optimiser from reordering the accesses to a raw buffer, which it does wrongly in two ways.
+
+It merges stores to neighbouring words, and loses some where a word is written twice. So each address gets its
+own multiple of a zero that FXC cannot see through: no square has its bit 1 set.
+
+    data.Store(0u, a); data.Store(4u, b);        data.Store(0u, a); data.Store(4u + data_zero * 4u, b);
+
+It moves a load into the branch that uses it, past stores to the same word. So the zero depends on the load.
+
+    x = data.Load(0u);                           x = data.Load(0u); data_zero |= (x * x) & 2u;
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial, reduce
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.nodes import Block, Construct, Intrinsic, Node, root
+from shadercc.ir.ops import ATOMICS, Op
+from shadercc.ir.rewrite import at_start, rewrite_block
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import UINT, Vector
+from shadercc.ir.values import Storage, Value, Variable, zero
+
+
+def keep_store_order(shader: Shader) -> None:
+    nodes, writes = list(shader.nodes()), defaultdict[Variable, list[Node]](list)
+    for node in filter(_is_write, nodes):
+        writes[root(node.args[0])].append(node)
+    blocks = [*shader.blocks(), *(e for each in nodes if isinstance(each, Construct) for e in each.blocks)]
+    loads = {each for block in blocks for each in _movable_loads(block) if root(each.args[0]) in writes}
+    loaded = {root(each.args[0]) for each in loads}
+    multiples: dict[Node, int] = {}
+    zeros: dict[Variable, Variable] = {}
+    for buffer, own in writes.items():
+        moved = own if buffer in loaded else [each for each in own if each.op is Op.STORE][1:]
+        multiples |= {node: at for at, node in enumerate(moved, 1)}
+        if moved:
+            zeros[buffer] = shader.add(Variable(UINT, Storage.PRIVATE, name=f"{buffer.name or 'data'}_zero"))
+            with at_start(shader) as builder:
+                first = (
+                    zero(UINT) if buffer.is_descriptor_array else _zero_from(builder, _load(builder, buffer))
+                )
+                builder.store(zeros[buffer], first)
+
+    def tie(builder: Builder, node: Node) -> Value | None:
+        if node not in loads:
+            return None
+        loads.remove(node)
+        held, words = zeros[root(node.args[0])], builder.keep(node)
+        builder.store(held, builder.op(Op.BIT_OR, builder.load(held), _zero_from(builder, words)))
+        return words
+
+    def move(builder: Builder, node: Node) -> None:
+        if multiple := multiples.pop(node, 0):
+            buffer = root(node.args[0])
+            nothing = builder.load(zeros[buffer])
+            if buffer.is_descriptor_array:  # of which none is sure to be bound at the start
+                nothing = builder.op(Op.BIT_OR, nothing, _zero_from(builder, _load(builder, node.args[0])))
+            node.args[1] = builder.op(Op.ADD, node.args[1], builder.op(Op.MUL, nothing, 4 * multiple))
+
+    for block in shader.blocks() if multiples else ():
+        rules = dict.fromkeys((Op.STORE, *ATOMICS), move)
+        rewrite_block(shader, block, {Op.LOAD: tie, **rules}, intrinsics_too=True)
+
+
+def _is_write(node: Node) -> bool:
+    return isinstance(node, Intrinsic) and node.spelling.startswith((".Store", ".Interlocked"))
+
+
+def _movable_loads(block: Block) -> Iterator[Node]:
+    """Those that no write in the same block needs."""
+    needed: set[Value] = set()
+    for node in reversed(block):
+        if node in needed or _is_write(node):
+            needed.update(node.args if node.op is not Op.CALL else ())
+        elif isinstance(node, Intrinsic) and node.op is Op.LOAD and node.spelling.startswith(".Load"):
+            yield node
+
+
+def _load(builder: Builder, buffer: Value) -> Value:
+    return builder.intrinsic(Op.LOAD, ".Load", UINT, [buffer, zero(UINT)])
+
+
+def _zero_from(builder: Builder, words: Value) -> Value:
+    word = words
+    if isinstance(words.type, Vector):
+        parts = (builder.extract(words, at) for at in range(words.type.count))
+        word = reduce(partial(builder.op, Op.BIT_OR), parts)
+    return builder.op(Op.BIT_AND, builder.op(Op.MUL, word, word), 2)
