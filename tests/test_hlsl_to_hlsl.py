@@ -119,3 +119,10 @@ def test_a_constant_buffer_keeps_its_name(hlsl_front_end):
         float4 main() : SV_Target { return view.a; }"""
     code = shadercc.translate(load(text, "fragment", hlsl_front_end), "hlsl60").code
     assert "cbuffer view : register(b2" in code
+
+
+def test_an_unused_position_keeps_its_register(hlsl_front_end):
+    text = "float4 main(float4 p : SV_Position, float2 uv : UV) : SV_Target { return uv.xyxy; }"
+    code = shadercc.translate(load(text, "fragment", hlsl_front_end), "hlsl66").code
+    original, translated = (host_view(direct3d.compiled(e, "fragment", "hlsl66")) for e in (text, code))
+    assert translated == original

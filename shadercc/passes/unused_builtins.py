@@ -10,7 +10,8 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.values import Constant, Storage, Variable
 
 
-def drop_unused_builtins(shader: Shader) -> None:
+def drop_unused_builtins(shader: Shader, keep_source_inputs: bool = False) -> None:
+    """With `keep_source_inputs`, those of an HLSL source stay, since they take registers of a signature."""
     depth = shader.find_builtin("FragDepth", Storage.OUTPUT)
     if depth and "EarlyFragmentTests" in shader.modes:
         depth.make_private()
@@ -22,6 +23,10 @@ def drop_unused_builtins(shader: Shader) -> None:
         for variable in unused:
             if variable.varying.builtin in ("SampleId", "SamplePosition"):
                 builder.load(variable).name = "per_sample"
+            elif (
+                keep_source_inputs and variable.storage is Storage.INPUT and variable.varying.source_semantic
+            ):
+                continue
             elif not _initializer_matters(variable):
                 shader.globals.remove(variable)
 

@@ -75,7 +75,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield write_own_vertex
     yield partial(settle_patches, model=model, options=options)
     yield partial(order_views, model=model)
-    yield drop_unused_builtins
+    yield partial(drop_unused_builtins, keep_source_inputs=True)
     yield return_after_kills
     yield run_initializers
     yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
