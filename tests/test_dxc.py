@@ -120,3 +120,17 @@ def test_doctor_says_which_front_end_hlsl_gets(monkeypatch, location, in_use):
 def test_glslang_no_longer_reads_hlsl():
     with pytest.raises(shadercc.ShaderError, match="hlsl compiles with 'dxc' or 'slang'"):
         load(PIXEL.format("c"), "fragment", "shaderc")
+
+
+@pytest.mark.parametrize("parameter", ["nointerpolation Inner given", "Outer given"])
+def test_interpolation_that_is_lost_is_refused(parameter):
+    text = f"""struct Inner {{ float a : A; }}; struct Outer {{ nointerpolation Inner inner; }};
+        float4 main({parameter}) : SV_Target {{ return (float)given; }}"""
+    with pytest.raises(shadercc.UnsupportedError, match="put it on the member with the semantic A"):
+        load(text, "fragment")
+
+
+def test_a_descriptor_heap_does_not_become_an_array_in_hlsl():
+    text = "float4 main() : SV_Target { Texture2D t = ResourceDescriptorHeap[3]; return t.Load(0); }"
+    with pytest.raises(shadercc.UnsupportedError, match="'ResourceDescriptorHeap' cannot be kept"):
+        shadercc.translate(load(text, "fragment"), "hlsl66")

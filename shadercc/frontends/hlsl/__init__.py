@@ -2,6 +2,7 @@
 
 from shadercc.frontends.hlsl.declarations import Declarations, uses_16bit_types
 from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
+from shadercc.frontends.hlsl.interpolation import check_interpolation
 from shadercc.frontends.hlsl.names import restore_names
 from shadercc.frontends.hlsl.registers import REGISTER_SHIFTS, bind_registers
 from shadercc.frontends.hlsl.varyings import note_majorness, semantics_of, transpose_attributes
@@ -21,6 +22,7 @@ def finish(compiled: Compiled, preprocessed: str, recipe: Recipe) -> Compiled:
     is_direct3d = recipe.hlsl_layout == "direct3d"
     bind_registers(editor, declared, is_direct3d)
     forget_guessed_formats(editor, declared, recipe.file)
+    check_interpolation(editor, declared, recipe.file)
     if is_direct3d:
         transpose_attributes(editor, declared, recipe.file)
     # Where the author gives locations, those link the stages.

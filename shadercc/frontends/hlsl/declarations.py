@@ -1,6 +1,7 @@
 """Reads from preprocessed HLSL the few things that neither front end puts into its SPIR-V."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from shadercc.spirv.hlsl_notes import Register
@@ -19,6 +20,10 @@ _ROOT_SIGNATURE = re.compile(
 )
 _PACK_MATRIX = re.compile(r"#\s*pragma\s+pack_matrix\s*\(\s*(row_major|column_major)")
 _TYPEDEF = re.compile(r"\btypedef\b([^;{]*?)(\w+)\s*(?:\[[^\]]*\]\s*)*;")
+_STRUCT = re.compile(r"\bstruct\s+(\w+)[^{;]*\{([^{}]*)")
+_INTERPOLATED = re.compile(
+    r"\b(nointerpolation|noperspective|centroid|sample)\s+(?:(?:in|const)\s+)*(?=(\w+)\s+\w)"
+)
 _MATRIX = re.compile(r"\bmatrix\b|[a-z_][a-z0-9_]*[1-4]x[1-4]\b")
 
 
@@ -59,6 +64,16 @@ class Declarations:
             name: Register(each[1].lower(), int(each[2]), int(each[3] or 0)) if each else None
             for name, each in found.items()
         }
+
+    def interpolated_structs(self) -> Iterator[tuple[str, set[str]]]:
+        """Each interpolation modifier on a struct, with the semantics inside that struct."""
+        structs = dict(_STRUCT.findall(self._text))
+        for modifier, type in dict.fromkeys(_INTERPOLATED.findall(self._text)):
+            types = [type] * (type in structs)
+            for each in types:  # which grows by the structs inside
+                types += {word for word in re.findall(r"\w+", structs[each]) if word in structs} - {*types}
+            if types:
+                yield modifier, {e for each in types for e in re.findall(r":\s*(\w+)", structs[each])}
 
     def root_signature(self, entry_point: str) -> str:
         found = (each[1] for each in _ROOT_SIGNATURE.finditer(self._text) if each[2] == entry_point)

@@ -56,6 +56,7 @@ from shadercc.targets.hlsl.source_buffers import keep_source_buffers
 from shadercc.targets.hlsl.source_conventions import (
     check_root_signature,
     count_from_zero,
+    refuse_descriptor_heaps,
     restore_position_w,
     source_texels,
 )
@@ -68,6 +69,7 @@ from shadercc.targets.options import HlslOptions
 
 def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield partial(require_features, model=model)
+    yield refuse_descriptor_heaps
     yield partial(choose_bindings, model=options.bindings, has_classes=True)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.

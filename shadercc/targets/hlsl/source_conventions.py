@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import ImageOp, Node, root
+from shadercc.ir.nodes import ImageOp, Node, root, unsupported
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
@@ -69,6 +69,15 @@ def source_texels() -> Rules:
             node.args[0] = redeclared.place(builder, node.args[0], image(form))
 
     return dict.fromkeys(IMAGE_OPS, declare)
+
+
+def refuse_descriptor_heaps(shader: Shader) -> None:
+    """The front end has made arrays with registers of them, which no host of the source would bind."""
+    for each in shader.globals if shader.hlsl else ():
+        if each.name in ("ResourceDescriptorHeap", "SamplerDescriptorHeap"):
+            raise unsupported(
+                each.origin, f"'{each.name}' cannot be kept in HLSL output; use an unsized array"
+            )
 
 
 def check_root_signature(shader: Shader) -> None:
