@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from shadercc.errors import ShaderError, UnsupportedError
 from shadercc.frontends import dxc_library, slang_hlsl
@@ -60,6 +61,9 @@ def with_dxc(source: str, stage: str, model: Model) -> bytes:
             raise Rejected(_last_error(log))
     binary, log = dxc_library.run(source.encode(), [*words, *_FOR_DXC])
     if binary is None:
+        with suppress(Rejected, CannotRun):  # DXC's SPIR-V generator fails on some valid HLSL
+            if identity("slang"):
+                return with_slang(source, stage, model)
         raise CannotRun(f"DXC cannot make SPIR-V of it: {_last_error(log)}")
     editor = Editor(read_binary(binary, words[0]))
     try:
