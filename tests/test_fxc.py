@@ -124,6 +124,9 @@ SHADERS = {
             int own = tile[ID ^ 2]; tile[ID ^ 2] = 77; if (ID != 4) d[ID + 8] = own + mine;
             barrier(); d[ID + 16] = tile[ID];
         }""",
+    "a tall matrix that is indexed at run time": """
+        layout(binding = 2, row_major) uniform Tall { mat3x2 tall; };
+        void main() { d[ID] = floatBitsToInt(tall[ID % 3].y); }""",
     "a loop that would never end": """
         void main() { d[ID] = 5; if (u > 9) for (;;) d[ID]++; int far = n; while (far > 9) d[ID] = 0; }""",
     "a long array that is written in part": """

@@ -46,6 +46,7 @@ from shadercc.targets.hlsl.hints import settle_hints
 from shadercc.targets.hlsl.indexed_inputs import copy_indexed_inputs
 from shadercc.targets.hlsl.known_faults import guard_known_faults
 from shadercc.targets.hlsl.loop_exits import simplify_loop_exits
+from shadercc.targets.hlsl.matrix_rows import COPY_TALL_MATRICES
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.ordered_views import order_views
 from shadercc.targets.hlsl.patches import settle_patches
@@ -135,7 +136,11 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     yield rewriting(
         float_atomic_rules(model),
         ATOMIC_TYPES,
-        *((AVOID_INDEXED_STORES, AVOID_NEGATIVE_LABELS) if model.is_fxc else (WRAP_SIGNED,)),
+        *(
+            (AVOID_INDEXED_STORES, AVOID_NEGATIVE_LABELS)
+            if model.is_fxc
+            else (WRAP_SIGNED, COPY_TALL_MATRICES)
+        ),
         REMOVE_FALL_THROUGH,
         *function_rules(model),
         wave_rules(model),

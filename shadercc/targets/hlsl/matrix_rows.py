@@ -1,0 +1,32 @@
+"""Copies a constant buffer's matrix before a row is chosen at run time, if it has more rows than columns.
+
+DXC gathers the rows of such a matrix into an array that is too short, and then rejects its own code.
+"""
+
+from shadercc.ir.builder import Builder, part_type
+from shadercc.ir.nodes import Node, indices, root
+from shadercc.ir.ops import Op
+from shadercc.ir.rewrite import Rules
+from shadercc.ir.types import Matrix
+from shadercc.ir.values import Constant, Storage, Value
+
+
+def _load(builder: Builder, node: Node) -> Value | None:
+    place = node.args[0]
+    variable, path = root(place), indices(place)
+    if variable.storage not in (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS):
+        return None
+    type = variable.type
+    for at, index in enumerate(path):
+        if isinstance(type, Matrix) and type.count > type.element.count and not isinstance(index, Constant):
+            whole = builder.access(
+                variable, *path[:at], nonuniform=isinstance(place, Node) and place.nonuniform
+            )
+            rows = builder.local(type, "rows")
+            builder.store(rows, builder.load(whole))
+            return builder.load(builder.access(rows, *path[at:]))
+        type = part_type(type, index)
+    return None
+
+
+COPY_TALL_MATRICES: Rules = {Op.LOAD: _load}
