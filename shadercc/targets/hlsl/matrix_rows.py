@@ -7,8 +7,22 @@ from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import Matrix
+from shadercc.ir.types import Matrix, Type
 from shadercc.ir.values import Constant, Storage, Value
+
+
+def _chooses_tall_row(type: Type, index: Value) -> bool:
+    return isinstance(type, Matrix) and type.count > type.element.count and not isinstance(index, Constant)
+
+
+def _extract(builder: Builder, node: Node) -> Value | None:
+    """A loaded matrix may be printed as the buffer's own."""
+    whole, *path = node.args
+    if not _chooses_tall_row(whole.type, path[0]):
+        return None
+    rows = builder.local(whole.type, "rows")
+    builder.store(rows, whole)
+    return builder.load(builder.access(rows, *path))
 
 
 def _load(builder: Builder, node: Node) -> Value | None:
@@ -18,7 +32,7 @@ def _load(builder: Builder, node: Node) -> Value | None:
         return None
     type = variable.type
     for at, index in enumerate(path):
-        if isinstance(type, Matrix) and type.count > type.element.count and not isinstance(index, Constant):
+        if _chooses_tall_row(type, index):
             whole = builder.access(
                 variable, *path[:at], nonuniform=isinstance(place, Node) and place.nonuniform
             )
@@ -29,4 +43,4 @@ def _load(builder: Builder, node: Node) -> Value | None:
     return None
 
 
-COPY_TALL_MATRICES: Rules = {Op.LOAD: _load}
+COPY_TALL_MATRICES: Rules = {Op.LOAD: _load, Op.EXTRACT: _extract}
