@@ -20,7 +20,7 @@ _EXTENSIONS = """KHR SPV_EXT_demote_to_helper_invocation SPV_EXT_descriptor_inde
 SPV_EXT_fragment_fully_covered SPV_EXT_fragment_invocation_density SPV_EXT_fragment_shader_interlock
 SPV_EXT_mesh_shader SPV_EXT_shader_image_int64 SPV_EXT_shader_stencil_export
 SPV_EXT_shader_viewport_index_layer SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type"""
-_AS_ON_DIRECT3D = (
+AS_ON_DIRECT3D = (
     "-fvk-use-dx-layout",
     "-fvk-use-dx-position-w",
     "-fvk-support-nonzero-base-vertex",
@@ -92,7 +92,7 @@ def _arguments(recipe: Recipe, text: bytes, includes: Includes) -> Iterator[str]
     )
     yield from (f"-fspv-extension={each}" for each in _EXTENSIONS.split())
     yield from ("-fspv-reflect", "-fspv-preserve-bindings", "-fspv-preserve-interface", *hlsl.REGISTER_SHIFTS)
-    yield from _AS_ON_DIRECT3D if recipe.hlsl_layout == "direct3d" else ()
+    yield from AS_ON_DIRECT3D if recipe.hlsl_layout == "direct3d" else ()
     yield from ["-disable-payload-qualifiers"] * (profile == "lib")  # 6.7 began to demand them
     yield "-O3" if recipe.optimize else "-O0"
     yield from ["-fspv-debug=line"] * recipe.debug_info

@@ -7,6 +7,7 @@ from contextlib import suppress
 from shadercc.errors import ShaderError, UnsupportedError
 from shadercc.frontends import dxc_library, slang_hlsl
 from shadercc.frontends.dispatch import identity
+from shadercc.frontends.dxc import AS_ON_DIRECT3D
 from shadercc.frontends.hlsl.declarations import Declarations
 from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
 from shadercc.frontends.recipe import STAGES, Recipe
@@ -22,13 +23,9 @@ Compiler = Callable[[str, str, Model], bytes]  # takes the text, its stage and i
 
 # Direct3D numbers each class of register by itself; in Vulkan they share a set.
 _SHIFTS = {"b": 0, "t": 1000, "s": 2000, "u": 3000}
-_AS_ON_DIRECT3D = [
-    *(word for register, shift in _SHIFTS.items() for word in (f"-fvk-{register}-shift", str(shift), "all")),
-    *("-fvk-use-dx-layout", "-fvk-use-dx-position-w"),
-]
 _FOR_DXC = [
-    *("-spirv", "-fspv-target-env=vulkan1.3", *_AS_ON_DIRECT3D),
-    *("-fvk-support-nonzero-base-vertex", "-fvk-support-nonzero-base-instance"),
+    *("-spirv", "-fspv-target-env=vulkan1.3", *AS_ON_DIRECT3D),
+    *(word for register, shift in _SHIFTS.items() for word in (f"-fvk-{register}-shift", str(shift), "all")),
 ]
 # Valid HLSL that Slang refuses: vectors of clip distances, and sample positions.
 _SLANG_LACKS = re.compile(r"not valid for system value|features that are not available")
