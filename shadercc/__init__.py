@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from shadercc.api import Module, Result, load, loads, translate
-    from shadercc.engine.variants import Variants
+    from shadercc.engine.plans.variants import Variants
     from shadercc.errors import OptionError, ShaderError, UnsupportedError
-    from shadercc.package.pack import Pack, reader_folder
+    from shadercc.package.pack.reader import Pack, reader_folder
     from shadercc.reflect.model import Reflection
     from shadercc.targets.target import Target
 
@@ -33,10 +33,10 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Module", "Result", "load", "loads", "translate"), "api"),
     **dict.fromkeys(("OptionError", "ShaderError", "UnsupportedError"), "errors"),
-    **dict.fromkeys(("Pack", "reader_folder"), "package.pack"),
+    **dict.fromkeys(("Pack", "reader_folder"), "package.pack.reader"),
     "Reflection": "reflect.model",
     "Target": "targets.target",
-    "Variants": "engine.variants",
+    "Variants": "engine.plans.variants",
 }
 
 if not TYPE_CHECKING:  # or a type checker would take any name for one of ours

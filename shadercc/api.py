@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
-from shadercc.errors import Message, OptionError, Place, ShaderError, messages_of
-from shadercc.frontends.child_limits import (
+from shadercc.errors import Message, OptionError, ShaderError, SourceLocation, messages_of
+from shadercc.frontends.children.limits import (
     DEFAULT_MEMORY_LIMIT,
     DEFAULT_TIMEOUT,
     MEMORY_LIMITS,
@@ -24,11 +24,11 @@ from shadercc.garbage import not_collecting
 from shadercc.ir.shader import Shader
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
-from shadercc.spirv.includes import Includes, Reader, clean_path, read_disk
+from shadercc.sources.includes import Includes, Reader, clean_path, read_disk
+from shadercc.sources.reading import check_size, read_file
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
-from shadercc.spirv.source_files import check_size, read_file
-from shadercc.targets.backend import Emitted, Source
+from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.options import Constants, Options
 from shadercc.targets.survey import shared_by, survey
 from shadercc.targets.target import LANGUAGES, Target, as_target, with_source_options
@@ -54,15 +54,15 @@ class Module:
         self._read = cache(lambda path: data if path == recipe.file else read(path))
         self._compiled = {recipe: compiled} if compiled else {}
         self._modules: dict[Recipe, SpirvModule] = {}
-        self._sources: dict[tuple[int, Constants], Source] = {}
-        source = self._source(recipe)
+        self._units: dict[tuple[int, Constants], TranslationUnit] = {}
+        unit = self._unit(recipe)
         if recipe.selector:
-            source.index.entry_point(recipe.selector)
+            unit.index.entry_point(recipe.selector)
 
     @property
     def entry_points(self) -> list[str]:
         """Names that `translate` takes. Where stages share a name, each is `stage:name`."""
-        return self._source(self._recipe).index.entry_point_names()
+        return self._unit(self._recipe).index.entry_point_names()
 
     def _compile(self, recipe: Recipe) -> Compiled:
         if recipe not in self._compiled:
@@ -70,31 +70,31 @@ class Module:
         return self._compiled[recipe]
 
     @not_collecting()
-    def _source(self, recipe: Recipe, constants: Constants = _NO_CONSTANTS) -> Source:
+    def _unit(self, recipe: Recipe, constants: Constants = _NO_CONSTANTS) -> TranslationUnit:
         recipe = self._recipe if recipe.language == "spirv" else recipe
         if recipe not in self._modules:
             data = self._data if recipe.language == "spirv" else self._compile(recipe).binary
             self._modules[recipe] = read_module(data, recipe.file, Includes(recipe.include_path, self._read))
         module = self._modules[recipe]
-        if (id(module), constants) not in self._sources:
-            self._sources[id(module), constants] = Source(module, constants)
-        return self._sources[id(module), constants]
+        if (id(module), constants) not in self._units:
+            self._units[id(module), constants] = TranslationUnit(module, constants)
+        return self._units[id(module), constants]
 
     def _recipe_for(self, entry_point: str | None, options: Options) -> Recipe:
         return with_source_options(self._recipe.with_entry_point(entry_point), options)
 
     def _lifted(self, entry_point: str | None, options: Options) -> Shader:
         recipe = self._recipe_for(entry_point, options)
-        return self._source(recipe, options.constants).lifted(recipe.selector)
+        return self._unit(recipe, options.constants).lifted(recipe.selector)
 
     @not_collecting()
     def _emit(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> Emitted:
-        source = self._source(recipe, target.options.constants)
+        unit = self._unit(recipe, target.options.constants)
         if target.options.bindings == "sdl3" and linkage is None:  # which has to know how textures are used
-            linkage = shared_by([survey(source, recipe.selector)])
+            linkage = shared_by([survey(unit, recipe.selector)])
         backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
-        emitted: Emitted = backend.emit(source.linked(linkage), recipe.selector, target)
-        return emitted._replace(warnings=source.warnings | emitted.warnings)
+        emitted: Emitted = backend.emit(unit.linked(linkage), recipe.selector, target)
+        return emitted._replace(warnings=unit.warnings | emitted.warnings)
 
     def _translate(
         self, target: Target, entry_point: str | None = None, linkage: Linkage | None = None
@@ -105,28 +105,32 @@ class Module:
             emitted = self._emit(recipe, target, linkage)
         except ShaderError as error:
             if error.file is None:
-                raise type(error)(error.cause, Place(recipe.file)) from None
+                raise type(error)(error.cause, SourceLocation(recipe.file)) from None
             if recipe.language == "spirv" or isinstance(error, OptionError):
                 raise
-            place = self._source_places(recipe, target, linkage).get(error.cause, Place(recipe.file))
+            place = self._source_places(recipe, target, linkage).get(error.cause, SourceLocation(recipe.file))
             raise type(error)(error.cause, place) from None
         places = emitted.warnings
         if places and recipe.language != "spirv":
-            places = dict.fromkeys(places, Place(recipe.file)) | self._source_places(recipe, target, linkage)
+            places = dict.fromkeys(places, SourceLocation(recipe.file)) | self._source_places(
+                recipe, target, linkage
+            )
         warnings = [*said, *(Message("warning", cause, places[cause]) for cause in emitted.warnings)]
         if warnings and target.options.warnings_as_errors:
-            raise ShaderError(f"{warnings[0].cause} [warnings_as_errors]", warnings[0].place)
+            raise ShaderError(f"{warnings[0].cause} [warnings_as_errors]", warnings[0].location)
         return emitted, warnings
 
-    def _source_places(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> dict[str, Place]:
+    def _source_places(
+        self, recipe: Recipe, target: Target, linkage: Linkage | None
+    ) -> dict[str, SourceLocation]:
         """Only debug info has the source's lines, so a shader that draws a message is compiled again."""
         with_lines = recipe._replace(debug_info=True) if isinstance(recipe.front_end, str) else recipe
         try:
             places = self._emit(with_lines, target, linkage).warnings
         except ShaderError as error:
-            places = {error.cause: messages_of(error)[0].place}
+            places = {error.cause: messages_of(error)[0].location}
         return {
-            cause: with_excerpt(Place(clean_path(place.file or recipe.file), place.line), self._read)
+            cause: with_excerpt(SourceLocation(clean_path(place.file or recipe.file), place.line), self._read)
             for cause, place in places.items()
         }
 
@@ -180,7 +184,9 @@ def loads(
     language = checked_language(language or language_of(name, content))
     tool = front_end_for(language, checked_front_end(front_end))
     if isinstance(tool, tuple) and read_disk(name) != content:
-        raise OptionError("a command reads its source from the disk, so use load, not loads", Place(name))
+        raise OptionError(
+            "a command reads its source from the disk, so use load, not loads", SourceLocation(name)
+        )
     recipe = Recipe(name, language, tool, stage and stage_named(stage), None, tuple(map(clean_path, folders)))
     options = Target("spirv", defines=defines or {}).options
     recipe = with_source_options(recipe.with_entry_point(entry_point), options)
@@ -194,7 +200,7 @@ def _isolated_compiler(timeout: float | None, memory_limit: int | None) -> Compi
         raise OptionError(f"memory_limit must be {MEMORY_LIMITS}, or None, not {memory_limit!r}")
 
     def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
-        from shadercc.frontends import isolated  # which SPIR-V does without
+        from shadercc.frontends.children import isolated  # which SPIR-V does without
 
         return isolated.compile_source(recipe, data, read, Limits(timeout, memory_limit))
 

@@ -1,4 +1,4 @@
-"""What shadercc raises, and how a message names its place."""
+"""What shadercc raises, and how a message names its location."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ _LONGEST_TO_COMPARE, _MOST_TO_COMPARE = 80, 5000  # a file may decide how long a
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class SourceLocation:
     """Where a message points. Lines and columns count from 1."""
 
     file: str | None = None
@@ -36,28 +36,28 @@ class Place:
         return "\n".join(lines).encode(errors="replace").decode()
 
 
-NOWHERE = Place()
+NOWHERE = SourceLocation()
 
 
 class Message(NamedTuple):
     severity: str  # "error" or "warning"
     cause: str
-    place: Place = NOWHERE
+    location: SourceLocation = NOWHERE
 
     def text(self, format: str = "gcc") -> str:
-        return self.place.describe(self.severity, self.cause, format)
+        return self.location.describe(self.severity, self.cause, format)
 
 
 class ShaderError(Exception):
     """Bad input. `file`, `line` and `column` are None where they are not known."""
 
-    def __init__(self, cause: str, place: Place = NOWHERE, more: Sequence[Message] = ()) -> None:
-        super().__init__(cause, place, more)
+    def __init__(self, cause: str, location: SourceLocation = NOWHERE, more: Sequence[Message] = ()) -> None:
+        super().__init__(cause, location, more)
         self.cause = cause
-        self.file = place.file
-        self.line = place.line
-        self.column = place.column
-        self._messages = (Message("error", cause, place), *more)
+        self.file = location.file
+        self.line = location.line
+        self.column = location.column
+        self._messages = (Message("error", cause, location), *more)
 
     def __str__(self) -> str:
         return "\n".join(each.text() for each in self._messages)

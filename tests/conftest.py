@@ -1,13 +1,12 @@
 import os
 import signal
 
-import direct3d
-import emitted_hlsl
 import pytest
-from shaders import kernel
 
 import shadercc
 from shadercc.frontends.dispatch import identity
+from tests.support import direct3d, emitted_hlsl
+from tests.support.shaders import kernel
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
 # A shell ignores Ctrl-C in its background jobs, and the commands under test would inherit that.
@@ -68,7 +67,7 @@ def gl():
         context = moderngl.create_context(standalone=True, backend="egl", require=450)
     except Exception as error:  # moderngl raises nothing narrower
         pytest.skip(f"no OpenGL 4.5 through EGL: {error}")
-    from opengl import OpenGL
+    from tests.support.opengl import OpenGL
 
     return OpenGL(context)
 
@@ -87,7 +86,7 @@ def verifier():
 
 @pytest.fixture(scope="session")
 def on_direct3d_11(verifier):
-    from direct3d_verifier import Direct3d11Verifier
+    from tests.support.direct3d_verifier import Direct3d11Verifier
 
     with Direct3d11Verifier() as verifier:
         yield verifier

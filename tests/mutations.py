@@ -1,6 +1,6 @@
 """Seeded damage to the project's own shaders. Whatever it is, translating may raise only ShaderError.
 
-`python tests/mutations.py FIRST END [FILE...]` tries a range of seeds, on those files if any are given.
+`python -m tests.mutations FIRST END [FILE...]` tries a range of seeds, on those files if any are given.
 """
 
 import faulthandler
@@ -13,19 +13,18 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from native import optimised, spirv
-from random_programs import program
-from stage_programs import PROGRAMS
-from test_feature_table import ROWS, source_of
-
 import shadercc
 from shadercc import Target
+from shadercc.spirv.assembly.disassembler import disassemble
 from shadercc.spirv.binary import write_binary
-from shadercc.spirv.disassembler import disassemble
 from shadercc.spirv.grammar import CORE, enumerants, is_enumerated
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.operands import ID_KINDS, decode_all
 from shadercc.spirv.reader import read_module
+from tests.support.native import optimised, spirv
+from tests.support.random_programs import program
+from tests.support.stage_programs import PROGRAMS
+from tests.targets.test_feature_table import ROWS, source_of
 
 ROOT = Path(__file__).parent.parent
 TARGETS = [

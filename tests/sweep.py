@@ -1,17 +1,15 @@
-"""Verifies a range of random programs, plain and optimised: python tests/sweep.py 0 500 [TARGET...]"""
+"""Verifies a range of random programs, plain and optimised: python -m tests.sweep 0 500 [TARGET...]"""
 
 import argparse
 import sys
 from collections import Counter
 
-import random_control_flow
-import random_programs
-from direct3d_verifier import Direct3d11Verifier
-from native import optimised
-
 import shadercc
 from shadercc.frontends.shaderc import compile_text
 from shadercc.verify import Outcome
+from tests.support import random_control_flow, random_programs
+from tests.support.direct3d_verifier import Direct3d11Verifier
+from tests.support.native import optimised
 
 TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl50", "hlsl60", "msl30", "wgsl")
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from importlib import import_module
 
 from shadercc import __version__
-from shadercc.cli.streams import drop_unwritten, is_closed_pipe, prepare_streams
-from shadercc.frontends.crashes import is_crash
+from shadercc.cli.common.streams import drop_unwritten, is_closed_pipe, prepare_streams
+from shadercc.frontends.libraries.crashes import is_crash
 from shadercc.garbage import collect_garbage_rarely
 
 _MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor")
@@ -56,7 +56,7 @@ def run() -> int:
     is_compile = sys.argv[1:2] == ["compile"]
     try:
         if is_compile or sys.argv[1:2] == ["reflect"] or sys.argv[1:3] == ["pack", "create"]:
-            import_module("shadercc.cli.head_start").warm_front_end(sys.argv[1:])
+            import_module("shadercc.cli.common.head_start").warm_front_end(sys.argv[1:])
         status = main()
     except KeyboardInterrupt:
         status = 130

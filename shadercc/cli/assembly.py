@@ -4,14 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from shadercc.cli.arguments import Commands, add_include_path, write_output
-from shadercc.cli.input_files import InputFiles
+from shadercc.cli.common.arguments import Commands, add_include_path, write_output
+from shadercc.cli.common.input_files import InputFiles
+from shadercc.sources.includes import Includes, clean_path, read_disk
+from shadercc.sources.reading import read_file, read_stream
+from shadercc.spirv.assembly.disassembler import disassemble
 from shadercc.spirv.binary import write_binary
-from shadercc.spirv.disassembler import disassemble
-from shadercc.spirv.includes import Includes, clean_path, read_disk
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
-from shadercc.spirv.source_files import read_file, read_stream
 
 
 def add_commands(commands: Commands) -> None:

@@ -3,19 +3,19 @@
 import argparse
 from pathlib import Path
 
-from shadercc.cli.arguments import Commands, names_folder, write_output
-from shadercc.cli.building import add_build_arguments, build
-from shadercc.cli.depfile import write_depfile
-from shadercc.cli.input_files import InputFiles
-from shadercc.cli.loose_files import Inputs, files_read_by, saver
-from shadercc.cli.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
-from shadercc.cli.sources import Sources
+from shadercc.cli.common.arguments import Commands, names_folder, write_output
+from shadercc.cli.common.building import add_build_arguments, build
+from shadercc.cli.common.depfile import write_depfile
+from shadercc.cli.common.input_files import InputFiles
+from shadercc.cli.common.loose_files import Inputs, files_read_by, saver
+from shadercc.cli.common.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
+from shadercc.cli.common.sources import Sources
 from shadercc.engine.engine import Save
-from shadercc.engine.output_names import check_output_names
-from shadercc.engine.plan import Plan
+from shadercc.engine.plans.output_names import check_output_names
+from shadercc.engine.plans.plan import Plan
 from shadercc.engine.products import CODE
 from shadercc.errors import OptionError
-from shadercc.spirv.includes import clean_path
+from shadercc.sources.includes import clean_path
 
 
 def add_commands(commands: Commands) -> None:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from shadercc import __version__
-from shadercc.cli.arguments import Commands
-from shadercc.engine.fingerprint import fingerprint
+from shadercc.cli.common.arguments import Commands
+from shadercc.engine.store.fingerprint import fingerprint
 from shadercc.errors import MissingToolError
 from shadercc.frontends.dispatch import identity, library
 from shadercc.frontends.recipe import default_front_end
 
-_FRONT_ENDS = {"shaderc": "libshaderc (GLSL)", "dxc_library": "DXC (HLSL)", "slang": "Slang (Slang, HLSL)"}
+_FRONT_ENDS = {"shaderc": "libshaderc (GLSL)", "dxc.library": "DXC (HLSL)", "slang": "Slang (Slang, HLSL)"}
 _EXTRAS = {"verify": "vulkan", "webgpu": "wgpudawn", "watch": "watchfiles", "cluster": "distributed"}
 _PROGRAMS = ("dxc", "fxc", "xcrun", "clang")
 

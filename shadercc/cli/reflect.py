@@ -4,14 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from shadercc.cli.arguments import Commands, write_output
-from shadercc.cli.building import stop_on_control_c
-from shadercc.cli.input_files import InputFiles
-from shadercc.cli.plans import add_limits, add_source_arguments, make_plans, make_workspace
+from shadercc.cli.common.arguments import Commands, write_output
+from shadercc.cli.common.building import stop_on_control_c
+from shadercc.cli.common.input_files import InputFiles
+from shadercc.cli.common.plans import add_limits, add_source_arguments, make_plans, make_workspace
 from shadercc.engine.engine import make
 from shadercc.engine.products import REFLECTION
-from shadercc.engine.work import Means
-from shadercc.engine.workers import Workers
+from shadercc.engine.steps.work import Means
+from shadercc.engine.workers.local import Workers
 
 
 def add_commands(commands: Commands) -> None:

@@ -6,13 +6,13 @@ from collections import Counter
 from pathlib import Path
 
 from shadercc.api import load
-from shadercc.cli.arguments import Commands
-from shadercc.cli.input_files import InputFiles
-from shadercc.cli.plans import add_limits, add_source_arguments, chosen_front_end, make_plans
-from shadercc.cli.sources import names_of
+from shadercc.cli.common.arguments import Commands
+from shadercc.cli.common.input_files import InputFiles
+from shadercc.cli.common.plans import add_limits, add_source_arguments, chosen_front_end, make_plans
+from shadercc.cli.common.sources import names_of
 from shadercc.engine.files import write_if_changed
-from shadercc.engine.plan import Output
-from shadercc.engine.variants import Variant
+from shadercc.engine.plans.plan import Output
+from shadercc.engine.plans.variants import Variant
 from shadercc.errors import OptionError, ShaderError, messages_of
 
 

@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from pathlib import PurePath
 
 from shadercc.engine.files import write_if_changed, write_pieces_if_changed
-from shadercc.engine.plan import Input, Plan, suffix_of
+from shadercc.engine.plans.plan import Input, Plan, suffix_of
+from shadercc.engine.plans.variants import axes_of, spelling
 from shadercc.engine.products import CODE, NATIVE, REFLECTION
-from shadercc.engine.variants import axes_of, spelling
-from shadercc.package.header_options import HeaderOptions
+from shadercc.package.header.options import HeaderOptions
 from shadercc.package.items import Item
 from shadercc.targets.target import Target
 
@@ -50,9 +50,9 @@ def items_of_plan(
 def write_bundle(path: str, items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bool:
     """A header, or else a pack. Tells whether the file has changed."""
     if header:
-        from shadercc.package.header import c_header
+        from shadercc.package.header.writer import c_header
 
         return write_if_changed(path, c_header((each for _, each in items), header))
-    from shadercc.package.pack_writer import pack_pieces
+    from shadercc.package.pack.writer import pack_pieces
 
     return write_pieces_if_changed(path, pack_pieces(items))

@@ -9,18 +9,18 @@ numbered together. Whatever fails takes with it only the outputs that need it.
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from shadercc.engine.compiling import Compilations
-from shadercc.engine.native import compile_natively
-from shadercc.engine.plan import Plan
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.products import CODE, NATIVE, REFLECTION, NewProducts
-from shadercc.engine.translating import translate
-from shadercc.engine.work import Means, Work
-from shadercc.engine.workspace import Workspace
-from shadercc.errors import OptionError, Place, ShaderError
-from shadercc.frontends.crashes import is_crash
+from shadercc.engine.steps.compiling import Compilations
+from shadercc.engine.steps.native import compile_natively
+from shadercc.engine.steps.translating import translate
+from shadercc.engine.steps.work import Means, Work
+from shadercc.errors import OptionError, ShaderError, SourceLocation
+from shadercc.frontends.libraries.crashes import is_crash
 
 if TYPE_CHECKING:
-    from shadercc.engine.surveying import Surveys
+    from shadercc.engine.steps.surveying import Surveys
     from shadercc.reflect.linkage import Linkage
 
 # Writes some kinds of one output to their files, and gives the path of the first.
@@ -62,14 +62,16 @@ def make(
 def _as_fault_of_the_call(error: OSError) -> OptionError:
     if is_crash(error):
         raise error
-    return OptionError(error.strerror or str(error), Place(error.filename or "shadercc"))
+    return OptionError(error.strerror or str(error), SourceLocation(error.filename or "shadercc"))
 
 
 def _translate(work: Work, outputs: Sequence[int], earlier: "Surveys | None") -> None:
     plan, compilations = work.plan, Compilations(work)
     linkages: dict[int, Linkage] = {}
     if plan.is_linked:
-        from shadercc.engine.surveying import survey_and_link  # a lone shader does without the IR it loads
+        from shadercc.engine.steps.surveying import (
+            survey_and_link,  # a lone shader does without the IR it loads
+        )
 
         linkages = survey_and_link(work, compilations, outputs, earlier)
         outputs = [each for each in outputs if each in linkages]

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
-from shadercc.package.spool import Spool
+from shadercc.package.pack.spool import Spool
 
 CODE, REFLECTION, NATIVE = KINDS = ("code", "reflection", "native")
 ABSENT = -1  # for one that failed, or was not asked for

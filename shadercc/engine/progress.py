@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from shadercc.engine.plan import Plan
+from shadercc.engine.plans.plan import Plan
 
 LONG_BUILD = 5  # seconds, by default
 _SLOWEST_LISTED = 5

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from shadercc.engine.plan import Plan
-from shadercc.engine.variants import Variant, axes_of
-from shadercc.engine.workspace import Workspace
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.variants import Variant, axes_of
+from shadercc.engine.plans.workspace import Workspace
 from shadercc.errors import Message, OptionError, ShaderError, messages_of
 
 _MOST_LISTED = 3
@@ -39,7 +39,7 @@ class Report:
         return "".join(f"{each.text(format)}\n" for each in self.messages(severity))
 
     def _in_context(self, message: Message, numbers: list[int]) -> Message:
-        file, cause = message.place.file, message.cause
+        file, cause = message.location.file, message.cause
         if self._plan and numbers:
             outputs = list(map(self._plan.output, sorted(numbers)))
             inputs = dict.fromkeys(e.input for e in outputs if e.input.file != file or e.input.label)
@@ -50,7 +50,7 @@ class Report:
             ]
             first, newline, rest = cause.partition("\n")
             cause = f"{first} [{'; '.join(filter(None, context))}]{newline}{rest}"
-        place = replace(message.place, file=file and self._workspace.real_path(file))
+        place = replace(message.location, file=file and self._workspace.real_path(file))
         return Message(message.severity, cause, place)
 
 

@@ -4,10 +4,10 @@ from importlib import import_module
 from types import ModuleType
 
 from shadercc.errors import MissingToolError, ShaderError
-from shadercc.frontends import commands
 from shadercc.frontends.logs import Compiled
+from shadercc.frontends.programs import commands
 from shadercc.frontends.recipe import FrontEnd, Recipe
-from shadercc.spirv.includes import Includes, Reader
+from shadercc.sources.includes import Includes, Reader
 
 
 def library(name: str) -> ModuleType:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from shadercc.errors import Message, Place, ShaderError
-from shadercc.spirv.file_limits import MAX_CODE_SIZE, MIB
-from shadercc.spirv.includes import Reader, clean_path
-from shadercc.spirv.source_files import excerpt, shortened
+from shadercc.errors import Message, ShaderError, SourceLocation
+from shadercc.sources.includes import Reader, clean_path
+from shadercc.sources.limits import MAX_CODE_SIZE, MIB
+from shadercc.sources.reading import excerpt, shortened
 
 _MOST_MESSAGES = 100  # of each severity
 _LONGEST_LINE = 10_000
@@ -48,7 +48,7 @@ def parse_log(log: str, file: str, read: Reader) -> list[Message]:
     for match in (match for form in _FORMS for match in re.finditer(f"^{form}", log, re.MULTILINE)):
         parts = match.groupdict()
         line, column = (max(int(parts.get(name) or 0), 0) or None for name in ("line", "column"))
-        place = Place(clean_path(parts.get("file") or file), line, column)
+        place = SourceLocation(clean_path(parts.get("file") or file), line, column)
         cause = " ".join((parts["cause"] or parts.get("title") or "").split())
         found.setdefault(match.start(), Message(parts["severity"].lower(), cause, place))
     messages, counts = [], {"error": 0, "warning": 0}
@@ -56,15 +56,15 @@ def parse_log(log: str, file: str, read: Reader) -> list[Message]:
     for message in dict.fromkeys(found[start] for start in sorted(found)):
         counts[message.severity] += 1
         if counts[message.severity] <= _MOST_MESSAGES:
-            messages.append(message._replace(place=_quoting(message.place, lines_of)))
+            messages.append(message._replace(location=_quoting(message.location, lines_of)))
     return messages
 
 
-def with_excerpt(place: Place, read: Reader) -> Place:
+def with_excerpt(place: SourceLocation, read: Reader) -> SourceLocation:
     return _quoting(place, partial(_lines_of, read))
 
 
-def _quoting(place: Place, lines_of: Callable[[str], list[bytes]]) -> Place:
+def _quoting(place: SourceLocation, lines_of: Callable[[str], list[bytes]]) -> SourceLocation:
     line = b"".join(lines_of(place.file)[place.line - 1 : place.line]) if place.file and place.line else b""
     return replace(place, excerpt=excerpt(line.decode("utf-8-sig", "replace"), place.column))
 
@@ -86,12 +86,12 @@ def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled
     errors = errors[: missing[0] + 1] if missing else errors  # the rest follows from the lack of that include
     if not errors:
         cause = shortened(log.strip(), _LONGEST_LINE)
-        raise ShaderError(cause or "the compiler failed, and gave no reason", Place(file))
-    raise ShaderError(errors[0].cause, errors[0].place, errors[1:])
+        raise ShaderError(cause or "the compiler failed, and gave no reason", SourceLocation(file))
+    raise ShaderError(errors[0].cause, errors[0].location, errors[1:])
 
 
 def check_code_size(preprocessed: bytes, file: str) -> None:
     code = re.sub(rb"\n#line .*", b"", preprocessed).translate(None, b" \t\n")
     if len(code) > MAX_CODE_SIZE:
         cause = f"once preprocessed, the source has more than {MAX_CODE_SIZE // MIB} MiB of code"
-        raise ShaderError(cause, Place(file))
+        raise ShaderError(cause, SourceLocation(file))

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import NamedTuple
 
-from shadercc.errors import MissingToolError, OptionError, Place, suggestion
+from shadercc.errors import MissingToolError, OptionError, SourceLocation, suggestion
 from shadercc.spirv.magic import is_binary
 
 FrontEnd = str | tuple[str, ...]  # a name, or a command
@@ -135,7 +135,7 @@ def front_end_for(language: str, chosen: FrontEnd | None, file: str | None = Non
         names = " or ".join(map(repr, FRONT_ENDS[language]))
         raise OptionError(
             f"{language} compiles with {names}, or a command given as a list, but not {chosen!r}",
-            Place(file),
+            SourceLocation(file),
         )
     return chosen or default_front_end(language)
 
@@ -143,7 +143,7 @@ def front_end_for(language: str, chosen: FrontEnd | None, file: str | None = Non
 @cache
 def default_front_end(language: str) -> str:
     """For HLSL, Slang stands in where it is installed and DXC is not."""
-    if language == "hlsl" and not _is_installed("dxc_library") and _is_installed("slang"):
+    if language == "hlsl" and not _is_installed("dxc.library") and _is_installed("slang"):
         return "slang"
     return FRONT_ENDS[language][0]
 

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from shadercc.errors import Place, ShaderError
-from shadercc.spirv.file_limits import MAX_SCANNED_PATHS
-from shadercc.spirv.includes import Includes, Tally
-from shadercc.spirv.source_files import as_saved
+from shadercc.errors import ShaderError, SourceLocation
+from shadercc.sources.includes import Includes, Tally
+from shadercc.sources.limits import MAX_SCANNED_PATHS
+from shadercc.sources.reading import as_saved
 
 # What is left open still matches, or the search would go over the same text again and again.
 _COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -51,7 +51,7 @@ def _mentions(data: bytes, is_assembly: bool) -> _Mentions:
 def _assembly_includes(data: bytes) -> Iterable[str]:
     if b"include" not in data:
         return ()
-    from shadercc.spirv.text import Text  # other sources need not pay for its patterns
+    from shadercc.spirv.assembly.text import Text  # other sources need not pay for its patterns
 
     return dict.fromkeys(directive[1][1:-1] for directive in Text(data, "").includes())
 
@@ -90,9 +90,9 @@ def reachable(
             if path not in files and (content := files.setdefault(path, includes.content(path))) is not None:
                 mentions = _mentions(content, language == "spirv")
                 if excess := tally.add(len(content)):
-                    raise ShaderError(excess, Place(file))
+                    raise ShaderError(excess, SourceLocation(file))
                 if len(files) + len(waiting) + len(mentions.names) > MAX_SCANNED_PATHS:
-                    raise ShaderError(_TOO_MANY, Place(file))
+                    raise ShaderError(_TOO_MANY, SourceLocation(file))
                 waiting += (
                     includes.candidates(name, path if beside else None) for name, beside in mentions.names
                 )
@@ -118,7 +118,7 @@ def reachable(
                 iter([path]) for path in sorted(_beside_outer_files(quoted, files)) if path not in files
             ]
             if len(files) + len(waiting) > MAX_SCANNED_PATHS:
-                raise ShaderError(_TOO_MANY, Place(file))
+                raise ShaderError(_TOO_MANY, SourceLocation(file))
     if absent is not None:
         absent |= _without_file(named, includes, files)
         absent.update(macro for macro, path in by_macro if macros and not any(macros.names([(macro, path)])))

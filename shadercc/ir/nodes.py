@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
-from shadercc.errors import NOWHERE, Place, UnsupportedError
+from shadercc.errors import NOWHERE, SourceLocation, UnsupportedError
 from shadercc.ir.ops import PLACES, TERMINATORS, Op
 from shadercc.ir.types import VOID, Image, ImageForm, Type
 from shadercc.ir.values import Value, Variable, copied
@@ -240,9 +240,9 @@ def indices(place: Value) -> list[Value]:
     return place.args[1:] if isinstance(place, Node) else []
 
 
-def place_of(origin: Instruction | None) -> Place:
-    return origin.place() if origin else NOWHERE
+def location_of(origin: Instruction | None) -> SourceLocation:
+    return origin.location() if origin else NOWHERE
 
 
 def unsupported(origin: Instruction | None, cause: str) -> UnsupportedError:
-    return UnsupportedError(cause, place_of(origin))
+    return UnsupportedError(cause, location_of(origin))

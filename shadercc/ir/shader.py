@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from shadercc.errors import Place
+from shadercc.errors import SourceLocation
 from shadercc.ir.features import Feature
-from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, place_of, walk
+from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, location_of, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Struct, Type, Varying
 from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable, copied
@@ -90,7 +90,7 @@ class Shader:
     definitions: Block = field(default_factory=list)  # computes the other specialisation constants
     ops: set[Op] = field(default_factory=set)  # any that may occur, so that passes can be skipped
     helpers: dict[Hashable, Function] = field(default_factory=dict)
-    warnings: dict[str, Place] = field(default_factory=dict)
+    warnings: dict[str, SourceLocation] = field(default_factory=dict)
 
     def blocks(self) -> list[Block]:
         return [self.definitions, *(function.body for function in self.functions)]
@@ -129,7 +129,7 @@ class Shader:
 
     def warn(self, origin: Instruction | None, cause: str) -> None:
         if cause not in self.warnings:
-            self.warnings[cause] = place_of(origin)
+            self.warnings[cause] = location_of(origin)
 
     def clone(self) -> "Shader":
         """A copy that passes may change. Types and constants are shared, since nothing changes them."""

@@ -7,14 +7,14 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.types import BOOL, VOID, Foreign, Scalar
 from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
-from shadercc.lift.composites import COMPOSITES
 from shadercc.lift.frame import Frame
-from shadercc.lift.operations import OPERATIONS
+from shadercc.lift.instructions.composites import COMPOSITES
+from shadercc.lift.instructions.operations import OPERATIONS
 from shadercc.spirv.grammar import CORE
 from shadercc.spirv.module import Instruction, join_words
 
 if TYPE_CHECKING:
-    from shadercc.lift.declarations import Declarations
+    from shadercc.lift.declarations.table import Declarations
 
 _HANDLERS = OPERATIONS | COMPOSITES
 _CONSTRUCTIONS = {

@@ -15,7 +15,7 @@ from shadercc.ir.values import Constant, Value, Variable, constant
 from shadercc.lift.frame import Frame, Handlers
 from shadercc.lift.graph import BasicBlock
 from shadercc.lift.index import Index
-from shadercc.lift.pointers import free_indices
+from shadercc.lift.instructions.pointers import free_indices
 from shadercc.spirv.limits import MAX_NESTING
 
 _MOST_ELSE_LEVELS = 16

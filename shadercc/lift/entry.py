@@ -15,13 +15,13 @@ from shadercc.ir.values import (
     constant,
     zero,
 )
-from shadercc.lift.declarations import Declarations
+from shadercc.lift.declarations.table import Declarations
+from shadercc.lift.declarations.variables import block_decorations
 from shadercc.lift.functions import Functions
-from shadercc.lift.global_rules import check_globals
 from shadercc.lift.index import EntryPoint, Index
 from shadercc.lift.modes import modes_of, note_features, primitives_of
-from shadercc.lift.patterns import fit
-from shadercc.lift.variables import block_decorations
+from shadercc.lift.rules.globals import check_globals
+from shadercc.lift.rules.patterns import fit
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.operands import ID_KINDS, Context
@@ -39,7 +39,7 @@ def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
         if type(error) is not ShaderError or not of_vendors:
             raise
         cause = f"{error.cause}; if {of_vendors[0]} allows that, only 'spirv' keeps it"
-        raise UnsupportedError(cause, messages_of(error)[0].place) from None
+        raise UnsupportedError(cause, messages_of(error)[0].location) from None
 
 
 def _lift(index: Index, entry: EntryPoint, folding: bool) -> Shader:

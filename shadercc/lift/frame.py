@@ -22,13 +22,13 @@ from shadercc.ir.types import (
 )
 from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Value, Variable, constant, zero
 from shadercc.lift.addresses import address_of_part
-from shadercc.lift.patterns import fit
-from shadercc.lift.signatures import SIGNATURES
-from shadercc.lift.type_checks import check_types
+from shadercc.lift.rules.patterns import fit
+from shadercc.lift.rules.signatures import SIGNATURES
+from shadercc.lift.rules.type_checks import check_types
 from shadercc.spirv.module import Instruction
 
 if TYPE_CHECKING:
-    from shadercc.lift.declarations import Declarations
+    from shadercc.lift.declarations.table import Declarations
 
 Handler = Callable[["Frame", Instruction], Value | None]
 Handlers = Mapping[str, Handler]

@@ -12,21 +12,21 @@ from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Function
 from shadercc.ir.types import VOID, Kind
 from shadercc.ir.values import Constant, Parameter, Storage, Value, Variable
-from shadercc.lift.composites import COMPOSITES
 from shadercc.lift.control_flow import ControlFlow
-from shadercc.lift.declarations import Declarations
-from shadercc.lift.extended import EXTENDED
+from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.frame import Frame, Pointer
 from shadercc.lift.graph import basic_blocks
-from shadercc.lift.images import IMAGES
-from shadercc.lift.integer_dots import INTEGER_DOTS
-from shadercc.lift.memory import MEMORY
-from shadercc.lift.operations import OPERATIONS
-from shadercc.lift.pointers import POINTERS
-from shadercc.lift.rays import RAYS
-from shadercc.lift.stages import STAGES
-from shadercc.lift.subgroups import SUBGROUPS
-from shadercc.lift.synchronisation import SYNCHRONISATION
+from shadercc.lift.instructions.composites import COMPOSITES
+from shadercc.lift.instructions.extended import EXTENDED
+from shadercc.lift.instructions.images import IMAGES
+from shadercc.lift.instructions.integer_dots import INTEGER_DOTS
+from shadercc.lift.instructions.memory import MEMORY
+from shadercc.lift.instructions.operations import OPERATIONS
+from shadercc.lift.instructions.pointers import POINTERS
+from shadercc.lift.instructions.rays import RAYS
+from shadercc.lift.instructions.stages import STAGES
+from shadercc.lift.instructions.subgroups import SUBGROUPS
+from shadercc.lift.instructions.synchronisation import SYNCHRONISATION
 from shadercc.lift.tidy import tidy
 from shadercc.spirv.limits import MAX_COPIED
 from shadercc.spirv.module import Instruction

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from shadercc.errors import OptionError, Place, ShaderError, suggestion
+from shadercc.errors import OptionError, ShaderError, SourceLocation, suggestion
 from shadercc.ir.shader import Stage
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.hlsl_notes import hlsl_source
@@ -153,7 +153,7 @@ class Index:
 
     def entry_point(self, wanted: str | None) -> EntryPoint:
         """By name, as `stage:name` or as `stage:`; None for the only one."""
-        place = Place(self.module.file)
+        place = SourceLocation(self.module.file)
         if not self.entry_points:
             raise ShaderError("the module has no entry point", place)
         found = [

@@ -13,10 +13,10 @@ from SCons.Util import flatten
 
 from shadercc.engine.bundling import items_of_plan, write_bundle
 from shadercc.engine.files import retry_while_open
-from shadercc.engine.fingerprint import fingerprint
 from shadercc.engine.products import KINDS, REFLECTION, Products
-from shadercc.errors import OptionError, Place, ShaderError, suggestion
-from shadercc.package.header_options import HeaderOptions, header_options
+from shadercc.engine.store.fingerprint import fingerprint
+from shadercc.errors import OptionError, ShaderError, SourceLocation, suggestion
+from shadercc.package.header.options import HeaderOptions, header_options
 from shadercc.package.items import Item
 from shadercc.scons import this_run
 from shadercc.scons.actions import ShaderAction
@@ -115,7 +115,9 @@ class BundleAction(ShaderAction):
         for selection in self.selections:
             translation, with_code = selection.translation, selection.kinds != {REFLECTION}
             if selection.failed_steps():  # SCons goes on under -i
-                raise ShaderError(f"{translation.name} has failed", Place(self.node.get_internal_path()))
+                raise ShaderError(
+                    f"{translation.name} has failed", SourceLocation(self.node.get_internal_path())
+                )
             with ExitStack() as stack:
                 opened = [(each, stack.enter_context(each.opened())) for each in selection.steps()]
 

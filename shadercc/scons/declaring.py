@@ -15,15 +15,15 @@ import SCons.Node.Alias
 import SCons.Script
 from SCons.Node.FS import File
 
-from shadercc.engine.declarations import Bundle, Call, Declarations
-from shadercc.frontends.child_limits import Limits
+from shadercc.engine.plans.declarations import Bundle, Call, Declarations
+from shadercc.frontends.children.limits import Limits
 from shadercc.scons import this_run
 from shadercc.scons.means import store_folder
 from shadercc.scons.nodes import FilelessNode, RecordFile
 from shadercc.scons.translation import Translation
 from shadercc.scons.user_errors import report_briefly
 from shadercc.scons.workspace import command_environment, path_of
-from shadercc.spirv.includes import clean_path
+from shadercc.sources.includes import clean_path
 
 _GOAL = "shadercc-watch"
 

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 import SCons.Script
 from SCons.Errors import BuildError
 
-from shadercc.engine.cluster import Cluster
-from shadercc.engine.interrupts import call_on_interrupt
-from shadercc.engine.jobs import Job, Reply
-from shadercc.engine.pool import Pool
+from shadercc.engine.cluster.workers import Cluster
 from shadercc.engine.progress import Progress
-from shadercc.frontends import processes
-from shadercc.frontends.child_limits import Limits
-from shadercc.spirv.includes import Reader
+from shadercc.engine.workers.interrupts import call_on_interrupt
+from shadercc.engine.workers.jobs import Job, Reply
+from shadercc.engine.workers.pool import Pool
+from shadercc.frontends.children.limits import Limits
+from shadercc.frontends.programs import processes
+from shadercc.sources.includes import Reader
 
 if TYPE_CHECKING:
-    from shadercc.engine.store import Store
-    from shadercc.engine.work import Means
+    from shadercc.engine.steps.work import Means
+    from shadercc.engine.store.database import Store
 
 _tallies: list[Progress] = []
 _pools: dict[str, Pool | Cluster] = {}  # by address, which is empty for this machine
@@ -49,7 +49,7 @@ class _Cluster(Cluster):
 
 
 def means(env: Any) -> "Means":
-    from shadercc.engine.work import Means  # which a build with nothing to do never needs
+    from shadercc.engine.steps.work import Means  # which a build with nothing to do never needs
 
     folder = store_folder(env)
     with _LOCK:
@@ -69,7 +69,7 @@ def store_folder(env: Any) -> str | None:
 
 @cache
 def _store(folder: str, mebibytes: int) -> "Store":
-    from shadercc.engine.store import Store
+    from shadercc.engine.store.database import Store
 
     store = Store(folder, mebibytes)
     atexit.register(store.close)

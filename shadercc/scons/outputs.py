@@ -9,13 +9,13 @@ from SCons.Node import NodeList
 from SCons.Util import flatten
 
 from shadercc.engine.bundling import item_name
-from shadercc.engine.plan import Plan
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.variants import Value, axes_of, spelling
 from shadercc.engine.products import CODE, KINDS, NATIVE, REFLECTION
-from shadercc.engine.results import key_of
-from shadercc.engine.variants import Value, axes_of, spelling
+from shadercc.engine.steps.results import key_of
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.recipe import stage_named
-from shadercc.package.spool import digest_of
+from shadercc.package.pack.spool import digest_of
 from shadercc.scons.nodes import FilelessNode, OutputFile, StandsForSteps
 from shadercc.scons.settings import mapping
 from shadercc.scons.steps import Step

@@ -11,9 +11,9 @@ from SCons.Node.FS import Base, Dir
 from SCons.Util import flatten
 
 from shadercc.engine.progress import LONG_BUILD
-from shadercc.engine.store_folder import STORE_FOLDER, STORE_SIZE
+from shadercc.engine.store.folder import STORE_FOLDER, STORE_SIZE
 from shadercc.errors import ERROR_FORMATS, OptionError, suggestion
-from shadercc.frontends.child_limits import (
+from shadercc.frontends.children.limits import (
     DEFAULT_MEMORY_LIMIT,
     DEFAULT_TIMEOUT,
     MEMORY_LIMITS,

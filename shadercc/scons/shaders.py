@@ -6,9 +6,9 @@ from typing import Any
 
 from SCons.Util import flatten
 
-from shadercc.engine.output_names import check_output_names, drive_as_folder
-from shadercc.engine.plan import Input, Plan, input_of, program_inputs
-from shadercc.engine.variants import Variants
+from shadercc.engine.plans.output_names import check_output_names, drive_as_folder
+from shadercc.engine.plans.plan import Input, Plan, input_of, program_inputs
+from shadercc.engine.plans.variants import Variants
 from shadercc.errors import OptionError
 from shadercc.frontends.recipe import stage_named
 from shadercc.scons import this_run

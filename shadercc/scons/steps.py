@@ -18,11 +18,11 @@ from SCons.Errors import convert_to_BuildError
 from SCons.Node.FS import File
 
 from shadercc.engine.files import holds, write_if_changed
-from shadercc.engine.plan import Plan
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.workspace import changed_during_build
 from shadercc.engine.products import ABSENT, NewProducts, Products
-from shadercc.engine.results import key_of
-from shadercc.engine.store_folder import STORE_FOLDER
-from shadercc.engine.workspace import changed_during_build
+from shadercc.engine.steps.results import key_of
+from shadercc.engine.store.folder import STORE_FOLDER
 from shadercc.errors import ERROR_FORMATS, ShaderError
 from shadercc.scons import this_run
 from shadercc.scons.actions import ShaderAction
@@ -31,7 +31,7 @@ from shadercc.scons.records import FORMAT, Record, opened_record, read_record, s
 from shadercc.scons.workspace import variables_set_by_script
 
 if TYPE_CHECKING:
-    from shadercc.engine.work import Work
+    from shadercc.engine.steps.work import Work
 
 _MOST_DIGESTS = 4  # that are kept for one file
 

@@ -15,8 +15,8 @@ from SCons.Script import GetOption
 from SCons.Util import flatten
 
 from shadercc.engine.files import remove_old_drafts, retry_while_open
-from shadercc.engine.results import key_of
-from shadercc.engine.store_folder import STORE_FOLDER, make_store_folder
+from shadercc.engine.steps.results import key_of
+from shadercc.engine.store.folder import STORE_FOLDER, make_store_folder
 from shadercc.scons.records import read_heading, short_digest
 from shadercc.scons.workspace import lookup_key
 from shadercc.targets.target import Target

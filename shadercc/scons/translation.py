@@ -5,10 +5,10 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from shadercc.engine.fingerprint import fingerprint
-from shadercc.engine.plan import Plan
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.products import CODE, NATIVE, REFLECTION
-from shadercc.engine.workspace import Workspace
+from shadercc.engine.store.fingerprint import fingerprint
 from shadercc.errors import ShaderError
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import FrontEnd
@@ -18,7 +18,7 @@ from shadercc.scons.workspace import ActionWorkspace, NodeWorkspace, command_env
 from shadercc.targets.target import Target, without_native
 
 if TYPE_CHECKING:
-    from shadercc.engine.work import Work
+    from shadercc.engine.steps.work import Work
 
 
 class Translation(Step):
@@ -110,7 +110,7 @@ class NativeStep(Step):
         return list(NodeWorkspace(self.env, self.node).generated_among(self._options.native).values())
 
     def describe(self) -> str:
-        from shadercc.engine.native import native_identity
+        from shadercc.engine.steps.native import native_identity
 
         translated = self.translation.digest(self._target, (CODE, REFLECTION))
         tool = native_identity(self._options, command_environment(self.env))
@@ -125,8 +125,8 @@ class NativeStep(Step):
         return (self.files, code) if code else super().shown_files()
 
     def run(self) -> "Work":
-        from shadercc.engine.native import compile_natively
-        from shadercc.engine.work import Work
+        from shadercc.engine.steps.native import compile_natively
+        from shadercc.engine.steps.work import Work
 
         translation, env = self.translation, self.env
         workspace = Workspace((), command_environment(env), env["SHADERTIMEOUT"], None, self.commands_key())

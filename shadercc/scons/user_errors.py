@@ -23,7 +23,7 @@ def report_briefly() -> None:
     def report(*arguments: Any) -> None:
         error = sys.exception()
         if isinstance(error, ShaderError) and not SCons.Script.Main.print_stacktrace:
-            own = messages_of(error)[0].place.file
+            own = messages_of(error)[0].location.file
             sys.stderr.write(f"scons: *** {_caller(error.__traceback__)}{error if own else error.cause}\n")
         else:
             at_length(*arguments)

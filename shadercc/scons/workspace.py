@@ -12,12 +12,12 @@ from typing import Any
 from SCons.Node.FS import Dir, File, _my_normcase
 from SCons.Scanner import FindPathDirs
 
-from shadercc.engine.plan import Plan
-from shadercc.engine.results import content_digest
-from shadercc.engine.workspace import Workspace
-from shadercc.errors import Place, ShaderError
-from shadercc.frontends.commands import Command
-from shadercc.spirv.includes import clean_path, read_disk
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.workspace import Workspace
+from shadercc.engine.steps.results import content_digest
+from shadercc.errors import ShaderError, SourceLocation
+from shadercc.frontends.programs.commands import Command
+from shadercc.sources.includes import clean_path, read_disk
 
 _include_folders = FindPathDirs("SHADERPATH")
 _LOOKUP = threading.Lock()  # actions run in threads, and looking a path up makes nodes
@@ -197,5 +197,5 @@ class ActionWorkspace(NodeWorkspace):
         content = super().read(path)
         if self._children is not None and content is not None and self.node(path) not in self._children:
             cause = "this file is included in a way that cannot be foreseen; name it with env.Depends"
-            raise ShaderError(cause, Place(path))
+            raise ShaderError(cause, SourceLocation(path))
         return content

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from functools import cache
 
-from shadercc.errors import Place, ShaderError
+from shadercc.errors import ShaderError, SourceLocation
 from shadercc.spirv.grammar import CORE, Entry
 from shadercc.spirv.limits import MAX_ID_BOUND
 from shadercc.spirv.magic import BYTE_ORDERS, MAGIC
@@ -30,7 +30,7 @@ class _Binary:
         self.file = file
         self.instructions: list[Instruction] = []
 
-    def place(self, position: int) -> Place:
+    def location(self, position: int) -> SourceLocation:
         excerpt = f"at byte {4 * position} of {self.file}"
         strings: dict[int, Instruction] = {}
         line: Sequence[int] = ()
@@ -43,20 +43,24 @@ class _Binary:
             elif each.name in ("OpLine", "OpNoLine", "OpFunctionEnd"):
                 line = each.words
         if line and line[0] in strings:
-            return Place(strings[line[0]].string(0), line[1], excerpt=excerpt)
-        return Place(self.file, excerpt=excerpt)
+            return SourceLocation(strings[line[0]].string(0), line[1], excerpt=excerpt)
+        return SourceLocation(self.file, excerpt=excerpt)
 
 
 def read_binary(data: bytes, file: str) -> SpirvModule:
     if len(data) % 4 or len(data) < 4 * _HEADER_WORDS:
         cause = f"the module is cut short: {len(data)} bytes are not a header and whole 32-bit words"
-        raise ShaderError(cause, Place(file))
+        raise ShaderError(cause, SourceLocation(file))
     words = struct.unpack(f"{BYTE_ORDERS[data[:4]]}{len(data) // 4}I", data)
     major, minor = words[1] >> 16, words[1] >> 8 & 0xFF
     if major != 1 or minor > NEWEST_VERSION:
-        raise ShaderError(f"SPIR-V {major}.{minor} is not one of 1.0 to 1.{NEWEST_VERSION}", Place(file))
+        raise ShaderError(
+            f"SPIR-V {major}.{minor} is not one of 1.0 to 1.{NEWEST_VERSION}", SourceLocation(file)
+        )
     if (bound := words[3]) > MAX_ID_BOUND:
-        raise ShaderError(f"the bound on ids is {bound:,}, and the limit is {MAX_ID_BOUND:,}", Place(file))
+        raise ShaderError(
+            f"the bound on ids is {bound:,}, and the limit is {MAX_ID_BOUND:,}", SourceLocation(file)
+        )
     source, context, at = _Binary(file), Context(), _HEADER_WORDS
     while at < len(words):
         instruction = _read_instruction(words, at, source)
@@ -77,13 +81,13 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
 def _read_instruction(words: Sequence[int], at: int, source: _Binary) -> Instruction:
     count, entry = words[at] >> 16, CORE.by_number.get(words[at] & 0xFFFF)
     if entry is None:
-        raise ShaderError(f"{words[at] & 0xFFFF} is not an opcode", source.place(at))
+        raise ShaderError(f"{words[at] & 0xFFFF} is not an opcode", source.location(at))
     first_operand = at + 1 + entry.has_type + entry.has_result
     if at + count < first_operand:
-        raise ShaderError(f"{entry.name} cannot have a word count of {count}", source.place(at))
+        raise ShaderError(f"{entry.name} cannot have a word count of {count}", source.location(at))
     if at + count > len(words):
         cause = f"the module is cut short: {entry.name} has {len(words) - at} of its {count} words"
-        raise ShaderError(cause, source.place(at))
+        raise ShaderError(cause, source.location(at))
     type_id = words[at + 1] if entry.has_type else 0
     result = words[first_operand - 1] if entry.has_result else 0
     return Instruction(entry, type_id, result, words[first_operand : at + count], source, at)

@@ -54,7 +54,7 @@ class Editor:
         entry, first = CORE.by_name[name], self._module.instructions[0]
         if entry.has_result and not id:
             id, self._bound = self._bound, self._bound + 1
-        made = Instruction(entry, type, id, words, first.source, first.position)
+        made = Instruction(entry, type, id, words, first.locator, first.position)
         if id:
             self.definitions[id] = made
         return made

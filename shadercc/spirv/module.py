@@ -5,33 +5,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from shadercc.errors import Place, ShaderError, UnsupportedError
+from shadercc.errors import ShaderError, SourceLocation, UnsupportedError
 from shadercc.spirv.grammar import Entry
 
 
-class Source(Protocol):
-    def place(self, position: int) -> Place:
-        """The place of a character in a text, or of a word in a binary."""
+class Locator(Protocol):
+    def location(self, position: int) -> SourceLocation:
+        """The location of a character in a text, or of a word in a binary."""
 
 
 class Instruction:
     """`words` are the operands after the result type and id, each of which is 0 where there is none."""
 
-    __slots__ = ("entry", "id", "name", "position", "source", "type_id", "words")
+    __slots__ = ("entry", "id", "locator", "name", "position", "type_id", "words")
 
     def __init__(
-        self, entry: Entry, type_id: int, id: int, words: Sequence[int], source: Source, position: int
+        self, entry: Entry, type_id: int, id: int, words: Sequence[int], locator: Locator, position: int
     ) -> None:
         self.entry = entry
         self.name = entry.name
         self.type_id = type_id
         self.id = id
         self.words = words
-        self.source = source
+        self.locator = locator
         self.position = position
 
     def changed(self, entry: Entry, words: Sequence[int]) -> "Instruction":
-        return Instruction(entry, self.type_id, self.id, words, self.source, self.position)
+        return Instruction(entry, self.type_id, self.id, words, self.locator, self.position)
 
     def string(self, start: int) -> str:
         return decode_string(self.words[start : self.string_end(start)])
@@ -43,14 +43,14 @@ class Instruction:
                 return index + 1
         raise self.error(f"a string in {self.name} has no terminating zero")
 
-    def place(self) -> Place:
-        return self.source.place(self.position)
+    def location(self) -> SourceLocation:
+        return self.locator.location(self.position)
 
     def error(self, cause: str) -> ShaderError:
-        return ShaderError(cause, self.place())
+        return ShaderError(cause, self.location())
 
     def unsupported(self, cause: str) -> UnsupportedError:
-        return UnsupportedError(cause, self.place())
+        return UnsupportedError(cause, self.location())
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class SpirvModule:
     generator: int
     bound: int
     instructions: list[Instruction]
-    warnings: tuple[tuple[str, Place], ...] = ()
+    warnings: tuple[tuple[str, SourceLocation], ...] = ()
 
 
 def encode_string(text: str) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from shadercc.errors import OptionError, Place, suggestion
+from shadercc.errors import OptionError, SourceLocation, suggestion
 from shadercc.spirv.grammar import CORE, enumerants, name_of
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.numbers import IntFormat, float_to_bits, split_words
@@ -52,7 +52,7 @@ def specialise(module: SpirvModule, values: Mapping[str, float]) -> tuple[SpirvM
 def _fixed(instruction: Instruction, value: float, label: str, context: Context, file: str) -> Instruction:
     def mismatch(wanted: str) -> OptionError:
         return OptionError(
-            f"the specialisation constant '{label}' must be {wanted}, not {value!r}", Place(file)
+            f"the specialisation constant '{label}' must be {wanted}, not {value!r}", SourceLocation(file)
         )
 
     if instruction.name != "OpSpecConstant":
@@ -101,7 +101,7 @@ def rebind(module: SpirvModule, slots: Mapping[int, tuple[int, int]]) -> SpirvMo
                     0,
                     0,
                     (variable.id, enumerants("Decoration").by_name[name].number, number),
-                    variable.source,
+                    variable.locator,
                     variable.position,
                 )
                 for variable in variables

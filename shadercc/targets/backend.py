@@ -1,19 +1,19 @@
-"""What a target works with. Its package has a function `emit(source, entry_point, target) -> Emitted`."""
+"""What a target works with. Its package has a function `emit(unit, entry_point, target) -> Emitted`."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from typing import NamedTuple
 
-from shadercc.errors import Place
+from shadercc.errors import SourceLocation
 from shadercc.ir.check import check
-from shadercc.ir.nodes import place_of, unsupported
+from shadercc.ir.nodes import location_of, unsupported
 from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import SpecConstant
 from shadercc.lift.entry import lift
 from shadercc.lift.index import Index
-from shadercc.passes.link import link
+from shadercc.passes.interface.link import link
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.lines import source_lines
@@ -28,12 +28,12 @@ def rewriting(*tables: Rules) -> Pass:
     return lambda shader: rewrite(shader, *tables)
 
 
-class Source:
+class TranslationUnit:
     """A module with some constants fixed. It lifts each entry point once, for all targets."""
 
     def __init__(self, module: SpirvModule, constants: Constants) -> None:
         self.module, typos = specialise(module, constants) if constants else (module, [])
-        self.warnings = dict(module.warnings) | dict.fromkeys(typos, Place(module.file))
+        self.warnings = dict(module.warnings) | dict.fromkeys(typos, SourceLocation(module.file))
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
@@ -42,21 +42,23 @@ class Source:
     def lines(self, are_wanted: bool) -> Mapping[Instruction, tuple[str, int]]:
         return source_lines(self.module) if are_wanted else {}
 
-    def linked(self, linkage: Linkage | None) -> "Source":
+    def linked(self, linkage: Linkage | None) -> "TranslationUnit":
         """The same module, as a stage of a program."""
-        source = copy(self)
-        source.linkage = linkage
-        return source
+        unit = copy(self)
+        unit.linkage = linkage
+        return unit
 
-    def with_defaults(self, reasons: Mapping[SpecConstant, str]) -> tuple["Source", dict[str, Place]]:
+    def with_defaults(
+        self, reasons: Mapping[SpecConstant, str]
+    ) -> tuple["TranslationUnit", dict[str, SourceLocation]]:
         """Fixes the constants that a target cannot leave open, and warns of each."""
         warnings = {
             f"the specialisation constant '{each.name or each.id}' {reason}, so it is fixed at "
-            f"{each.default.number}; set it with the option 'constants'": place_of(each.origin)
+            f"{each.default.number}; set it with the option 'constants'": location_of(each.origin)
             for each, reason in reasons.items()
         }
         defaults = Constants({each.id: each.default.number for each in reasons})
-        return Source(self.module, defaults).linked(self.linkage) if reasons else self, warnings
+        return TranslationUnit(self.module, defaults).linked(self.linkage) if reasons else self, warnings
 
     def lifted(self, entry_point: str | None) -> Shader:
         """Shared by all targets, so only to be looked at."""
@@ -79,7 +81,7 @@ class Source:
 class Emitted(NamedTuple):
     code: str | bytes
     reflection: Reflection
-    warnings: dict[str, Place]
+    warnings: dict[str, SourceLocation]
 
 
 def first_with_id(shader: Shader, constant: SpecConstant) -> SpecConstant:

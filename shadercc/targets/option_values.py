@@ -7,7 +7,7 @@ from types import NoneType
 from typing import Literal, get_args, get_origin
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.frontends.commands import NATIVE_PLACEHOLDERS, checked_command
+from shadercc.frontends.programs.commands import NATIVE_PLACEHOLDERS, checked_command
 from shadercc.targets.options import BindingMap, Constants, Defines, Formats, Options, Semantics
 
 _SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)

@@ -1,7 +1,7 @@
 """The size of a type in a language that puts each member at the next multiple of its alignment."""
 
 from shadercc.ir.types import Array, Matrix, Struct, Type
-from shadercc.passes.packings import Packing, round_up
+from shadercc.passes.memory.packings import Packing, round_up
 
 
 def size_under(packing: Packing, type: Type) -> int:

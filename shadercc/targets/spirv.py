@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from shadercc.errors import Place
+from shadercc.errors import SourceLocation
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Image, Struct
 from shadercc.ir.values import Value
 from shadercc.lift.entry import lift_interface
-from shadercc.passes.binding_models import Model, choose_bindings
-from shadercc.passes.link import share_resources
+from shadercc.passes.interface.link import share_resources
+from shadercc.passes.resources.binding_models import Model, choose_bindings
 from shadercc.reflect.describe import describe
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import number_descriptors
@@ -17,7 +17,7 @@ from shadercc.spirv.binary import write_binary
 from shadercc.spirv.hlsl_notes import is_noting_extension, without_notes
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.rewrites import rebind, strip_names
-from shadercc.targets.backend import Emitted, Source
+from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.target import Target
 
 _READ_ONLY_IMAGE = (
@@ -37,9 +37,9 @@ class _Names:
         return struct.members[index].name
 
 
-def _rebound(source: Source, shader: Shader, model: Model) -> SpirvModule:
-    if source.linkage:
-        share_resources(shader, source.linkage)
+def _rebound(unit: TranslationUnit, shader: Shader, model: Model) -> SpirvModule:
+    if unit.linkage:
+        share_resources(shader, unit.linkage)
     choose_bindings(shader, model)
     if model != "sdl3":
         number_descriptors(shader)
@@ -61,18 +61,18 @@ def _rebound(source: Source, shader: Shader, model: Model) -> SpirvModule:
         each.id: (shader.reserved[each, False].set or 0, shader.reserved[each, False].binding)
         for each in moved
     }
-    return rebind(source.module, slots) if slots else source.module
+    return rebind(unit.module, slots) if slots else unit.module
 
 
-def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
-    warnings, names = {}, source.index.entry_point_names()
+def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
+    warnings, names = {}, unit.index.entry_point_names()
     if entry_point is None and len(names) > 1:
         entry_point = names[0]
         cause = f"the module has several entry points; its reflection describes the first, '{entry_point}'"
-        warnings[cause] = Place(source.module.file)
-    shader = lift_interface(source.index, source.index.entry_point(entry_point))
-    module = _rebound(source, shader, target.options.bindings)
-    stripped, extensions = target.options.strip_names, source.index.extensions
+        warnings[cause] = SourceLocation(unit.module.file)
+    shader = lift_interface(unit.index, unit.index.entry_point(entry_point))
+    module = _rebound(unit, shader, target.options.bindings)
+    stripped, extensions = target.options.strip_names, unit.index.extensions
     if shader.hlsl:
         module, extensions = without_notes(module), [e for e in extensions if not is_noting_extension(e)]
     reflection = describe(shader, target.language, _Names(shader.entry.name, stripped), extensions)

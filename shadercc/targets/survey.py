@@ -12,17 +12,17 @@ from shadercc.ir.shader import PassedOn, Primitives, Shader
 from shadercc.ir.types import Struct, Type, contained, element_count, innermost, location_count
 from shadercc.ir.values import Resource, Storage, Use
 from shadercc.lift.entry import lift_interface
-from shadercc.passes.combine_samplers import combine_samplers
-from shadercc.passes.comparison_samplers import infer_comparison
-from shadercc.passes.split_varyings import split_varyings
-from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.passes.interface.split_varyings import split_varyings
+from shadercc.passes.interface.unused_builtins import drop_unused_builtins
+from shadercc.passes.resources.combine_samplers import combine_samplers
+from shadercc.passes.resources.comparison_samplers import infer_comparison
 from shadercc.reflect.describe import image_info, stage_variables
 from shadercc.reflect.layout import block_layout
 from shadercc.reflect.linkage import Key, Linkage, Shared, keyed
 from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
 from shadercc.reflect.slots import use_of
 from shadercc.reflect.varyings import packed_size, type_at_vertex
-from shadercc.targets.backend import Source
+from shadercc.targets.backend import TranslationUnit
 
 _PASSED_ON = ("ClipDistance", "CullDistance", "PrimitiveId", "Layer", "ViewportIndex", "ShadingRateKHR")
 
@@ -49,12 +49,12 @@ class Survey(NamedTuple):
     builtin_inputs: frozenset[str]
 
 
-def survey(source: Source, entry_point: str | None) -> Survey:
+def survey(unit: TranslationUnit, entry_point: str | None) -> Survey:
     passes = (_split_structs, drop_unused_builtins, infer_comparison, combine_samplers, prune)
     try:
-        shader = source.lowered(entry_point, passes)
+        shader = unit.lowered(entry_point, passes)
     except UnsupportedError:  # the `spirv` target still takes it
-        shader = lift_interface(source.index, source.index.entry_point(entry_point))
+        shader = lift_interface(unit.index, unit.index.entry_point(entry_point))
     read = {root(node.args[0]) for node in shader.nodes() if node.op is Op.LOAD or node.op in INTERPOLATIONS}
     unread = (
         each.varying for each in shader.variables(Storage.INPUT) if shader.functions and each not in read

@@ -55,7 +55,7 @@ class _Filler:
                     type_id,
                     self.bound,
                     definition[1],
-                    type.source,
+                    type.locator,
                     type.position,
                 )
                 self._constants[type_id], self._definitions[made.id] = made.id, made

@@ -1,15 +1,12 @@
-"""Fuzzes the assembler: python tests/fuzz/assembly.py -max_total_time=600"""
+"""Fuzzes the assembler: python -m tests.fuzz.assembly -max_total_time=600"""
 
 import difflib
-import sys
-from pathlib import Path
 from random import Random
 
 import atheris
 
-sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])  # the tests and the package, for this folder
 with atheris.instrument_imports(include=["shadercc"]):
-    from damage import assembly_samples, check_assembly, fuzzer_arguments, reworded
+    from tests.support.damage import assembly_samples, check_assembly, fuzzer_arguments, reworded
 
 
 def mutate(data, longest, seed):

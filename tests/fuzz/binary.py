@@ -1,20 +1,16 @@
-"""Fuzzes the binary reader: python tests/fuzz/binary.py -max_total_time=600"""
+"""Fuzzes the binary reader: python -m tests.fuzz.binary -max_total_time=600"""
 
-import sys
 from contextlib import suppress
-from pathlib import Path
 
 import atheris
 
-sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])
 with atheris.instrument_imports(include=["shadercc.spirv"]):
-    from damage import fuzzer_arguments
-    from mutations import own_modules
-
     from shadercc import ShaderError
+    from shadercc.spirv.assembly.disassembler import disassemble
     from shadercc.spirv.binary import read_binary, write_binary
-    from shadercc.spirv.disassembler import disassemble
     from shadercc.spirv.reader import is_binary
+    from tests.mutations import own_modules
+    from tests.support.damage import fuzzer_arguments
 
 
 def read(data):

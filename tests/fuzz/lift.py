@@ -1,17 +1,13 @@
-"""Fuzzes the lift, and the targets behind it: python tests/fuzz/lift.py -max_total_time=600"""
+"""Fuzzes the lift, and the targets behind it: python -m tests.fuzz.lift -max_total_time=600"""
 
 import random
-import sys
-from pathlib import Path
 
 import atheris
 
-sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])
 with atheris.instrument_imports(include=["shadercc.lift"]):
-    from damage import fuzzer_arguments
-    from mutations import TARGETS, mutated, own_modules, translations
-
     from shadercc import ShaderError
+    from tests.mutations import TARGETS, mutated, own_modules, translations
+    from tests.support.damage import fuzzer_arguments
 
 
 def translate(data):

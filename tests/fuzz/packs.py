@@ -1,13 +1,9 @@
-"""Fuzzes the Python pack reader: python tests/fuzz/packs.py -max_total_time=600"""
-
-import sys
-from pathlib import Path
+"""Fuzzes the Python pack reader: python -m tests.fuzz.packs -max_total_time=600"""
 
 import atheris
 
-sys.path[:1] = map(str, Path(__file__).resolve().parents[1:3])  # or this file would hide tests/packs.py
 with atheris.instrument_imports(include=["shadercc"]):
-    from damage import check_pack, fuzzer_arguments, pack_samples, repaired
+    from tests.support.damage import check_pack, fuzzer_arguments, pack_samples, repaired
 
 
 def check(data):

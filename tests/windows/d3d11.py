@@ -4,7 +4,7 @@ import ctypes
 from ctypes import byref, c_char_p, c_size_t, c_uint32, c_void_p
 from functools import cache
 
-from shadercc.frontends.com import call, release
+from shadercc.frontends.libraries.com import call, release
 
 _CREATE_BUFFER, _CREATE_COMPUTE_SHADER = 3, 18  # methods of the device
 _MAP, _UNMAP, _DISPATCH, _COPY_RESOURCE, _SET_SHADER, _CLEAR_STATE = 14, 15, 41, 47, 69, 110  # of the context

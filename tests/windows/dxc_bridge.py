@@ -5,7 +5,7 @@ import sys
 import threading
 from queue import SimpleQueue
 
-from shadercc.frontends import dxc_library
+from shadercc.frontends.dxc import library as dxc_library
 
 requests = SimpleQueue()
 

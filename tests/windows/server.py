@@ -1,4 +1,4 @@
-"""Runs FXC, DXC and Direct3D 11 for tests/direct3d.py. A request names a function, and its arguments."""
+"""Runs FXC, DXC and Direct3D 11 for support/direct3d.py. A request names a function, and its arguments."""
 
 import ctypes
 import pickle
@@ -9,7 +9,8 @@ from pathlib import Path
 
 from d3d11 import dispatch  # noqa: F401  # requests name it
 
-from shadercc.frontends import com, dxc_library
+from shadercc.frontends.dxc import library as dxc_library
+from shadercc.frontends.libraries import com
 
 _DISASSEMBLE = 4  # among the methods of IDxcCompiler3
 _FXC_FLAGS = {"-Od": 1 << 2, "-Gis": 1 << 13, "-O3": 1 << 15, "-enable_unbounded_descriptor_tables": 1 << 20}

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from shadercc.cli.arguments import Commands
+from shadercc.cli.common.arguments import Commands
+from shadercc.cli.common.streams import is_closed_pipe
 from shadercc.cli.compile import add_compile_arguments
-from shadercc.cli.streams import is_closed_pipe
 from shadercc.errors import Interrupted, MissingToolError, OptionError
 
 _WITHOUT_FILES = {"files", "json", "scons_arguments", "jobs", "cluster", "progress", "error_format"}

@@ -7,21 +7,21 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
-from shadercc.cli.loose_files import Inputs, files_read_by, saver
+from shadercc.cli.common.loose_files import Inputs, files_read_by, saver
 from shadercc.cli.watch.drawing import Drawn, outputs_drawn
 from shadercc.cli.watch.events import Rebuild, Written
 from shadercc.cli.watch.files import Files, WatchedWorkspace
 from shadercc.engine.bundling import items_of_plan, shipped_kind, write_bundle
-from shadercc.engine.declarations import Bundle, Call
 from shadercc.engine.engine import make
-from shadercc.engine.plan import Input
-from shadercc.engine.pool import Pool
+from shadercc.engine.plans.declarations import Bundle, Call
+from shadercc.engine.plans.plan import Input
+from shadercc.engine.plans.variants import first_variant_of
 from shadercc.engine.products import REFLECTION, NewProducts
-from shadercc.engine.results import key_of
-from shadercc.engine.store_folder import STORE_FOLDER
-from shadercc.engine.variants import first_variant_of
-from shadercc.engine.work import Means, Work
-from shadercc.errors import Message, Place, ShaderError, messages_of
+from shadercc.engine.steps.results import key_of
+from shadercc.engine.steps.work import Means, Work
+from shadercc.engine.store.folder import STORE_FOLDER
+from shadercc.engine.workers.pool import Pool
+from shadercc.errors import Message, ShaderError, SourceLocation, messages_of
 from shadercc.scons.records import Record, short_digest, write_record
 
 
@@ -134,5 +134,5 @@ def build_bundle(bundle: Bundle, calls: Sequence[Watched]) -> Rebuild | None:
     except ShaderError as error:
         return Rebuild((), [], list(messages_of(error)))
     except OSError as error:
-        return Rebuild((), [], [Message("error", error.strerror or str(error), Place(bundle.path))])
+        return Rebuild((), [], [Message("error", error.strerror or str(error), SourceLocation(bundle.path))])
     return Rebuild((), [Written(bundle.path, "header" if bundle.header else "pack")] * has_changed, [])

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import BinaryIO, NamedTuple
 
-from shadercc.engine.plan import Plan
-from shadercc.engine.variants import Value, spelling
+from shadercc.engine.plans.plan import Plan
+from shadercc.engine.plans.variants import Value, spelling
 
 _USAGE = 'a request is a line such as {"drawing": [{"program": "pbr", "variant": {"LIGHTS": 4}}]}'
 

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shadercc.engine.plan import Output, Plan
-from shadercc.engine.variants import spelling
+from shadercc.engine.plans.plan import Output, Plan
+from shadercc.engine.plans.variants import spelling
 from shadercc.errors import Message
 
 _OF_SHADERS = ("target", "source", "program", "stage", "entry_point")

@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable, Set
 
 from shadercc.cli.watch.observer import Observer
-from shadercc.engine.command_files import CommandFiles
-from shadercc.engine.declarations import Call
-from shadercc.engine.plan import Input, Plan
-from shadercc.engine.workspace import Workspace
-from shadercc.errors import Place, ShaderError
-from shadercc.frontends.commands import Command
-from shadercc.spirv.includes import read_disk
+from shadercc.engine.plans.declarations import Call
+from shadercc.engine.plans.plan import Input, Plan
+from shadercc.engine.plans.workspace import Workspace
+from shadercc.engine.steps.command_files import CommandFiles
+from shadercc.errors import ShaderError, SourceLocation
+from shadercc.frontends.programs.commands import Command
+from shadercc.sources.includes import read_disk
 
 _SAVE_SECONDS = 0.2  # for an editor to fill a file that it has emptied, moved away or locked
 _Content = bytes | str | None  # text says why it cannot be read
@@ -86,7 +86,7 @@ class WatchedWorkspace(Workspace):
         self._tried.add(path)
         content = self._watched.content(path)
         if isinstance(content, str):
-            raise ShaderError(content, Place(path))
+            raise ShaderError(content, SourceLocation(path))
         return content
 
     def files_of_command(self, plan: Plan, input: Input, command: Command) -> CommandFiles:

@@ -11,15 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shadercc.cli.building import store_named
+from shadercc.cli.common.building import store_named
+from shadercc.cli.common.plans import make_plans, make_workspace
 from shadercc.cli.compile import sources_of
-from shadercc.cli.plans import make_plans, make_workspace
 from shadercc.cli.watch.files import Files
-from shadercc.engine.declarations import Call, Declarations
-from shadercc.engine.output_names import check_output_names
+from shadercc.engine.plans.declarations import Call, Declarations
+from shadercc.engine.plans.output_names import check_output_names
 from shadercc.errors import Message, OptionError
-from shadercc.frontends import processes
-from shadercc.spirv.includes import clean_path
+from shadercc.frontends.programs import processes
+from shadercc.sources.includes import clean_path
 
 _NANOSECONDS_TO_START = 20_000_000  # before which SCons surely reads nothing
 

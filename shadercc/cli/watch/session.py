@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 
-from shadercc.cli.building import stop_on_control_c
+from shadercc.cli.common.building import stop_on_control_c
 from shadercc.cli.watch.builds import Watched, build_all, build_bundle, warm_up
 from shadercc.cli.watch.drawing import Drawn
 from shadercc.cli.watch.events import Printer, Rebuild
 from shadercc.cli.watch.files import Files
 from shadercc.cli.watch.projects import Project
-from shadercc.engine.declarations import Call, Declarations
-from shadercc.engine.pool import Pool
+from shadercc.engine.plans.declarations import Call, Declarations
 from shadercc.engine.progress import Progress
-from shadercc.engine.results import key_of
-from shadercc.engine.store import Store
-from shadercc.engine.work import Means
+from shadercc.engine.steps.results import key_of
+from shadercc.engine.steps.work import Means
+from shadercc.engine.store.database import Store
+from shadercc.engine.workers.pool import Pool
 from shadercc.errors import Interrupted
 
 _SECONDS_TO_STOP = 0.5  # for the running jobs of a cancelled build, after which their workers are replaced
@@ -53,7 +53,7 @@ class Session:
             progress.expect(each.call.plan)
         jobs = [(each, None) for each in self._calls]
         if arguments.cluster and jobs:
-            from shadercc.engine.cluster import Cluster
+            from shadercc.engine.cluster.workers import Cluster
 
             with closing(Cluster(arguments.cluster, self._count)) as cluster:
                 count = arguments.jobs or Cluster.PLANS_AT_ONCE

@@ -8,8 +8,8 @@ from shadercc.frontends.hlsl.paths import from_dxc
 from shadercc.frontends.hlsl.syntax.parser import parse
 from shadercc.frontends.hlsl.syntax.source import Source
 from shadercc.frontends.hlsl.syntax.tokens import Token, split
+from shadercc.sources.includes import clean_path
 from shadercc.spirv.hlsl_notes import Register
-from shadercc.spirv.includes import clean_path
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _VK_ATTRIBUTE = r"\[\s*(?:\[\s*)?(?:[^\[\];]*,\s*)?vk\s*::\s*{}\s*\("

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from shadercc.errors import OptionError, Place, ShaderError, messages_of
+from shadercc.errors import OptionError, ShaderError, SourceLocation, messages_of
 from shadercc.frontends.hlsl.declarations import Declarations
 from shadercc.frontends.hlsl.syntax.source import Function, Source
 from shadercc.frontends.recipe import STAGES, Recipe
@@ -22,7 +22,7 @@ def settled(recipe: Recipe, declared: Declarations) -> Recipe:
         return recipe
     if not (marked := declared.marked_stages):
         cause = 'the name does not tell the stage; give it, or mark entry points with [shader("...")]'
-        raise OptionError(cause, Place(recipe.file))
+        raise OptionError(cause, SourceLocation(recipe.file))
     minors = [recipe._replace(stage=e).vulkan_minor for e, names in STAGES.items() if names.slang in marked]
     return recipe._replace(vulkan_version=1 + max([recipe.vulkan_minor, *minors]) / 10)
 
@@ -35,13 +35,13 @@ def suggesting_entry_points(recipe: Recipe, declared: Declarations) -> Iterator[
     except ShaderError as error:
         # A mistake in the source may be why it is missing, and then matters more.
         missing = [each for each in messages_of(error) if _MISSING.match(each.cause)]
-        if not missing or any(each.place.line and each not in missing for each in messages_of(error)):
+        if not missing or any(each.location.line and each not in missing for each in messages_of(error)):
             raise
         names = _candidates(declared)
         listed = ", ".join(names[:_MOST_TO_LIST]) + ", ..." * (len(names) > _MOST_TO_LIST)
         hint = f"; the source has {listed}" if names else ""
         cause = f"missing entry point '{recipe.entry_point or 'main'}'{hint}"
-        raise ShaderError(cause, Place(recipe.file)) from None
+        raise ShaderError(cause, SourceLocation(recipe.file)) from None
 
 
 def _candidates(declared: Declarations) -> list[str]:

@@ -3,7 +3,7 @@
 An image keeps its format if the source gives it, or if it has atomics, which need 32 or 64 bits everywhere.
 """
 
-from shadercc.errors import Place, UnsupportedError
+from shadercc.errors import SourceLocation, UnsupportedError
 from shadercc.frontends.hlsl.declarations import Declarations
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.module import Instruction
@@ -35,7 +35,9 @@ def forget_guessed_formats(editor: Editor, declared: Declarations, file: str) ->
         elif each.name in ("OpFunctionCall", "OpStore", "OpPhi", "OpSelect") and not roots.keys().isdisjoint(
             each.words[1:] if each.name != "OpStore" else each.words[1:2]
         ):
-            raise UnsupportedError("a writable texture or typed buffer is chosen at run time", Place(file))
+            raise UnsupportedError(
+                "a writable texture or typed buffer is chosen at run time", SourceLocation(file)
+            )
     for variable in (each for each in images if each.id in guessed):
         editor.retype(variable, _formatless(editor, editor.pointee(variable)))
     for at, each in enumerate(editor.code if guessed else ()):

@@ -5,10 +5,10 @@ Each file is wrapped in a test of the depth and of `__COUNTER__`, which a large 
 
 import re
 
-from shadercc.errors import Place, ShaderError
+from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.hlsl.paths import from_dxc
-from shadercc.spirv.file_limits import MAX_INCLUDE_DEPTH, MAX_INCLUDED_SIZE, MAX_INCLUDES
-from shadercc.spirv.includes import TOO_DEEP, TOO_MANY, followed, too_large
+from shadercc.sources.includes import TOO_DEEP, TOO_MANY, followed, too_large
+from shadercc.sources.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDED_SIZE, MAX_INCLUDES
 
 _MARK = "shadercc-limit "
 _INCLUDER = re.compile(r"^In file included from (.+):(\d+):$", re.MULTILINE)
@@ -29,4 +29,4 @@ def check_limits(log: str) -> None:
     before, found, after = log.replace("\r", "").partition(f"error: {_MARK}")
     if found:
         file, line = _INCLUDER.findall(before)[-1]
-        raise ShaderError(after.partition("\n")[0], Place(followed(from_dxc(file)), int(line)))
+        raise ShaderError(after.partition("\n")[0], SourceLocation(followed(from_dxc(file)), int(line)))

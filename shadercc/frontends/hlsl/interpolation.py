@@ -1,6 +1,6 @@
 """Gives stage variables the interpolation of the structs around them, which DXC's SPIR-V loses."""
 
-from shadercc.errors import Place, UnsupportedError
+from shadercc.errors import SourceLocation, UnsupportedError
 from shadercc.frontends.hlsl.declarations import Declarations
 from shadercc.frontends.hlsl.interface import entry_points, interface_of
 from shadercc.frontends.hlsl.syntax.signatures import Varying, split_semantic, varyings
@@ -34,7 +34,9 @@ def inherit_interpolation(editor: Editor, declared: Declarations, file: str) -> 
         if model not in _SIDES:
             continue
         if all(each.result.name != name for each in declared.source.functions):
-            raise UnsupportedError(f"the declaration of '{name}' cannot be read, {_ADVICE}", Place(file))
+            raise UnsupportedError(
+                f"the declaration of '{name}' cannot be read, {_ADVICE}", SourceLocation(file)
+            )
         variables = {
             (
                 name_of("StorageClass", each.words[0]) == "Input",

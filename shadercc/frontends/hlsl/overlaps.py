@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from shadercc.errors import Place, ShaderError
+from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.hlsl.declarations import Declarations
 from shadercc.frontends.hlsl.interface import entry_points
 from shadercc.frontends.hlsl.registers import register_count
@@ -34,7 +34,7 @@ def check_overlaps(editor: Editor, declared: Declarations, optimized: Callable[[
         if any(pair <= each for each in used) and any(pair <= each for each in live()):
             places = [each.token.place for each in declared.source.globals if each.name in pair]
             cause = f"'{first}' and '{second}' are both used, and both have the register {register}"
-            raise ShaderError(f"{cause}; move one of them", places[-1] if places else Place(file))
+            raise ShaderError(f"{cause}; move one of them", places[-1] if places else SourceLocation(file))
 
 
 def _overlaps(editor: Editor, declared: Declarations) -> Iterator[tuple[str, str, Register]]:

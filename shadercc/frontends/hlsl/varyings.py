@@ -5,7 +5,7 @@ A matrix takes a vertex attribute for each column, unless it is `row_major`. DXC
 
 import re
 
-from shadercc.errors import Place, UnsupportedError
+from shadercc.errors import SourceLocation, UnsupportedError
 from shadercc.frontends.hlsl.declarations import Declarations
 from shadercc.frontends.logs import Semantic
 from shadercc.spirv.editing import Editor
@@ -66,7 +66,9 @@ def transpose_attributes(editor: Editor, declared: Declarations, file: str) -> N
                 cause = (
                     f"cannot tell whether the matrix at {semantic} is row_major; say so where it is declared"
                 )
-                raise UnsupportedError(f"{cause}, and give no other matrix that semantic", Place(file))
+                raise UnsupportedError(
+                    f"{cause}, and give no other matrix that semantic", SourceLocation(file)
+                )
             if orders == {False} and _has_rows(editor, type):
                 new = _transposed(editor, type)
                 shift += _locations(editor, new) - _locations(editor, type)
@@ -130,7 +132,7 @@ def _load_transposed(editor: Editor, variable: Instruction, new: Instruction, fi
         if each.name == "OpLoad" and each.words[0] == variable.id:
             rebuilt(add("OpLoad", new.id, variable.id), old, (), each.id)
         elif each.name.endswith("AccessChain") and each.words[0] == variable.id:
-            raise UnsupportedError("the front end reads a matrix attribute in parts", Place(file))
+            raise UnsupportedError("the front end reads a matrix attribute in parts", SourceLocation(file))
         else:
             code.append(each)
     editor.code = code

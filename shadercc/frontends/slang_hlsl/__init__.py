@@ -15,21 +15,21 @@ from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token
 from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang import files, identity
-from shadercc.frontends.slang_hlsl import refusals
-from shadercc.frontends.slang_hlsl.arithmetic import repair_arithmetic
-from shadercc.frontends.slang_hlsl.breaks import repair_breaks
-from shadercc.frontends.slang_hlsl.cleanup import clean_up
 from shadercc.frontends.slang_hlsl.compiling import run_slang
-from shadercc.frontends.slang_hlsl.integer_matrices import lower_integer_matrices
-from shadercc.frontends.slang_hlsl.module import Module
-from shadercc.frontends.slang_hlsl.precision import relax_precision
-from shadercc.frontends.slang_hlsl.preprocessing import preprocess
-from shadercc.frontends.slang_hlsl.resources import declare_resources
-from shadercc.frontends.slang_hlsl.stages import mend_stages
-from shadercc.frontends.slang_hlsl.varyings import declare_varyings
+from shadercc.frontends.slang_hlsl.repairs.arithmetic import repair_arithmetic
+from shadercc.frontends.slang_hlsl.repairs.breaks import repair_breaks
+from shadercc.frontends.slang_hlsl.repairs.cleanup import clean_up
+from shadercc.frontends.slang_hlsl.repairs.editor import Module
+from shadercc.frontends.slang_hlsl.repairs.integer_matrices import lower_integer_matrices
+from shadercc.frontends.slang_hlsl.repairs.precision import relax_precision
+from shadercc.frontends.slang_hlsl.repairs.resources import declare_resources
+from shadercc.frontends.slang_hlsl.repairs.stages import mend_stages
+from shadercc.frontends.slang_hlsl.repairs.varyings import declare_varyings
+from shadercc.frontends.slang_hlsl.source import refusals
+from shadercc.frontends.slang_hlsl.source.preprocessing import preprocess
+from shadercc.sources.includes import Includes, Reader, as_on_disk
 from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.editing import Editor
-from shadercc.spirv.includes import Includes, Reader, as_on_disk
 
 __all__ = ["compile_source", "files", "identity", "preprocessed_text", "repaired"]
 
@@ -68,7 +68,7 @@ def repaired(
             compiled = _compile(recipe, tokens, read)
     except ShaderError as error:
         first, *more = messages_of(error)
-        raise type(error)(error.cause, with_excerpt(first.place, read), more) from None
+        raise type(error)(error.cause, with_excerpt(first.location, read), more) from None
     return compiled._replace(warnings=(*warnings, *compiled.warnings)), declared, optimized
 
 

@@ -6,10 +6,10 @@ from shadercc.frontends.hlsl.syntax.tokens import Token
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang_hlsl.messages import placed
-from shadercc.frontends.slang_hlsl.prelude import PRELUDE, prelude
-from shadercc.frontends.slang_hlsl.rendering import Rendered
-from shadercc.frontends.slang_hlsl.spelling import respelled
-from shadercc.spirv.includes import Reader
+from shadercc.frontends.slang_hlsl.source.prelude import PRELUDE, prelude
+from shadercc.frontends.slang_hlsl.source.rendering import Rendered
+from shadercc.frontends.slang_hlsl.source.spelling import respelled
+from shadercc.sources.includes import Reader
 
 # As Slang's own language, a loop's variable ends with the loop. As HLSL, it lives on as in HLSL 2018.
 _LANGUAGES = {2021: ("slang",), 2018: ("hlsl", "slang"), None: ("slang", "hlsl")}

@@ -3,7 +3,7 @@
 import re
 
 from shadercc.frontends.logs import parse_log
-from shadercc.frontends.slang_hlsl.rendering import Rendered
+from shadercc.frontends.slang_hlsl.source.rendering import Rendered
 
 # Slang's advice on what is ordinary in HLSL.
 _ORDINARY = {
@@ -39,7 +39,7 @@ def placed(log: str, rendered: Rendered, file: str) -> str:
     """Gives the log again with the user's places, one message a line."""
     lines = []
     for each in parse_log(relevant(log), file, lambda _: None):
-        place = rendered.original(each.place)
+        place = rendered.original(each.location)
         if place or each.severity == "error":  # a warning about the prelude is not the user's concern
             cause = _OUR_NAMES.sub("", each.cause)
             lines.append(f"{place or file}: {each.severity}: {cause}\n")

@@ -4,24 +4,24 @@ from dataclasses import replace
 
 from shadercc.reflect.describe import describe
 from shadercc.reflect.vulkan_features import SCALAR_LAYOUT, features_of_capabilities
-from shadercc.targets.backend import Emitted, Source
+from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.glsl.dialect import Dialect
-from shadercc.targets.glsl.document import Document
 from shadercc.targets.glsl.pipeline import passes
+from shadercc.targets.glsl.printing.document import Document
 from shadercc.targets.options import GlslOptions
 from shadercc.targets.target import Target
 
 
-def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
+def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
     options, dialect = target.options, Dialect(target.language)
     assert isinstance(options, GlslOptions)
-    shader = source.lowered(entry_point, passes(dialect, options))
+    shader = unit.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
-    document.view_count, document.source_lines = options.view_count, source.lines(options.line_directives)
+    document.view_count, document.source_lines = options.view_count, unit.lines(options.line_directives)
     code = document.print()
     reflection = describe(shader, target.language, document, sorted(dialect.extensions))
     if dialect.is_vulkan:
-        features = {*features_of_capabilities(source.module)}
+        features = {*features_of_capabilities(unit.module)}
         features |= {SCALAR_LAYOUT} if "GL_EXT_scalar_block_layout" in dialect.extensions else set()
         reflection = replace(reflection, vulkan_features=tuple(sorted(features)))
     return Emitted(code, reflection, shader.warnings)

@@ -6,13 +6,13 @@ from shadercc.ir.shader import Stage
 from shadercc.ir.types import BOOL, FLOAT, INT, UINT, Type, matrix, vector, with_innermost
 from shadercc.ir.values import Storage, Variable
 from shadercc.targets.glsl import dialect as needs
-from shadercc.targets.glsl.dialect import Dialect, Feature
+from shadercc.targets.glsl.dialect import Dialect, Requirement
 
 
 class Builtin(NamedTuple):
     name: str
     type: Type  # of an array's elements
-    feature: Feature | None = None
+    feature: Requirement | None = None
     is_narrow: bool = False  # declared at less than full precision
     array: str = ""  # of the block that it is a member of, where there is one for each vertex or primitive
 

@@ -18,32 +18,34 @@ class Support(NamedTuple):
         return self.extension_from if self.extension else self.core
 
 
-class Feature(NamedTuple):
+class Requirement(NamedTuple):
     what: str
     desktop: Support = Support()
     es: Support = Support()
     vulkan: str | None = None  # its extension, "" for none; None for the same as on the desktop
 
 
-def _feature(what: str, desktop: int, es: int = NEVER) -> Feature:
-    return Feature(what, Support(desktop), Support(es))
+def _feature(what: str, desktop: int, es: int = NEVER) -> Requirement:
+    return Requirement(what, Support(desktop), Support(es))
 
 
 def _extension(name: str, since: int, core: int = NEVER) -> Support:
     return Support(core, f"GL_{name}", since)
 
 
-def _types(what: str, name: str, desktop: Support) -> Feature:
-    return Feature(what, desktop, vulkan=f"GL_EXT_shader_explicit_arithmetic_types_{name}")
+def _types(what: str, name: str, desktop: Support) -> Requirement:
+    return Requirement(what, desktop, vulkan=f"GL_EXT_shader_explicit_arithmetic_types_{name}")
 
 
-def subgroup(name: str) -> Feature:
+def subgroup(name: str) -> Requirement:
     extension = f"KHR_shader_subgroup_{name}"
-    return Feature("subgroup operations", _extension(extension, 430), _extension(extension, 310))
+    return Requirement("subgroup operations", _extension(extension, 430), _extension(extension, 310))
 
 
-def subgroup_types(name: str) -> Feature:
-    return Feature(f"subgroup operations on {name}", vulkan=f"GL_EXT_shader_subgroup_extended_types_{name}")
+def subgroup_types(name: str) -> Requirement:
+    return Requirement(
+        f"subgroup operations on {name}", vulkan=f"GL_EXT_shader_subgroup_extended_types_{name}"
+    )
 
 
 _GPU_SHADER5 = _extension("ARB_gpu_shader5", 330, core=400)
@@ -60,17 +62,17 @@ COMPONENTS = _feature("inputs and outputs that share a location", 440)
 ARRAYS_OF_ARRAYS = _feature("arrays of arrays", 430, 310)
 COMPUTE = _feature("compute shaders", 430, 310)
 STORAGE_BUFFERS = _feature("storage buffers", 430, 310)
-SCALAR_LAYOUT = Feature("scalar block layout", vulkan="GL_EXT_scalar_block_layout")
-DESCRIPTOR_INDEXING = Feature(
+SCALAR_LAYOUT = Requirement("scalar block layout", vulkan="GL_EXT_scalar_block_layout")
+DESCRIPTOR_INDEXING = Requirement(
     "unsized or non-uniformly indexed resource arrays", vulkan="GL_EXT_nonuniform_qualifier"
 )
-DYNAMIC_SAMPLER_INDEX = Feature(
+DYNAMIC_SAMPLER_INDEX = Requirement(
     "samplers or uniform blocks chosen at run time", Support(400), _ES_GPU_SHADER5
 )
 DYNAMIC_STORAGE_INDEX = _feature("storage buffers or images chosen at run time", 400)
-DEVICE_ADDRESSES = Feature("buffer device addresses", vulkan="GL_EXT_buffer_reference_uvec2")
+DEVICE_ADDRESSES = Requirement("buffer device addresses", vulkan="GL_EXT_buffer_reference_uvec2")
 BUFFER_REFERENCES = DEVICE_ADDRESSES._replace(vulkan="GL_EXT_buffer_reference")
-PRECISE = Feature("arithmetic that must not be contracted", _GPU_SHADER5, _ES_GPU_SHADER5)
+PRECISE = Requirement("arithmetic that must not be contracted", _GPU_SHADER5, _ES_GPU_SHADER5)
 FLOAT16 = _types("16-bit floats", "float16", _extension("AMD_gpu_shader_half_float", 450))
 FLOAT64 = _feature("64-bit floats", 400)
 INT8 = _types("8-bit integers", "int8", Support())
@@ -79,132 +81,144 @@ INT64 = _types("64-bit integers", "int64", _extension("ARB_gpu_shader_int64", 40
 DOUBLE_ATTRIBUTES = _feature("64-bit vertex inputs", 410)
 
 # Stages. Without locations, a stage between two others could not tell its inputs' names from its outputs'.
-GEOMETRY = Feature("geometry shaders", Support(410), _extension("EXT_geometry_shader", 310, core=320))
+GEOMETRY = Requirement("geometry shaders", Support(410), _extension("EXT_geometry_shader", 310, core=320))
 STREAMS = _feature("geometry streams", 410)
-TESSELLATION = Feature(
+TESSELLATION = Requirement(
     "tessellation shaders", Support(410), _extension("EXT_tessellation_shader", 310, core=320)
 )
-GEOMETRY_POINT_SIZE = Feature("the point size", Support(330), _extension("EXT_geometry_point_size", 310))
-TESSELLATION_POINT_SIZE = Feature(
+GEOMETRY_POINT_SIZE = Requirement("the point size", Support(330), _extension("EXT_geometry_point_size", 310))
+TESSELLATION_POINT_SIZE = Requirement(
     "the point size", Support(330), _extension("EXT_tessellation_point_size", 310)
 )
-GEOMETRY_VIEWPORT = Feature("the viewport as an output", Support(410), _extension("OES_viewport_array", 320))
-MESH = Feature("mesh and task shaders", vulkan="GL_EXT_mesh_shader")
-RAY_TRACING = Feature("ray-tracing stages", vulkan="GL_EXT_ray_tracing")
-RAY_QUERIES = Feature("ray queries", vulkan="GL_EXT_ray_query")
-POSITION_FETCH = Feature(
+GEOMETRY_VIEWPORT = Requirement(
+    "the viewport as an output", Support(410), _extension("OES_viewport_array", 320)
+)
+MESH = Requirement("mesh and task shaders", vulkan="GL_EXT_mesh_shader")
+RAY_TRACING = Requirement("ray-tracing stages", vulkan="GL_EXT_ray_tracing")
+RAY_QUERIES = Requirement("ray queries", vulkan="GL_EXT_ray_query")
+POSITION_FETCH = Requirement(
     "the positions of a triangle that was hit", vulkan="GL_EXT_ray_tracing_position_fetch"
 )
-CULL_MASK = Feature("a ray's cull mask", vulkan="GL_EXT_ray_cull_mask")
+CULL_MASK = Requirement("a ray's cull mask", vulkan="GL_EXT_ray_cull_mask")
 TRANSFORM_FEEDBACK = _feature("transform feedback", 440)
-MULTIVIEW = Feature(
+MULTIVIEW = Requirement(
     "multiview", _extension("OVR_multiview2", 330), _extension("OVR_multiview2", 300), "GL_EXT_multiview"
 )
-DEVICE_GROUP = Feature("the device's index", vulkan="GL_EXT_device_group")
-BARYCENTRICS = Feature(
+DEVICE_GROUP = Requirement("the device's index", vulkan="GL_EXT_device_group")
+BARYCENTRICS = Requirement(
     "barycentrics and inputs by vertex", _extension("EXT_fragment_shader_barycentric", 450)
 )
-SHADING_RATE = Feature("the shading rate", vulkan="GL_EXT_fragment_shading_rate")
-DENSITY = Feature("fragment density", vulkan="GL_EXT_fragment_invocation_density")
-FULL_COVERAGE = Feature(
+SHADING_RATE = Requirement("the shading rate", vulkan="GL_EXT_fragment_shading_rate")
+DENSITY = Requirement("fragment density", vulkan="GL_EXT_fragment_invocation_density")
+FULL_COVERAGE = Requirement(
     "the test for full coverage", _extension("NV_conservative_raster_underestimation", 450)
 )
-STENCIL_EXPORT = Feature("writing the stencil reference", _extension("ARB_shader_stencil_export", 330))
-INTERLOCK = Feature("fragment interlock", _extension("ARB_fragment_shader_interlock", 450))
-POST_DEPTH_COVERAGE = Feature("coverage after the depth test", _extension("ARB_post_depth_coverage", 420))
-COMPUTE_DERIVATIVES = Feature(
+STENCIL_EXPORT = Requirement("writing the stencil reference", _extension("ARB_shader_stencil_export", 330))
+INTERLOCK = Requirement("fragment interlock", _extension("ARB_fragment_shader_interlock", 450))
+POST_DEPTH_COVERAGE = Requirement("coverage after the depth test", _extension("ARB_post_depth_coverage", 420))
+COMPUTE_DERIVATIVES = Requirement(
     "derivatives outside fragment shaders", vulkan="GL_NV_compute_shader_derivatives"
 )
-QUAD_VOTES = Feature("votes within a quad", vulkan="GL_EXT_shader_quad_control")
-EXECUTION_MODES = Feature("this execution mode", vulkan="GL_EXT_spirv_intrinsics")
+QUAD_VOTES = Requirement("votes within a quad", vulkan="GL_EXT_shader_quad_control")
+EXECUTION_MODES = Requirement("this execution mode", vulkan="GL_EXT_spirv_intrinsics")
 EARLY_TESTS = _feature("early fragment tests", 420, 310)
 CONSERVATIVE_DEPTH = _feature("conservative depth", 420)
-DUAL_SOURCE = Feature("dual-source blending", Support(330), _extension("EXT_blend_func_extended", 300))
-NO_PERSPECTIVE = Feature(
+DUAL_SOURCE = Requirement("dual-source blending", Support(330), _extension("EXT_blend_func_extended", 300))
+NO_PERSPECTIVE = Requirement(
     "noperspective", Support(330), _extension("NV_shader_noperspective_interpolation", 300)
 )
-INTERPOLATION = Feature("per-sample and explicit interpolation", _GPU_SHADER5, _ES_INTERPOLATION)
-SAMPLE_VARIABLES = Feature(
+INTERPOLATION = Requirement("per-sample and explicit interpolation", _GPU_SHADER5, _ES_INTERPOLATION)
+SAMPLE_VARIABLES = Requirement(
     "sample variables", _extension("ARB_sample_shading", 330, core=400), _SAMPLE_VARIABLES
 )
-SAMPLE_MASK_IN = Feature("the incoming sample mask", Support(400), _SAMPLE_VARIABLES)
-CLIP_DISTANCE = Feature("clip distances", Support(330), _ES_CLIP_CULL)
-CULL_DISTANCE = Feature("cull distances", Support(450), _ES_CLIP_CULL)
+SAMPLE_MASK_IN = Requirement("the incoming sample mask", Support(400), _SAMPLE_VARIABLES)
+CLIP_DISTANCE = Requirement("clip distances", Support(330), _ES_CLIP_CULL)
+CULL_DISTANCE = Requirement("cull distances", Support(450), _ES_CLIP_CULL)
 HELPER_INVOCATION = _feature("the test for helper invocations", 450, 310)
-PRIMITIVE_ID = Feature(
+PRIMITIVE_ID = Requirement(
     "the primitive's number", Support(330), _extension("EXT_geometry_shader", 310, core=320)
 )
-LAYER_INPUT = Feature("the layer as an input", Support(430), _extension("EXT_geometry_shader", 310, core=320))
+LAYER_INPUT = Requirement(
+    "the layer as an input", Support(430), _extension("EXT_geometry_shader", 310, core=320)
+)
 VIEWPORT_INPUT = _feature("the viewport as an input", 430)
-LAYER_OUTPUT = Feature(
+LAYER_OUTPUT = Requirement(
     "the layer or viewport as a vertex output", _extension("ARB_shader_viewport_layer_array", 450)
 )
-DRAW_PARAMETERS = Feature("native draw parameters", _extension("ARB_shader_draw_parameters", 440, core=460))
-DEMOTE = Feature("demotion", vulkan="GL_EXT_demote_to_helper_invocation")
-FINE_DERIVATIVES = Feature("fine derivatives", _extension("ARB_derivative_control", 400, core=450))
+DRAW_PARAMETERS = Requirement(
+    "native draw parameters", _extension("ARB_shader_draw_parameters", 440, core=460)
+)
+DEMOTE = Requirement("demotion", vulkan="GL_EXT_demote_to_helper_invocation")
+FINE_DERIVATIVES = Requirement("fine derivatives", _extension("ARB_derivative_control", 400, core=450))
 
 # Functions
 BIT_FUNCTIONS = _feature("bit-field functions", 400, 310)
 INTEGER_MIX = _feature("mix on integers", 450, 310)
 FMA = _feature("fma", 400, 320)
 PACK_2X16 = _feature("packing to 16 bits", 420, 300)
-PACK_HALF = Feature(
+PACK_HALF = Requirement(
     "half-float packing", _extension("ARB_shading_language_packing", 330, core=420), Support(300)
 )
 MEMORY_BARRIERS = _feature("memory barriers", 430, 310)
-ATOMIC_INT64 = Feature("64-bit atomics", vulkan="GL_EXT_shader_atomic_int64")
-ATOMIC_FLOAT = Feature("atomics on floats", vulkan="GL_EXT_shader_atomic_float")
-ATOMIC_FLOAT_2 = Feature("atomics on halves, or the least of floats", vulkan="GL_EXT_shader_atomic_float2")
-SUBGROUP_CLOCK = Feature("the shader clock", _extension("ARB_shader_clock", 450))
-DEVICE_CLOCK = Feature("the device's clock", _extension("EXT_shader_realtime_clock", 450))
-PRINTF = Feature("debug printf", vulkan="GL_EXT_debug_printf")
-NAMED_LINES = Feature("file names in #line", vulkan="GL_GOOGLE_cpp_style_line_directive")
+ATOMIC_INT64 = Requirement("64-bit atomics", vulkan="GL_EXT_shader_atomic_int64")
+ATOMIC_FLOAT = Requirement("atomics on floats", vulkan="GL_EXT_shader_atomic_float")
+ATOMIC_FLOAT_2 = Requirement(
+    "atomics on halves, or the least of floats", vulkan="GL_EXT_shader_atomic_float2"
+)
+SUBGROUP_CLOCK = Requirement("the shader clock", _extension("ARB_shader_clock", 450))
+DEVICE_CLOCK = Requirement("the device's clock", _extension("EXT_shader_realtime_clock", 450))
+PRINTF = Requirement("debug printf", vulkan="GL_EXT_debug_printf")
+NAMED_LINES = Requirement("file names in #line", vulkan="GL_GOOGLE_cpp_style_line_directive")
 
 # Textures and images
 STORAGE_IMAGES = _feature("storage images", 420, 310)
 EXTENDED_FORMATS = _feature("this image format", 420)
 FORMATLESS_WRITE = _feature("storage images with no format", 420)
-FORMATLESS_READ = Feature(
+FORMATLESS_READ = Requirement(
     "reading storage images with no format", _extension("EXT_shader_image_load_formatted", 420)
 )
 READ_WRITE_FORMATS = _feature("both reading and writing an image, unless it is r32f, r32i or r32ui", 420)
 MULTISAMPLED_IMAGES = _feature("multisampled storage images", 420)
-IMAGE_ATOMICS = Feature("image atomics", Support(420), _extension("OES_shader_image_atomic", 310, core=320))
+IMAGE_ATOMICS = Requirement(
+    "image atomics", Support(420), _extension("OES_shader_image_atomic", 310, core=320)
+)
 FLOAT_IMAGE_EXCHANGE = _feature("atomics on float images", 450, 310)
 IMAGE_SIZE = _feature("the size of a storage image", 430, 310)
-IMAGE_INT64 = Feature("64-bit images", vulkan="GL_EXT_shader_image_int64")
-TEXEL_BUFFERS = Feature("texel buffers", Support(330), _extension("EXT_texture_buffer", 310, core=320))
-CUBE_ARRAYS = Feature(
+IMAGE_INT64 = Requirement("64-bit images", vulkan="GL_EXT_shader_image_int64")
+TEXEL_BUFFERS = Requirement("texel buffers", Support(330), _extension("EXT_texture_buffer", 310, core=320))
+CUBE_ARRAYS = Requirement(
     "cube map arrays",
     _extension("ARB_texture_cube_map_array", 330, core=400),
     _extension("EXT_texture_cube_map_array", 310, core=320),
 )
 MULTISAMPLED = _feature("multisampled textures", 330, 310)
-MULTISAMPLED_ARRAYS = Feature(
+MULTISAMPLED_ARRAYS = Requirement(
     "multisampled array textures",
     Support(330),
     _extension("OES_texture_storage_multisample_2d_array", 310, core=320),
 )
-GATHER = Feature("texture gathers", _GPU_SHADER5, Support(310))
+GATHER = Requirement("texture gathers", _GPU_SHADER5, Support(310))
 GATHER_OFFSETS = _feature("gathers with four offsets", 400, 320)
-DYNAMIC_GATHER_OFFSET = Feature("gather offsets that are not constant", _GPU_SHADER5, _ES_GPU_SHADER5)
-DYNAMIC_OFFSET = Feature("texture offsets that are not constant", vulkan="GL_EXT_texture_offset_non_const")
-SHADOW_LOD = Feature(
+DYNAMIC_GATHER_OFFSET = Requirement("gather offsets that are not constant", _GPU_SHADER5, _ES_GPU_SHADER5)
+DYNAMIC_OFFSET = Requirement(
+    "texture offsets that are not constant", vulkan="GL_EXT_texture_offset_non_const"
+)
+SHADOW_LOD = Requirement(
     "this level or bias on an array or cube shadow sampler",
     _extension("EXT_texture_shadow_lod", 330),
     _extension("EXT_texture_shadow_lod", 300),
 )
-SHADOW_ARRAY_OFFSET = Feature(
+SHADOW_ARRAY_OFFSET = Requirement(
     "an offset on an array shadow sampler", SHADOW_LOD.desktop._replace(core=430), SHADOW_LOD.es
 )
 QUERY_LOD = _feature("the level-of-detail query", 400)
 QUERY_LEVELS = _feature("the query for the number of levels", 430)
-QUERY_SAMPLES = Feature(
+QUERY_SAMPLES = Requirement(
     "the query for the number of samples", _extension("ARB_shader_texture_image_samples", 430, core=450)
 )
-SPARSE = Feature("sparse residency", _extension("ARB_sparse_texture2", 450))
-LOD_CLAMP = Feature("a minimum level of detail", _extension("ARB_sparse_texture_clamp", 450))
-SAMPLERLESS = Feature("textures with no sampler", vulkan="GL_EXT_samplerless_texture_functions")
+SPARSE = Requirement("sparse residency", _extension("ARB_sparse_texture2", 450))
+LOD_CLAMP = Requirement("a minimum level of detail", _extension("ARB_sparse_texture_clamp", 450))
+SAMPLERLESS = Requirement("textures with no sampler", vulkan="GL_EXT_samplerless_texture_functions")
 
 
 class Dialect(BaseDialect):
@@ -219,7 +233,7 @@ class Dialect(BaseDialect):
         self.version = 460 if self.is_vulkan else int(target[4:])
         self.extensions: set[str] = set()
 
-    def _extension_for(self, feature: Feature) -> str | None:
+    def _extension_for(self, feature: Requirement) -> str | None:
         """Empty if the feature is core, and None if it cannot be had."""
         if self.is_vulkan and feature.vulkan is not None:
             return feature.vulkan
@@ -228,10 +242,10 @@ class Dialect(BaseDialect):
             return ""
         return support.extension if self.version >= support.earliest else None
 
-    def has(self, feature: Feature) -> bool:
+    def has(self, feature: Requirement) -> bool:
         return self._extension_for(feature) is not None
 
-    def require(self, feature: Feature | None, origin: Instruction | None) -> None:
+    def require(self, feature: Requirement | None, origin: Instruction | None) -> None:
         if feature is None:
             return
         extension = self._extension_for(feature)

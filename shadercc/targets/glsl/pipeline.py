@@ -9,47 +9,47 @@ from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Struct, innermost
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes import texture_operands
-from shadercc.passes.atomic_types import ATOMIC_TYPES
-from shadercc.passes.binding_models import choose_bindings
-from shadercc.passes.buffer_layout import lay_out_buffers
-from shadercc.passes.builtin_types import retype_builtins
-from shadercc.passes.combine_samplers import combine_samplers
-from shadercc.passes.comparison_samplers import infer_comparison
-from shadercc.passes.constant_distances import index_distances_by_constants
-from shadercc.passes.coordinates import fix_clip_space, mirror_fragments, mirror_unit_square
-from shadercc.passes.declare_locals import declare_locals
-from shadercc.passes.demote import defer_demotion
-from shadercc.passes.draw_parameters import supply_draw_parameters
-from shadercc.passes.exits import lower_exits
-from shadercc.passes.image_formats import choose_formats, note_image_access
-from shadercc.passes.initializers import run_initializers
-from shadercc.passes.inline import inline_values
-from shadercc.passes.interlock import widen_interlock
-from shadercc.passes.long_zeros import LONG_ZEROS
-from shadercc.passes.loop_forms import recover_loops
-from shadercc.passes.memory_access import infer_access
-from shadercc.passes.own_vertex import write_own_vertex
-from shadercc.passes.packings import SCALAR, STD140, STD430, Packing
-from shadercc.passes.precision import keep_precision
-from shadercc.passes.promote_1d import promote_1d
-from shadercc.passes.read_only_images import read_only_images_as_textures
-from shadercc.passes.short_circuits import recover_short_circuits
-from shadercc.passes.split_varyings import split_varyings
-from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
-from shadercc.passes.texture_swizzle import swizzle_textures
-from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.passes.arithmetic.precision import keep_precision
+from shadercc.passes.control.demote import defer_demotion
+from shadercc.passes.control.exits import lower_exits
+from shadercc.passes.interface.builtin_types import retype_builtins
+from shadercc.passes.interface.constant_distances import index_distances_by_constants
+from shadercc.passes.interface.coordinates import fix_clip_space, mirror_fragments, mirror_unit_square
+from shadercc.passes.interface.draw_parameters import supply_draw_parameters
+from shadercc.passes.interface.split_varyings import split_varyings
+from shadercc.passes.interface.unused_builtins import drop_unused_builtins
+from shadercc.passes.memory.buffer_layout import lay_out_buffers
+from shadercc.passes.memory.initializers import run_initializers
+from shadercc.passes.memory.long_zeros import LONG_ZEROS
+from shadercc.passes.memory.memory_access import infer_access
+from shadercc.passes.memory.packings import SCALAR, STD140, STD430, Packing
+from shadercc.passes.resources import texture_operands
+from shadercc.passes.resources.binding_models import choose_bindings
+from shadercc.passes.resources.combine_samplers import combine_samplers
+from shadercc.passes.resources.comparison_samplers import infer_comparison
+from shadercc.passes.resources.image_formats import choose_formats, note_image_access
+from shadercc.passes.resources.promote_1d import promote_1d
+from shadercc.passes.resources.read_only_images import read_only_images_as_textures
+from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.resources.texture_swizzle import swizzle_textures
+from shadercc.passes.shaping.declare_locals import declare_locals
+from shadercc.passes.shaping.inline import inline_values
+from shadercc.passes.shaping.loop_forms import recover_loops
+from shadercc.passes.shaping.short_circuits import recover_short_circuits
+from shadercc.passes.stages.own_vertex import write_own_vertex
+from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
+from shadercc.passes.sync.interlock import widen_interlock
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.computed_lengths import hide_constant_indices
 from shadercc.targets.glsl.dialect import Dialect
-from shadercc.targets.glsl.lowering import lowering_rules
-from shadercc.targets.glsl.memory import check_barriers, memory_rules
+from shadercc.targets.glsl.operations.lowering import lowering_rules
+from shadercc.targets.glsl.operations.memory import check_barriers, memory_rules
+from shadercc.targets.glsl.operations.stages import require_features, stage_rules
+from shadercc.targets.glsl.operations.subgroups import subgroup_rules
+from shadercc.targets.glsl.operations.textures import has_no_projective_form, texture_rules
 from shadercc.targets.glsl.slots import assign_slots, keep_sets_apart
-from shadercc.targets.glsl.stages import require_features, stage_rules
-from shadercc.targets.glsl.subgroups import subgroup_rules
-from shadercc.targets.glsl.textures import has_no_projective_form, texture_rules
 from shadercc.targets.options import GlslOptions
 
 _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})

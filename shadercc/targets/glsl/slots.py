@@ -7,7 +7,7 @@ from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Image, Struct, innermost
 from shadercc.ir.values import Resource, Slot, Storage
-from shadercc.passes.binding_models import replace_resources
+from shadercc.passes.resources.binding_models import replace_resources
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import (
     Table,

@@ -15,10 +15,10 @@ from shadercc.ir.types import (
     Vector,
 )
 from shadercc.targets.glsl import dialect as needs
-from shadercc.targets.glsl.dialect import Feature
+from shadercc.targets.glsl.dialect import Requirement
 
 # The scalar's name, the prefix of its vectors, and what it needs.
-_SCALARS: dict[tuple[Kind, int], tuple[str, str, Feature | None]] = {
+_SCALARS: dict[tuple[Kind, int], tuple[str, str, Requirement | None]] = {
     (Kind.OTHER, 0): ("void", "", None),
     (Kind.BOOL, 0): ("bool", "b", None),
     (Kind.FLOAT, 16): ("float16_t", "f16", needs.FLOAT16),
@@ -45,7 +45,7 @@ ES_FORMATS = re.compile(r"rgba(32f|16f|8|8_snorm|(32|16|8)u?i)|r32(f|u?i)")
 
 
 @cache
-def builtin_type_name(type: Type) -> tuple[str, list[Feature]]:
+def builtin_type_name(type: Type) -> tuple[str, list[Requirement]]:
     """For anything but an array or a struct. Also gives what the type needs."""
     if isinstance(type, Image):
         return image_name(type.form), _image_features(type.form)
@@ -69,7 +69,7 @@ def image_name(form: ImageForm) -> str:
     return prefix + noun + _DIMENSIONS[form.dimension] + suffixes
 
 
-def _image_features(form: ImageForm) -> list[Feature]:
+def _image_features(form: ImageForm) -> list[Requirement]:
     needed = {
         needs.STORAGE_IMAGES: form.storage,
         needs.MULTISAMPLED_IMAGES: form.storage and form.multisampled,

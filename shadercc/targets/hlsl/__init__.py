@@ -1,18 +1,18 @@
 """HLSL for Direct3D 11 and 12."""
 
 from shadercc.reflect.describe import describe
-from shadercc.targets.backend import Emitted, Source
-from shadercc.targets.hlsl.document import Document
+from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.pipeline import passes
+from shadercc.targets.hlsl.printing.document import Document
 from shadercc.targets.options import HlslOptions
 from shadercc.targets.target import Target
 
 
-def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
+def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
     options, model = target.options, Model(target.language)
     assert isinstance(options, HlslOptions)
-    shader = source.lowered(entry_point, passes(model, options))
+    shader = unit.lowered(entry_point, passes(model, options))
     document = Document(shader, model, options.strip_names)
-    document.source_lines = source.lines(options.line_directives)
+    document.source_lines = unit.lines(options.line_directives)
     return Emitted(document.print(), describe(shader, target.language, document, ()), shader.warnings)

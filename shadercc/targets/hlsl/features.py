@@ -4,7 +4,7 @@ from shadercc.ir.features import Feature
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.values import Constant, Storage
-from shadercc.passes.features import refuse_features
+from shadercc.passes.stages.features import refuse_features
 from shadercc.targets.hlsl.model import Model
 
 _SINCE = {

@@ -6,54 +6,46 @@ from functools import partial
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Struct, Vector, contained
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes import texture_operands
-from shadercc.passes.atomic_types import ATOMIC_TYPES
-from shadercc.passes.binding_models import choose_bindings
-from shadercc.passes.buffer_layout import lay_out_buffers
-from shadercc.passes.comparison_samplers import infer_comparison
-from shadercc.passes.coordinates import fix_clip_space
-from shadercc.passes.cube_faces import cubes_as_faces
-from shadercc.passes.declare_locals import declare_locals
-from shadercc.passes.draw_parameters import supply_draw_parameters
-from shadercc.passes.endless_loops import bound_endless_loops
-from shadercc.passes.exits import lower_exits
-from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
-from shadercc.passes.indexed_stores import AVOID_INDEXED_STORES
-from shadercc.passes.initializers import run_initializers
-from shadercc.passes.inline import inline_values
-from shadercc.passes.kills import return_after_kills
-from shadercc.passes.long_zeros import LONG_ZEROS
-from shadercc.passes.loop_forms import recover_loops
-from shadercc.passes.own_vertex import write_own_vertex
-from shadercc.passes.packings import CBUFFER, Packing
-from shadercc.passes.read_only_images import read_only_images_as_textures
-from shadercc.passes.split_samplers import split_samplers
-from shadercc.passes.split_varyings import split_varyings
-from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
-from shadercc.passes.switch_labels import AVOID_NEGATIVE_LABELS
-from shadercc.passes.unused_builtins import drop_unused_builtins
-from shadercc.passes.wrapping import WRAP_SIGNED
+from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
+from shadercc.passes.control.endless_loops import bound_endless_loops
+from shadercc.passes.control.exits import lower_exits
+from shadercc.passes.control.fall_through import REMOVE_FALL_THROUGH
+from shadercc.passes.control.kills import return_after_kills
+from shadercc.passes.control.switch_labels import AVOID_NEGATIVE_LABELS
+from shadercc.passes.interface.coordinates import fix_clip_space
+from shadercc.passes.interface.draw_parameters import supply_draw_parameters
+from shadercc.passes.interface.split_varyings import split_varyings
+from shadercc.passes.interface.unused_builtins import drop_unused_builtins
+from shadercc.passes.memory.buffer_layout import lay_out_buffers
+from shadercc.passes.memory.indexed_stores import AVOID_INDEXED_STORES
+from shadercc.passes.memory.initializers import run_initializers
+from shadercc.passes.memory.long_zeros import LONG_ZEROS
+from shadercc.passes.memory.packings import CBUFFER, Packing
+from shadercc.passes.resources import texture_operands
+from shadercc.passes.resources.binding_models import choose_bindings
+from shadercc.passes.resources.comparison_samplers import infer_comparison
+from shadercc.passes.resources.cube_faces import cubes_as_faces
+from shadercc.passes.resources.read_only_images import read_only_images_as_textures
+from shadercc.passes.resources.split_samplers import split_samplers
+from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.shaping.declare_locals import declare_locals
+from shadercc.passes.shaping.inline import inline_values
+from shadercc.passes.shaping.loop_forms import recover_loops
+from shadercc.passes.stages.own_vertex import write_own_vertex
+from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
 from shadercc.targets.backend import Pass, rewriting
-from shadercc.targets.hlsl.buffers import as_bytes, memory_rules
-from shadercc.targets.hlsl.builtins import adapt_builtins
-from shadercc.targets.hlsl.entry_points import make_entry_point
 from shadercc.targets.hlsl.features import require_features
-from shadercc.targets.hlsl.first_values import zero_locals
-from shadercc.targets.hlsl.float_atomics import float_atomic_rules
-from shadercc.targets.hlsl.functions import function_rules
-from shadercc.targets.hlsl.gradients import check_gradients
-from shadercc.targets.hlsl.hints import settle_hints
-from shadercc.targets.hlsl.indexed_inputs import copy_indexed_inputs
-from shadercc.targets.hlsl.known_faults import guard_known_faults
-from shadercc.targets.hlsl.loop_exits import simplify_loop_exits
-from shadercc.targets.hlsl.matrix_rows import COPY_TALL_MATRICES
 from shadercc.targets.hlsl.model import Model
-from shadercc.targets.hlsl.ordered_views import order_views
-from shadercc.targets.hlsl.patches import settle_patches
-from shadercc.targets.hlsl.printer import is_listed
-from shadercc.targets.hlsl.ray_queries import ray_query_rules
-from shadercc.targets.hlsl.registers import assign_registers, place_shader_record
-from shadercc.targets.hlsl.source_buffers import keep_source_buffers
+from shadercc.targets.hlsl.operations.buffers import as_bytes, memory_rules
+from shadercc.targets.hlsl.operations.float_atomics import float_atomic_rules
+from shadercc.targets.hlsl.operations.functions import function_rules
+from shadercc.targets.hlsl.operations.ray_queries import ray_query_rules
+from shadercc.targets.hlsl.operations.textures import texture_rules
+from shadercc.targets.hlsl.operations.waves import WAVE_POLYFILLS, wave_rules
+from shadercc.targets.hlsl.printing.printer import is_listed
+from shadercc.targets.hlsl.resources.ordered_views import order_views
+from shadercc.targets.hlsl.resources.registers import assign_registers, place_shader_record
+from shadercc.targets.hlsl.resources.source_buffers import keep_source_buffers
 from shadercc.targets.hlsl.source_conventions import (
     check_root_signature,
     count_from_zero,
@@ -61,10 +53,18 @@ from shadercc.targets.hlsl.source_conventions import (
     restore_position_w,
     source_texels,
 )
-from shadercc.targets.hlsl.store_order import keep_store_order
-from shadercc.targets.hlsl.textures import texture_rules
-from shadercc.targets.hlsl.waves import WAVE_POLYFILLS, wave_rules
-from shadercc.targets.hlsl.workgroups import satisfy_thread_checks
+from shadercc.targets.hlsl.stages.builtins import adapt_builtins
+from shadercc.targets.hlsl.stages.entry_points import make_entry_point
+from shadercc.targets.hlsl.stages.patches import settle_patches
+from shadercc.targets.hlsl.workarounds.first_values import zero_locals
+from shadercc.targets.hlsl.workarounds.gradients import check_gradients
+from shadercc.targets.hlsl.workarounds.hints import settle_hints
+from shadercc.targets.hlsl.workarounds.indexed_inputs import copy_indexed_inputs
+from shadercc.targets.hlsl.workarounds.known_faults import guard_known_faults
+from shadercc.targets.hlsl.workarounds.loop_exits import simplify_loop_exits
+from shadercc.targets.hlsl.workarounds.matrix_rows import COPY_TALL_MATRICES
+from shadercc.targets.hlsl.workarounds.store_order import keep_store_order
+from shadercc.targets.hlsl.workarounds.workgroups import satisfy_thread_checks
 from shadercc.targets.options import HlslOptions
 
 

@@ -10,7 +10,7 @@ from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import FLOAT, image
 from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
-from shadercc.passes.handles import Redeclared
+from shadercc.passes.resources.handles import Redeclared
 
 _INDICES = {"VertexIndex": ("BaseVertex", "VertexId"), "InstanceIndex": ("BaseInstance", "InstanceId")}
 

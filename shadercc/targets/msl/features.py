@@ -2,7 +2,7 @@
 
 from shadercc.ir.features import Feature
 from shadercc.ir.shader import Shader
-from shadercc.passes.features import refuse_features
+from shadercc.passes.stages.features import refuse_features
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 

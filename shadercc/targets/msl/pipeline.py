@@ -6,54 +6,54 @@ from functools import partial
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Scalar, Vector
-from shadercc.passes import texture_operands
-from shadercc.passes.aliased_buffers import merge_aliased_buffers
-from shadercc.passes.binding_models import choose_bindings
-from shadercc.passes.buffer_layout import lay_out_buffers
-from shadercc.passes.comparison_samplers import infer_depth_textures
-from shadercc.passes.declare_locals import declare_locals
-from shadercc.passes.demote import defer_demotion
-from shadercc.passes.draw_parameters import supply_draw_parameters
-from shadercc.passes.exits import lower_exits
-from shadercc.passes.fences import remove_fences
-from shadercc.passes.float_atomics import float_atomics_as_loops
-from shadercc.passes.global_parameters import pass_globals
-from shadercc.passes.host_values import LENGTHS_FROM_HOST
-from shadercc.passes.initializers import run_initializers
-from shadercc.passes.inline import inline_values
-from shadercc.passes.kills import return_after_kills
-from shadercc.passes.long_zeros import LONG_ZEROS
-from shadercc.passes.loop_forms import recover_loops
-from shadercc.passes.memory_access import infer_access
-from shadercc.passes.multiview import supply_view
-from shadercc.passes.private_variables import narrow_private_variables
-from shadercc.passes.promote_1d import promote_1d
-from shadercc.passes.short_circuits import recover_short_circuits
-from shadercc.passes.split_samplers import split_samplers
-from shadercc.passes.split_varyings import split_varyings
-from shadercc.passes.stage_structs import gather_stage_variables, merge_components
-from shadercc.passes.stored_types import shared_matrices_as_arrays
-from shadercc.passes.subgroup_polyfills import MASK_BALLOTS, SUBGROUP_POLYFILLS
-from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
-from shadercc.passes.texture_swizzle import swizzle_textures
-from shadercc.passes.total_definitions import make_definitions_total
-from shadercc.passes.unused_builtins import drop_unused_builtins
-from shadercc.passes.volatile_scalars import access_volatiles_by_scalar
-from shadercc.passes.wrapping import WRAP_SIGNED
+from shadercc.passes.arithmetic.total_definitions import make_definitions_total
+from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
+from shadercc.passes.control.demote import defer_demotion
+from shadercc.passes.control.exits import lower_exits
+from shadercc.passes.control.kills import return_after_kills
+from shadercc.passes.interface.draw_parameters import supply_draw_parameters
+from shadercc.passes.interface.host_values import LENGTHS_FROM_HOST
+from shadercc.passes.interface.multiview import supply_view
+from shadercc.passes.interface.split_varyings import split_varyings
+from shadercc.passes.interface.stage_structs import gather_stage_variables, merge_components
+from shadercc.passes.interface.unused_builtins import drop_unused_builtins
+from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
+from shadercc.passes.memory.buffer_layout import lay_out_buffers
+from shadercc.passes.memory.initializers import run_initializers
+from shadercc.passes.memory.long_zeros import LONG_ZEROS
+from shadercc.passes.memory.memory_access import infer_access
+from shadercc.passes.memory.private_variables import narrow_private_variables
+from shadercc.passes.memory.stored_types import shared_matrices_as_arrays
+from shadercc.passes.memory.volatile_scalars import access_volatiles_by_scalar
+from shadercc.passes.resources import texture_operands
+from shadercc.passes.resources.binding_models import choose_bindings
+from shadercc.passes.resources.comparison_samplers import infer_depth_textures
+from shadercc.passes.resources.promote_1d import promote_1d
+from shadercc.passes.resources.split_samplers import split_samplers
+from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.resources.texture_swizzle import swizzle_textures
+from shadercc.passes.shaping.declare_locals import declare_locals
+from shadercc.passes.shaping.global_parameters import pass_globals
+from shadercc.passes.shaping.inline import inline_values
+from shadercc.passes.shaping.loop_forms import recover_loops
+from shadercc.passes.shaping.short_circuits import recover_short_circuits
+from shadercc.passes.sync.fences import remove_fences
+from shadercc.passes.sync.float_atomics import float_atomics_as_loops
+from shadercc.passes.sync.subgroup_polyfills import MASK_BALLOTS, SUBGROUP_POLYFILLS
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.features import require_features
-from shadercc.targets.msl.framebuffer_fetch import fetch_from_framebuffer
-from shadercc.targets.msl.functions import function_rules, lacks_float_atomic
-from shadercc.targets.msl.indices import assign_indices
-from shadercc.targets.msl.interface import adapt_interface, flip_vertex
-from shadercc.targets.msl.interlock import order_resources
-from shadercc.targets.msl.memory import is_passed, packings_for, raw_buffer, split_buffer_arrays
-from shadercc.targets.msl.printf import PRINTF_RULES
-from shadercc.targets.msl.rays import ray_rules, remember_ray_flags
-from shadercc.targets.msl.simd import simd_rules
-from shadercc.targets.msl.textures import texture_rules
+from shadercc.targets.msl.operations.functions import function_rules, lacks_float_atomic
+from shadercc.targets.msl.operations.printf import PRINTF_RULES
+from shadercc.targets.msl.operations.rays import ray_rules, remember_ray_flags
+from shadercc.targets.msl.operations.simd import simd_rules
+from shadercc.targets.msl.operations.textures import texture_rules
+from shadercc.targets.msl.resources.framebuffer_fetch import fetch_from_framebuffer
+from shadercc.targets.msl.resources.indices import assign_indices
+from shadercc.targets.msl.resources.interlock import order_resources
+from shadercc.targets.msl.resources.memory import is_passed, packings_for, raw_buffer, split_buffer_arrays
+from shadercc.targets.msl.stages.interface import adapt_interface, flip_vertex
 from shadercc.targets.options import MslOptions
 
 
@@ -136,6 +136,6 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
 
 def _lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
     if shader.stage in (Stage.TASK, Stage.MESH):
-        from shadercc.targets.msl.meshes import lower_meshes  # few builds need it
+        from shadercc.targets.msl.stages.meshes import lower_meshes  # few builds need it
 
         lower_meshes(shader, dialect, flip_y)

@@ -1,20 +1,20 @@
 """WGSL, for WebGPU."""
 
 from shadercc.reflect.describe import describe
-from shadercc.targets.backend import Emitted, Source
+from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.options import WgslOptions
 from shadercc.targets.target import Target
-from shadercc.targets.wgsl.document import Document
 from shadercc.targets.wgsl.layouts import binding_layouts
 from shadercc.targets.wgsl.overrides import with_overrides_only
 from shadercc.targets.wgsl.pipeline import passes
+from shadercc.targets.wgsl.printing.document import Document
 
 
-def emit(source: Source, entry_point: str | None, target: Target) -> Emitted:
+def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
     options = target.options
     assert isinstance(options, WgslOptions)
-    source, warnings = with_overrides_only(source, entry_point)
-    shader = source.lowered(entry_point, passes(options))
+    unit, warnings = with_overrides_only(unit, entry_point)
+    shader = unit.lowered(entry_point, passes(options))
     document = Document(shader, options.strip_names)
     code = document.print()
     reflection = describe(

@@ -2,7 +2,7 @@
 
 from shadercc.ir.features import Feature
 from shadercc.ir.shader import Shader, Stage
-from shadercc.passes.features import refuse_features
+from shadercc.passes.stages.features import refuse_features
 from shadercc.targets.wgsl.dialect import refuse
 
 _STAGES = "WebGPU has only vertex, fragment and compute stages"

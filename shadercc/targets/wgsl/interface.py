@@ -7,13 +7,13 @@ from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, FLOAT, UINT, Type, vector
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.builtin_types import retype_builtins
-from shadercc.passes.computed_builtins import compute_builtins, drop_point_size
-from shadercc.passes.sample_shading import keep_sample_rate, mask_own_sample, runs_per_sample
-from shadercc.passes.stage_structs import require_position
-from shadercc.passes.subgroup_polyfills import SUBGROUP_MASKS
+from shadercc.passes.interface.builtin_types import retype_builtins
+from shadercc.passes.interface.computed_builtins import compute_builtins, drop_point_size
+from shadercc.passes.interface.sample_shading import keep_sample_rate, mask_own_sample, runs_per_sample
+from shadercc.passes.interface.stage_structs import require_position
+from shadercc.passes.sync.subgroup_polyfills import SUBGROUP_MASKS
 from shadercc.targets.wgsl.dialect import refuse
-from shadercc.targets.wgsl.subgroups import check_stage
+from shadercc.targets.wgsl.operations.subgroups import check_stage
 
 
 class Builtin(NamedTuple):

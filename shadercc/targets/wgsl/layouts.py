@@ -4,8 +4,8 @@ from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import COMPARISON_SAMPLER, Image, Kind, Sampler, element_count
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.image_formats import FORMATS
-from shadercc.passes.packings import WGSL_STORAGE
+from shadercc.passes.memory.packings import WGSL_STORAGE
+from shadercc.passes.resources.image_formats import FORMATS
 from shadercc.reflect.model import BindingLayout
 from shadercc.reflect.slots import HOST_STRIDE
 from shadercc.targets.sizes import size_under

@@ -2,19 +2,21 @@
 
 import math
 
-from shadercc.errors import Place
+from shadercc.errors import SourceLocation
 from shadercc.ir.types import Array
 from shadercc.ir.values import Storage
-from shadercc.passes.array_lengths import ids_in_lengths, types_in_code
-from shadercc.targets.backend import Source
+from shadercc.passes.memory.array_lengths import ids_in_lengths, types_in_code
+from shadercc.targets.backend import TranslationUnit
 
 _MOST_OVERRIDES = 65536
 
 
-def with_overrides_only(source: Source, entry_point: str | None) -> tuple[Source, dict[str, Place]]:
-    shader = source.lifted(entry_point)
+def with_overrides_only(
+    unit: TranslationUnit, entry_point: str | None
+) -> tuple[TranslationUnit, dict[str, SourceLocation]]:
+    shader = unit.lifted(entry_point)
     if not shader.spec_constants:
-        return source, {}
+        return unit, {}
     # An override may size a workgroup array, as long as that is never handled whole.
     types = types_in_code(shader) | {
         each.type.element if each.storage is Storage.WORKGROUP and isinstance(each.type, Array) else each.type
@@ -26,4 +28,4 @@ def with_overrides_only(source: Source, entry_point: str | None) -> tuple[Source
             reasons[constant] = "sets the length of an array"
         elif (constant.id or 0) >= _MOST_OVERRIDES or not math.isfinite(constant.default.number):
             reasons[constant] = "has an id or a default that no override can"
-    return source.with_defaults(reasons)
+    return unit.with_defaults(reasons)

@@ -7,54 +7,54 @@ from shadercc.errors import OptionError
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Vector
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes import texture_operands
-from shadercc.passes.aliased_buffers import merge_aliased_buffers
-from shadercc.passes.atomic_types import ATOMIC_TYPES
-from shadercc.passes.binding_models import choose_bindings
-from shadercc.passes.buffer_layout import lay_out_buffers
-from shadercc.passes.comparison_samplers import infer_comparison, infer_depth_textures
-from shadercc.passes.coordinates import fix_clip_space
-from shadercc.passes.cube_faces import cubes_as_faces
-from shadercc.passes.declare_locals import declare_locals
-from shadercc.passes.descriptor_arrays import split_descriptor_arrays
-from shadercc.passes.draw_parameters import supply_draw_parameters
-from shadercc.passes.endless_loops import open_endless_loops
-from shadercc.passes.exits import lower_exits
-from shadercc.passes.fall_through import REMOVE_FALL_THROUGH
-from shadercc.passes.fences import remove_fences
-from shadercc.passes.float_atomics import float_atomics_as_loops
-from shadercc.passes.global_parameters import pass_globals
-from shadercc.passes.image_formats import choose_formats
-from shadercc.passes.initializers import run_initializers
-from shadercc.passes.inline import inline_values
-from shadercc.passes.kills import return_after_kills
-from shadercc.passes.loop_forms import recover_loops
-from shadercc.passes.multiview import supply_view
-from shadercc.passes.packings import WGSL_STORAGE, WGSL_UNIFORM, Packing
-from shadercc.passes.private_variables import narrow_private_variables
-from shadercc.passes.promote_1d import promote_1d
-from shadercc.passes.short_circuits import recover_short_circuits
-from shadercc.passes.split_samplers import split_samplers
-from shadercc.passes.split_varyings import split_varyings
-from shadercc.passes.stage_structs import gather_stage_variables, merge_components
-from shadercc.passes.stored_types import contended_vectors_as_arrays, declare_atomics
-from shadercc.passes.subgroup_polyfills import SUBGROUP_POLYFILLS
-from shadercc.passes.subpass_inputs import subpass_inputs_as_textures
-from shadercc.passes.texel_buffers import texel_buffers_as_textures
-from shadercc.passes.texture_swizzle import swizzle_textures
-from shadercc.passes.total_definitions import make_definitions_total
-from shadercc.passes.unused_builtins import drop_unused_builtins
+from shadercc.passes.arithmetic.total_definitions import make_definitions_total
+from shadercc.passes.control.endless_loops import open_endless_loops
+from shadercc.passes.control.exits import lower_exits
+from shadercc.passes.control.fall_through import REMOVE_FALL_THROUGH
+from shadercc.passes.control.kills import return_after_kills
+from shadercc.passes.interface.coordinates import fix_clip_space
+from shadercc.passes.interface.draw_parameters import supply_draw_parameters
+from shadercc.passes.interface.multiview import supply_view
+from shadercc.passes.interface.split_varyings import split_varyings
+from shadercc.passes.interface.stage_structs import gather_stage_variables, merge_components
+from shadercc.passes.interface.unused_builtins import drop_unused_builtins
+from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
+from shadercc.passes.memory.buffer_layout import lay_out_buffers
+from shadercc.passes.memory.initializers import run_initializers
+from shadercc.passes.memory.packings import WGSL_STORAGE, WGSL_UNIFORM, Packing
+from shadercc.passes.memory.private_variables import narrow_private_variables
+from shadercc.passes.memory.stored_types import contended_vectors_as_arrays, declare_atomics
+from shadercc.passes.resources import texture_operands
+from shadercc.passes.resources.binding_models import choose_bindings
+from shadercc.passes.resources.comparison_samplers import infer_comparison, infer_depth_textures
+from shadercc.passes.resources.cube_faces import cubes_as_faces
+from shadercc.passes.resources.descriptor_arrays import split_descriptor_arrays
+from shadercc.passes.resources.image_formats import choose_formats
+from shadercc.passes.resources.promote_1d import promote_1d
+from shadercc.passes.resources.split_samplers import split_samplers
+from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.resources.texel_buffers import texel_buffers_as_textures
+from shadercc.passes.resources.texture_swizzle import swizzle_textures
+from shadercc.passes.shaping.declare_locals import declare_locals
+from shadercc.passes.shaping.global_parameters import pass_globals
+from shadercc.passes.shaping.inline import inline_values
+from shadercc.passes.shaping.loop_forms import recover_loops
+from shadercc.passes.shaping.short_circuits import recover_short_circuits
+from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
+from shadercc.passes.sync.fences import remove_fences
+from shadercc.passes.sync.float_atomics import float_atomics_as_loops
+from shadercc.passes.sync.subgroup_polyfills import SUBGROUP_POLYFILLS
 from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.options import WgslOptions
-from shadercc.targets.wgsl import memory
 from shadercc.targets.wgsl.bindings import assign_bindings
-from shadercc.targets.wgsl.constant_expressions import defer_constant_expressions, is_finite
 from shadercc.targets.wgsl.features import require_features
-from shadercc.targets.wgsl.functions import FUNCTION_RULES
 from shadercc.targets.wgsl.interface import adapt_interface
 from shadercc.targets.wgsl.layouts import note_filtering
-from shadercc.targets.wgsl.subgroups import SUBGROUP_RULES
-from shadercc.targets.wgsl.textures import NO_IMAGE_ATOMICS, ONLY_32_BIT_IMAGES, TEXTURE_RULES
+from shadercc.targets.wgsl.operations import memory
+from shadercc.targets.wgsl.operations.constant_expressions import defer_constant_expressions, is_finite
+from shadercc.targets.wgsl.operations.functions import FUNCTION_RULES
+from shadercc.targets.wgsl.operations.subgroups import SUBGROUP_RULES
+from shadercc.targets.wgsl.operations.textures import NO_IMAGE_ATOMICS, ONLY_32_BIT_IMAGES, TEXTURE_RULES
 
 
 def passes(options: WgslOptions) -> Iterator[Pass]:

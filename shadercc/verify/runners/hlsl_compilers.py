@@ -5,18 +5,19 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shadercc.errors import ShaderError, UnsupportedError
-from shadercc.frontends import dxc_library, slang_hlsl
+from shadercc.frontends import slang_hlsl
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.dxc import AS_ON_DIRECT3D
+from shadercc.frontends.dxc import library as dxc_library
 from shadercc.frontends.hlsl.comparisons import repair_comparisons
 from shadercc.frontends.hlsl.declarations import Declarations, uses_16bit_types
 from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.frontends.slang_hlsl.resources import SHIFTS
+from shadercc.frontends.slang_hlsl.repairs.resources import SHIFTS
+from shadercc.sources.includes import Includes
 from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.hlsl_notes import without_notes
-from shadercc.spirv.includes import Includes
 from shadercc.targets.hlsl.model import Model
 from shadercc.verify.failures import CannotRun, Rejected
 
@@ -38,7 +39,7 @@ def vulkan_binding(register: str, number: int) -> int:
 
 def installed_compiler() -> Compiler:
     """It is loaded here, so that no shader's time limit counts that."""
-    compiler = with_dxc if identity("dxc_library") else with_slang
+    compiler = with_dxc if identity("dxc.library") else with_slang
     compiler("[numthreads(1, 1, 1)] void main() {}", "compute", Model("hlsl60"))
     return compiler
 

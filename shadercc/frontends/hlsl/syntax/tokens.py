@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shadercc.errors import Place, UnsupportedError
+from shadercc.errors import SourceLocation, UnsupportedError
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
 # A number ends before a swizzle, as in `0.5.xxx` and `1.xx`.
@@ -25,8 +25,8 @@ class Token(NamedTuple):
     column: int  # 0 where it is not known
 
     @property
-    def place(self) -> Place:
-        return Place(self.file, self.line, self.column or None)
+    def place(self) -> SourceLocation:
+        return SourceLocation(self.file, self.line, self.column or None)
 
     @property
     def is_name(self) -> bool:
@@ -36,7 +36,7 @@ class Token(NamedTuple):
         return refusal(cause, self.place)
 
 
-def refusal(cause: str, place: Place) -> UnsupportedError:
+def refusal(cause: str, place: SourceLocation) -> UnsupportedError:
     return UnsupportedError(f"{cause}; install DXC, or use another form", place)
 
 

@@ -3,12 +3,12 @@
 from shadercc.api import Result
 from shadercc.targets.options import TextOptions
 from shadercc.verify.failures import CannotRun
-from shadercc.verify.runners.metal import compute, fragments, vertices
 from shadercc.verify.runners.metal.binding import Bindings
 from shadercc.verify.runners.metal.clang import Clang
 from shadercc.verify.runners.metal.fibers import load_runtime
 from shadercc.verify.runners.metal.function import Function
-from shadercc.verify.runners.metal.raster import Primitive
+from shadercc.verify.runners.metal.stages import compute, fragments, vertices
+from shadercc.verify.runners.metal.stages.raster import Primitive
 from shadercc.verify.scenario import (
     FIRST_INSTANCE,
     FIRST_VERTEX,

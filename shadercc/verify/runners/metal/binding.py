@@ -10,7 +10,7 @@ import numpy as np
 from shadercc.reflect.model import ImageInfo, Reflection, Resource, Slot
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.harness import Port
-from shadercc.verify.runners.metal.texels import Texels
+from shadercc.verify.runners.metal.textures.texels import Texels
 from shadercc.verify.scenario import (
     Array,
     Key,

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shadercc.verify.failures import NoDriver, Rejected
-from shadercc.verify.runners.metal.dialect import as_cpp
-from shadercc.verify.runners.metal.rules import violations
-from shadercc.verify.runners.metal.source import Source
+from shadercc.verify.runners.metal.language.dialect import as_cpp
+from shadercc.verify.runners.metal.language.rules import violations
+from shadercc.verify.runners.metal.language.source import Source
 
 LATEST = 320  # as __METAL_VERSION__ has it
 

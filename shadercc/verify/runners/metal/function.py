@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.binding import RESOURCES, Bindings
 from shadercc.verify.runners.metal.clang import Clang
-from shadercc.verify.runners.metal.dialect import as_cpp
 from shadercc.verify.runners.metal.fibers import Fiber
 from shadercc.verify.runners.metal.harness import Harness, Port
+from shadercc.verify.runners.metal.language.dialect import as_cpp
+from shadercc.verify.runners.metal.language.source import Source
 from shadercc.verify.runners.metal.scheduler import Lane, Pixel, Scheduler
-from shadercc.verify.runners.metal.source import Source
 from shadercc.verify.scenario import Array
 
 _KEYWORDS = {

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from shadercc.verify.failures import CannotRun
-from shadercc.verify.runners.metal.attributes import MODIFIERS
-from shadercc.verify.runners.metal.source import Declaration, EntryPoint, Source
+from shadercc.verify.runners.metal.language.attributes import MODIFIERS
+from shadercc.verify.runners.metal.language.source import Declaration, EntryPoint, Source
 
 
 class Port(NamedTuple):

@@ -33,7 +33,7 @@ class Detail(IntEnum):
     GRADIENT = 2
 
 
-class Place(IntEnum):
+class Interpolation(IntEnum):
     CENTER = 0
     CENTROID = 1
     SAMPLE = 2

@@ -17,7 +17,7 @@ from shadercc.verify.runners.metal.requests import (
     TextureRequest,
     Words,
 )
-from shadercc.verify.runners.metal.sampling import Gradients, Lookup
+from shadercc.verify.runners.metal.textures.sampling import Gradients, Lookup
 from shadercc.verify.scenario import Array
 
 _UNWRITTEN = b"\xcd"  # what threadgroup memory starts with

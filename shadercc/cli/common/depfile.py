@@ -1,0 +1,43 @@
+"""Tells Make, Ninja or CMake what a command has read."""
+
+import argparse
+import glob
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from shadercc.cli.common.arguments import write_output
+from shadercc.sources.includes import clean_path
+
+_UNSPELLABLE = re.compile(r"[;|\t\n\r]|\)$|\\(?=[ #:]|$)")
+
+
+def write_depfile(arguments: argparse.Namespace, written: Sequence[Path], read: Iterable[str]) -> None:
+    if arguments.depfile:
+        write_output(arguments.depfile, _depfile(arguments.depfile_target or written, read), written)
+        for path in () if arguments.restat else written:
+            path.touch()  # or it would stay older than an input whose edit made no difference
+
+
+def _depfile(outputs: Sequence[Path], read: Iterable[str]) -> bytes:
+    """Each input is also a target with no rule, so that Make goes on when an include is deleted."""
+    targets = [_spelt(clean_path(each)) for each in outputs]
+    inputs = sorted(map(_spelt, read), key=lambda each: ("=" in each, each))
+    # Make takes a list for an assignment if its first name has "=", and Ninja knows no escape for that.
+    if "=" in inputs[0]:
+        inputs.insert(0, _spelt(clean_path(__file__)))
+    rules = [each for each in inputs if "=" not in each]
+    if "MAKELEVEL" in os.environ:
+        targets = [each.replace("=", "?") for each in targets]
+        rules += (f"$(strip {each})" for each in inputs if "=" in each)
+    lines = [f"{' '.join(targets)}: {' '.join(inputs)}", *(f"{each}:" for each in rules)]
+    return os.fsencode("".join(f"{line}\n" for line in lines))
+
+
+def _spelt(path: str) -> str:
+    """A wildcard stands for what has no escape. Make finds the file by it, and Ninja always builds."""
+    if "[" in path and glob.glob(path):  # noqa: PTH207  # Make would take that other file
+        path = path.replace("[", "?")
+    drive, rest = os.path.splitdrive(_UNSPELLABLE.sub("?", path))
+    return drive + re.sub(r"([ #:])", r"\\\1", rest).replace("$", "$$")

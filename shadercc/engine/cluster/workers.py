@@ -1,0 +1,71 @@
+"""Workers on other machines: a Dask cluster, which shares no files with this one."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, TypeVar
+
+from shadercc.engine.workers.jobs import Job, Reply
+from shadercc.engine.workers.local import Workers
+from shadercc.errors import Interrupted
+from shadercc.frontends.children.limits import Limits
+from shadercc.frontends.programs import processes
+from shadercc.sources.includes import Reader
+
+if TYPE_CHECKING:
+    from shadercc.engine.cluster.client import Connection
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class Cluster(Workers):
+    """Connects for its first job. Any number of threads may share it.
+
+    When the cluster is at fault and not a shader, `run` raises ConnectionError.
+    """
+
+    PLANS_AT_ONCE = 32  # where the user does not say
+
+    def __init__(self, address: str, local_count: int) -> None:
+        self._address = address
+        self._threads = ThreadPoolExecutor(min(local_count, os.cpu_count() or 1))
+        self._connection: Connection | None = None
+        self._lock = threading.Lock()
+        self.is_closed = False
+
+    def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        """On this machine, which has the commands and their files."""
+
+        def unless_closed(item: _Item) -> _Result:
+            if self.is_closed:
+                raise Interrupted
+            return function(item)
+
+        return list(self._threads.map(unless_closed, items))
+
+    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
+        return self._connected().run(batch, ask, limits) if batch else []
+
+    def _connected(self) -> "Connection":
+        with self._lock:
+            if self.is_closed:
+                raise Interrupted
+            if self._connection is None:
+                if not find_spec("distributed"):
+                    raise ConnectionError(
+                        'a cluster needs Dask; in shadercc\'s folder, run: pip install ".[cluster]"'
+                    )
+                from shadercc.engine.cluster.client import Connection
+
+                self._connection = Connection(self._address)
+            return self._connection
+
+    def close(self) -> None:
+        with self._lock:
+            self.is_closed = True
+            processes.stop_all()
+            if self._connection:
+                self._connection.close()

@@ -1,0 +1,1 @@
+"""What is to be built: plans, their variants, and the names of their outputs."""

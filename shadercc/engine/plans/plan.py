@@ -1,0 +1,171 @@
+"""What one call of a builder, or one file on the command line, is to make."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+from pathlib import PurePath
+from typing import NamedTuple
+
+from shadercc.engine.plans.variants import Variant, Variants, axes_of, variants_of
+from shadercc.engine.products import CODE, REFLECTION
+from shadercc.errors import OptionError
+from shadercc.frontends.recipe import (
+    FRONT_ENDS,
+    STAGES,
+    FrontEnd,
+    Recipe,
+    default_front_end,
+    front_end_for,
+    language_of,
+    stage_named,
+    stage_of,
+)
+from shadercc.sources.includes import Reader
+from shadercc.targets.target import LANGUAGES, Target
+
+_NOT_IN_FILE_NAMES = re.compile(r'[\0-\x1f<>"/\\|?*]')  # on Windows
+
+
+class Input(NamedTuple):
+    file: str
+    stage: str | None = None
+    entry_point: str | None = None
+    label: str = ""  # tells its outputs from those of the file's other entry points
+
+    @property
+    def known_stage(self) -> str | None:
+        return self.stage or stage_of(self.file)
+
+
+def input_of(file: str, stage: str | None, entry_point: str | None) -> Input:
+    """The entry point is a name, `stage:name` or `stage:`, and names the outputs as it is given."""
+    recipe = Recipe(file, stage=stage).with_entry_point(entry_point)
+    label = ".".join(filter(None, (entry_point or "").split(":")))
+    return Input(file, recipe.stage, recipe.entry_point, _NOT_IN_FILE_NAMES.sub("_", label))
+
+
+def program_inputs(name: str, files: Sequence[str], entry_points: Mapping[str, str]) -> list[Input]:
+    """An entry point is in the file whose name tells its stage, or else in the one whose name tells none."""
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
+        raise OptionError(
+            f"{name!r} cannot name a program's folder: use letters, digits, '_', '-', '+' and '.'"
+        )
+    if not files:
+        raise OptionError(f"the program '{name}' has no sources")
+    inputs = []
+    for stage, entry_point in ((stage_named(stage), each) for stage, each in entry_points.items()):
+        holders = [each for each in files if stage_of(each) == stage] or [
+            each for each in files if not stage_of(each)
+        ]
+        if len(holders) != 1:
+            raise OptionError(
+                f"cannot tell which source of '{name}' has the {stage} shader; "
+                f"give it a suffix such as .{STAGES[stage].suffix}.hlsl"
+            )
+        is_ambiguous = list(entry_points.values()).count(entry_point) > 1 and not stage_of(holders[0])
+        inputs.append(input_of(holders[0], stage, f"{stage}:{entry_point}" if is_ambiguous else entry_point))
+    return inputs + [Input(each) for each in files if all(each != input.file for input in inputs)]
+
+
+class Output(NamedTuple):
+    input: Input
+    variant: Variant
+    target: Target  # without the variant's values
+
+
+@dataclass(frozen=True)
+class Plan:
+    inputs: tuple[Input, ...]
+    targets: tuple[Target, ...]
+    variants: Variants | None = None
+    program: str | None = None  # its name, where the inputs are one's stages
+    front_ends: Mapping[str, FrontEnd] = field(default_factory=dict)  # by language
+
+    @property
+    def each_variant(self) -> tuple[Variant, ...]:
+        return variants_of(self.variants)
+
+    @property
+    def shader_count(self) -> int:
+        return len(self.inputs) * len(self.each_variant)
+
+    @property
+    def output_count(self) -> int:
+        return len(self.targets) * self.shader_count
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether its shaders have to be numbered together."""
+        return self.program is not None or bool(axes_of(self.variants))
+
+    def output(self, number: int) -> Output:
+        """They are numbered by target, then by input, and then by variant."""
+        rest, variant = divmod(number, len(self.each_variant))
+        target, input = divmod(rest, len(self.inputs))
+        return Output(self.inputs[input], self.each_variant[variant], self.targets[target])
+
+    def target_of(self, number: int) -> Target:
+        return self.targets[number // self.shader_count]
+
+    def outputs_of(self, target: int, input: int | None = None) -> range:
+        count = self.shader_count if input is None else len(self.each_variant)
+        first = target * self.shader_count + (input or 0) * count
+        return range(first, first + count)
+
+    def runs(self, outputs: Iterable[int]) -> Iterator[tuple[Target, Input, dict[int, int]]]:
+        """Groups them by target and input. Each group's outputs are by the number of their variant."""
+        count = len(self.each_variant)
+        for run, numbers in groupby(outputs, lambda each: each // count):
+            target, input = divmod(run, len(self.inputs))
+            yield self.targets[target], self.inputs[input], {each % count: each for each in numbers}
+
+    def with_same_targets(self, outputs: Iterable[int]) -> list[int]:
+        count = self.shader_count
+        return [each for target in sorted({e // count for e in outputs}) for each in self.outputs_of(target)]
+
+    def with_other_stages(self, outputs: Iterable[int]) -> list[int]:
+        count, variants = self.shader_count, len(self.each_variant)
+        firsts = {each - each % count + each % variants for each in outputs}
+        return sorted(first + offset for first in firsts for offset in range(0, count, variants))
+
+    def file_names(self, number: int, kinds: Iterable[str], sources: Mapping[str, PurePath]) -> list[str]:
+        """Under the output folder. `sources` has each input's path in its project."""
+        output = self.output(number)
+        stem = self.stem(output, sources[output.input.file])
+        return [f"{stem}.{suffix_of(output.target, each)}" for each in kinds]
+
+    def stem(self, output: Output, source: PurePath) -> str:
+        """Of an output's files, under the output folder. `source` is the input's path in its project."""
+        start = _start_of_stem(output.target.name, self.program, source, output.input.label)
+        return f"{start}.{output.variant.name}" if output.variant.values else start
+
+    def recipe(self, input: Input, data: bytes, include_path: tuple[str, ...]) -> Recipe:
+        language = language_of(input.file, data)
+        front_end = front_end_for(language, self.front_ends.get(language), input.file)
+        return Recipe(input.file, language, front_end, input.stage, input.entry_point, include_path)
+
+    def tools(self, read: Reader) -> Iterator[FrontEnd]:
+        """The front end of each input; empty for SPIR-V."""
+        for language in (language_of(each.file, read(each.file) or b"") for each in self.inputs):
+            yield (
+                self.front_ends.get(language) or default_front_end(language) if language in FRONT_ENDS else ""
+            )
+
+    def possible_defines(self) -> Iterator[tuple[str, str]]:
+        for target in self.targets:
+            yield from ((name, value) for name, value in target.options.defines.items() if value is not None)
+        yield from ((axis, str(value)) for axis, values in axes_of(self.variants).items() for value in values)
+
+
+@lru_cache(256)
+def _start_of_stem(target: str, program: str | None, source: PurePath, label: str) -> str:
+    *folders, file = ["__" if each == ".." else each for each in source.parts[bool(source.anchor) :]]
+    return "/".join(filter(None, (target, *folders, program, f"{file}.{label}" if label else file)))
+
+
+def suffix_of(target: Target, kind: str) -> str:
+    if kind == CODE:
+        return LANGUAGES[target.language].extension
+    return "json" if kind == REFLECTION else target.options.native_suffix

@@ -1,0 +1,206 @@
+"""Checks the stages of one variant against each other."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
+
+from shadercc.errors import Message, SourceLocation
+from shadercc.frontends.logs import Semantic
+from shadercc.frontends.recipe import STAGES
+from shadercc.reflect.model import BlockMember, DataType, StageVariable
+from shadercc.targets.survey import Declared, Survey
+
+_PARTS = {"combined_texture", "texture", "sampler"}  # a combined descriptor serves all three
+_CLASSIC = ("vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment")
+_RAYS = ("ray_generation", "intersection", "any_hit", "closest_hit", "miss", "callable")
+_PIPELINES = (_CLASSIC, ("task", "mesh", "fragment"), _RAYS)
+_FEEDERS = {
+    "tessellation_control": ("vertex",),
+    "tessellation_evaluation": ("tessellation_control",),
+    "geometry": ("vertex", "tessellation_evaluation"),
+    "fragment": ("vertex", "tessellation_evaluation", "geometry", "mesh"),
+}
+_MADE_OF = {"triangles": "triangles", "quads": "triangles", "isolines": "lines"}
+
+
+@dataclass(frozen=True)
+class Stage:
+    file: str
+    survey: Survey
+    language: str
+    semantics: tuple[Semantic, ...]
+    is_direct3d: bool  # it is HLSL, and has its registers to itself
+
+    @property
+    def has_registers(self) -> bool:
+        """In HLSL, each class of resource has its own numbers."""
+        return self.language in ("hlsl", "slang")
+
+    @property
+    def links_by_semantic(self) -> bool:
+        """HLSL does, unless it gives locations."""
+        has_varyings = bool(self.survey.inputs or self.survey.outputs)
+        return self.language == "hlsl" and (bool(self.semantics) or not has_varyings)
+
+    def semantic(self, is_input: bool, location: int | None) -> str | None:
+        return next((each.name for each in self.semantics if each[:2] == (is_input, location)), None)
+
+    def __hash__(self) -> int:
+        return id(self.survey)  # equal surveys are one object, and slow to hash
+
+    def __str__(self) -> str:
+        return f"the {self.survey.stage.replace('_', ' ')} shader {self.file}"
+
+
+def in_pipeline_order(stages: Iterable[Stage]) -> tuple[Stage, ...]:
+    return tuple(sorted(stages, key=lambda each: list(STAGES).index(each.survey.stage)))
+
+
+def mismatches(stages: Sequence[Stage]) -> Iterator[Message]:
+    """Takes them in the order of the pipeline."""
+    for first, second in combinations(stages, 2):
+        causes = [*_kinds(first, second)] or [*_resources(first, second)]
+        causes += _varyings(first, second) if (first, second) in neighbours(stages) else ()
+        causes += _work(first, second)
+        yield from (Message("error", cause, SourceLocation(second.file)) for cause in causes)
+
+
+def neighbours(stages: Sequence[Stage]) -> list[tuple[Stage, Stage]]:
+    """Those of which one writes the other's inputs."""
+    return [
+        pair for pair in pairwise(stages) if pair[0].survey.stage in _FEEDERS.get(pair[1].survey.stage, ())
+    ]
+
+
+def _kinds(first: Stage, second: Stage) -> Iterator[str]:
+    kinds = (first.survey.stage, second.survey.stage)
+    is_repeated = kinds[0] == kinds[1] and kinds[0] not in _RAYS
+    if is_repeated or not any(set(kinds) <= set(each) for each in _PIPELINES):
+        yield f"{first} and {second} cannot be in one program"
+
+
+def _work(first: Stage, second: Stage) -> Iterator[str]:
+    """What one stage hands the next besides varyings."""
+    before, own = first.survey.primitives, second.survey.primitives
+    match first.survey.stage, second.survey.stage:
+        case "tessellation_control", "tessellation_evaluation":
+            for name, theirs, ours in zip(own._fields, before, own, strict=True):
+                is_default = (ours, second.has_registers) == ("equal", True)  # Slang states it unasked
+                if theirs and ours and theirs != ours and not is_default:
+                    yield f"the tessellator's {name} is {ours} here, but {theirs} in {first}"
+        case "tessellation_evaluation", "geometry" if made := before.output or _MADE_OF.get(before.input):
+            yield from [f"it takes {own.input}, but {first} makes {made}"] * (made != own.input)
+        case "task", "mesh" if (second.survey.task_payload or 0) > (first.survey.task_payload or 0):
+            sizes = second.survey.task_payload, first.survey.task_payload or 0
+            yield f"its payload has {sizes[0]} bytes, but {first} passes {sizes[1]}"
+
+
+def type_at_vertex(variable: StageVariable) -> DataType:
+    return replace(variable.type, array=variable.type.array[variable.arrayed :])
+
+
+def _type_name(type: DataType) -> str:
+    shape = f"x{type.columns}" * (type.columns > 1) + f"x{type.components}" * (type.components > 1)
+    return type.scalar + shape + "".join(f"[{count or ''}]" for count in type.array)
+
+
+def counterpart(variable: StageVariable, others: Sequence[StageVariable]) -> StageVariable | None:
+    place = (variable.location, variable.component)
+    return next((each for each in others if (each.location, each.component) == place), None)
+
+
+def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
+    for input in reader.survey.inputs:
+        if (input.location, input.component) in reader.survey.unread:
+            continue
+        output = counterpart(input, writer.survey.outputs)
+        where = f"location {input.location}" + f", component {input.component}" * bool(input.component)
+        subject = f"the input '{input.name}' at {where}" if input.name else f"the input at {where}"
+        wanted, written = reader.semantic(True, input.location), writer.semantic(False, input.location)
+        if output is None:
+            namesakes = (
+                each.location for each in writer.survey.outputs if input.name and each.name == input.name
+            )
+            hint = "".join(f"; its '{input.name}' is at location {each}" for each in namesakes)
+            yield f"{subject} is not an output of {writer}{hint}"
+        elif wanted and written and wanted != written:
+            yield f"{subject} is {wanted}, but {writer} writes {written} there; declare them in one order"
+        elif (theirs := type_at_vertex(output)) != (ours := type_at_vertex(input)):
+            yield f"{subject} is {_type_name(ours)}, but {writer} writes {_type_name(theirs)}"
+        elif output.rate != input.rate:
+            yield f"{subject} is for each {input.rate}, but {writer} writes one for each {output.rate}"
+        elif output.stream and reader.survey.stage == "fragment":
+            yield f"{subject} is in stream {output.stream} of {writer}, which is not rasterised"
+        elif output.interpolation != input.interpolation and _is_interpolated(input, reader):
+            yield f"{subject} is {input.interpolation}, but {writer} has it {output.interpolation}"
+
+
+def _is_interpolated(input: StageVariable, reader: Stage) -> bool:
+    is_blended = reader.survey.stage == "fragment" and input.rate == "vertex" and not input.arrayed
+    return is_blended and input.type.scalar.startswith("float")
+
+
+def _resources(first: Stage, second: Stage) -> Iterator[str]:
+    theirs = first.survey.resources
+    for own in second.survey.resources:
+        key = own.shared.key
+        is_pushed = key.kind == "push_constants"
+        rivals = [
+            each
+            for each in theirs
+            if each.shared.key[:2] == key[:2] and (each.shared.key.kind == "push_constants") == is_pushed
+        ]
+        alike = [each for each in rivals if each.shared.key.kind == key.kind]
+        kinds = {key.kind, *(each.shared.key.kind for each in rivals)}
+        if not alike and (kinds <= _PARTS or "slang" in (first.language, second.language)):
+            continue
+        # A module may declare one binding in several ways, and then any of them will do.
+        differences = [difference(own, each, second.has_registers) for each in alike or rivals]
+        if differences and all(differences) and not key.alias:
+            name = next(iter(own.shared.names), "")
+            numbers = own.shared.register or f"set {key.set}, binding {key.binding}"
+            where = "the push constants" if is_pushed else f"'{name}' at {numbers}"
+            yield f"{where} must be as in {first}, but {differences[0]}"
+
+
+def difference(own: Declared, other: Declared, by_name: bool) -> str:
+    """Direct3D 11 gives each stage its own registers, so only their names tell that HLSL means one thing."""
+    names, others = own.shared.names, other.shared.names
+    if by_name and names and others and set(names).isdisjoint(others):
+        return f"it is '{others[0]}' there; give them one name, or different registers"
+    for what, here, there in (
+        ("it is a", own.shared.key.kind.replace("_", " "), other.shared.key.kind.replace("_", " ")),
+        ("its number of elements is", own.shared.most, other.shared.most),
+        ("its image is", _image_name(own), _image_name(other)),
+    ):
+        if here != there:
+            return f"{what} {here} here, and {there} there"
+    return next(_members(own.block.members, other.block.members, ""), "") if own.block and other.block else ""
+
+
+def _image_name(declared: Declared) -> str:
+    info = declared.image
+    flags = [name for name in ("arrayed", "multisampled") if getattr(info, name, False)]
+    return " ".join([info.dimension, *flags, info.scalar]) if info else ""
+
+
+def _members(own: Sequence[BlockMember], others: Sequence[BlockMember], path: str) -> Iterator[str]:
+    """A stage may leave members out, or name them otherwise."""
+    offsets = {each.name: each.offset for each in others if each.name}
+    for member in own:
+        name = f"'{path}{member.name}'"
+        if offsets.get(member.name, member.offset) != member.offset:
+            yield f"{name} is at offset {member.offset} here, and {offsets[member.name]} there"
+        for other in others:
+            if member.offset == other.offset and member.type != other.type:
+                yield f"{name} is {_type_name(member.type)} here, and {_type_name(other.type)} there"
+            elif member.offset == other.offset:
+                if _strides(member) != _strides(other):
+                    yield f"{name} has other strides or majorness there"
+                yield from _members(member.members, other.members, f"{path}{member.name}.")
+            elif other.offset < member.offset + member.size and member.offset < other.offset + other.size:
+                yield f"{name} at {member.offset} overlaps '{path}{other.name}' at {other.offset} there"
+
+
+def _strides(member: BlockMember) -> object:
+    return member.array_strides, member.matrix_stride, member.row_major

@@ -1,0 +1,87 @@
+"""Finds what each stage and variant declares, and from that what each has to know of the others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from shadercc.engine.steps.compiling import Compilation, Compilations
+from shadercc.engine.steps.linking import link_plan
+from shadercc.engine.steps.results import key_of
+from shadercc.engine.steps.stage_checks import Stage
+from shadercc.engine.steps.stage_registers import bindings_to_move
+from shadercc.engine.steps.work import Work
+from shadercc.reflect.linkage import Linkage
+from shadercc.targets.survey import Survey
+
+
+class Surveys(NamedTuple):
+    """By output, with None for those that failed or were not needed."""
+
+    as_declared: list[Stage | None]
+    as_moved: list[Stage | None]  # once the stages' registers are parted
+
+
+def survey_and_link(
+    work: Work, compilations: Compilations, outputs: Sequence[int], earlier: Surveys | None
+) -> dict[int, Linkage]:
+    """Has nothing for an output whose variant has failed in any stage."""
+    plan, surveyor = work.plan, _Surveyor(work, compilations)
+    declared, moved = work.surveys = Surveys(*map(list, earlier or [[None] * plan.output_count] * 2))
+    needed = plan.with_other_stages(outputs) if earlier else plan.with_same_targets(outputs)
+    compilations.find(needed)
+    surveyor.fill_in(declared, needed)
+    for each in needed:
+        moved[each] = declared[each]
+    moves = bindings_to_move(plan, declared)
+    if to_move := [each for each in needed if each in moves and declared[each]]:
+        compilations.find(to_move, moves)
+        surveyor.fill_in(moved, to_move)
+    return link_plan(plan, moved, outputs, work.report)
+
+
+class _Surveyor:
+    def __init__(self, work: Work, compilations: Compilations) -> None:
+        self._work = work
+        self._compilations = compilations
+        self._surveys: dict[Survey, Survey] = {}
+        self._stages: dict[Stage, Stage] = {}
+
+    def fill_in(self, stages: list[Stage | None], outputs: Sequence[int]) -> None:
+        of_output = self._compilations.of_output
+        found = self._survey(dict.fromkeys(of_output[each] for each in outputs if each in of_output))
+        for each in outputs:
+            stages[each] = found.get(of_output[each]) if each in of_output else None
+
+    def _survey(self, compilations: Iterable[Compilation]) -> dict[Compilation, Stage]:
+        work, found = self._work, dict[Compilation, Stage]()
+        by_key: dict[bytes, list[Compilation]] = defaultdict(list)
+        groups = []
+        for each in compilations:
+            if each.module_key:
+                by_key[_key(each)].append(each)
+            elif not each.has_failed:
+                groups.append([each])
+        for key, survey in work.results.get(list(by_key)):
+            found |= self._as_stages(by_key.pop(key), survey)
+        groups += by_key.values()
+        for group, reply in work.run(groups, lambda group: self._compilations.job(group[0]), 0.5):
+            for each in group:
+                self._compilations.take(each, reply)
+            if reply.survey:
+                work.results.put(_key(group[0]), reply.survey)
+                found |= self._as_stages(group, reply.survey)
+        return found
+
+    def _as_stages(self, group: Sequence[Compilation], survey: Survey) -> dict[Compilation, Stage]:
+        survey, found = self._surveys.setdefault(survey, survey), {}
+        for each in group:
+            recipe = each.recipe
+            is_direct3d = recipe.language == "hlsl" and recipe.hlsl_layout == "direct3d"
+            file = self._work.workspace.real_path(recipe.file)
+            stage = Stage(file, survey, recipe.language, each.semantics, is_direct3d)
+            found[each] = self._stages.setdefault(stage, stage)
+        return found
+
+
+def _key(compilation: Compilation) -> bytes:
+    return key_of("survey", compilation.module_key, compilation.recipe.selector)

@@ -1,0 +1,1 @@
+"""The store, which keeps the results of steps between builds."""

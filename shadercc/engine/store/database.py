@@ -1,0 +1,127 @@
+"""The results of earlier steps, by key, in one SQLite file.
+
+It is never needed for a right answer. Whatever cannot be read is a miss, and a damaged file is replaced.
+"""
+
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from shadercc.engine.store.folder import make_store_folder
+
+_SETUP = """
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS results (key BLOB UNIQUE, day_used INTEGER, checksum INTEGER, value BLOB);
+"""
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_KEYS_IN_A_QUERY = 500
+_SECONDS_TO_WAIT = 10  # for another writer
+_SHARE_TO_KEEP = 0.75  # of the limit, so that the next build need not trim it again
+
+
+class Store:
+    """Any number of threads and processes may share it. It opens its file when it is first used."""
+
+    def __init__(self, folder: str, mebibytes: int) -> None:
+        self._file = Path(folder, "store.sqlite").absolute()
+        self._limit = mebibytes << 20
+        self._lock = threading.Lock()
+        self._database: sqlite3.Connection | None = None
+        self._tries = 2  # the second is for a new file in place of a damaged one
+
+    def get(self, keys: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        """Those that it has, each with its value."""
+        waiting = iter(keys)
+        while batch := list(islice(waiting, _KEYS_IN_A_QUERY)):
+            yield from self._get(batch).items()
+
+    def _get(self, keys: list[bytes]) -> dict[bytes, bytes]:
+        found, today = dict[bytes, bytes](), _today()
+
+        def select(database: sqlite3.Connection) -> None:
+            marks = ",".join("?" * len(keys))
+            rows = database.execute(f"SELECT * FROM results WHERE key IN ({marks})", keys).fetchall()
+            for key, _, checksum, value in rows:
+                if isinstance(value, bytes) and checksum == zlib.crc32(value, zlib.crc32(key)):
+                    found[key] = value
+            if older := [(today, key) for key, day, _, _ in rows if day != today]:
+                database.executemany("UPDATE results SET day_used = ? WHERE key = ?", older)
+
+        self._use(select)
+        return found
+
+    def put(self, values: Mapping[bytes, bytes]) -> None:
+        today = _today()
+        rows = [(key, today, zlib.crc32(each, zlib.crc32(key)), each) for key, each in values.items()]
+        if rows:
+            self._use(lambda database: database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows))
+
+    def trim(self) -> None:
+        """Past the limit, drops what has been unused for longest."""
+        if self._database:
+            self._use(self._trim)
+
+    def _trim(self, database: sqlite3.Connection) -> None:
+        def number(query: str) -> int:
+            return int(database.execute(query).fetchone()[0])
+
+        size = number("PRAGMA page_count") * number("PRAGMA page_size")
+        if size > self._limit:
+            excess, dropped = size - _SHARE_TO_KEEP * self._limit, []
+            # Each value stands for its share of the index and the gaps too.
+            scale = size / number("SELECT total(length(value)) + 1 FROM results")
+            for row, length in database.execute(
+                "SELECT rowid, length(value) FROM results ORDER BY day_used, 1"
+            ):
+                dropped += [(row,)] * (excess > 0)
+                excess -= scale * length
+            database.executemany("DELETE FROM results WHERE rowid = ?", dropped)
+            database.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+
+    def close(self) -> None:
+        self.trim()
+        with self._lock:
+            self._tries = 0
+            self._disconnect()
+
+    def _use(self, transaction: Callable[[sqlite3.Connection], object]) -> None:
+        with self._lock:
+            while self._tries:
+                try:
+                    with self._connected() as database:
+                        transaction(database)
+                    return
+                except (sqlite3.Error, OSError) as error:
+                    self._disconnect()
+                    self._tries -= 1
+                    if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+                        self._delete()
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._database is None:
+            make_store_folder(self._file.parent)
+            self._database = sqlite3.connect(self._file, _SECONDS_TO_WAIT, check_same_thread=False)
+            self._database.executescript(_SETUP)
+        return self._database
+
+    def _disconnect(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = None
+
+    def _delete(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(OSError):
+                Path(f"{self._file}{suffix}").unlink()
+
+
+def _today() -> int:
+    """No finer, since each change rewrites a row."""
+    return int(time.time() // 86400)

@@ -1,0 +1,1 @@
+"""Runs jobs: in this process, or in a pool of child processes."""

@@ -1,0 +1,157 @@
+"""One source under one set of defines: compiled and lifted once, then translated for each request.
+
+A job carries its files, and gives back bytes, so it can run in any process.
+"""
+
+import re
+import threading
+import time
+from collections.abc import Mapping
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from shadercc.errors import Message, ShaderError
+from shadercc.frontends import dispatch
+from shadercc.frontends.children.limits import Limits
+from shadercc.frontends.logs import Compiled
+from shadercc.frontends.recipe import Recipe
+from shadercc.package.pack.spool import digest_of
+from shadercc.sources.includes import Reader, far_disk
+from shadercc.targets.target import LANGUAGES, Target
+
+if TYPE_CHECKING:
+    from shadercc.api import Compiler, Module
+    from shadercc.reflect.linkage import Linkage
+    from shadercc.targets.survey import Survey
+
+# The paths that a job read though it did not carry them, each with the digest of what was there.
+Asked = tuple[tuple[str, bytes | None], ...]
+
+_LINE_MARK = re.compile(rb"^[ \t]*#[ \t]*(?:line[ \t]+)?\d+(.*)", re.MULTILINE)
+_loaded: set[str] = set()
+
+
+class Request(NamedTuple):
+    target: Target
+    linkage: "Linkage | None" = None
+
+
+class Job(NamedTuple):
+    recipe: Recipe
+    files: Mapping[str, bytes | None]  # None where it is known that there is none
+    requests: tuple[Request, ...] = ()  # with none, it asks for a survey
+    compiled: Compiled | None = None  # if the front end has run already
+    defines_to_preprocess: tuple[tuple[tuple[str, str], ...], ...] = ()  # with any, it asks only for texts
+    is_remote: bool = False  # whether it runs on a machine whose disk says nothing of its files
+    front_end_limits: Limits | None = None  # of a child for the front end; None if the job is in a child
+
+
+class Product(NamedTuple):
+    code: bytes
+    reflection: bytes
+    warnings: tuple[Message, ...]
+
+
+class Text(NamedTuple):
+    """The digests of a preprocessed source."""
+
+    exact: bytes
+    without_lines: bytes  # which no comment changes
+
+
+class Reply(NamedTuple):
+    failure: ShaderError | None = None  # of the whole job
+    products: tuple[Product | ShaderError, ...] = ()
+    texts: tuple[Text | None, ...] = ()
+    compiled: Compiled | None = None  # if this job ran the front end
+    survey: "Survey | None" = None
+    read: frozenset[str] = frozenset()
+    asked: Asked = ()
+    seconds: float = 0
+
+
+def run(job: Job, ask: Reader) -> Reply:
+    """`ask` gives the files that the job does not carry."""
+    found, asked, began = set[str](), dict[str, bytes | None](), time.perf_counter()
+    far_disk.set(ask if job.is_remote else None)
+
+    def read(path: str) -> bytes | None:
+        content = job.files[path] if path in job.files else ask(path)
+        found.update([] if content is None else [path])
+        if path not in job.files:
+            asked[path] = None if content is None else digest_of(content)
+        return content
+
+    try:
+        reply = Reply(texts=_texts(job, read)) if job.defines_to_preprocess else _reply(job, read)
+    except ShaderError as error:
+        reply = Reply(error)
+    return reply._replace(
+        read=frozenset(found), asked=tuple(asked.items()), seconds=time.perf_counter() - began
+    )
+
+
+def _texts(job: Job, read: Reader) -> tuple[Text | None, ...]:
+    preprocess = dispatch.preprocessed_text
+    if job.front_end_limits is not None:
+        from shadercc.frontends.children import isolated
+
+        preprocess = partial(isolated.preprocessed_text, limits=job.front_end_limits)
+    data = read(job.recipe.file) or b""
+    texts = (preprocess(job.recipe._replace(defines=each), data, read) for each in job.defines_to_preprocess)
+    return tuple(None if each is None else Text(digest_of(each), _without_lines(each)) for each in texts)
+
+
+def _without_lines(text: bytes) -> bytes:
+    """The names of the files stay: an optimised module's ids depend on how many there were."""
+    files = sorted({each.strip() for each in _LINE_MARK.findall(text)} - {b""})
+    lines = filter(None, map(bytes.strip, _LINE_MARK.sub(b"", text).split(b"\n")))
+    return digest_of(b"\n".join((*files, b"", *lines)))
+
+
+def _reply(job: Job, read: Reader) -> Reply:
+    recipe, compiled, compiler = job.recipe, job.compiled, _compiler(job)
+    data = read(recipe.file) or b""
+    if recipe.language != "spirv" and not compiled:
+        compiled = _compile_while_loading(job, compiler, data, read)
+    from shadercc.api import Module
+    from shadercc.targets.survey import survey
+
+    module = Module(recipe, data, read, compiler, compiled)
+    reply = Reply(compiled=None if job.compiled else compiled)
+    if job.requests:
+        return reply._replace(products=tuple(_product(module, each) for each in job.requests))
+    return reply._replace(survey=survey(module._unit(recipe), recipe.selector))
+
+
+def _compiler(job: Job) -> "Compiler":
+    if job.front_end_limits is None or job.recipe.language == "spirv":
+        return dispatch.compile_source
+    from shadercc.frontends.children import isolated  # which SPIR-V and a pool's workers do without
+
+    return partial(isolated.compile_source, limits=job.front_end_limits)
+
+
+def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, read: Reader) -> Compiled:
+    """A front end's first run takes about as long as importing the compiler, and needs no interpreter."""
+    names = ["api", *(f"targets.{LANGUAGES[each.target.language].package}" for each in job.requests)]
+    if _loaded.issuperset(names):
+        return compiler(job.recipe, data, read)
+    _loaded.update(names)
+    loader = threading.Thread(target=lambda: [import_module(f"shadercc.{each}") for each in names])
+    loader.start()
+    try:
+        return compiler(job.recipe, data, read)
+    finally:
+        loader.join()
+
+
+def _product(module: "Module", request: Request) -> Product | ShaderError:
+    try:
+        (code, reflection, _), warnings = module._translate(request.target, None, request.linkage)
+    except ShaderError as error:
+        return error
+    return Product(
+        code.encode() if isinstance(code, str) else code, reflection.to_json().encode(), tuple(warnings)
+    )

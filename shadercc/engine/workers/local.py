@@ -1,0 +1,30 @@
+"""Where jobs run. A pool and a cluster stand in for this."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from shadercc.engine.workers import jobs
+from shadercc.engine.workers.jobs import Job, Reply
+from shadercc.frontends.children.limits import Limits
+from shadercc.sources.includes import Reader
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class Workers:
+    """Translates in this process, which is quickest for one shader. Only the front end runs in a child."""
+
+    def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        return [function(each) for each in items]
+
+    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
+        return [jobs.run(each._replace(front_end_limits=limits), ask) for each in batch]
+
+    def close(self) -> None:
+        """Stops whatever is running."""
+        from shadercc.frontends.children import isolated
+        from shadercc.frontends.programs import processes  # every start would pay for them
+
+        isolated.children.stop_all()
+        processes.stop_all()

@@ -1,0 +1,1 @@
+"""Python child processes, in which a compiler may crash, hang or run out of memory without harm."""

@@ -1,0 +1,29 @@
+"""Runs a front end's library in a child process, which later compilations use again."""
+
+from shadercc.errors import MissingToolError
+from shadercc.frontends.children.limits import Limits
+from shadercc.frontends.children.process import Children
+from shadercc.frontends.children.start import FRONT_END_WORKER
+from shadercc.frontends.logs import Compiled
+from shadercc.frontends.programs import commands
+from shadercc.frontends.recipe import Recipe
+from shadercc.sources.includes import Reader
+
+children = Children(FRONT_END_WORKER)
+
+
+def preprocessed_text(recipe: Recipe, data: bytes, read: Reader, limits: Limits) -> bytes | None:
+    text: bytes | None = children.run(("preprocessed_text", recipe, data), recipe.file, read, limits)
+    return text
+
+
+def compile_source(recipe: Recipe, data: bytes, read: Reader, limits: Limits) -> Compiled:
+    """As `dispatch.compile_source`, but a crash or a passed limit is a ShaderError."""
+    if isinstance(recipe.front_end, tuple):  # a command is a process of its own
+        return commands.compile_source(recipe, read, None, limits.seconds)
+    try:
+        compiled: Compiled = children.run(("compile_source", recipe, data), recipe.file, read, limits)
+    except MissingToolError:
+        children.stop_idle()  # the caller may mend its environment, which only a new child would see
+        raise
+    return compiled

@@ -1,0 +1,92 @@
+"""Runs in a child process: serves tasks until its input ends, even in the middle of one.
+
+`child_process.py` is the other end. The child answers a task with the paths of the files that it needs, one
+at a time, and then with a pair: the result or a ShaderError, and the memory that it now holds.
+"""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from shadercc.errors import ShaderError, SourceLocation
+from shadercc.frontends.children.memory import MemoryGuard, used_memory
+from shadercc.frontends.libraries.crashes import is_crash
+from shadercc.sources.includes import Reader
+
+Handler = Callable[[Any, Reader], object]
+
+
+def serve(prepare: Callable[[], Handler]) -> None:
+    """`prepare` does the slow part of the start, and gives the function that carries out a task."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests, replies = _take_streams()
+    inbox, guard = SimpleQueue[bytes](), MemoryGuard()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    threading.Thread(target=guard.watch, daemon=True).start()
+    handle = prepare()
+
+    def send(message: object) -> None:
+        pickle.dump(message, replies)
+        replies.flush()
+
+    def ask(path: str) -> bytes | None:
+        send(path)
+        answer: bytes | ShaderError | None = pickle.loads(inbox.get())
+        if isinstance(answer, ShaderError):
+            raise answer
+        return answer
+
+    while True:
+        task, file, folder, limits = pickle.loads(inbox.get())
+        os.ftruncate(2, os.lseek(2, 0, os.SEEK_SET))  # a crash is reported with only its own task's output
+        with suppress(OSError):  # the parent reads the files, so a folder that is gone does no harm
+            os.chdir(folder)
+        if limits.seconds:
+            faulthandler.dump_traceback_later(limits.seconds, exit=True)  # which works while a library hangs
+        guard.set_limit(limits.memory)
+        result = _result(handle, task, ask, file)
+        guard.set_limit(None)
+        faulthandler.cancel_dump_traceback_later()
+        os.chdir(sys.base_prefix)  # Windows cannot remove a folder that a process is in
+        send((result, used_memory()))
+
+
+def _take_streams() -> tuple[BinaryIO, BinaryIO]:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # compilers print, and must not write into the replies
+    # On Windows, a library that looks at standard input as it loads would wait for the listener's read.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.SetErrorMode(msvcrt.SEM_NOGPFAULTERRORBOX)  # or a crash would wait for a click
+    return requests, replies
+
+
+def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:
+        os._exit(0)  # the parent has ended or was killed, and a hung compiler must not outlive it
+
+
+def _result(handle: Handler, task: object, ask: Reader, file: str) -> object:
+    try:
+        return handle(task, ask)
+    except ShaderError as error:
+        return error
+    except Exception as error:
+        if is_crash(error):  # the library's memory cannot be trusted with another task
+            print(error, file=sys.stderr, flush=True)
+            os._exit(1)
+        if sys.flags.dev_mode:
+            raise
+        return ShaderError(f"internal error: {error!r}; PYTHONDEVMODE=1 shows where", SourceLocation(file))

@@ -1,0 +1,1 @@
+"""What the front ends that are shared libraries have in common."""

@@ -1,0 +1,1 @@
+"""Runs the programs that users name: their own front ends, and the native compilers of targets."""

@@ -1,0 +1,148 @@
+"""Runs a compiler that the user names, as a list of arguments with placeholders. No shell sees them."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from shadercc.errors import MissingToolError, OptionError, ShaderError, SourceLocation, suggestion
+from shadercc.frontends.libraries.identity import checksum
+from shadercc.frontends.logs import Compiled, outcome
+from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.sources.includes import Reader
+from shadercc.spirv.magic import is_binary
+
+Command = tuple[str, ...]
+Environment = Mapping[str, str] | None  # None for this process's
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PROGRAM_SUFFIXES = (".exe", ".bat", ".cmd", "") if sys.platform == "win32" else ("",)
+_OF_STAGES = ("stage", "suffix", "profile")
+NATIVE_PLACEHOLDERS = ("source", "output", "entry", *_OF_STAGES)
+FRONT_END_PLACEHOLDERS = (*NATIVE_PLACEHOLDERS, "define", "include")
+
+
+def checked_command(value: object, placeholders: Sequence[str], what: str) -> Command:
+    words: list[Any] = list(map(_word, value)) if isinstance(value, list | tuple) else [None]
+    if not all(isinstance(each, str | os.PathLike) for each in words):
+        raise OptionError(f"{what} must be a list of arguments, such as ['dxc', '{{source}}'], not {value!r}")
+    command = tuple(map(os.fspath, words))
+    named = _PLACEHOLDER.findall(" ".join(command))
+    for name in named:
+        if name not in placeholders:
+            raise OptionError(
+                f"{what} has no placeholder {{{name}}}{suggestion(name, placeholders, cutoff=0)}"
+            )
+    if command and not {"source", "output"} <= set(named):
+        raise OptionError(f"{what} must pass both {{source}} and {{output}}")
+    return command
+
+
+def _word(value: Any) -> Any:
+    """An SCons node's own text depends on which script is running."""
+    try:
+        return getattr(value, "relpath", value)
+    except ValueError:  # it is on another drive
+        return value.abspath
+
+
+def program_of(command: Command, environment: Environment) -> str:
+    # Python 3.11 adds no suffix to a name that has a folder.
+    names = (_with_native_separators(command[0]) + suffix for suffix in _PROGRAM_SUFFIXES)
+    found = (shutil.which(name, path=(environment or os.environ).get("PATH")) for name in names)
+    if (path := next(filter(None, found), None)) is None:
+        raise MissingToolError(f"the program '{command[0]}' was not found; install it, or put it on PATH")
+    return path
+
+
+def _with_native_separators(path: str) -> str:
+    """Many programs for Windows take a slash for the start of a flag."""
+    return path.replace("/", os.sep)
+
+
+def identity(command: Command, environment: Environment) -> str:
+    """Of the program, and of any file among its arguments, such as a script."""
+    scripts = (each for each in command[1:] if os.path.isfile(each))  # noqa: PTH113  # which never raises
+    return checksum(program_of(command, environment), *scripts)
+
+
+def stage_values(stage: str | None) -> dict[str, list[str]]:
+    return (
+        {"stage": [stage], "suffix": [STAGES[stage].suffix], "profile": [STAGES[stage].profile]}
+        if stage
+        else {}
+    )
+
+
+def run(
+    command: Command,
+    values: Mapping[str, Sequence[str]],
+    suffix: str,
+    environment: Environment,
+    seconds: float | None,
+) -> tuple[bytes | None, str]:
+    """What it wrote, or None if it failed, and its log."""
+    from shadercc.frontends.programs import processes  # every start would pay for it
+
+    paths = {name: list(map(_with_native_separators, values.get(name, ()))) for name in ("source", "include")}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a virus scanner may be in it
+        output = Path(folder, f"output.{suffix}")
+        arguments = [
+            program_of(command, environment),
+            *_filled(command[1:], {**values, **paths, "output": [str(output)]}),
+        ]
+        try:
+            status, log = processes.run(arguments, environment, seconds)
+        except processes.TimeoutExpired:
+            return None, f"{command[0]} gave no result in {seconds:g} s"
+        except OSError as error:
+            raise MissingToolError(
+                f"the program '{command[0]}' cannot be started: {error.strerror}"
+            ) from None
+        if status or not output.is_file():
+            return None, log or f"{command[0]} wrote nothing, and ended with status {status}"
+        return output.read_bytes(), log
+
+
+def _filled(arguments: Sequence[str], values: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """An argument is repeated for each define or folder that it names."""
+    for argument in arguments:
+        choices = [values[name] for name in _PLACEHOLDER.findall(argument)]
+        for choice in map(iter, product(*choices)):
+            yield _PLACEHOLDER.sub(partial(_next_value, choice), argument)
+
+
+def _next_value(values: Iterator[str], _: re.Match[str]) -> str:
+    return next(values)
+
+
+def compile_source(
+    recipe: Recipe, read: Reader, environment: Environment = None, seconds: float | None = None
+) -> Compiled:
+    """The recipe's paths have to be real ones."""
+    command, place = recipe.front_end, SourceLocation(recipe.file)
+    assert isinstance(command, tuple)
+    values = {
+        "source": [recipe.file],
+        "entry": [recipe.entry_point or "main"],
+        "define": [f"{name}={value}" for name, value in recipe.defines],
+        "include": list(recipe.include_path),
+        **stage_values(recipe.compiled_stage),
+    }
+    named = _PLACEHOLDER.findall(" ".join(command))
+    if recipe.compiled_stage is None and not set(named).isdisjoint(_OF_STAGES):
+        raise OptionError("the name does not tell the stage, which the front end's command needs", place)
+    if recipe.defines and "define" not in named:
+        raise OptionError(
+            "there are defines, but the front end's command has no {define} to pass them", place
+        )
+    compiled = outcome(*run(command, values, "spv", environment, seconds), recipe.file, read)
+    if not is_binary(compiled.binary):
+        raise ShaderError(f"{command[0]} wrote something other than a SPIR-V binary", place)
+    return compiled

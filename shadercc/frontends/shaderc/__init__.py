@@ -1,0 +1,227 @@
+"""Compiles GLSL with libshaderc, in this process: starting glslang costs more than compiling."""
+
+import ctypes
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
+from functools import cache, lru_cache
+from pathlib import Path
+
+from shadercc.errors import MissingToolError, OptionError, ShaderError, SourceLocation
+from shadercc.frontends.libraries.identity import checksum, files_of
+from shadercc.frontends.logs import Compiled, check_code_size, outcome
+from shadercc.frontends.recipe import STAGES, Recipe
+from shadercc.frontends.shaderc.includes import RELEASE, RESOLVE, Includer
+from shadercc.sources.includes import Includes
+from shadercc.sources.limits import MIB
+
+LOCATION = "SHADERCC_LIBSHADERC"
+# As the Vulkan SDK, conda-forge and Debian name it.
+_NAMES = {
+    "win32": ["shaderc_shared.dll", "shaderc.dll"],
+    "darwin": ["libshaderc_shared.1.dylib", "libshaderc_shared.dylib", "libshaderc.dylib"],
+}.get(sys.platform, ["libshaderc_shared.so.1", "libshaderc.so.1", "libshaderc.so"])
+_HOW_TO_INSTALL = (
+    "install the Vulkan SDK, conda-forge's shaderc or Debian's libshaderc1, "
+    f"or set {LOCATION} to the library's path"
+)
+_FOR_SPEED, _STAGE_FROM_PRAGMA = 2, 6
+_INTERNAL_ERROR = 3
+_SURELY_SMALL = MIB  # of text with its includes; more is first preprocessed, and measured
+_SETTERS: dict[str, list[type]] = {
+    "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
+    "set_generate_debug_info": [],
+    "set_include_callbacks": [RESOLVE, RELEASE, c_void_p],
+    "set_optimization_level": [c_int],
+    "set_preserve_bindings": [c_bool],
+    "set_target_env": [c_int, c_int],
+    "release": [],
+}
+_PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
+    **{f"compile_options_{name}": (None, [c_void_p, *types]) for name, types in _SETTERS.items()},
+    "compiler_initialize": (c_void_p, []),
+    "compile_options_initialize": (c_void_p, []),
+    **dict.fromkeys(
+        ("compile_into_spv", "compile_into_preprocessed_text"),
+        (c_void_p, [c_void_p, c_char_p, c_size_t, c_int, c_char_p, c_char_p, c_void_p]),
+    ),
+    "result_get_compilation_status": (c_int, [c_void_p]),
+    "result_get_error_message": (c_char_p, [c_void_p]),
+    "result_get_bytes": (c_void_p, [c_void_p]),
+    "result_get_length": (c_size_t, [c_void_p]),
+    "result_release": (None, [c_void_p]),
+}
+
+_MODERN = re.compile(rb"#[ \t]*version[ \t]+(?:1[5-9]|[2-9])")
+
+_COMMENT_OR_EXTENSION = re.compile(rb"//[^\n]*|/\*.*?(?:\*/|\Z)|#[ \t]*extension[ \t]+\w+", re.DOTALL)
+_SAME_IN_EVERY_STAGE = {b"GL_ES", b"GL_SPIRV", b"GL_FRAGMENT_PRECISION_HIGH", b"GL_core_profile"}
+
+_Setting = tuple[object, ...]  # a setter's name and its arguments
+
+
+def _candidates() -> Iterator[str]:
+    if chosen := os.environ.get(LOCATION):
+        yield from (str(Path(chosen, name)) for name in _NAMES) if Path(chosen).is_dir() else [chosen]
+        return
+    glslc = shutil.which("glslc")
+    roots = [
+        os.environ.get("VULKAN_SDK"),
+        os.environ.get("CONDA_PREFIX"),
+        glslc and Path(glslc).parent.parent,
+    ]
+    for root in filter(None, roots):
+        yield from (
+            str(Path(root, folder, name)) for folder in ("lib", "bin", "Library/bin") for name in _NAMES
+        )
+    if sys.platform == "win32":  # where Python does not look for a library on PATH
+        yield from (str(Path(folder, name)) for folder in os.get_exec_path() if folder for name in _NAMES)
+    yield from _NAMES
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    for candidate in _candidates():
+        with suppress(OSError):
+            library = ctypes.CDLL(candidate)
+            for name, (result, arguments) in _PROTOTYPES.items():
+                if function := getattr(library, f"shaderc_{name}", None):
+                    function.restype, function.argtypes = result, arguments
+            if hasattr(library, "shaderc_compile_into_spv"):
+                return library
+    where = f" at {os.environ[LOCATION]}" if os.environ.get(LOCATION) else ""
+    raise MissingToolError(f"GLSL needs libshaderc, which was not found{where}; {_HOW_TO_INSTALL}")
+
+
+@cache
+def _compiler() -> int:
+    compiler: int = _library().shaderc_compiler_initialize()
+    return compiler
+
+
+@cache
+def files() -> list[str]:
+    return files_of(_library(), ("shaderc_compile_into_spv", "ShInitialize", "spvOptimizerCreate"))
+
+
+def identity() -> str:
+    return checksum(*files())
+
+
+def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
+    includer = Includer(includes, data, recipe.file)
+    run = _runner(recipe, data, includer)
+    output, log = run("spv", _SURELY_SMALL)
+    if includer.is_paused:
+        output, log = run("preprocessed_text", None)
+        if output is not None:
+            check_code_size(output, recipe.file)
+            output, log = run("spv", None)
+    if output and recipe.keeps_only_names:
+        output = _without_debug_info(output, recipe.file)
+    return outcome(output, log and _reworded(includer.without_echoes(log)), recipe.file, includes.read)
+
+
+def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes | None:
+    """None too if it may test a macro of glslang's: alone, the preprocessor takes all for a vertex shader."""
+    includer = Includer(includes, data, recipe.file)
+    output, log = _runner(recipe, data, includer)("preprocessed_text", None)
+    values = (value.encode(errors="replace") for _, value in recipe.defines)
+    return None if log or any(map(_names_built_in_macro, (*includer.texts, *values))) else output
+
+
+@lru_cache(256)
+def _names_built_in_macro(text: bytes) -> bool:
+    code = _COMMENT_OR_EXTENSION.sub(b" ", text.replace(b"\\\n", b""))
+    return not _SAME_IN_EVERY_STAGE.issuperset(re.findall(rb"\bGL(?:_\w*)?\b", code))
+
+
+def _runner(
+    recipe: Recipe, data: bytes, includer: Includer
+) -> Callable[[str, int | None], tuple[bytes | None, str]]:
+    stage = recipe.compiled_stage
+    if stage is None and b"shader_stage" not in data:
+        cause = (
+            "the name does not tell the stage; use a suffix such as .frag or .frag.glsl, or give the stage"
+        )
+        raise OptionError(cause, SourceLocation(recipe.file))
+    if stage not in ("vertex", "fragment") and not _MODERN.search(data):
+        # glslang would fail too, but print thousands of its built-in declarations first.
+        raise ShaderError(
+            "the source must begin with a line such as #version 460", SourceLocation(recipe.file)
+        )
+    kind = STAGES[stage].shaderc if stage else _STAGE_FROM_PRAGMA
+    settings = [*_settings(recipe), ("set_include_callbacks", includer.resolve, includer.release, None)]
+
+    def run(into: str, pause_above: int | None) -> tuple[bytes | None, str]:
+        while True:
+            includer.begin(pause_above)
+            output, log = (
+                (None, "") if includer.is_paused else _run(into, recipe, includer.text, kind, settings)
+            )
+            includer.check()
+            if output is not None or not includer.learn(log):
+                return output, log
+
+    return run
+
+
+def _reworded(log: str) -> str:
+    # glslang wraps the includer's messages in words of its own.
+    log = re.sub(r"(?m)^(?>(.*?)'#include' : )(.*) for header name: .*", r"\1\2", log)
+    stray = "a character here, such as a no-break space or a curly quote, may stand only in a comment"
+    return re.sub("'(?:[\udc80-\udcff]|<bad token>)' : unexpected token", stray, log)
+
+
+def _without_debug_info(binary: bytes, file: str) -> bytes:
+    # Plain GLSL starts before the grammar is loaded.
+    from shadercc.spirv.binary import read_binary, write_binary
+    from shadercc.spirv.rewrites import strip_names
+
+    return write_binary(strip_names(read_binary(binary, file), keep_names=True))
+
+
+def _settings(recipe: Recipe) -> Iterator[_Setting]:
+    yield "set_target_env", 0, 1 << 22 | recipe.vulkan_minor << 12
+    for name, value in recipe.defines:
+        key, text = name.encode(), value.encode(errors="surrogateescape")
+        yield "add_macro_definition", key, len(key), text, len(text)
+    if recipe.debug_info or recipe.optimize:
+        yield ("set_generate_debug_info",)
+    if recipe.optimize:
+        yield "set_optimization_level", _FOR_SPEED
+    if hasattr(_library(), "shaderc_compile_options_set_preserve_bindings"):  # since 2023
+        yield "set_preserve_bindings", True  # so that slots do not move when a resource falls out of use
+
+
+def _run(
+    into: str, recipe: Recipe, text: bytes, kind: int, settings: Sequence[_Setting]
+) -> tuple[bytes | None, str]:
+    library = _library()
+    options = library.shaderc_compile_options_initialize()
+    for name, *arguments in settings:
+        getattr(library, f"shaderc_compile_options_{name}")(options, *arguments)
+    names = (os.fsencode(recipe.file), (recipe.entry_point or "main").encode())
+    result = getattr(library, f"shaderc_compile_into_{into}")(
+        _compiler(), text, len(text), kind, *names, options
+    )
+    binary = ctypes.string_at(
+        library.shaderc_result_get_bytes(result), library.shaderc_result_get_length(result)
+    )
+    failed = library.shaderc_result_get_compilation_status(result)
+    log = library.shaderc_result_get_error_message(result).decode(errors="surrogateescape")
+    library.shaderc_result_release(result)
+    library.shaderc_compile_options_release(options)
+    if failed == _INTERNAL_ERROR and not log:  # how it reports an exception
+        log = "libshaderc failed, probably for lack of memory; does a macro expand to too much?"
+    return None if failed else binary, log
+
+
+def compile_text(source: str, stage: str) -> bytes:
+    """For a translation, which includes nothing."""
+    recipe = Recipe("shader", "glsl", stage=stage, vulkan_version=1.2)
+    return compile_source(recipe, source.encode(), Includes(read=lambda _: None)).binary

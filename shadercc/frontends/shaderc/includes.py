@@ -1,0 +1,133 @@
+"""Serves libshaderc its includes.
+
+glslang does not expand `#include MACRO`. Such a line includes a made-up file instead, which fails with the
+macro's value as its name. The next try then includes what that names.
+"""
+
+import ctypes
+import os
+import re
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+
+from shadercc.errors import ShaderError, SourceLocation
+from shadercc.sources.includes import Includes, Tally
+from shadercc.sources.limits import MAX_INCLUDES, MAX_MACRO_INCLUDES
+from shadercc.sources.reading import as_saved
+
+RESOLVE = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_int, c_char_p, c_size_t)
+RELEASE = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+
+_BY_MACRO = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+(\w(?:(?!//|/\*|\*/).)*+)", re.MULTILINE)
+_MADE_UP = "shadercc macro "
+_TOO_MANY_BY_MACRO = f"more than {MAX_MACRO_INCLUDES} includes are named by macros"
+_VALUE = re.compile(rf"^(.*):1: error: '#error' : {_MADE_UP.replace(' ', '_')}$", re.MULTILINE)
+
+
+class _Result(ctypes.Structure):
+    """With no name, the content is an error message."""
+
+    _fields_ = (
+        ("name", c_char_p),
+        ("name_size", c_size_t),
+        ("content", c_char_p),
+        ("size", c_size_t),
+        ("user", c_void_p),
+    )
+
+
+class Includer:
+    """For one source, which may take several runs of the library. Each starts with `begin`."""
+
+    def __init__(self, includes: Includes, data: bytes, file: str) -> None:
+        self.resolve = RESOLVE(self._resolve)
+        self.release = RELEASE(lambda *_: None)
+        self._includes = includes
+        self._directives: list[re.Match[bytes]] = []  # that name a macro
+        self._values: list[str] = []  # of those that were reached, in order
+        self._texts: dict[str, bytes] = {}
+        self._missing: dict[tuple[str, str], str] = {}
+        self._failure: BaseException | None = None
+        self.text = self._prepared(data, file)
+        self.begin()
+
+    def begin(self, pause_above: int | None = None) -> None:
+        """With `pause_above`, the run is made to fail once it has been given so many bytes."""
+        self._results: list[_Result] = []  # kept alive for the library
+        self._tally = Tally(len(self.text))
+        self._pause_above = pause_above
+        self._reached = 0
+        self._excess = ""  # which stays for the run, or a cycle could branch forever
+
+    @property
+    def texts(self) -> list[bytes]:
+        """Of the source, and of the includes so far."""
+        return list(self._texts.values())
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pause_above is not None and self._tally.size > self._pause_above
+
+    def learn(self, log: str) -> bool:
+        """Whether a failure told the value of another macro."""
+        value = _VALUE.search(log)
+        if not value or self._failure or self._excess or self._reached <= len(self._values):
+            return False
+        self._values.append(value[1] if "'#line'" not in log and not value[1].isdecimal() else "")
+        return True
+
+    def without_echoes(self, log: str) -> str:
+        """Past a limit, every later include fails too."""
+        lines = (line for line in log.splitlines() if self._excess in line)
+        return next(lines, self._excess) if self._excess else log
+
+    def check(self) -> None:
+        """Raises what a callback could not."""
+        if self._failure:
+            raise self._failure
+
+    def _prepared(self, data: bytes, file: str) -> bytes:
+        def made_up(match: re.Match[bytes]) -> bytes:
+            self._directives.append(match)
+            if len(self._directives) > MAX_INCLUDES:  # though most may be under an #if
+                raise ShaderError(_TOO_MANY_BY_MACRO, SourceLocation(file))
+            return f'#include "{_MADE_UP}{len(self._directives) - 1}"'.encode()
+
+        if file not in self._texts:
+            self._texts[file] = _BY_MACRO.sub(made_up, as_saved(data, file))
+        return self._texts[file]
+
+    def _resolve(self, _: int, name: bytes, is_angled: int, includer: bytes, depth: int) -> int:
+        path, content = "", b""
+        if not (self._excess or self._failure or self.is_paused):
+            try:
+                path, content = self._find(os.fsdecode(name), os.fsdecode(includer), bool(is_angled))
+                self._excess = self._excess or self._tally.add(len(content), depth)
+            except BaseException as failure:
+                self._failure = failure
+        if self._excess or self.is_paused:
+            path, content = "", f"{self._excess}; is a guard missing?".encode()
+        self._results.append(_Result(os.fsencode(path), len(os.fsencode(path)), content, len(content)))
+        return ctypes.addressof(self._results[-1])
+
+    def _find(self, name: str, includer: str, is_angled: bool) -> tuple[str, bytes]:
+        number = name.removeprefix(_MADE_UP)
+        if number != name and number.isdecimal() and int(number) < len(self._directives):
+            return self._by_macro(includer, self._directives[int(number)])
+        beside = None if is_angled else includer
+        if found := self._includes.find(name, beside):
+            return found[0], self._prepared(found[1], found[0])
+        # A name in quotes is asked for twice, the second time as if it were in angle brackets.
+        return "", os.fsencode(
+            self._missing.setdefault((name, includer), self._includes.not_found(name, beside))
+        )
+
+    def _by_macro(self, includer: str, directive: re.Match[bytes]) -> tuple[str, bytes]:
+        self._reached += 1
+        if self._reached > len(self._values):
+            if len(self._values) == MAX_MACRO_INCLUDES:
+                self._excess = _TOO_MANY_BY_MACRO
+            return includer, b"#line 1 %s\n#error %s\n" % (directive[1], _MADE_UP.replace(" ", "_").encode())
+        if value := self._values[self._reached - 1]:
+            line = directive.string.count(b"\n", 0, directive.start()) + 1
+            return includer, b'#line %d\n#include "%s"\n' % (line, os.fsencode(value))
+        return "", directive[1].strip() + b" does not expand to a file name in quotes"

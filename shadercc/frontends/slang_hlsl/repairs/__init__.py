@@ -1,0 +1,1 @@
+"""Repairs Slang's SPIR-V where its meaning differs from DXC's."""

@@ -1,0 +1,1 @@
+"""Rewrites an HLSL source into the part of HLSL that Slang compiles correctly."""

@@ -1,0 +1,1 @@
+"""Lifts a module's types and global variables."""

@@ -1,0 +1,1 @@
+"""C headers, with constants for bindings and structs for blocks."""

@@ -1,0 +1,71 @@
+"""What a header defines for one translation: each constant's value, and the parts of its name."""
+
+import re
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
+from typing import Any
+
+from shadercc.package.header.c_text import joined, string_literal
+from shadercc.package.items import Item
+
+Json = Mapping[str, Any]
+
+_STRUCTURED = re.compile(r"(RW|Append|Consume|RasterizerOrdered)?(Structured|ByteAddress)Buffer(_|$)")
+
+
+def _resource_name(resource: Json) -> str:
+    block = (resource["block"] or {}).get("name", "")
+    register = resource["register"] or ""
+    numbers = "" if resource["set"] is None else f"{resource['set']}_{register}{resource['binding']}"
+    return joined(resource["name"]) or joined(block) or joined(resource["kind"], numbers)
+
+
+def is_structured(resource: Json) -> bool:
+    """Whether it is one of HLSL's buffers that are only an array, whose blocks have no names of their own."""
+    return bool(_STRUCTURED.match(resource["block"]["name"]))
+
+
+def block_name(resource: Json) -> str:
+    if is_structured(resource):
+        return _resource_name(resource)
+    return joined(resource["block"]["name"]) or _resource_name(resource)
+
+
+def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], int | str]]:
+    stage = reflection["stage"]
+    yield (item.target, stage, "entry_point"), string_literal(reflection["entry_point"])
+    for kind, variables in (("attribute", "inputs"), ("output", "outputs")):
+        for variable in (
+            reflection[variables] if stage == ("vertex" if kind == "attribute" else "fragment") else ()
+        ):
+            if variable["location"] is not None:
+                yield (kind, variable["name"] or str(variable["location"])), variable["location"]
+    yield from (
+        (("constant", each["name"] or str(each["id"])), each["id"]) for each in reflection["constants"]
+    )
+    for name, count in (reflection["primitives"] or {}).items():
+        yield from [((stage, name), count)] * isinstance(count, int)
+    largest = {
+        each["kind"].removeprefix("incoming_"): each["size"]
+        for each in sorted(reflection["payloads"], key=itemgetter("size"))
+    }
+    yield from (((stage, kind, "size"), size) for kind, size in largest.items())
+    yield from (
+        ((stage * (stage != "compute"), "workgroup_size", axis), size)
+        for axis, size in zip("xyz", reflection["workgroup_size"] or (), strict=False)
+    )
+    where = (item.target, stage) if reflection["sdl3"] else (item.target,)
+    for resource in reflection["resources"]:
+        if resource["register"] in ("b", "t", "s", "u"):
+            yield (_resource_name(resource), "register_class"), f"'{resource['register']}'"
+            yield (_resource_name(resource), "register"), resource["binding"]
+            yield (_resource_name(resource), "space"), resource["set"]
+        name = (*where, _resource_name(resource))
+        for role, slot in (("", resource["reserved"]), ("sampler", resource["reserved_sampler"])):
+            yield from (
+                ((*name, role, each), slot[each])
+                for each in ("set", "binding")
+                if slot and slot[each] is not None
+            )
+        yield from [((*name, "slot"), resource["sdl3_slot"])] if reflection["sdl3"] else ()
+    yield from (((*where, "num", name), count) for name, count in (reflection["sdl3"] or {}).items())

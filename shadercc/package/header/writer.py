@@ -1,0 +1,196 @@
+"""One C header for any number of programs.
+
+Unless it embeds the code, it holds only what shaders declare, so no edit to a body changes it.
+"""
+
+import json
+import math
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import combinations, groupby
+from operator import attrgetter, itemgetter
+from typing import NamedTuple, TypeVar
+
+from shadercc.errors import OptionError
+from shadercc.package.header.c_structs import CType, Structs, fit_together, is_open
+from shadercc.package.header.c_text import RESERVED, joined, string_literal
+from shadercc.package.header.constants import Json, block_name, constants, is_structured
+from shadercc.package.header.embedded import CODE_TYPE, Embedder
+from shadercc.package.header.hlsl_terms import in_source_terms
+from shadercc.package.header.member_parts import Member
+from shadercc.package.header.options import HeaderOptions
+from shadercc.package.items import Item
+from shadercc.package.variant_text import variant_text
+from shadercc.passes.memory.packings import round_up
+from shadercc.targets.printing.namer import Namer
+
+_Fact = TypeVar("_Fact")
+
+_ASSERTION = """
+#ifndef SHADERCC_ASSERT
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define SHADERCC_ASSERT(condition) static_assert(condition, #condition)
+#elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
+#define SHADERCC_ASSERT(condition) _Static_assert(condition, #condition)
+#else
+#define SHADERCC_ASSERT(condition) extern char shadercc_assertion[(condition) ? 1 : -1]
+#endif
+#endif"""
+
+
+def c_header(items: Iterable[Item], options: HeaderOptions) -> bytes:
+    lines = ["#include <stddef.h>", "#include <stdint.h>"]
+    lines += (f"#include {each}" if each[0] == "<" else f'#include "{each}"' for each in options.includes)
+    lines += (_ASSERTION + CODE_TYPE * options.embed).splitlines()
+    namer = Namer(RESERVED)
+    embedder = Embedder(namer, lines)
+    for _, own in groupby(sorted(items, key=attrgetter("name")), attrgetter("name")):
+        program = _Program(list(own), options, namer, lines)
+        program.write()
+        if options.embed:
+            program.embed(embedder)
+    body = "\n".join(lines)
+    guard = f"SHADERCC_HEADER_{zlib.crc32(body.encode()):08X}"
+    opening = f"/* Made by shadercc. Do not edit. */\n#ifndef {guard}\n#define {guard}"
+    return f"{opening}\n\n{body}\n\n#endif\n".encode()
+
+
+class _Origin(NamedTuple):
+    """The translations that a constant or a block comes from, which have one target and one reflection."""
+
+    items: list[tuple[int, Item]]  # each with its place in the program's order
+    stage: str
+
+
+class _Program:
+    def __init__(self, items: list[Item], options: HeaderOptions, namer: Namer, lines: list[str]) -> None:
+        self._name, self._axes = items[0].name, items[0].axes
+        self._prefix = joined(options.prefix, self._name) or "shader"
+        self._namer = namer
+        self._lines = lines
+        self._structs = Structs(namer, self._prefix, dict(options.types), lines)
+        for item in items:
+            if item.axes != self._axes:
+                raise OptionError(f"two shaders are called '{self._name}', and have other variants")
+        self._key_parts = {
+            axis: {value: at * self._stride(axis) for at, value in enumerate(values)}
+            for axis, values in self._axes.items()
+        }
+        texts = list({item.reflection for item in items})
+        reflections = dict(zip(texts, in_source_terms([json.loads(each) for each in texts]), strict=True))
+        described = ((each, reflections[each.reflection]) for each in items)
+        self._items = sorted(
+            described, key=lambda each: (self._key(each[0]), each[0].target, each[1]["stage"])
+        )
+
+    def _stride(self, axis: str) -> int:
+        return math.prod(len(values) for name, values in self._axes.items() if name > axis)
+
+    def _key(self, item: Item) -> int:
+        return sum(self._key_parts[axis][value] for axis, value in item.variant.items())
+
+    def _define(self, value: object, *parts: str) -> None:
+        name = self._namer.name_global(object(), joined(self._prefix, *parts).upper(), "")
+        self._lines.append(f"#define {name} {value}")
+
+    def write(self) -> None:
+        self._lines += ["", f"/* {self._prefix} */", ""]
+        self._define(string_literal(self._name), "name")
+        self._define(math.prod(map(len, self._axes.values())), "key_count")
+        for axis, values in self._axes.items():
+            for at, value in enumerate(values):
+                self._define(at * self._stride(axis), "key", axis, _spelt(value))
+                self._define(
+                    string_literal(variant_text({axis: value}) + ","), "variant", axis, _spelt(value)
+                )
+        numbers: dict[tuple[str, ...], list[tuple[_Origin, int | str]]] = defaultdict(list)
+        blocks: dict[str, list[tuple[_Origin, Json]]] = defaultdict(list)
+        alike: dict[tuple[str, bytes], list[tuple[int, Item]]] = defaultdict(list)
+        for at, (item, _) in enumerate(self._items):
+            alike[item.target, item.reflection].append((at, item))
+        for items in alike.values():
+            item, reflection = self._items[items[0][0]]
+            origin = _Origin(items, reflection["stage"])
+            for parts, number in constants(item, reflection):
+                numbers[parts].append((origin, number))
+            for resource in reflection["resources"]:
+                if resource["block"]:
+                    blocks[block_name(resource)].append((origin, resource))
+            if record := reflection["shader_record"]:
+                blocks[f"{reflection['stage']}_record"].append(
+                    (origin, {"block": record, "kind": "shader_record"})
+                )
+        for parts in sorted(numbers):
+            for suffix, number in _told_apart(numbers[parts]).items():
+                self._define(number, *parts, suffix)
+        # A struct that has two layouts keeps its plain name for the one in a structured buffer.
+        for name in sorted(blocks, key=lambda name: (not is_structured(blocks[name][0][1]), name)):
+            self._block(name, blocks[name])
+
+    def _block(self, name: str, declarations: list[tuple[_Origin, Json]]) -> None:
+        """Stages and variants that declare parts of one block get one struct."""
+        layouts: list[list[Member]] = []
+        chosen = []
+        aliases: dict[str, list[tuple[_Origin, int]]] = defaultdict(list)
+        for origin, resource in declarations:
+            own = resource["block"]["members"]
+            at = next((at for at, each in enumerate(layouts) if fit_together(each, own)), len(layouts))
+            layouts += [[]] * (at == len(layouts))
+            layouts[at] = layouts[at] + [
+                each for each in own if all(each["offset"] != e["offset"] for e in layouts[at])
+            ]
+            chosen.append((origin, at))
+            aliases[joined(resource.get("alias", ""))].append((origin, at))
+        types: dict[int, CType] = {}
+        is_uniform = any(each["kind"] == "uniform_buffer" for _, each in declarations)
+        for suffix, at in _told_apart(chosen).items():
+            fixed = [each for each in layouts[at] if not is_open(each)]
+            size = max((each["offset"] + each["size"] for each in fixed), default=0)
+            if fixed:
+                size = round_up(size, 16 if is_uniform else 4)
+                types.setdefault(at, self._structs.declare(joined(self._prefix, name, suffix), fixed, size))
+            for member in filter(is_open, layouts[at]):
+                self._structs.declare_element(
+                    joined(self._prefix, name, suffix, member["name"] or "element"), member
+                )
+                if not is_structured(declarations[0][1]):
+                    self._define(member["offset"], name, suffix, member["name"], "offset")
+        for alias in sorted(aliases.keys() - {"", name}):
+            for suffix, at in _told_apart(aliases[alias]).items():
+                if at in types:
+                    self._structs.declare_alias(joined(self._prefix, alias, suffix), types[at])
+
+    def embed(self, embedder: Embedder) -> None:
+        tables: dict[tuple[str, str], dict[int, tuple[Item, str]]] = defaultdict(dict)
+        for item, reflection in self._items:
+            tables[item.target, reflection["stage"]][self._key(item)] = item, reflection["entry_point"]
+        for parts in sorted(tables):
+            embedder.table(
+                joined(self._prefix, *parts), tables[parts], math.prod(map(len, self._axes.values()))
+            )
+
+
+def _spelt(value: str) -> str:
+    return re.sub(r"^-", "minus_", value)
+
+
+def _told_apart(facts: Sequence[tuple[_Origin, _Fact]]) -> dict[str, _Fact]:
+    """The first under no suffix, and where they differ, each under the fewest axes that decide it."""
+    distinct = list(dict.fromkeys(fact for _, fact in facts))
+    if len(distinct) == 1:
+        return {"": distinct[0]}
+    cases = [(at, item, stage, fact) for (items, stage), fact in facts for at, item in items]
+    names, spelt = list(cases[0][1].variant), cache(lambda axis, value: f"{axis}_{_spelt(value)}")
+    rows = [
+        ((*(spelt(axis, item.variant[axis]) for axis in names), item.target, stage), fact)
+        for _, item, stage, fact in sorted(cases, key=itemgetter(0))
+    ]
+    axes = range(len(rows[0][0]))
+    for chosen in (each for count in range(1, len(axes) + 1) for each in combinations(axes, count)):
+        named = dict.fromkeys(("_".join(row[axis] for axis in chosen), fact) for row, fact in rows)
+        if len(named) == len(dict(named.keys())):
+            return {"": distinct[0], **dict(named.keys())}
+    return {str(at + 1) if at else "": fact for at, fact in enumerate(distinct)}  # as within one stage

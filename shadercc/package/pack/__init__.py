@@ -1,0 +1,1 @@
+"""Packs: one file with many translations, its writer, and its readers in three languages."""

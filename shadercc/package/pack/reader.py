@@ -1,0 +1,168 @@
+"""`shadercc.Pack`, the Python reader."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import Any
+
+from shadercc.errors import ShaderError, SourceLocation
+from shadercc.package.items import Item
+from shadercc.package.pack.parser import Program, parse_pack, read_pack
+from shadercc.package.variant_text import variant_text
+
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?")
+_MOST_LISTED = 12
+_DEEPEST_JSON = 600  # two levels for each of SPIR-V's 255 nested structs, and some more
+_NOT_A_BRACKET = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[^"\[\]{}]+')
+
+
+class NotInPackError(ShaderError, LookupError):
+    """A lookup that finds nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    name: str
+    stage: str
+    variant: dict[str, str]  # every axis
+    target: str
+    format: str
+    code: bytes = field(repr=False)
+    reflection: dict[str, Any] = field(repr=False)
+
+
+class Pack:
+    """Shaders by name, stage, variant and target. A cut, damaged or newer pack is a ShaderError."""
+
+    def __init__(self, path_or_bytes: str | os.PathLike[str] | bytes | bytearray | memoryview, /) -> None:
+        if isinstance(path_or_bytes, str | os.PathLike):
+            self._place, data = SourceLocation(os.fspath(path_or_bytes)), read_pack(path_or_bytes)
+        else:
+            self._place, data = SourceLocation(), bytes(memoryview(path_or_bytes))
+        self._programs: dict[str, dict[str, Program]] = {}  # by name, then by target
+        for program in parse_pack(data, self._place.file):
+            self._programs.setdefault(program.name, {})[program.target] = program
+        self.names = tuple(self._programs)
+        self.targets = tuple(sorted({target for each in self._programs.values() for target in each}))
+
+    def axes(self, name: str, target: str | None = None) -> dict[str, tuple[str, ...]]:
+        """Each axis with its values, the default first. The target matters only where it changes them."""
+        first, *others = self._named(name).values() if target is None else [self._program(name, target)]
+        if any(each.axes != first.axes for each in others):
+            raise NotInPackError(f"the axes of {name!r} differ between targets; name one", self._place)
+        return dict(first.axes)
+
+    def find(
+        self,
+        name: str,
+        stage: str,
+        variant: Mapping[str, bool | int | float | str] | None = None,
+        target: str | None = None,
+    ) -> Entry:
+        """Axes that `variant` leaves out take their defaults. `target` may be left out if there is one."""
+        if target is None and len(self.targets) > 1:
+            raise NotInPackError(f"name one of the pack's targets: {_listed(self.targets)}", self._place)
+        program = self._program(name, "".join(self.targets) if target is None else target)
+        if stage not in program.stages:
+            raise self._missing(repr(name), "stage", stage, program.stages)
+        number = self._variant_number(program, {} if variant is None else variant)
+        if number not in program.stages[stage]:
+            wanted = variant_text(program.variant(number))
+            raise NotInPackError(f"{name!r} was not built in the variant {wanted}", self._place)
+        return self._entry(program, stage, number)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return (self._entry(*key) for key in self._keys())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self._keys())
+
+    def _keys(self) -> Iterator[tuple[Program, str, int]]:
+        for by_target in self._programs.values():
+            for program in by_target.values():
+                for stage, variants in program.stages.items():
+                    yield from ((program, stage, number) for number in variants)
+
+    def _named(self, name: str) -> dict[str, Program]:
+        if name not in self._programs:
+            raise self._missing("the pack", "name", name, self.names)
+        return self._programs[name]
+
+    def _program(self, name: str, target: str) -> Program:
+        by_target = self._named(name)
+        if target not in by_target:
+            raise self._missing(repr(name), "target", target, by_target)
+        return by_target[target]
+
+    def _variant_number(self, program: Program, variant: Mapping[str, object]) -> int:
+        if not isinstance(variant, Mapping):
+            raise TypeError(f"a variant is a mapping, such as {{'LIGHTS': 4}}, not {variant!r}")
+        given = {str(axis): value for axis, value in variant.items()}  # a constant's axis may be its id
+        for axis in given:
+            if axis not in program.axes:
+                raise self._missing(repr(program.name), "axis", axis, program.axes)
+        number = 0
+        for axis, values in program.axes.items():
+            digit = _position(values, given[axis]) if axis in given else 0
+            if digit is None:
+                raise self._missing(f"the axis {axis!r} of {program.name!r}", "value", given[axis], values)
+            number = number * len(values) + digit
+        return number
+
+    def _entry(self, program: Program, stage: str, number: int) -> Entry:
+        format, code, text = program.stages[stage][number]
+        reflection = _parsed(text)
+        if not isinstance(reflection, dict) or reflection.get("stage") != stage:
+            shader = f"{program.name!r}, {stage!r}, for {program.target!r}"
+            raise ShaderError(f"the pack is damaged: a shader's reflection is wrong ({shader})", self._place)
+        return Entry(program.name, stage, program.variant(number), program.target, format, code, reflection)
+
+    def _missing(self, owner: str, kind: str, wanted: object, known: Collection[str]) -> NotInPackError:
+        return NotInPackError(f"{owner} has no {kind} {wanted!r}; it has {_listed(known)}", self._place)
+
+
+def items_of(pack: Pack) -> Iterator[tuple[str, Item]]:
+    """Each shader's stage, and the shader as the writer takes it. This also checks its reflection."""
+    checked = set()
+    for program, stage, number in pack._keys():
+        content = program.stages[stage][number]
+        if (stage, content.reflection) not in checked:
+            pack._entry(program, stage, number)
+            checked.add((stage, content.reflection))
+        yield stage, Item(program.name, program.target, program.axes, program.variant(number), *content)
+
+
+def reader_folder() -> str:
+    """Where shadercc_pack.h and shadercc_pack.js are."""
+    return str(Path(__file__).absolute().with_name("readers"))
+
+
+def _parsed(reflection: bytes) -> object:
+    """None unless it is JSON. Python's parser recurses, and deep nesting could overflow the C stack."""
+    try:
+        text = reflection.decode()
+        if text.count("[") + text.count("{") > _DEEPEST_JSON:
+            steps = (1 if each in "[{" else -1 for each in _NOT_A_BRACKET.sub("", text))
+            if any(depth > _DEEPEST_JSON for depth in accumulate(steps)):
+                return None
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
+def _position(values: tuple[str, ...], value: object) -> int | None:
+    text = str(int(value) if isinstance(value, bool) else value)
+    if text in values:
+        return values.index(text)
+    # 1 finds "1.0", as it must in JavaScript, which cannot tell them apart.
+    equal = (index for index, each in enumerate(values) if _DECIMAL.fullmatch(each) and float(each) == value)
+    return next(equal, None)
+
+
+def _listed(names: Collection[str]) -> str:
+    more = " and more" * (len(names) > _MOST_LISTED)
+    return ", ".join(map(repr, islice(names, _MOST_LISTED))) + more or "none"

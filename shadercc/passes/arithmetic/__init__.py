@@ -1,0 +1,1 @@
+"""Passes on arithmetic, its precision and built-in functions."""

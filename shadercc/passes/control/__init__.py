@@ -1,0 +1,1 @@
+"""Passes on control flow, and the analyses of it."""

@@ -1,0 +1,1 @@
+"""Passes on a stage's inputs, outputs and built-in variables."""

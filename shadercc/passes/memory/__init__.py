@@ -1,0 +1,1 @@
+"""Passes on the layout of buffers, and on how variables are stored."""

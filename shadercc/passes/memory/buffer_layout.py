@@ -1,0 +1,59 @@
+"""Declares each buffer so that the target finds every byte where the source's decorations put it.
+
+It takes the first packing under which the block fits as it is; failing that, the first under which it can
+be repacked; failing that, an array of words. Code keeps the source's types, converted on load and store.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import Array, Struct, Type, innermost, with_innermost
+from shadercc.ir.values import LAID_OUT_STORAGES, Variable
+from shadercc.passes.memory.packings import Packing
+from shadercc.passes.memory.raw_buffers import as_words
+from shadercc.passes.memory.repack import Repacked, repack
+from shadercc.passes.memory.views import Elements, Finder, Location, View, relocate
+
+
+def lay_out_buffers(
+    shader: Shader,
+    packings_for: Callable[[Variable], Sequence[Packing]],
+    explicit_offsets: Callable[[Variable], bool],
+    as_raw: Callable[[Variable, Struct], Repacked] = as_words,
+) -> None:
+    """A variable that already has a packing, such as "plain" for none at all, is left alone."""
+    blocks = [each for each in shader.variables(*LAID_OUT_STORAGES) if not each.packing]
+    relocate(
+        shader, {each: _moved(each, packings_for(each), explicit_offsets(each), as_raw) for each in blocks}
+    )
+
+
+def _moved(
+    variable: Variable,
+    packings: Sequence[Packing],
+    explicit_offsets: bool,
+    as_raw: Callable[[Variable, Struct], Repacked],
+) -> tuple[list[Variable], Finder]:
+    block = innermost(variable.type)
+    assert isinstance(block, Struct)
+    fits: list[tuple[Packing, Repacked]] = []
+    for packing in packings:
+        if repacked := repack(block, packing, explicit_offsets):
+            fits.insert(0 if repacked.is_native else len(fits), (packing, repacked))
+            if repacked.is_native:
+                break
+    packing, stored = (
+        fits[0] if fits else (packings[0] if packings else Packing("raw"), as_raw(variable, block))
+    )
+    new = replace(variable, type=with_innermost(variable.type, stored.type), packing=packing.name)
+
+    def view(type: Type, location: Location) -> View:
+        return (
+            Elements(type, location, partial(view, type.element))
+            if isinstance(type, Array)
+            else stored.view(location)
+        )
+
+    return [new], lambda nonuniform: view(variable.type, Location(new, (), nonuniform))

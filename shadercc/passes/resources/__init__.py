@@ -1,0 +1,1 @@
+"""Passes on textures, images, samplers and bindings."""

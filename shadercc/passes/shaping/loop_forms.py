@@ -1,0 +1,121 @@
+"""Recovers `for`, `while` and `do` loops. Runs last, on declared and inlined code.
+
+    int i = 0; loop { if (i >= n) break; ... i++; }        for (int i = 0; i < n; i++) { ... }
+
+A continuing block that cannot be a `for` loop's last clause runs at the top, on every pass but the first.
+"""
+
+from shadercc.ir.nodes import Block, Construct, Declare, Exit, Intrinsic, Loop, Node, mentions, root, walk
+from shadercc.ir.ops import TERMINATORS, Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import BOOL, VOID
+from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.passes.shaping.inline import negated
+
+
+def recover_loops(shader: Shader, has_continuing: bool = False, has_plain_steps: bool = False) -> None:
+    """With `has_continuing`, the target has such a block, which may end in an exit test but has no other.
+
+    With `has_plain_steps`, the last clause of a loop with a `continue` sets only the invocation's own
+    variables. FXC copies that clause to each `continue`, and may lose a copy's store to memory.
+    """
+    if Op.LOOP in shader.ops:
+        shader.ops |= {Op.IF, Op.STORE}
+        for function in shader.functions:
+            _visit(function.body, set(), has_continuing, has_plain_steps)
+
+
+def _visit(block: Block, continued: set[Construct], has_continuing: bool, has_plain_steps: bool) -> None:
+    nodes = block[:]
+    block.clear()
+    for node in nodes:
+        if isinstance(node, Exit) and node.op is Op.CONTINUE:
+            continued.add(node.target)
+        for inner in node.blocks if isinstance(node, Construct) else ():
+            _visit(inner, continued, has_continuing, has_plain_steps)
+        if isinstance(node, Loop):
+            if has_plain_steps and node in continued and any(map(_may_write_memory, node.continuing)):
+                _continue_at_top(node)
+            else:
+                _shape(node, node in continued, block, has_continuing)
+        block.append(node)
+
+
+def _may_write_memory(node: Node) -> bool:
+    if node.op is Op.STORE and not isinstance(node, Intrinsic):
+        return root(node.args[0]).storage not in (Storage.LOCAL, Storage.PRIVATE)
+    return node.op in (Op.STORE, Op.CALL)
+
+
+def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) -> None:
+    body, continuing = loop.body, loop.continuing
+    if len(continuing) == 1 and is_exit_test(continuing[0], loop):
+        loop.args, loop.tests_last = [negated(continuing.pop().args[0])], True
+    elif not all(node.op is Op.STORE or (node.op is Op.CALL and node.type is VOID) for node in continuing):
+        if not has_continuing or _exits_early(loop):
+            _continue_at_top(loop)
+    elif body and is_exit_test(body[0], loop):
+        loop.args = [negated(body.pop(0).args[0])]
+        tested = set(mentions(loop))
+        if (
+            not continuing
+            and not has_continue
+            and body
+            and _is_step(body[-1], tested)
+            and _stands_alone(body)
+        ):
+            continuing.append(body.pop())
+        steps = [node.args[0] for node in continuing if _is_step(node, tested)]
+        loop.start = _take_declaration(steps[0], loop, before) if steps else None
+    elif (
+        not continuing and not has_continue and body and is_exit_test(body[-1], loop) and _stands_alone(body)
+    ):
+        loop.args, loop.tests_last = [negated(body.pop().args[0])], True
+
+
+def is_exit_test(node: Node, loop: Loop) -> bool:
+    if not isinstance(node, Construct) or node.op is not Op.IF or node.blocks[1] or len(node.blocks[0]) != 1:
+        return False
+    exit = node.blocks[0][0]
+    return isinstance(exit, Exit) and exit.op is Op.BREAK and exit.target is loop
+
+
+def _exits_early(loop: Loop) -> bool:
+    block = loop.continuing
+    nodes = list(walk(block[:-1] if is_exit_test(block[-1], loop) else block))
+    return any(
+        node.op in TERMINATORS and not (isinstance(node, Exit) and node.target in nodes) for node in nodes
+    )
+
+
+def _is_step(node: Node, tested: set[Value]) -> bool:
+    if node.op is not Op.STORE or node.args[0] not in tested:
+        return False
+    return sum(each is node.args[0] for each in mentions(node)) > 1
+
+
+def _stands_alone(body: Block) -> bool:
+    """Whether the last statement needs nothing that the body declares."""
+    declared = {node.args[0] if isinstance(node, Declare) else node for node in body}
+    return declared.isdisjoint(mentions(body[-1]))
+
+
+def _take_declaration(counter: Value, loop: Loop, before: Block) -> Node | None:
+    """It may pass the declarations of constants, which neither read nor write anything."""
+    for position in reversed(range(len(before))):
+        node = before[position]
+        if not isinstance(node, Declare):
+            break
+        if node.args[0] is counter:
+            return before.pop(position) if len(node.args) == 2 and node.last_user is loop else None
+        if not all(isinstance(value, Constant) for value in node.args[1:]):
+            break
+    return None
+
+
+def _continue_at_top(loop: Loop) -> None:
+    again = Variable(BOOL, name="again")
+    loop.start = Declare(VOID, Op.DECLARE, [again, zero(BOOL)], last_user=loop)
+    is_again = Node(BOOL, Op.LOAD, [again], inline=True)
+    loop.body.insert(0, Construct(VOID, Op.IF, [is_again], blocks=[loop.continuing, []]))
+    loop.blocks[1] = [Node(VOID, Op.STORE, [again, constant(BOOL, 1)])]

@@ -1,0 +1,1 @@
+"""Passes for the stages and extensions that not every target has."""

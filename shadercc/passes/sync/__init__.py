@@ -1,0 +1,1 @@
+"""Passes on atomics, barriers, interlock and subgroups."""

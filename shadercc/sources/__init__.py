@@ -1,0 +1,1 @@
+"""Source files: reading them within limits, and finding what they include."""

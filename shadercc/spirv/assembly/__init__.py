@@ -1,0 +1,1 @@
+"""SPIR-V as text: the PLY lexer and parser, the assembler and the disassembler."""

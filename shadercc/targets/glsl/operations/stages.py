@@ -1,0 +1,77 @@
+"""Operations of single stages and extensions, as GLSL's functions."""
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.features import Feature
+from shadercc.ir.nodes import Node, RayProperty, root
+from shadercc.ir.ops import Op
+from shadercc.ir.rewrite import Rules
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import BOOL, INT, VOID, Array
+from shadercc.ir.values import Storage, Value, constant
+from shadercc.passes.stages.features import refuse_features
+from shadercc.targets.glsl import dialect as needs
+from shadercc.targets.glsl.dialect import Dialect
+
+_NEEDS = {
+    Feature.GEOMETRY: needs.GEOMETRY,
+    Feature.STREAMS: needs.STREAMS,
+    Feature.TESSELLATION: needs.TESSELLATION,
+    Feature.MESH: needs.MESH,
+    Feature.RAY_TRACING: needs.RAY_TRACING,
+    Feature.RAY_QUERIES: needs.RAY_QUERIES,
+    Feature.DEVICE_ADDRESSES: needs.DEVICE_ADDRESSES,
+    Feature.PER_VERTEX_INPUTS: needs.BARYCENTRICS,
+    Feature.PER_PRIMITIVE_INPUTS: needs.MESH,
+    Feature.INTERLOCK: needs.INTERLOCK,
+    Feature.POST_DEPTH_COVERAGE: needs.POST_DEPTH_COVERAGE,
+    Feature.COMPUTE_DERIVATIVES: needs.COMPUTE_DERIVATIVES,
+    Feature.FLOAT_ATOMICS: needs.ATOMIC_FLOAT,
+    Feature.FLOAT_CONTROLS: needs.EXECUTION_MODES._replace(what=Feature.FLOAT_CONTROLS),
+    Feature.RECONVERGENCE: needs.EXECUTION_MODES._replace(what=Feature.RECONVERGENCE),
+    Feature.QUAD_VOTES: needs.QUAD_VOTES,
+    Feature.TRANSFORM_FEEDBACK: needs.TRANSFORM_FEEDBACK,
+}
+_SIGNED_PROPERTIES = ("InstanceCustomIndex", "InstanceId", "GeometryIndex", "PrimitiveIndex")
+_PAYLOADS = (
+    Storage.RAY_PAYLOAD,
+    Storage.INCOMING_RAY_PAYLOAD,
+    Storage.CALLABLE_DATA,
+    Storage.INCOMING_CALLABLE_DATA,
+)
+
+
+def require_features(shader: Shader, dialect: Dialect) -> None:
+    for feature, need in _NEEDS.items():
+        if feature in shader.features:
+            dialect.require(need, shader.features[feature])
+    refuse_features(shader, dialect.target, {*_NEEDS, Feature.CLOCK, *[Feature.PRINTF] * dialect.is_vulkan})
+
+
+def payload_location(shader: Shader, payload: Value) -> int:
+    """Locations only tell a shader's own payloads apart, and most front ends give none."""
+    return shader.variables(*_PAYLOADS).index(root(payload))
+
+
+def stage_rules(dialect: Dialect) -> Rules:
+    def to_stream(builder: Builder, node: Node) -> Value:
+        verb, noun = ("Emit", "Vertex") if node.op is Op.EMIT_VERTEX else ("End", "Primitive")
+        has_streams = Feature.STREAMS in builder.shader.features
+        return builder.intrinsic(node.op, verb + "Stream" * has_streams + noun, VOID, node.args * has_streams)
+
+    def ray_property(builder: Builder, node: Node) -> Value:
+        assert isinstance(node, RayProperty)
+        is_of_hit = node.committed is not None or node.what == "CandidateAABBOpaque"
+        name = f"rayQueryGet{'Intersection' * is_of_hit}{node.what}EXT"
+        args = [*node.args, *([] if node.committed is None else [constant(BOOL, node.committed)])]
+        if not isinstance(node.type, Array):
+            type = INT if node.what in _SIGNED_PROPERTIES else node.type
+            return builder.bitcast(builder.intrinsic(node.op, name, type, args), node.type)
+        dialect.require(needs.POSITION_FETCH, node.origin)
+        positions = builder.local(node.type, "positions")
+        builder.intrinsic(node.op, name, VOID, [*args, positions])
+        return builder.load(positions)
+
+    return {
+        **dict.fromkeys((Op.EMIT_VERTEX, Op.END_PRIMITIVE), to_stream),
+        Op.RAY_QUERY_GET: ray_property,
+    }

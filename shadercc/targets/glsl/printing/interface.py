@@ -1,0 +1,152 @@
+"""Spells a stage's inputs, outputs and payloads."""
+
+from shadercc.ir.shader import Stage
+from shadercc.ir.types import Kind, innermost
+from shadercc.ir.values import Storage, Value, Variable
+from shadercc.targets.glsl import dialect as needs
+from shadercc.targets.glsl.builtins import BLOCKS, builtin_of
+from shadercc.targets.glsl.operations.stages import payload_location
+from shadercc.targets.glsl.printing.printer import GlslPrinter
+
+_DEPTH_LAYOUTS = {
+    "DepthGreater": "depth_greater",
+    "DepthLess": "depth_less",
+    "DepthUnchanged": "depth_unchanged",
+}
+_PAYLOADS = {
+    Storage.TASK_PAYLOAD: "taskPayloadSharedEXT",
+    Storage.HIT_ATTRIBUTE: "hitAttributeEXT",
+    Storage.RAY_PAYLOAD: "rayPayloadEXT",
+    Storage.INCOMING_RAY_PAYLOAD: "rayPayloadInEXT",
+    Storage.CALLABLE_DATA: "callableDataEXT",
+    Storage.INCOMING_CALLABLE_DATA: "callableDataInEXT",
+}
+_DISTANCES = ("ClipDistance", "CullDistance")
+_OF_VERTICES = ("Position", "PointSize", *_DISTANCES)
+
+
+class InterfacePrinter(GlslPrinter):
+    view_count: int | None = None
+
+    def is_varying(self, variable: Variable) -> bool:
+        """Whether it passes between two shaders."""
+        end = Stage.VERTEX if variable.storage is Storage.INPUT else Stage.FRAGMENT
+        is_in_or_out = variable.storage in (Storage.INPUT, Storage.OUTPUT)
+        return is_in_or_out and self.shader.stage is not end and not variable.varying.builtin
+
+    def links_by_name(self, variable: Variable) -> bool:
+        return self.is_varying(variable) and not self.dialect.has(needs.VARYING_LOCATIONS)
+
+    def builtins(self, variables: list[Variable]) -> None:
+        blocks: dict[str, list[Variable]] = {}
+        for variable in variables:
+            self.origin = variable.origin or self.shader.entry.origin
+            builtin = builtin_of(variable, self.dialect, self.shader.stage)
+            self.require(builtin.feature)
+            if variable.varying.builtin == "ViewIndex" and not (self.dialect.is_vulkan or self.view_count):
+                raise self.dialect.refuse(
+                    self.origin, "the view's index by itself", "the option 'view_count'"
+                )
+            if builtin.array or (
+                variable.storage is Storage.OUTPUT and variable.varying.builtin in _OF_VERTICES
+            ):
+                blocks.setdefault(builtin.array, []).append(variable)
+            else:
+                self._builtin(variable)
+        for array, members in blocks.items():
+            self._builtin_block(array, members)
+
+    def _builtin(self, variable: Variable) -> None:
+        name, is_output = self.name(variable), variable.storage is Storage.OUTPUT
+        if self._captured(variable) or variable.varying.stream:
+            raise self.dialect.refuse(variable.origin, f"{name} in transform feedback or a further stream")
+        if variable.varying.builtin in _DISTANCES:
+            self.line(f"{'out' if is_output else 'in'} {self.declaration(variable, name)};")
+        if name == "gl_FragDepth" and self.dialect.has(needs.CONSERVATIVE_DEPTH):
+            # A promise that only allows an optimisation, so older versions do without.
+            for mode in sorted(self.shader.modes.intersection(_DEPTH_LAYOUTS)):
+                self.line(f"layout({_DEPTH_LAYOUTS[mode]}) out float gl_FragDepth;")
+        if variable.varying.invariant and is_output:
+            self.line(f"invariant {name};")
+
+    def _builtin_block(self, array: str, members: list[Variable]) -> None:
+        """It is declared only to give a member a length or a qualifier."""
+        routes = [[*self._captured(each), *self._stream(each)] for each in members]
+        sized = _DISTANCES if self.dialect.is_vulkan else ()
+        is_output = members[0].storage is Storage.OUTPUT
+        has_more = any(e.varying.builtin in sized or (e.varying.invariant and is_output) for e in members)
+        if array and has_more and not self.dialect.is_vulkan:  # the next stage would need the same block
+            raise self.dialect.refuse(members[0].origin, f"an invariant member of {array}", "vkglsl")
+        if not any(routes) and not (array and has_more):
+            for variable in () if array else members:
+                self._builtin(variable)
+            return
+        shared = [each for route in routes for each in route if not each.startswith("xfb_offset")]
+        direction = "perprimitiveEXT " * members[0].varying.per_primitive + ("out" if is_output else "in")
+        self.line(" ".join([*layout(list(dict.fromkeys(shared))), direction, BLOCKS[array], "{"]))
+        for variable, route in zip(members, routes, strict=True):
+            words = layout([each for each in route if each not in shared])
+            words += ["invariant"] * (variable.varying.invariant and is_output)
+            self.line(f"    {' '.join([*words, self._declared(variable, '')])};")
+        self.line(f"}} {array}[];" if array else "};")
+
+    def varying(self, variable: Variable) -> None:
+        varying, is_output = variable.varying, variable.storage is Storage.OUTPUT
+        qualifiers = [] if self.links_by_name(variable) else [f"location = {varying.location}"]
+        for name, number, feature in (
+            ("component", varying.component, needs.COMPONENTS),
+            ("index", varying.index, needs.DUAL_SOURCE),
+        ):
+            if number:
+                self.require(feature)
+                qualifiers.append(f"{name} = {number}")
+        words = layout([*qualifiers, *self._stream(variable), *self._captured(variable)])
+        # Before GLSL 4.20, both ends of a varying have to say so.
+        must_match = self.is_varying(variable) and not self.dialect.is_es and self.dialect.version < 420
+        words += ["invariant"] * (varying.invariant and (is_output or must_match))
+        if self.is_varying(variable):
+            words += self._interpolation(variable)
+        elif innermost(variable.type).width == 64:
+            self.require(needs.DOUBLE_ATTRIBUTES)
+        self.line(
+            f"{' '.join(words)} {'out' if is_output else 'in'} {self._declared(variable, '[]')};".lstrip()
+        )
+
+    def _declared(self, variable: Variable, vertices: str) -> str:
+        if not variable.varying.arrayed:
+            return self.declaration(variable, self.name(variable))
+        one = Value(variable.type.element, relaxed=variable.relaxed)
+        if vertices and self.lengths(one.type):
+            self.require(needs.ARRAYS_OF_ARRAYS)
+        return self.declaration(one, self.name(variable) + vertices)
+
+    def _interpolation(self, variable: Variable) -> list[str]:
+        varying, inner = variable.varying, innermost(variable.type)
+        if varying.patch:
+            return ["patch"]
+        if varying.arrayed and self.shader.stage is Stage.FRAGMENT:
+            return ["pervertexEXT"]
+        interpolation = varying.interpolation if inner.kind is Kind.FLOAT and inner.width < 64 else "flat"
+        self.require(needs.NO_PERSPECTIVE if interpolation == "noperspective" else None)
+        self.require(needs.INTERPOLATION if varying.sampling == "sample" else None)
+        words = [each for each in (interpolation, varying.sampling) if each not in ("smooth", "center")]
+        return words + ["perprimitiveEXT"] * varying.per_primitive
+
+    def _stream(self, variable: Variable) -> list[str]:
+        return [f"stream = {variable.varying.stream}"] * bool(variable.varying.stream)
+
+    def _captured(self, variable: Variable) -> list[str]:
+        feedback = variable.varying.feedback
+        if None in (feedback.buffer, feedback.offset) or variable.storage is not Storage.OUTPUT:
+            return []
+        return [f"xfb_{name} = {value}" for name, value in feedback._asdict().items() if value is not None]
+
+    def payload(self, variable: Variable) -> None:
+        is_alone = variable.storage in (Storage.TASK_PAYLOAD, Storage.HIT_ATTRIBUTE)
+        words = layout([] if is_alone else [f"location = {payload_location(self.shader, variable)}"])
+        words += (_PAYLOADS[variable.storage], self.declaration(variable, self.name(variable)))
+        self.line(f"{' '.join(words)};")
+
+
+def layout(qualifiers: list[str]) -> list[str]:
+    return [f"layout({', '.join(qualifiers)})"] if qualifiers else []

@@ -1,0 +1,157 @@
+"""Spells GLSL's types, literals, expressions and functions."""
+
+import math
+
+from shadercc.ir.nodes import Function, Node, is_place, root
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import RAY_STAGES, Shader
+from shadercc.ir.types import RAY_QUERY, Array, Image, Member, Opaque, Scalar, Type, Vector, innermost
+from shadercc.ir.values import Constant, SpecConstant, Storage, Value
+from shadercc.passes.arithmetic.precision import has_precision
+from shadercc.spirv.numbers import float_to_bits, shortest_decimal
+from shadercc.targets.glsl import dialect as needs
+from shadercc.targets.glsl.builtins import builtin_of
+from shadercc.targets.glsl.dialect import Dialect, Requirement
+from shadercc.targets.glsl.operations.functions import FUNCTIONS, VECTOR_OPERATORS
+from shadercc.targets.glsl.operations.stages import payload_location
+from shadercc.targets.glsl.printing.reserved import RESERVED
+from shadercc.targets.glsl.types import builtin_type_name
+from shadercc.targets.printing.expressions import POSTFIX, Expression
+from shadercc.targets.printing.printer import Printer
+
+_MOST_ELEMENTS_IN_PLACE = 4
+_SCENE_OPERANDS = {Op.TRACE_RAY: 0, Op.RAY_QUERY_START: 1}
+
+
+class GlslPrinter(Printer):
+    def __init__(self, shader: Shader, dialect: Dialect, strip_names: bool) -> None:
+        super().__init__(shader, RESERVED, strip_names)
+        self.dialect = dialect
+        self.uses_medium_precision = False
+        self.expressions |= {
+            Op.ACCESS: self._access,
+            Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
+            Op.KILL: lambda _: ("discard", POSTFIX),
+            Op.DEMOTE: self._demote,
+            Op.IGNORE_INTERSECTION: lambda _: ("ignoreIntersectionEXT", POSTFIX),
+            Op.TERMINATE_RAY: lambda _: ("terminateRayEXT", POSTFIX),
+            Op.EMIT_MESH_TASKS: lambda node: self.call("EmitMeshTasksEXT", node.args[:3]),
+            **dict.fromkeys((Op.TRACE_RAY, Op.EXECUTE_CALLABLE, Op.RAY_QUERY_START), self._ray_call),
+            Op.PRINTF: self._printf,
+        }
+
+    def require(self, feature: Requirement | None) -> None:
+        self.dialect.require(feature, self.origin)
+
+    # Types
+
+    def lengths(self, type: Type) -> str:
+        if isinstance(type, Array) and isinstance(type.element, Array):
+            self.require(needs.ARRAYS_OF_ARRAYS)
+        return super().lengths(type)
+
+    def builtin_type(self, type: Type) -> str:
+        if isinstance(type, Opaque):
+            self.require(
+                None if type is not RAY_QUERY and self.shader.stage in RAY_STAGES else needs.RAY_QUERIES
+            )
+            return "rayQueryEXT" if type is RAY_QUERY else "accelerationStructureEXT"
+        name, features = builtin_type_name(type)
+        for feature in features:
+            self.require(feature)
+        return name
+
+    def precision(self, type: Type, relaxed: bool) -> str:
+        is_image = isinstance(innermost(type), Image)
+        if relaxed and (is_image or has_precision(type)) and (self.dialect.is_es or self.dialect.is_vulkan):
+            self.uses_medium_precision = True
+            return "mediump "
+        return "highp " if is_image and self.dialect.is_es else ""
+
+    def declaration(self, value: Value | Member, name: str) -> str:
+        is_precise = isinstance(value, Node) and value.precise
+        self.require(needs.PRECISE if is_precise else None)
+        qualifiers = "precise " * is_precise + self.precision(value.type, value.relaxed)
+        return f"{qualifiers}{self.element_name(innermost(value.type))} {name}{self.lengths(value.type)}"
+
+    def result_type(self, function: Function) -> str:
+        return self.precision(function.result, function.relaxed) + self.type_name(function.result)
+
+    # Literals
+
+    def composite_literal(self, value: Constant) -> str:
+        type = value.type
+        is_long = type.count > _MOST_ELEMENTS_IN_PLACE or not isinstance(type.element, Scalar)
+        if isinstance(type, Array) and is_long and not type.specialised:
+            return self.namer.get(value) or self.declare_constant(
+                value, super().composite_literal(value), "table"
+            )
+        return super().composite_literal(value)
+
+    def float_literal(self, value: Constant) -> str:
+        width, name = value.type.width, self.builtin_type(value.type)
+        if math.isfinite(value.number):
+            return shortest_decimal(value.bits, width) + {16: "hf", 32: "", 64: "lf"}[width]
+        if width == 64:
+            return f"packDouble2x32(uvec2({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u))"
+        text = f"uintBitsToFloat({value.bits if width == 32 else float_to_bits(value.number, 32):#x}u)"
+        return text if width == 32 else f"{name}({text})"
+
+    # Expressions
+
+    def operation(self, node: Node) -> Expression:
+        if node.op in VECTOR_OPERATORS and isinstance(node.type, Vector):
+            return self.call(VECTOR_OPERATORS[node.op], node.args)
+        return super().operation(node)
+
+    def builtin(self, node: Node) -> Expression:
+        name, feature = FUNCTIONS[node.op]
+        self.require(feature)
+        return self.call(name, node.args)
+
+    def _demote(self, _: Node) -> Expression:
+        self.require(needs.DEMOTE if self.dialect.is_vulkan else None)
+        return "demote" if self.dialect.is_vulkan else "discard", POSTFIX
+
+    def _ray_call(self, node: Node) -> Expression:
+        """No variable can hold the scene at an address, and a payload is passed by its location."""
+        name, feature = FUNCTIONS[node.op]
+        self.require(feature)
+        texts, scene = [self.text(each) for each in node.args], _SCENE_OPERANDS.get(node.op)
+        if scene is not None and not is_place(node.args[scene]):
+            texts[scene] = f"accelerationStructureEXT({texts[scene]})"
+        if node.op is not Op.RAY_QUERY_START:
+            texts[-1] = str(payload_location(self.shader, node.args[-1]))
+        return f"{name}({', '.join(texts)})", POSTFIX
+
+    def _printf(self, node: Node) -> Expression:
+        self.require(needs.PRINTF)
+        return self.printf("debugPrintfEXT", node)
+
+    def line_directive(self, file: str, line: int) -> str:
+        if not self.dialect.is_vulkan:
+            return f"#line {line}"
+        self.require(needs.NAMED_LINES)
+        return super().line_directive(file, line)
+
+    def _access(self, node: Node) -> Expression:
+        variable, first = root(node), node.args[1]
+        if variable.storage is Storage.DEVICE_MEMORY:
+            return self.subscripted(
+                self.call(self.name(variable), [first])[0], variable.type.element, node.args[2:]
+            )
+        if variable.varying.builtin and (
+            array := builtin_of(variable, self.dialect, self.shader.stage).array
+        ):
+            member = f"{array}[{self.text(first)}].{self.name(variable)}"
+            return self.subscripted(member, variable.type.element, node.args[2:])
+        if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
+            inner = innermost(variable.type)
+            is_storage = variable.storage is Storage.STORAGE_BUFFER or (
+                isinstance(inner, Image) and inner.form.storage
+            )
+            self.require(needs.DYNAMIC_STORAGE_INDEX if is_storage else needs.DYNAMIC_SAMPLER_INDEX)
+            if node.nonuniform:
+                self.require(needs.DESCRIPTOR_INDEXING)
+                return self.nonuniform_access("nonuniformEXT", node)
+        return self.subscripts(node)

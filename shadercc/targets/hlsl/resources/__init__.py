@@ -1,0 +1,1 @@
+"""Declares resources, and gives them their registers."""

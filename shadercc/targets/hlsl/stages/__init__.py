@@ -1,0 +1,1 @@
+"""Gives each stage the entry point and the signatures that Direct3D expects."""

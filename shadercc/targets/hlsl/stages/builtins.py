@@ -1,0 +1,79 @@
+"""The built-in variables that HLSL has as functions, has differently, or lacks."""
+
+from functools import partial
+
+from shadercc.ir.builder import Builder
+from shadercc.ir.effects import HAS_EFFECTS
+from shadercc.ir.nodes import root
+from shadercc.ir.ops import Op
+from shadercc.ir.shader import Shader
+from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, vector
+from shadercc.ir.values import Storage, Value
+from shadercc.passes.interface.builtin_types import retype_builtins
+from shadercc.passes.interface.computed_builtins import compute_builtins, drop_point_size
+from shadercc.passes.interface.coordinates import adjust_builtin
+from shadercc.passes.interface.sample_shading import (
+    keep_sample_rate,
+    mask_own_sample,
+    own_sample,
+    runs_per_sample,
+)
+from shadercc.passes.sync.subgroup_polyfills import SUBGROUP_MASKS
+from shadercc.targets.hlsl.model import Model
+
+
+def adapt_builtins(shader: Shader, model: Model) -> None:
+    _drop_incoming_point_size(shader, model)
+    drop_point_size(shader, "Direct3D")
+    keep_sample_rate(shader)
+    _narrow_coverage(shader)
+    compute_builtins(shader, SUBGROUP_MASKS)
+    compute_builtins(
+        shader,
+        {
+            "NumWorkgroups": lambda builder: builder.load(
+                shader.host_value("workgroup_count", vector(UINT, 3))
+            ),
+            "HelperInvocation": lambda builder: builder.emit(Op.IS_HELPER, BOOL),
+            "SamplePosition": _sample_position,
+            "SubgroupSize": partial(_ask_wave, model, "WaveGetLaneCount"),
+            "SubgroupLocalInvocationId": partial(_ask_wave, model, "WaveGetLaneIndex"),
+        },
+    )
+    # SV_Position holds w, where FragCoord holds its reciprocal.
+    adjust_builtin(shader, "FragCoord", 3, lambda builder, w: builder.op(Op.DIV, 1, w))
+
+
+def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
+    """No stage passes it on, so another's may be read only to work out this stage's, which is dropped too."""
+    sizes = [each for each in shader.globals if each.varying.builtin == "PointSize" and each.varying.arrayed]
+    tainted: set[Value] = set()
+    for node in shader.nodes() if sizes else ():
+        if (node.op is Op.LOAD and root(node.args[0]) in sizes) or not tainted.isdisjoint(node.args):
+            tainted.add(node)
+            is_passed_on = node.op is Op.STORE and root(node.args[0]).varying.builtin == "PointSize"
+            if not is_passed_on and (
+                node.type is VOID or (node.op in HAS_EFFECTS and node.op is not Op.LOAD)
+            ):
+                raise model.refuse(node.origin, "a use of another vertex's point size", "a varying")
+    for size in sizes:
+        if size.storage is Storage.INPUT:
+            size.make_private()
+
+
+def _narrow_coverage(shader: Shader) -> None:
+    """SV_Coverage is the whole pixel's, even where the shader runs for each sample."""
+    if shader.find_builtin("SampleMask", Storage.INPUT) and runs_per_sample(shader):
+        retype_builtins(shader, lambda each: UINT if each.varying.builtin == "SampleMask" else each.type)
+        mask_own_sample(shader)
+
+
+def _sample_position(builder: Builder) -> Value:
+    sample = own_sample(builder)
+    offset = builder.intrinsic(Op.CONVERT, "GetRenderTargetSamplePosition", vector(FLOAT, 2), [sample])
+    return builder.op(Op.ADD, offset, 0.5)
+
+
+def _ask_wave(model: Model, function: str, builder: Builder) -> Value:
+    model.require(60, "subgroup operations", builder.origin or builder.shader.entry.origin)
+    return builder.intrinsic(Op.CONVERT, function, UINT, [])

@@ -1,0 +1,1 @@
+"""Passes for valid code that FXC or DXC rejects or miscompiles."""

@@ -1,0 +1,113 @@
+"""Spells a whole MSL file: its header, its constants, and the entry point with its own variables."""
+
+from shadercc.ir.nodes import Function
+from shadercc.ir.shader import Stage
+from shadercc.ir.types import RAY_QUERY, innermost
+from shadercc.ir.values import SpecConstant, Storage, Value, Variable
+from shadercc.passes.memory.array_lengths import ids_in_lengths, types_in_code
+from shadercc.targets.backend import first_with_id
+from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl.features import KEEPS_SPECIAL_VALUES
+from shadercc.targets.msl.printing.declarations import DeclarationPrinter
+from shadercc.targets.msl.resources.memory import is_passed
+from shadercc.targets.printing.printer import macro_name
+from shadercc.targets.printing.types import INDENT
+
+_STAGES = {
+    Stage.VERTEX: "vertex",
+    Stage.FRAGMENT: "fragment",
+    Stage.COMPUTE: "kernel",
+    Stage.TASK: "[[object]]",
+    Stage.MESH: "[[mesh]]",
+}
+_MOST_FUNCTION_CONSTANTS = 65536
+
+
+def _is_own(value: Value) -> bool:
+    """What the entry point declares, rather than takes."""
+    return isinstance(value, Variable) and value.storage in (Storage.PRIVATE, Storage.WORKGROUP)
+
+
+class Document(DeclarationPrinter):
+    def print(self) -> str:
+        shader, wish = self.shader, self.shader.entry.name
+        self.entry_point = self.namer.name_global(shader.entry, "main0" if wish == "main" else wish, "main0")
+        for variable in shader.variables(Storage.DEVICE_MEMORY):
+            self.namer.fix(variable, "nullptr")  # it is never spelt, and would take its struct's name
+        members = self.name_globals()
+        for variable in shader.variables(Storage.HOST):
+            if variable.supplies == "texture_swizzles":
+                self.namer.fix(variable, "spvSwizzleConstants")
+        self._constants()
+        for holder, variables in members.items():
+            self.prelude += self.struct_lines(str(holder.type), self.members(variables))
+        for variable in shader.globals:
+            self.origin = variable.origin
+            if variable.initializer and not is_passed(variable):
+                declaration = self.declaration(variable, self.name(variable))
+                self.line(f"constant {declaration} = {self.initializer(variable.initializer)};")
+        for function in shader.functions:
+            self.function(function)
+        self.headers |= {"metal_mesh"} if shader.stage in (Stage.TASK, Stage.MESH) else set()
+        header = [f"#include <{each}>" for each in ("metal_stdlib", *sorted(self.headers))]
+        if self.is_precise or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls):
+            header += ["#pragma METAL fp math_mode(safe)"] * self.dialect.has(needs.MATH_MODES)
+        if self.is_precise:  # in this order, since safe math turns contraction on
+            header.append("#pragma STDC FP_CONTRACT OFF")
+        code = "".join(sorted(self.support, reverse=True)).splitlines()
+        return self.file([*header, "", "using namespace metal;", *code])
+
+    def host_name(self, value: Value) -> str:
+        if isinstance(value, SpecConstant):
+            return self.namer.get(("function_constant", value.id)) or macro_name(value)
+        return self.name(value)
+
+    # Constants
+
+    def _constants(self) -> None:
+        """A function constant cannot be an array's length, so those that reach one are macros."""
+        shader = self.shader
+        types = (
+            types_in_code(shader) | {each.type for each in shader.globals} if shader.spec_constants else ()
+        )
+        macros = ids_in_lengths(shader, types)
+        for constant in shader.spec_constants:
+            first, name = first_with_id(shader, constant), self.name_constant(constant)
+            type = self.type_name(constant.type)
+            if constant.id in macros or (constant.id or 0) >= _MOST_FUNCTION_CONSTANTS:
+                self.define_macro(constant)
+            elif first is not constant:
+                self.prelude.append(f"constant {type} {name} = {type}({self.name(first)});")
+            else:
+                given = self.namer.name_global(("function_constant", constant.id), f"{name}_given", "")
+                value = f"is_function_constant_defined({given}) ? {given} : {self.text(constant.default)}"
+                self.prelude.append(f"constant {type} {given} [[function_constant({constant.id})]];")
+                self.prelude.append(f"constant {type} {name} = {value};")
+        self.print_definitions()
+
+    # Functions
+
+    def function(self, function: Function) -> None:
+        if function is not self.shader.entry:
+            super().function(function)
+            return
+        own = [each for each in function.parameters if isinstance(each, Variable) and _is_own(each)]
+        function.parameters = [each for each in function.parameters if not _is_own(each)]
+        opening = len(self.lines) + 2  # after a blank line and the signature
+        super().function(function)
+        self.lines[opening:opening] = [f"{INDENT}{self._own_variable(each)};" for each in own]
+
+    def _own_variable(self, variable: Variable) -> str:
+        self.origin = variable.origin
+        declaration = self.declaration(variable, self.name(variable))
+        if variable.storage is Storage.WORKGROUP:
+            return f"threadgroup {declaration}"
+        if innermost(variable.type) is RAY_QUERY:
+            return declaration
+        return f"{declaration} = {self.initializer(variable.initializer) if variable.initializer else '{}'}"
+
+    def signature(self, function: Function) -> str:
+        if function is not self.shader.entry:
+            return f"static {super().signature(function)}"
+        early = "[[early_fragment_tests]] " * ("EarlyFragmentTests" in self.shader.modes)
+        return f"{early}{_STAGES[self.shader.stage]} {super().signature(function)}"

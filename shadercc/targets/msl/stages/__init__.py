@@ -1,0 +1,1 @@
+"""Gives each stage the entry point and the attributes that Metal expects."""

@@ -1,0 +1,1 @@
+"""Reads MSL, and checks the rules of Metal that clang does not know."""

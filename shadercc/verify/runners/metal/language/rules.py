@@ -1,0 +1,260 @@
+"""The rules of Metal that clang cannot apply: where attributes go, and what needs an address space."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from shadercc.verify.runners.metal.language import attributes as table
+from shadercc.verify.runners.metal.language.attributes import Use
+from shadercc.verify.runners.metal.language.source import (
+    ATTRIBUTES,
+    LOG_FORMAT,
+    THREADGROUP_STAGES,
+    Declaration,
+    EntryPoint,
+    Mesh,
+    Source,
+    attributes,
+)
+
+Violations = Iterator[tuple[int, str]]  # each with its offset
+
+_SPACE = re.compile(r"\b(?:object_data|device|constant|thread|threadgroup)\b")
+_BUILT_IN = r"(?:packed_)?(?:bool|half|float|u?char|u?short|u?int|u?long)(?:[234](?:x[234])?)?"
+_OTHER_TYPES = rf"void|u?int\d+_t|size_t|atomic\w*|array|vec|matrix|sampler|{table.TEXTURE}"
+_VARYING = re.compile(r"(?:half|float|u?char|u?short|u?int)[234]?|interpolant<.*")
+_ABSENT = re.compile(r"\b(?:double|long\s+long|goto|new|virtual|try|throw|register|main(?=\s*\())\b")
+_NOT_VARIABLES = re.compile(
+    r"\s*(?:using|typedef|template|struct|class|union|enum|static_assert|namespace)\b"
+)
+_CONVERSION = re.compile(
+    r"%%|%[-+ #0]*\d*(?:\.\d*)?(?:v[234](?:hh|hl|h|l)|hh|h|l)?[diouxXaAeEfFgGcp]|(%)"  # or else a wrong one
+)
+_EXPORTS = {"mesh": "mesh", "mesh_grid_properties": "object"}  # the stage that takes each type
+_TABLES = (table.ON_FUNCTION, table.ON_PARAMETER, table.ON_INPUT, table.ON_OUTPUT)
+_KNOWN = {name for each in _TABLES for uses in each.values() for name in uses} | {"id", *table.ELSEWHERE}
+
+
+def violations(source: Source, version: int) -> list[tuple[int, str]]:
+    found = [
+        *_words(source),
+        *_program_scope(source),
+        *_address_spaces(source),
+        *_stray_attributes(source),
+        *_log_formats(source),
+        *(each for entry in source.entry_points for each in _entry_point(source, entry, version)),
+    ]
+    for members in source.structs.values():
+        if any("id" in each.attributes for each in members):
+            found += _list(members, table.IN_ARGUMENT_BUFFER, "a member of an argument buffer", version)
+        queries = (each for each in members if each.base_type == "intersection_query")
+        found += ((each.at, "an intersection query cannot be a member") for each in queries)
+    return sorted(set(found))
+
+
+def _words(source: Source) -> Violations:
+    for word in _ABSENT.finditer(source.code):
+        yield (
+            word.start(),
+            "no function can be named 'main'" if word[0] == "main" else f"Metal has no '{word[0]}'",
+        )
+    if (use := re.search(r"\bmetal\b", source.code)) and not re.search(r"#\s*include\s*<metal_", source.text):
+        yield use.start(), "<metal_stdlib> is not included"
+    if not source.entry_points:
+        yield 0, "there is no kernel, vertex, fragment, object or mesh function"
+
+
+def _log_formats(source: Source) -> Violations:
+    for call in LOG_FORMAT.finditer(source.text):
+        if any(each[1] for each in _CONVERSION.finditer(call[1])):
+            yield (
+                call.start(),
+                "the format has a conversion that logging lacks, or a vector with no length modifier",
+            )
+
+
+def _program_scope(source: Source) -> Violations:
+    indices = set()
+    for head, at, _ in source.others:
+        declared = re.sub(r"__attribute__\(\(.*?\)\)", "", head).partition("=")[0]
+        if "(" in declared or "operator" in declared or _NOT_VARIABLES.match(head):
+            continue
+        if not (variable := source.declaration(at, at + len(head))):
+            continue
+        # What follows the last star qualifies the variable itself.
+        if not re.search(r"\bconstant\b|\bconstexpr sampler\b", variable.type.rpartition("*")[2]):
+            yield (
+                variable.at,
+                f"'{variable.name}' is at program scope, so it must be in the constant address space",
+            )
+        if "function_constant" in variable.attributes:
+            index = variable.number("function_constant")
+            if not re.fullmatch(r"[a-z]+[234]?|u?int\d+_t", variable.base_type) or variable.dimensions:
+                yield variable.at, "a function constant must be a scalar or a vector"
+            if index is not None and (index in indices or index > 65535):
+                yield variable.at, f"function constant {index} is declared twice, or is past 65535"
+            indices.add(index)
+
+
+def _address_spaces(source: Source) -> Violations:
+    """A type's name before * or & makes a pointer or a reference, wherever it stands."""
+    types = "|".join([_BUILT_IN, _OTHER_TYPES, *source.structs])
+    words = r"(?:(?:const|volatile|object_data|device|constant|thread|threadgroup|coherent\(\w+\))\s*)*"
+    indirect = (
+        rf"(?<![\w.>]){words}(?:metal::)?\b(?:{types})\b(?:<[^;(){{}}]*?>)?\s*{words}(?:[*&]|\([*&]\w*\)\[)"
+    )
+    for match in re.finditer(indirect, source.code):
+        if not _SPACE.search(match[0]):
+            yield match.start(), f"'{match[0]}' needs an address space"
+
+
+def _stray_attributes(source: Source) -> Violations:
+    for group in ATTRIBUTES.finditer(source.code):
+        names = [name for name, _ in attributes(group[0])]
+        for name in names:
+            if name not in _KNOWN and "::" not in name:
+                yield group.start(), f"unknown attribute '{name}'"
+            elif names.count(name) > 1:
+                yield group.start(), f"'{name}' is repeated"
+    # Whole functions and variables, and the bodies of entry points, have none of the attributes of a stage.
+    spans = [range(each.at, (each.body or range(each.at + len(each.head))).stop) for each in source.others]
+    for span in (*spans, *(each.body for each in source.entry_points)):
+        for group in ATTRIBUTES.finditer(source.code, span.start, span.stop):
+            for name, _ in attributes(group[0]):
+                if name in _KNOWN and name not in table.ELSEWHERE:
+                    yield group.start(), f"'{name}' belongs to an entry point or a struct"
+
+
+def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
+    stage = entry.stage
+    itself = Declaration("", entry.name, "", entry.attributes, entry.at)
+    yield from _list([itself], table.ON_FUNCTION[stage], f"a {stage} function", version)
+    yield from _list(entry.parameters, table.ON_PARAMETER[stage], f"a {stage} function's parameter", version)
+    inputs: list[Declaration] = []
+    for parameter in entry.parameters:
+        if "stage_in" in parameter.attributes:
+            inputs += source.structs.get(parameter.base_type, ())
+            if not source.structs.get(parameter.base_type):
+                yield parameter.at, "stage_in must be a struct with members"
+        elif parameter.base_type in _EXPORTS:
+            if _EXPORTS[parameter.base_type] != stage or parameter.is_indirect:
+                yield parameter.at, f"a {stage} function cannot take '{parameter.type}'"
+            elif parameter.mesh:
+                yield from _mesh(source, parameter.mesh, parameter.at, version)
+        elif "payload" in parameter.attributes and stage == "mesh" and "const" not in parameter.type.split():
+            yield parameter.at, "a mesh function's payload must be const"
+        elif not _meanings(parameter) and not _is_resource(parameter):
+            yield parameter.at, f"'{parameter.name}' needs an attribute"
+    yield from _list(inputs, table.ON_INPUT[stage], f"a {stage} function's input", version)
+    yield from _members(inputs, "" if stage == "fragment" else "attribute")
+    for member in inputs if stage == "fragment" else ():
+        qualifiers = member.attributes.keys() & table.INTERPOLATIONS
+        if len(qualifiers) > 1 or (qualifiers - {"flat"} and not re.match("half|float", member.base_type)):
+            yield member.at, f"'{member.name}' cannot be interpolated in this way"
+    for each in (*entry.parameters, *inputs):
+        if "post_depth_coverage" in each.attributes and "early_fragment_tests" not in entry.attributes:
+            yield each.at, "post_depth_coverage needs early_fragment_tests"
+        places = {name.partition("_")[0] for name in each.attributes if name in table.INTERPOLATIONS}
+        if "barycentric_coord" in each.attributes and places - {"center"}:
+            yield each.at, "barycentric coordinates are only taken at the centre"
+    if (
+        len(
+            {
+                re.sub(r"\D", "", each.base_type)
+                for each in entry.parameters
+                if _meanings(each) & {*table.GRID}
+            }
+        )
+        > 1
+    ):
+        yield entry.at, "the grid's positions and sizes must all have the same number of components"
+    yield from _result(source, entry, version)
+
+
+def _mesh(source: Source, mesh: Mesh, at: int, version: int) -> Violations:
+    vertex, primitive = (source.structs.get(each, []) for each in (mesh.vertex, mesh.primitive))
+    for place, members in (("mesh's vertex", vertex), ("mesh's primitive", primitive)):
+        yield from _list(members, table.ON_OUTPUT[place], f"a {place}", version)
+        yield from _members(members, "")
+    if mesh.vertex != "float4" and not any("position" in each.attributes for each in vertex):
+        yield at, "a mesh's vertex must have a position"
+    for name in {each.name for each in vertex} & {each.name for each in primitive}:
+        yield at, f"'{name}' is a member of both the vertex and the primitive"
+
+
+def _result(source: Source, entry: EntryPoint, version: int) -> Violations:
+    stage, outputs = entry.stage, source.structs.get(entry.result)
+    if entry.result == "void":
+        return
+    if stage in THREADGROUP_STAGES or outputs == []:
+        yield entry.at, f"a {stage} function cannot return '{entry.result}'"
+    elif outputs is None:
+        if not table.ON_OUTPUT[stage]["position" if stage == "vertex" else "color"].fits(entry.result):
+            yield entry.at, f"a {stage} function cannot return '{entry.result}'"
+    else:
+        yield from _list(outputs, table.ON_OUTPUT[stage], f"a {stage} function's output", version)
+        yield from _members(outputs, "color, depth, stencil or sample_mask" if stage == "fragment" else "")
+        present = {name for each in outputs for name in each.attributes}
+        if stage == "vertex" and "position" not in present:
+            yield entry.at, "a vertex function that returns a struct must give a position"
+        for name in present & {"depth", "stencil"} if "early_fragment_tests" in entry.attributes else ():
+            yield entry.at, f"a function with early_fragment_tests cannot give a {name}"
+
+
+def _members(members: Sequence[Declaration], required: str) -> Violations:
+    for member in (each for each in members if not _meanings(each)):
+        if required:
+            yield member.at, f"'{member.name}' needs the attribute {required}"
+        elif not _VARYING.fullmatch(_plain_type(member)):
+            yield member.at, f"'{_plain_type(member)}' cannot pass between stages"
+
+
+def _list(
+    declarations: Sequence[Declaration], uses: Mapping[str, Use], place: str, version: int
+) -> Violations:
+    """Checks declarations that share one set of indices."""
+    taken: set[tuple[str, object, object]] = set()
+    for each in declarations:
+        if len(_meanings(each)) > 1:
+            yield each.at, f"'{each.name}' cannot be both {' and '.join(sorted(_meanings(each)))}"
+        for name, argument in each.attributes.items():
+            if name in _KNOWN and (problem := _misuse(uses.get(name), argument, each, place, version)):
+                yield each.at, f"'{name}' {problem}"
+            first = each.number(name)
+            if first is not None and first + each.elements > table.LIMITS.get(name, 1 << 32):
+                yield each.at, f"the highest {name} index is {table.LIMITS.get(name, 1 << 32) - 1}"
+            if name in table.MODIFIERS or "function_constant" in each.attributes:
+                continue
+            indices = [argument] if first is None else range(first, first + min(each.elements, 1 << 20))
+            claimed = {(name, index, each.number("index") or 0) for index in indices}
+            if claimed & taken:
+                yield each.at, f"{name}{f'({argument})' if argument else ''} is taken already"
+            taken |= claimed
+
+
+def _misuse(use: Use | None, argument: str, on: Declaration, place: str, version: int) -> str:
+    if not use:
+        return f"cannot be on {place}"
+    if version < use.since:
+        return "needs a later Metal"
+    if not re.fullmatch(use.argument, argument) or argument.startswith("-"):
+        return f"cannot take ({argument})"
+    return "" if use.fits(_plain_type(on)) else f"cannot be on the type '{_plain_type(on)}'"
+
+
+def _meanings(declaration: Declaration) -> set[str]:
+    return {name for name in declaration.attributes if name not in table.MODIFIERS and "::" not in name}
+
+
+def _is_resource(parameter: Declaration) -> bool:
+    """One of these without an index takes the first that is free."""
+    uses = table.ON_PARAMETER["kernel"]
+    return any(
+        uses[each].fits(_plain_type(parameter)) for each in ("buffer", "texture", "sampler", "threadgroup")
+    )
+
+
+def _plain_type(declaration: Declaration) -> str:
+    type = re.sub(r"\bconst\b|\bmetal::", "", declaration.type).strip()
+    for sized, name in (("int32_t", "int"), ("int16_t", "short"), ("int8_t", "char")):
+        type = type.replace(sized, name)
+    return type + declaration.dimensions

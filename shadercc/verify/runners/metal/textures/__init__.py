@@ -1,0 +1,1 @@
+"""Metal's textures and samplers, on the CPU."""

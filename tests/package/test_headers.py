@@ -1,0 +1,226 @@
+"""Generated C headers, built by real scons and compiled by gcc and clang."""
+
+import struct
+import subprocess
+
+import pytest
+
+from tests.support.native import spirv, tool
+from tests.support.projects import Project
+from tests.support.shaders import kernel
+
+pytestmark = pytest.mark.usefixtures("shaderc")
+
+COMPILERS = [
+    (name, *flags)
+    for name in ("gcc", "clang")
+    for flags in (("-xc", "-std=c99"), ("-xc", "-std=c11"), ("-xc++",))
+]
+FLAGS = ("-Wall", "-Wextra", "-Werror", "-pedantic")
+
+BLOCK = """#version 450
+#extension GL_EXT_scalar_block_layout : require
+struct Light {{ vec3 at; float range; vec2 cone; }};
+layout(binding = 1, {layout}) readonly buffer Scene {{
+    float first; vec3 v; uint flag; mat3 m; layout(row_major) mat2x3 rows; float list[2][3]; Light lights[2];
+    ivec2 last; Light more[];
+}} s;
+layout(binding = 0) buffer Data {{ float r[10]; }};
+void main() {{
+    r = float[](s.first, s.v.z, s.flag, s.m[2][1], s.rows[1][2], s.list[1][2], s.lights[1].cone.y,
+                s.lights[1].at.x, s.last.y, s.more[1].range);
+}}"""
+FILLER = """#include <stdio.h>
+#include <string.h>
+#include "shaders.h"
+int main(void) {
+    fill_Scene s; fill_Scene_more more[2]; unsigned char bytes[1024] = {0};
+    memset(&s, 0, sizeof s); memset(more, 0, sizeof more);
+    s.first = 1; s.v[2] = 2; s.flag = 3; s.m[2][1] = 4; s.rows[2][1] = 5; s.list[1][2]VALUE = 6;
+    s.lights[1].cone[1] = 7; s.lights[1].at[0] = 8; s.last[1] = 9; more[1].range = 10;
+    memcpy(bytes, &s, sizeof s); memcpy(bytes + FILL_SCENE_MORE_OFFSET, more, sizeof more);
+    return fwrite(bytes, sizeof bytes, 1, stdout) != 1;
+}
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def compiled_and_run(project, source, compiler=COMPILERS[0]):
+    project.write("main.c", source.rstrip() + "\n")
+    program = str(project.folder / "main")
+    tool(*compiler, *FLAGS, f"-I{project.folder / 'out'}", str(project.folder / "main.c"), "-o", program)
+    return subprocess.run([program], capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize("layout", ["std140", "std430", "scalar"])
+def test_a_shader_reads_back_what_c_wrote(gl, project, layout):
+    project.write("fill.comp", BLOCK.format(layout=layout))
+    project.script('env.ShaderHeader("out/shaders.h", env.ShaderProgram("fill", "fill.comp"))')
+    project.scons()
+    data = compiled_and_run(project, FILLER.replace("VALUE", ".value" * (layout == "std140")))
+    results = gl.compute(spirv(BLOCK.format(layout=layout)), "glsl450", {0: bytes(40), 1: data})[0]
+    assert struct.unpack("<10f", results) == tuple(range(1, 11))
+
+
+VERTEX = """#version 450
+layout(binding = 0) uniform Camera { mat4 view; } camera; layout(push_constant) uniform Draw { vec3 shift; };
+layout(location = 3) in vec3 position;
+void main() { gl_Position = camera.view * vec4(position + shift, 1); }"""
+FRAGMENT = """#version 450
+layout(binding = 0) uniform Camera { layout(offset = 64) vec3 eye; } camera;
+layout(set = 1, binding = 4) uniform Lights { vec4 colors[LIGHTS]; };
+layout(binding = 2) uniform sampler2D albedo;
+layout(push_constant) uniform Draw { layout(offset = 12) float fade; };
+layout(constant_id = 6) const int TAPS = 1; layout(location = 0) out vec4 color;
+void main() { color = texture(albedo, camera.eye.xy) * colors[LIGHTS - 1] * fade * TAPS; }"""
+PROGRAM = (
+    'pbr = env.ShaderProgram("pbr", ["p.vert", "p.frag"], variants=Variants({"LIGHTS": [1, 4], '
+    '"FOG": [0, -1]}))\n'
+)
+TARGETS = '["spirv", "wgsl", Target("hlsl60", name="d3d12", bindings="sdl3")]'
+
+
+@pytest.fixture
+def pbr(project):
+    project.write("p.vert", VERTEX)
+    project.write("p.frag", FRAGMENT)
+    return project
+
+
+@pytest.mark.parametrize("compiler", COMPILERS, ids=" ".join)
+def test_constants_own_types_and_embedded_code(pbr, compiler):
+    pbr.write("out/math.h.in", "typedef struct Vec3 { float x, y, z; } Vec3;\n")
+    call = (
+        'env.ShaderHeader("out/shaders.h", pbr, prefix="my", types={"vec3": "Vec3"}, '
+        'includes="math.h.in", embed=True)'
+    )
+    pbr.script(PROGRAM + call, TARGETS)
+    pbr.scons()
+    source = r"""#include <stdio.h>
+    #include "shaders.h"
+    #include "shaders.h"
+    int main(void) {
+        my_pbr_Camera camera; my_pbr_Draw draw; shadercc_code code;
+        camera.eye.z = 1; camera.view[3][3] = 2; draw.fade = draw.shift.x = 3;
+        printf("%g %d %d|", camera.eye.z + camera.view[3][3] + draw.fade, (int)sizeof(my_pbr_Lights),
+               (int)sizeof(my_pbr_Lights_LIGHTS_4));
+        printf("%d %d %d %d|", MY_PBR_ATTRIBUTE_POSITION, MY_PBR_CONSTANT_TAPS, MY_PBR_WGSL_LIGHTS_SET,
+               MY_PBR_WGSL_ALBEDO_SAMPLER_BINDING);
+        printf("%d %d|", MY_PBR_D3D12_FRAGMENT_NUM_UNIFORM_BUFFERS, MY_PBR_D3D12_FRAGMENT_DRAW_SLOT);
+        printf("%s %s|", MY_PBR_NAME, MY_PBR_VARIANT_LIGHTS_4 MY_PBR_VARIANT_FOG_MINUS_1);
+        code = my_pbr_wgsl_fragment[MY_PBR_KEY_LIGHTS_4 + MY_PBR_KEY_FOG_MINUS_1];
+        printf("%s|%s|", code.entry_point, (const char *)code.data);
+        code = my_pbr_spirv_vertex[0];
+        return fwrite(code.data, code.size, 1, stdout) != 1;
+    }
+    """
+    *numbers, text, binary = compiled_and_run(pbr, source, compiler).split(b"|", 6)
+    assert numbers == [b"6 16 64", b"3 6 1 102", b"3 2", b"pbr LIGHTS=4,FOG=-1,", b"main"]
+    outputs = pbr.outputs()
+    assert text == outputs["out/wgsl/pbr/p.frag.FOG--1+LIGHTS-4.wgsl"]
+    assert binary == outputs["out/spirv/pbr/p.vert.FOG-0+LIGHTS-1.spv"]
+
+
+def test_a_type_of_the_wrong_size_does_not_compile(pbr):
+    pbr.write("out/math.h.in", "typedef struct Vec3 { float x, y, z, w; } Vec3;\n")
+    pbr.script(
+        PROGRAM + 'env.ShaderHeader("out/shaders.h", pbr, types={"vec3": "Vec3"}, includes="math.h.in")'
+    )
+    pbr.scons()
+    with pytest.raises(AssertionError, match="shadercc_assertion"):
+        compiled_and_run(pbr, '#include "shaders.h"\nint main(void) { return 0; }\n')
+
+
+def test_it_is_built_before_its_users_and_a_body_edit_recompiles_none(pbr):
+    tool("gcc", "--version")
+    pbr.write("game.c", '#include "shaders.h"\nint main(void) { return PBR_WGSL_ALBEDO_BINDING != 2; }\n')
+    calls = (
+        'env.ShaderHeader("out/shaders.h", pbr)\nEnvironment(CPPPATH=["out"]).Program("out/game", "game.c")'
+    )
+    pbr.script(PROGRAM + calls, TARGETS)
+    assert {"out/game", "out/shaders.h"} < set(pbr.scons("-j2", "out/game"))
+    pbr.write("p.frag", FRAGMENT.partition("void main")[0] + "void main() { color = vec4(TAPS); }")
+    assert {name.split("/")[1] for name in pbr.scons()} == {"spirv", "wgsl", "d3d12"}
+    pbr.write("p.frag", FRAGMENT.replace("float fade;", "float fade; int more;"))
+    assert "out/shaders.h" in pbr.scons()
+
+
+@pytest.mark.parametrize("compiler", COMPILERS, ids=" ".join)
+def test_names_stay_harmless(project, compiler):
+    names = [
+        "class",
+        'a\\"b',
+        "x\n#error no",
+        "*/ int",
+        "1st",
+        "pad",
+        "??/",
+        "größe",
+        "",
+        "NULL",
+        "int32_t",
+        "a b",
+        "a_b",
+    ]
+    members = "".join(
+        f'OpMemberName %Odd {at} "{name}" OpMemberDecorate %Odd {at} Offset {8 * at}\n'
+        for at, name in enumerate(names)
+    )
+    annotations = f"""OpName %Odd "struct */" OpName %odd "\\";
+    while" OpName %n "/* const" OpDecorate %n SpecId 1 {members}
+    OpDecorate %Odd Block OpDecorate %odd DescriptorSet 0 OpDecorate %odd Binding 1"""
+    declarations = f"""%Odd = OpTypeStruct {"%int " * len(names)} %ptr_odd = OpTypePointer Uniform %Odd
+    %odd = OpVariable %ptr_odd Uniform %n = OpSpecConstant %int 1"""
+    text = kernel("", declarations, annotations).replace('"main"', '"m\\"a*/\n??/"')
+    project.write('9 "odd" ??.spvasm', text)
+    project.script(
+        'env.ShaderHeader("out/shaders.h", env.Shader(Glob("*.spvasm"), targets="spirv"), embed=True)'
+    )
+    project.scons()
+    source = """#include <stdio.h>
+    #include "shaders.h"
+    int main(void) {
+        n9_odd_spvasm_struct s; s.class_1 = s.pad = 1;
+        const char *entry_point = n9_odd_spvasm_spirv_compute[0].entry_point;
+        return printf("%d%s%s", s.class_1, N9_ODD_SPVASM_NAME, entry_point) < 0;
+    }
+    """
+    assert compiled_and_run(project, source, compiler) == b'19 "odd" ??.spvasmm"a*/\n??/'
+
+
+def test_a_member_in_the_padding_of_the_last(project):
+    """As DXC lays out a cbuffer."""
+    annotations = """OpName %C "C" OpMemberName %C 1 "after" OpDecorate %pair ArrayStride 16
+    OpDecorate %C Block
+    OpMemberDecorate %C 0 Offset 0 OpMemberDecorate %C 1 Offset 20
+    OpDecorate %c DescriptorSet 0 OpDecorate %c Binding 1"""
+    declarations = """%pair = OpTypeArray %float %int_2 %C = OpTypeStruct %pair %float
+    %ptr_c = OpTypePointer Uniform %C %c = OpVariable %ptr_c Uniform"""
+    project.write("a.spvasm", kernel("", declarations, annotations))
+    project.script('env.ShaderHeader("out/shaders.h", env.ShaderProgram("a", "a.spvasm"))')
+    project.scons()
+    source = """#include <stdio.h>
+    #include "shaders.h"
+    int main(void) { return printf("%d", (int)offsetof(a_C, after)) < 0; }
+    """
+    assert compiled_and_run(project, source) == b"20"
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ('prefix="a b"', "cannot start a name"),
+        ('types={"vec": "V"}', "did you mean 'vec"),
+        ('types={"vec3": "V; int"}', "cannot name a type"),
+        ('types={"vec3": "A", "float3": "B"}', "is given two types"),
+        ("embedd=True", "did you mean 'embed'"),
+    ],
+)
+def test_a_wrong_call_is_named(pbr, argument, message):
+    pbr.script(PROGRAM + f'env.ShaderHeader("out/shaders.h", pbr, {argument})')
+    pbr.scons(status=2)
+    assert message in pbr.output

@@ -1,0 +1,225 @@
+"""examples/ builds, and its page draws what Vulkan draws from the untranslated shaders."""
+
+import json
+import os
+import shutil
+import subprocess
+from functools import cache
+from itertools import combinations
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import pytest
+
+import shadercc
+from shadercc.targets.target import LANGUAGES
+from tests.support.browser import browser_on, screenshot
+from tests.support.native import assert_compiles, tool
+from tests.support.projects import ROOT, Project
+
+PLATFORMS = {
+    "windows": {"d3d11", "d3d12", "vulkan"},
+    "apple": {"macos", "ios"},
+    "linux": {"vulkan", "opengl"},
+    "android": {"vulkan", "gles"},
+    "web": {"webgl2", "wgsl"},
+}
+
+
+def examples_in(folder):
+    for name in ("examples", "site_scons"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("build", ".sconsign*"))
+    shutil.copy(ROOT / "SConstruct", folder)
+    return Project(folder)
+
+
+def left_out(project):
+    return [line for line in project.output.splitlines() if line.startswith("Left out")]
+
+
+@pytest.fixture(scope="module")
+def built(shaderc, tmp_path_factory):
+    project = examples_in(tmp_path_factory.mktemp("examples"))
+    project.scons("-j2")
+    return project
+
+
+def test_a_second_build_does_nothing(built):
+    assert built.scons() == []
+    assert "is up to date" in built.output
+
+
+def test_with_no_other_tools_something_is_built_for_every_target(tmp_path):
+    project = examples_in(tmp_path)
+    project.write("hidden/slangpy.py", "")  # Slang's library is looked for beside this module
+    project.environment = {
+        "SHADERCC_LIBSHADERC": "nowhere",
+        "SHADERCC_DXC": "nowhere",
+        "PYTHONPATH": os.pathsep.join([str(tmp_path / "hidden"), str(ROOT)]),
+        "PATH": str(tmp_path),
+    }
+    assert {name.split("/")[2] for name in project.scons()} >= set(LANGUAGES)
+    assert [line.split()[2].rstrip(",") for line in left_out(project)] == [
+        "examples/renderer",
+        "examples/hlsl",
+    ]
+    assert project.scons() == []
+
+
+def test_with_no_c_compiler_only_the_c_programs_are_left_out(shaderc, slang, tmp_path):
+    project = examples_in(tmp_path)
+    (tmp_path / "bin").mkdir()
+    if glslc := shutil.which("glslc"):
+        (tmp_path / "bin/glslc").symlink_to(glslc)  # libshaderc is looked for beside it
+    project.environment = {
+        "PATH": str(tmp_path / "bin"),
+        "SHADERCC_DXC": "nowhere",
+    }  # DXC runs Wine here
+    assert {"build/web/web.pack", "build/packs/chart.pack"} < set(project.scons("-j2"))
+    assert left_out(project) == [
+        "Left out examples/renderer/c, which needs a C compiler.",
+        "Left out examples/hlsl/fill_buffers.c, which needs a C compiler.",
+    ]
+
+
+def test_the_minimal_example_stands_alone(shaderc, tmp_path):
+    project = Project(examples_in(tmp_path).folder / "examples/minimal")
+    project.scons()
+    pack = shadercc.Pack(project.folder / "build/triangle.pack")
+    colored, gray = (pack.find("triangle", "fragment", {"GRAY": each}, "wgsl").code for each in (False, True))
+    assert (b"dot(" in colored, b"dot(" in gray) == (False, True)
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_each_platform_has_its_pack(built, platform):
+    pack = shadercc.Pack(built.folder / f"build/packs/{platform}.pack")
+    assert set(pack.targets) == PLATFORMS[platform]
+    assert {each.target for each in pack if each.stage == "compute"} == PLATFORMS[platform] - {"webgl2"}
+
+
+def test_the_output_compiles(built):
+    outputs = built.folder / "build/shaders"
+    binaries = list(outputs.rglob("*.spv"))
+    assert binaries
+    for binary in binaries:
+        features = json.loads(binary.with_suffix(".json").read_text())["vulkan_features"]
+        layout = ["--scalar-block-layout"] * ("scalarBlockLayout" in features)
+        tool("spirv-val", "--target-env", "vulkan1.1", *layout, str(binary))
+    for target in ("glsl330", "essl310", "vkglsl", "webgl2", "opengl", "gles"):
+        distinct = {path.read_text(): path for path in (outputs / target).rglob("*.glsl")}
+        assert distinct
+        for code, path in distinct.items():
+            reflection = SimpleNamespace(**json.loads(path.with_suffix(".json").read_text()))
+            assert_compiles(SimpleNamespace(code=code, reflection=reflection))
+
+
+def prepare_draw(project, pack):
+    if any("C compiler" in line for line in left_out(project)):
+        pytest.skip("there is no C compiler; tests/run installs one")
+    command = [project.folder / "build/prepare_draw", project.folder / "build/packs" / pack]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+
+def test_the_c_program_finds_its_variant_and_fills_its_blocks(built):
+    pack = shadercc.Pack(built.folder / "build/packs/linux.pack")
+    sizes = {
+        stage: len(pack.find("pbr", stage, {"LIGHTS": 2, "SKINNED": 1}, "vulkan").code)
+        for stage in ("vertex", "fragment")
+    }
+    done = prepare_draw(built, "linux.pack")
+    assert done.returncode == 0
+    assert done.stdout.splitlines() == [
+        *(f"{stage} shader: {size} bytes of spv" for stage, size in sizes.items()),
+        "material at set 1, binding 0: 1 0.72 0.3 1 0 0 0 0.42",
+        "lights at set 0, binding 1: -2 1 1.5 7 7 3 1 0 2 1 1.5 6 1 4 7 0" + " 0" * 16,
+        "joints at location 4, weights at 5",
+    ]
+
+
+def test_the_c_program_names_what_a_pack_lacks(built):
+    done = prepare_draw(built, "web.pack")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no such target" in done.stderr
+
+
+class Difference(NamedTuple):
+    mean: float  # of all channels, in levels out of 255
+    visible: float  # the percentage of pixels in which a channel is off by more than VISIBLE_LEVELS
+
+
+VISIBLE_LEVELS = 8
+TOLERANCE = Difference(mean=0.5, visible=0.3)
+SETTINGS = {"lights": "4", "skinned": True, "shadows": True, "particles": False}
+LAST_FRAME = """async () => JSON.stringify(
+    (await import("./main.js")).lastFrame(), (_, each) => ArrayBuffer.isView(each) ? [...each] : each)"""
+
+
+def difference(one, other):
+    levels = abs(one.astype(int) - other)
+    return Difference(float(levels.mean()), 100 * float((levels.max(axis=2) > VISIBLE_LEVELS).mean()))
+
+
+@pytest.fixture(scope="module")
+def page(built):
+    with browser_on(built.folder / "build/web") as browser:
+        page = browser.new_page()
+        page.goto("?animate=0&width=640")
+        yield page
+
+
+def show(page, **controls):
+    for name, value in controls.items():
+        control = page.locator(f"[name={name}]")
+        if isinstance(value, str):
+            control.select_option(value)
+        elif control.is_enabled():
+            control.set_checked(value)
+        page.wait_for_selector("form[aria-busy=false]")
+    assert page.inner_text("output") == ""
+    return screenshot(page.locator("canvas:visible"))
+
+
+@pytest.fixture(scope="module")
+def picture(built, page):
+    vulkan_scene = pytest.importorskip("tests.support.vulkan_scene", exc_type=(ImportError, OSError))
+    pack = shadercc.Pack(built.folder / "build/packs/linux.pack")
+
+    @cache
+    def picture(api, **changes):
+        if api != "vulkan":
+            return show(page, api=api, **SETTINGS | changes)
+        show(page, api="webgpu", **SETTINGS | changes)
+        return vulkan_scene.render(pack, "vulkan", json.loads(page.evaluate(LAST_FRAME)))
+
+    return picture
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"skinned": False, "lights": "1"}, {"lights": "2"}, {"particles": True}], ids=str
+)
+def test_every_api_draws_the_same_picture(picture, changes):
+    apis = ["webgpu", "vulkan"] if changes.get("particles") else ["webgl2", "webgpu", "vulkan"]
+    for one, other in combinations(apis, 2):
+        found = difference(picture(one, **changes), picture(other, **changes))
+        print(changes, one, other, found)
+        assert found.mean <= TOLERANCE.mean and found.visible <= TOLERANCE.visible, (one, other)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"skinned": False}, {"lights": "2"}, {"shadows": False}, {"particles": True}], ids=str
+)
+def test_another_picture_is_far_outside_the_tolerance(picture, changes):
+    api = "webgpu" if changes.get("particles") else "webgl2"
+    found = difference(picture(api, **changes), picture("vulkan"))
+    print(changes, api, found)
+    assert found.visible > 4 * TOLERANCE.visible
+
+
+@pytest.mark.parametrize("api", ["webgl2", "webgpu"])
+def test_the_page_animates(page, api):
+    moving = page.context.new_page()
+    moving.goto(f"?api={api}&animate=0&width=160")
+    before = show(moving, api=api)
+    show(moving, animate=True)
+    assert difference(before, show(moving, animate=False)).visible > TOLERANCE.visible
+    moving.close()

@@ -1,0 +1,1 @@
+"""What the tests share: reference tools, runners, project folders and generated shaders."""

@@ -1,0 +1,144 @@
+"""Packs made of invented items, and the three readers behind one interface.
+
+A reader takes packs and lookups. For each pack it gives the kind of error that opening it gave, or a list
+with each lookup's kind of error or `Found`.
+"""
+
+import json
+import re
+import shutil
+import struct
+import zlib
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import shadercc
+from shadercc.package.items import Item
+from shadercc.package.pack.writer import pack_bytes
+from shadercc.package.variant_text import variant_text
+from tests.support.native import tool
+
+FOLDER = Path(__file__).with_name("pack_readers")
+STRICT = ("-Wall", "-Wextra", "-Werror", "-pedantic")
+SANITIZED = ("-g", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+
+_KINDS = {
+    "not a pack": "not a shader pack",
+    "newer": "newer",
+    "cut": "cut short",
+    "reflection": "reflection is wrong",
+    "damaged": "is damaged",
+    "target needed": "name one",
+    "malformed": "each axis once",
+    "not built": "not built",
+    **{kind: f"has no (such )?{kind}" for kind in ("name", "target", "stage", "axis", "value")},
+}
+
+
+class Lookup(NamedTuple):
+    name: str
+    stage: str
+    variant: dict | str | None = None  # text only for C
+    target: str | None = None
+
+
+class Found(NamedTuple):
+    format: str
+    code: bytes
+    reflection: dict | None
+
+
+def item(name, stage="vertex", target="spirv", axes=None, variant=None, code=b"code", format="spv"):
+    reflection = json.dumps({"version": 1, "stage": stage}, indent=2) + "\n"
+    return Item(name, target, axes or {}, variant or {}, format, code, reflection.encode())
+
+
+def every_variant(name, axes, **settings):
+    """Each one's code is its values."""
+    variants = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    return [
+        item(name, axes=axes, variant=each, code=" ".join(each.values()).encode(), **settings)
+        for each in variants
+    ]
+
+
+def packed(items):
+    return pack_bytes((f"item {index}", each) for index, each in enumerate(items))
+
+
+def with_checksum(pack):
+    return bytes(pack[:12]) + struct.pack("<I", zlib.crc32(pack[16:])) + bytes(pack[16:])
+
+
+def kind_of(message):
+    return next(kind for kind, pattern in _KINDS.items() if re.search(pattern, message))
+
+
+def read_in_python(packs, lookups):
+    def find(pack, lookup):
+        try:
+            entry = pack.find(*lookup)
+        except shadercc.ShaderError as error:
+            assert isinstance(error, LookupError) == ("damaged" not in error.cause)
+            return kind_of(error.cause)
+        return Found(entry.format, entry.code, entry.reflection)
+
+    def answers(data):
+        try:
+            pack = shadercc.Pack(data)
+        except shadercc.ShaderError as error:
+            return kind_of(error.cause)
+        return [find(pack, each) for each in lookups]
+
+    return [answers(each) for each in packs]
+
+
+class JavaScriptReader:
+    def __init__(self, folder):
+        # Older versions of node take only this suffix for a module.
+        shutil.copy(Path(shadercc.reader_folder(), "shadercc_pack.js"), folder / "shadercc_pack.mjs")
+        self._driver = shutil.copy(FOLDER / "driver.mjs", folder)
+
+    def __call__(self, packs, lookups):
+        request = json.dumps({"packs": [each.hex() for each in packs], "lookups": lookups})
+        return [
+            kind_of(answers) if isinstance(answers, str) else [self._answer(each) for each in answers]
+            for answers in json.loads(tool("node", self._driver, stdin=request.encode()))
+        ]
+
+    def _answer(self, answer):
+        if isinstance(answer, str):
+            return kind_of(answer)
+        return Found(answer[0], bytes.fromhex(answer[1]), answer[2])
+
+
+class CReader:
+    def __init__(self, folder, compiler, *flags):
+        self._driver = str(folder / "driver")
+        tool(compiler, *flags, "-I", shadercc.reader_folder(), FOLDER / "driver.c", "-o", self._driver)
+
+    def __call__(self, packs, lookups):
+        finds = "".join(f"find {' '.join(map(self._word, each))}\n" for each in lookups)
+        request = "".join(f"open x{each.hex()}\n{finds}" for each in packs)
+        lines = iter(tool(self._driver, stdin=request.encode()).decode().splitlines())
+        results = []
+        for opened in lines:
+            answers = [self._answer(next(lines)) for _ in lookups]
+            assert opened == "no error" or set(answers) <= {"name"}
+            results.append(answers if opened == "no error" else kind_of(opened))
+        return results
+
+    def _word(self, text):
+        if isinstance(text, dict):
+            text = variant_text({axis: str(value) for axis, value in text.items()})
+        return "-" if text is None else f"x{text.encode().hex()}"
+
+    def _answer(self, line):
+        if not line.startswith("found"):
+            return kind_of(line)
+        format, code, reflection = (bytes.fromhex(each[1:]) for each in line.split()[1:])
+        try:
+            return Found(format.decode(), code, json.loads(reflection.decode()))
+        except ValueError:
+            return Found(format.decode(), code, None)
