@@ -24,7 +24,8 @@ from shadercc.garbage import not_collecting
 from shadercc.ir.shader import Shader
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
-from shadercc.sources.includes import Includes, Reader, clean_path, read_disk
+from shadercc.sources.file_system import DISK, FileSystem, clean_path, read_disk
+from shadercc.sources.includes import Includes
 from shadercc.sources.reading import check_size, read_file
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.reader import read_module
@@ -34,7 +35,7 @@ from shadercc.targets.survey import shared_by, survey
 from shadercc.targets.target import LANGUAGES, Target, as_target, with_source_options
 
 StrPath = str | os.PathLike[str]
-Compiler = Callable[[Recipe, bytes, Reader], Compiled]
+Compiler = Callable[[Recipe, bytes, FileSystem], Compiled]
 
 # Nested constructs are walked by recursion, a few frames for each of SPIR-V's 1,023 levels.
 _RECURSION_NEEDED = 20_000
@@ -45,13 +46,18 @@ class Module:
     """A loaded shader. It serves any number of translations, in any order."""
 
     def __init__(
-        self, recipe: Recipe, data: bytes, read: Reader, compiler: Compiler, compiled: Compiled | None = None
+        self,
+        recipe: Recipe,
+        data: bytes,
+        files: FileSystem,
+        compiler: Compiler,
+        compiled: Compiled | None = None,
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_NEEDED))
         self._recipe = recipe
         self._data = data
         self._compiler = compiler
-        self._read = cache(lambda path: data if path == recipe.file else read(path))
+        self._files = files.with_reader(cache(lambda path: data if path == recipe.file else files.read(path)))
         self._compiled = {recipe: compiled} if compiled else {}
         self._modules: dict[Recipe, SpirvModule] = {}
         self._units: dict[tuple[int, Constants], TranslationUnit] = {}
@@ -66,7 +72,7 @@ class Module:
 
     def _compile(self, recipe: Recipe) -> Compiled:
         if recipe not in self._compiled:
-            self._compiled[recipe] = self._compiler(recipe, self._data, self._read)
+            self._compiled[recipe] = self._compiler(recipe, self._data, self._files)
         return self._compiled[recipe]
 
     @not_collecting()
@@ -74,7 +80,7 @@ class Module:
         recipe = self._recipe if recipe.language == "spirv" else recipe
         if recipe not in self._modules:
             data = self._data if recipe.language == "spirv" else self._compile(recipe).binary
-            self._modules[recipe] = read_module(data, recipe.file, Includes(recipe.include_path, self._read))
+            self._modules[recipe] = read_module(data, recipe.file, Includes(recipe.include_path, self._files))
         module = self._modules[recipe]
         if (id(module), constants) not in self._units:
             self._units[id(module), constants] = TranslationUnit(module, constants)
@@ -130,7 +136,9 @@ class Module:
         except ShaderError as error:
             places = {error.cause: messages_of(error)[0].location}
         return {
-            cause: with_excerpt(SourceLocation(clean_path(place.file or recipe.file), place.line), self._read)
+            cause: with_excerpt(
+                SourceLocation(clean_path(place.file or recipe.file), place.line), self._files.read
+            )
             for cause, place in places.items()
         }
 
@@ -190,7 +198,7 @@ def loads(
     recipe = Recipe(name, language, tool, stage and stage_named(stage), None, tuple(map(clean_path, folders)))
     options = Target("spirv", defines=defines or {}).options
     recipe = with_source_options(recipe.with_entry_point(entry_point), options)
-    return Module(recipe, content, read_disk, compiler)
+    return Module(recipe, content, DISK, compiler)
 
 
 def _isolated_compiler(timeout: float | None, memory_limit: int | None) -> Compiler:
@@ -199,10 +207,10 @@ def _isolated_compiler(timeout: float | None, memory_limit: int | None) -> Compi
     if memory_limit is not None and not is_memory_limit(memory_limit):
         raise OptionError(f"memory_limit must be {MEMORY_LIMITS}, or None, not {memory_limit!r}")
 
-    def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
+    def compile_source(recipe: Recipe, data: bytes, files: FileSystem) -> Compiled:
         from shadercc.frontends.children import isolated  # which SPIR-V does without
 
-        return isolated.compile_source(recipe, data, read, Limits(timeout, memory_limit))
+        return isolated.compile_source(recipe, data, files, Limits(timeout, memory_limit))
 
     return compile_source
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from shadercc.cli.common.arguments import Commands, add_include_path, write_output
 from shadercc.cli.common.input_files import InputFiles
-from shadercc.sources.includes import Includes, clean_path, read_disk
+from shadercc.sources.file_system import FileSystem, clean_path, read_disk
+from shadercc.sources.includes import Includes
 from shadercc.sources.reading import read_file, read_stream
 from shadercc.spirv.assembly.disassembler import disassemble
 from shadercc.spirv.binary import write_binary
@@ -34,7 +35,7 @@ def _read(arguments: argparse.Namespace) -> tuple[SpirvModule, list[Path]]:
         paths.append(Path(path))
         return read_disk(path)
 
-    includes = Includes([clean_path(each) for each in arguments.include_path], read)
+    includes = Includes([clean_path(each) for each in arguments.include_path], FileSystem(read))
     if str(arguments.file) == "-":
         module = read_module(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", includes)
     else:

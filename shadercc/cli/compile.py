@@ -15,7 +15,7 @@ from shadercc.engine.plans.output_names import check_output_names
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.products import CODE
 from shadercc.errors import OptionError
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 
 def add_commands(commands: Commands) -> None:

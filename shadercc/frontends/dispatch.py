@@ -7,7 +7,8 @@ from shadercc.errors import MissingToolError, ShaderError
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.programs import commands
 from shadercc.frontends.recipe import FrontEnd, Recipe
-from shadercc.sources.includes import Includes, Reader
+from shadercc.sources.file_system import FileSystem
+from shadercc.sources.includes import Includes
 
 
 def library(name: str) -> ModuleType:
@@ -20,11 +21,11 @@ def checked_front_end(value: object) -> FrontEnd | None:
     return commands.checked_command(value, commands.FRONT_END_PLACEHOLDERS, "a front end")
 
 
-def compile_source(recipe: Recipe, data: bytes, read: Reader) -> Compiled:
+def compile_source(recipe: Recipe, data: bytes, files: FileSystem) -> Compiled:
     if isinstance(recipe.front_end, tuple):
-        return commands.compile_source(recipe, read)
+        return commands.compile_source(recipe, files.read)
     compiled: Compiled = _library_for(recipe).compile_source(
-        recipe, data, Includes(recipe.include_path, read)
+        recipe, data, Includes(recipe.include_path, files)
     )
     if recipe.moved_bindings:
         from shadercc.frontends.moved_bindings import with_moved_bindings  # which loads the grammar
@@ -38,11 +39,11 @@ def can_preprocess(recipe: Recipe) -> bool:
     return isinstance(recipe.front_end, str) and recipe.language in ("glsl", "hlsl") and not recipe.debug_info
 
 
-def preprocessed_text(recipe: Recipe, data: bytes, read: Reader) -> bytes | None:
+def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem) -> bytes | None:
     """None if the preprocessor has anything to say, which compiling will then report."""
     try:
         text: bytes | None = _library_for(recipe).preprocessed_text(
-            recipe, data, Includes(recipe.include_path, read)
+            recipe, data, Includes(recipe.include_path, files)
         )
     except ShaderError:
         return None

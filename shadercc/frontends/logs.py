@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from shadercc.errors import Message, ShaderError, SourceLocation
-from shadercc.sources.includes import Reader, clean_path
+from shadercc.sources.file_system import Reader, clean_path
 from shadercc.sources.limits import MAX_CODE_SIZE, MIB
 from shadercc.sources.reading import excerpt, shortened
 

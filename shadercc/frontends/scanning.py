@@ -87,7 +87,10 @@ def reachable(
     named: list[tuple[str, str]] = []  # as `quoted`, for every language
     while waiting:
         for path in waiting.pop():
-            if path not in files and (content := files.setdefault(path, includes.content(path))) is not None:
+            if (
+                path not in files
+                and (content := files.setdefault(path, includes.files.content(path))) is not None
+            ):
                 mentions = _mentions(content, language == "spirv")
                 if excess := tally.add(len(content)):
                     raise ShaderError(excess, SourceLocation(file))

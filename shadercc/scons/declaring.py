@@ -23,7 +23,7 @@ from shadercc.scons.nodes import FilelessNode, RecordFile
 from shadercc.scons.translation import Translation
 from shadercc.scons.user_errors import report_briefly
 from shadercc.scons.workspace import command_environment, path_of
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 _GOAL = "shadercc-watch"
 

@@ -19,7 +19,7 @@ from shadercc.engine.workers.jobs import Job, Reply
 from shadercc.engine.workers.pool import Pool
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.programs import processes
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import FileSystem
 
 if TYPE_CHECKING:
     from shadercc.engine.steps.work import Means
@@ -37,9 +37,9 @@ class _Cluster(Cluster):
         super().__init__(address, local_count)
         self._said: set[str] = set()
 
-    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
+    def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
         try:
-            return super().run(batch, ask, limits)
+            return super().run(batch, files, limits)
         except ConnectionError as error:
             with _LOCK:
                 if str(error) not in self._said:

@@ -17,7 +17,7 @@ from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.steps.results import content_digest
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.programs.commands import Command
-from shadercc.sources.includes import clean_path, read_disk
+from shadercc.sources.file_system import clean_path, read_disk
 
 _include_folders = FindPathDirs("SHADERPATH")
 _LOOKUP = threading.Lock()  # actions run in threads, and looking a path up makes nodes

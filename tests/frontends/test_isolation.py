@@ -17,6 +17,7 @@ from shadercc.cli import main
 from shadercc.frontends.children import isolated
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.recipe import Recipe
+from shadercc.sources.file_system import FileSystem
 from tests.support.hostile_sources import CRASHING, ENDLESS, GOOD, GREEDY, HEAD
 from tests.support.projects import ROOT, Project
 
@@ -70,7 +71,9 @@ def host(script):
 
 
 def compiled_with(read):
-    return isolated.compile_source(Recipe("a.frag", "glsl", "shaderc"), INCLUDING.encode(), read, Limits())
+    return isolated.compile_source(
+        Recipe("a.frag", "glsl", "shaderc"), INCLUDING.encode(), FileSystem(read), Limits()
+    )
 
 
 @pytest.mark.parametrize(

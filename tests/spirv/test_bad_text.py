@@ -191,7 +191,7 @@ def test_an_include_that_cannot_be_read(including, monkeypatch):
         raise PermissionError(13, "Permission denied", path)
 
     Path("b.h").touch()
-    monkeypatch.setattr("shadercc.sources.includes.read_file", refuse)
+    monkeypatch.setattr("shadercc.sources.file_system.read_file", refuse)
     error = refusal(shadercc.load, including("b.h"))
     assert str(error) == "b.h: error: this file cannot be read: Permission denied"
 

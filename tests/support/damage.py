@@ -7,6 +7,7 @@ from pathlib import Path
 import shadercc
 from shadercc.package.pack.format import HEADER
 from shadercc.package.pack.reader import items_of
+from shadercc.sources.file_system import FileSystem
 from shadercc.sources.includes import Includes
 from shadercc.spirv import grammar
 from shadercc.spirv.assembly.assembler import assemble
@@ -17,7 +18,7 @@ from tests.support.packs import FOLDER, every_variant, item, packed, with_checks
 _ROOT = Path(__file__).parents[2]
 _EXAMPLES = _ROOT / "examples/assembly"
 _INCLUDED = {each.name: each.read_bytes() for each in _EXAMPLES.glob("include/*")}
-_INCLUDES = Includes(read=lambda path: _INCLUDED.get(path.rpartition("/")[2]))
+_INCLUDES = Includes(files=FileSystem(lambda path: _INCLUDED.get(path.rpartition("/")[2])))
 _RARER_FORMS = rb"""Prose
 ; SPIR-V
 |

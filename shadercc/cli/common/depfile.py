@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from shadercc.cli.common.arguments import write_output
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 _UNSPELLABLE = re.compile(r"[;|\t\n\r]|\)$|\\(?=[ #:]|$)")
 

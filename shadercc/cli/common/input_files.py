@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from shadercc.sources.includes import as_on_disk, clean_path
+from shadercc.sources.file_system import DISK, clean_path
 
 
 class InputFiles(argparse.Action):
@@ -28,4 +28,4 @@ class InputFiles(argparse.Action):
             found = sorted(glob.glob(word.replace("[", "[[]"), recursive=True))  # noqa: PTH207
         if not found:
             raise argparse.ArgumentError(self, f"no file matches '{word}'")
-        return [as_on_disk(clean_path(each)) for each in found]
+        return [DISK.stored_case(clean_path(each)) for each in found]

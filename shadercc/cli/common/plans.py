@@ -26,7 +26,7 @@ from shadercc.frontends.children.limits import (
 )
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, stage_named
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 from shadercc.targets.target import LANGUAGES, Target, over_shared_options
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shadercc.engine.plans.output_names import drive_as_folder
 from shadercc.frontends.recipe import stage_of
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 
 class Sources:

@@ -16,7 +16,7 @@ from shadercc.errors import OptionError
 from shadercc.package.pack.format import MAGIC
 from shadercc.package.pack.reader import Pack, items_of
 from shadercc.package.pack.writer import pack_bytes
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 
 def add_create_command(commands: Commands) -> None:

@@ -10,7 +10,7 @@ from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.steps.command_files import CommandFiles
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.programs.commands import Command
-from shadercc.sources.includes import read_disk
+from shadercc.sources.file_system import read_disk
 
 _SAVE_SECONDS = 0.2  # for an editor to fill a file that it has emptied, moved away or locked
 _Content = bytes | str | None  # text says why it cannot be read

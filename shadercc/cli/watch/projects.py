@@ -19,7 +19,7 @@ from shadercc.engine.plans.declarations import Call, Declarations
 from shadercc.engine.plans.output_names import check_output_names
 from shadercc.errors import Message, OptionError
 from shadercc.frontends.programs import processes
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 _NANOSECONDS_TO_START = 20_000_000  # before which SCons surely reads nothing
 

@@ -3,7 +3,6 @@
 import asyncio
 import concurrent.futures
 import logging
-import os
 import pickle
 import sys
 import threading
@@ -24,8 +23,7 @@ from shadercc.engine.cluster.server import Answers, Order, Outcome, build_of
 from shadercc.engine.workers.jobs import Job, Reply
 from shadercc.errors import Interrupted, MissingToolError, ShaderError, SourceLocation
 from shadercc.frontends.children.limits import Limits
-from shadercc.frontends.children.process import answered
-from shadercc.sources.includes import FOLLOW, Reader, followed
+from shadercc.sources.file_system import FileSystem
 
 _MOST_IN_FLIGHT = 512  # jobs, each of which holds its files in the scheduler's memory
 _POLL_SECONDS = 0.5
@@ -54,11 +52,11 @@ class Connection:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._monitor = asyncio.run_coroutine_threadsafe(self._keep_in_touch(), self._loop)
 
-    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
+    def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
         async def run_all() -> list[Reply]:
             await self._is_open.wait()
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(self._run(each, ask, limits)) for each in batch]
+                tasks = [group.create_task(self._run(each, files, limits)) for each in batch]
             return [each.result() for each in tasks]
 
         if not self._ended.done():
@@ -119,7 +117,7 @@ class Connection:
             ConnectionError(f"the cluster at {self._address} has had no worker for {_SILENT_SECONDS} s")
         )
 
-    async def _run(self, job: Job, ask: Reader, limits: Limits) -> Reply:
+    async def _run(self, job: Job, files: FileSystem, limits: Limits) -> Reply:
         """Again, until the worker has guessed nothing wrong."""
         answers: Answers = {}
         tool = job.recipe.front_end
@@ -128,9 +126,9 @@ class Connection:
             builds = {each: build_of(each) for each in parts}
             async with self._room:
                 while True:
-                    order = Order(job._replace(is_remote=True), answers, limits)
+                    order = Order(job, answers, limits)
                     reply, guesses = await self._send(builds, pickle.dumps(order))
-                    answers |= {each: answered(partial(_on_this_disk, ask), each) for each in guesses}
+                    answers |= {each: files.answer(each) for each in guesses}
                     if all(answers[each] == guess for each, guess in guesses.items()):
                         return reply
         except MissingToolError as error:
@@ -195,7 +193,3 @@ class Connection:
             causes = filter(None, refused.values())
             raise ConnectionError("; ".join([f"no worker at {self._address} can build this", *causes]))
         return sorted(self._workers - refused.keys())
-
-
-def _on_this_disk(ask: Reader, path: str) -> bytes | None:
-    return os.fsencode(followed(path.removeprefix(FOLLOW))) if path.startswith(FOLLOW) else ask(path)

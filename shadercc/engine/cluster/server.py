@@ -3,7 +3,6 @@
 It cannot call the client. For what a job does not carry it makes a guess, which the client then checks.
 """
 
-import os
 import pickle
 import threading
 from functools import cache
@@ -13,12 +12,12 @@ from typing import NamedTuple
 from shadercc.engine.store.fingerprint import fingerprint
 from shadercc.engine.workers.jobs import Job, Reply
 from shadercc.engine.workers.pool import Pool
-from shadercc.errors import MissingToolError, ShaderError
+from shadercc.errors import MissingToolError
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.dispatch import library
-from shadercc.sources.includes import FOLLOW, clean_path
+from shadercc.sources.file_system import FileAnswer, FileRequest, RemoteFileSystem, clean_path
 
-Answers = dict[str, bytes | ShaderError | None]
+Answers = dict[FileRequest, FileAnswer]
 _LOCK = threading.Lock()
 
 
@@ -55,22 +54,18 @@ def serve(builds: dict[str, str], order: bytes) -> bytes | tuple[str, str]:
     job, answers, limits = pickle.loads(order)
     guesses: Answers = {}
 
-    def ask(path: str) -> bytes | None:
-        answer: bytes | ShaderError | None = (
-            answers[path] if path in answers else guesses.setdefault(path, _guess(path))
-        )
-        if isinstance(answer, ShaderError):
-            raise answer
-        return answer
+    def answer(request: FileRequest) -> FileAnswer:
+        known: Answers = answers
+        return known[request] if request in known else guesses.setdefault(request, _guess(request))
 
     with _LOCK:
         pool = _pool()
-    return pickle.dumps(Outcome(pool.run([job], ask, limits)[0], guesses))
+    return pickle.dumps(Outcome(pool.run([job], RemoteFileSystem(answer), limits)[0], guesses))
 
 
-def _guess(path: str) -> bytes | None:
+def _guess(request: FileRequest) -> FileAnswer:
     """That there is no such file, and that no folder is a link."""
-    return os.fsencode(clean_path(path.removeprefix(FOLLOW))) if path.startswith(FOLLOW) else None
+    return clean_path(request.path) if request.operation == "resolve" else None
 
 
 @cache

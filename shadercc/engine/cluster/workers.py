@@ -12,7 +12,7 @@ from shadercc.engine.workers.local import Workers
 from shadercc.errors import Interrupted
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.programs import processes
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import FileSystem
 
 if TYPE_CHECKING:
     from shadercc.engine.cluster.client import Connection
@@ -46,8 +46,8 @@ class Cluster(Workers):
 
         return list(self._threads.map(unless_closed, items))
 
-    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
-        return self._connected().run(batch, ask, limits) if batch else []
+    def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
+        return self._connected().run(batch, files, limits) if batch else []
 
     def _connected(self) -> "Connection":
         with self._lock:

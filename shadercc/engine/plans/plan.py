@@ -22,7 +22,7 @@ from shadercc.frontends.recipe import (
     stage_named,
     stage_of,
 )
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import Reader
 from shadercc.targets.target import LANGUAGES, Target
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\0-\x1f<>"/\\|?*]')  # on Windows

@@ -10,7 +10,8 @@ from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.programs.commands import Command, Environment
 from shadercc.frontends.recipe import language_of
 from shadercc.frontends.scanning import reachable
-from shadercc.sources.includes import Includes, read_disk
+from shadercc.sources.file_system import FileSystem, read_disk
+from shadercc.sources.includes import Includes
 
 
 @dataclass
@@ -32,6 +33,10 @@ class Workspace:
     def limits(self) -> Limits:
         return Limits(self.seconds, self.memory)
 
+    @property
+    def files(self) -> FileSystem:
+        return FileSystem(self.read)
+
     def read(self, path: str) -> bytes | None:
         return read_disk(path)
 
@@ -44,8 +49,8 @@ class Workspace:
 
     def files_of(self, plan: Plan, input: Input) -> Mapping[str, bytes | None]:
         if input.file not in self._scans:
-            includes = Includes(self.include_path, self.read)
-            language = language_of(input.file, includes.content(input.file) or b"")
+            includes = Includes(self.include_path, self.files)
+            language = language_of(input.file, includes.files.content(input.file) or b"")
             self._scans[input.file] = reachable(input.file, language, includes, plan.possible_defines())
         return self._scans[input.file]
 

@@ -15,7 +15,8 @@ from shadercc.errors import MissingToolError, ShaderError
 from shadercc.frontends.programs.commands import Command, Environment, program_of
 from shadercc.frontends.recipe import language_of
 from shadercc.frontends.scanning import reachable
-from shadercc.sources.includes import Includes, clean_path, read_disk
+from shadercc.sources.file_system import DISK, clean_path, read_disk
+from shadercc.sources.includes import Includes
 
 # These never raise, whatever the word.
 # ruff: noqa: PTH110, PTH112, PTH113, PTH202
@@ -63,7 +64,7 @@ def files_named_by(command: Command, environment: Environment) -> Named:
                 named.files[path] = read_disk(path)
                 words += more
             elif word[0] == "@" and path != clean_path(word) and path not in named.files:
-                named.files[path] = content = Includes().content(path)
+                named.files[path] = content = DISK.content(path)
                 named.unknown.extend([path] * bool(content and content.strip()))
     return named
 
@@ -97,7 +98,7 @@ def files_of_command(
     environment: Environment,
 ) -> CommandFiles:
     named, absent = files_named_by(command, environment), set[str]()
-    language = language_of(file, Includes().content(file) or b"")
+    language = language_of(file, DISK.content(file) or b"")
     includes = Includes((*named.folders, *folders))
     # The order in which it searches is its own, so every file of an included name counts.
     files = reachable(file, language, includes, [*defines, *named.defines], absent, also=named.files)

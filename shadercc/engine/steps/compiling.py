@@ -20,7 +20,7 @@ from shadercc.frontends.logs import Compiled, Semantic
 from shadercc.frontends.programs import commands
 from shadercc.frontends.recipe import Moves, Recipe
 from shadercc.package.pack.spool import Spool, digest_of
-from shadercc.sources.includes import Includes, read_disk
+from shadercc.sources.file_system import DISK, read_disk
 from shadercc.targets.target import with_source_options
 
 _TEXTS_IN_A_JOB = 32  # preprocessing one takes little longer than sending a job
@@ -141,7 +141,7 @@ class Compilations:
         return [each for each in compilations if not each.module_key]
 
     def _digest_of_file(self, path: str) -> bytes | None:
-        content = Includes(read=self._work.workspace.read).content(path)
+        content = self._work.workspace.files.content(path)
         return None if content is None else digest_of(content)
 
     def _load(self, modules: Mapping[bytes, Sequence[Compilation]]) -> None:
@@ -226,6 +226,6 @@ class Compilations:
         compiled = commands.compile_source(real, read_disk, workspace.environment, workspace.seconds)
         input = plan.output(compilation.outputs[0]).input
         for path, content in workspace.files_of_command(plan, input, recipe.front_end).files.items():
-            if Includes().content(path) != content:
+            if DISK.content(path) != content:
                 raise changed_during_build(path)
         return compiled

@@ -18,7 +18,7 @@ from shadercc.frontends import dispatch
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.programs import commands
 from shadercc.package.pack.spool import digest_of
-from shadercc.sources.includes import read_disk
+from shadercc.sources.file_system import read_disk
 from shadercc.targets.options import Options
 from shadercc.targets.target import Target
 

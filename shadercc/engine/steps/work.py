@@ -50,7 +50,7 @@ class Work:
         workspace, progress = self.workspace, self._means.progress
         for batch in self._batches(items):
             jobs = list(map(job_for, batch))
-            replies = self._means.workers.run(jobs, workspace.read, workspace.limits)
+            replies = self._means.workers.run(jobs, workspace.files, workspace.limits)
             for item, job, reply in zip(batch, jobs, replies, strict=True):
                 self.read |= reply.read
                 if progress:

@@ -17,7 +17,7 @@ from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
 from shadercc.package.pack.spool import digest_of
-from shadercc.sources.includes import Reader, far_disk
+from shadercc.sources.file_system import FileSystem
 from shadercc.targets.target import LANGUAGES, Target
 
 if TYPE_CHECKING:
@@ -43,7 +43,6 @@ class Job(NamedTuple):
     requests: tuple[Request, ...] = ()  # with none, it asks for a survey
     compiled: Compiled | None = None  # if the front end has run already
     defines_to_preprocess: tuple[tuple[tuple[str, str], ...], ...] = ()  # with any, it asks only for texts
-    is_remote: bool = False  # whether it runs on a machine whose disk says nothing of its files
     front_end_limits: Limits | None = None  # of a child for the front end; None if the job is in a child
 
 
@@ -71,20 +70,20 @@ class Reply(NamedTuple):
     seconds: float = 0
 
 
-def run(job: Job, ask: Reader) -> Reply:
-    """`ask` gives the files that the job does not carry."""
+def run(job: Job, files: FileSystem) -> Reply:
+    """Runs a job in this process. `files` supplies the files that the job does not carry."""
     found, asked, began = set[str](), dict[str, bytes | None](), time.perf_counter()
-    far_disk.set(ask if job.is_remote else None)
 
     def read(path: str) -> bytes | None:
-        content = job.files[path] if path in job.files else ask(path)
+        content = job.files[path] if path in job.files else files.read(path)
         found.update([] if content is None else [path])
         if path not in job.files:
             asked[path] = None if content is None else digest_of(content)
         return content
 
+    own = files.with_reader(read)
     try:
-        reply = Reply(texts=_texts(job, read)) if job.defines_to_preprocess else _reply(job, read)
+        reply = Reply(texts=_texts(job, own)) if job.defines_to_preprocess else _reply(job, own)
     except ShaderError as error:
         reply = Reply(error)
     return reply._replace(
@@ -92,14 +91,14 @@ def run(job: Job, ask: Reader) -> Reply:
     )
 
 
-def _texts(job: Job, read: Reader) -> tuple[Text | None, ...]:
+def _texts(job: Job, files: FileSystem) -> tuple[Text | None, ...]:
     preprocess = dispatch.preprocessed_text
     if job.front_end_limits is not None:
         from shadercc.frontends.children import isolated
 
         preprocess = partial(isolated.preprocessed_text, limits=job.front_end_limits)
-    data = read(job.recipe.file) or b""
-    texts = (preprocess(job.recipe._replace(defines=each), data, read) for each in job.defines_to_preprocess)
+    data = files.read(job.recipe.file) or b""
+    texts = (preprocess(job.recipe._replace(defines=each), data, files) for each in job.defines_to_preprocess)
     return tuple(None if each is None else Text(digest_of(each), _without_lines(each)) for each in texts)
 
 
@@ -110,15 +109,15 @@ def _without_lines(text: bytes) -> bytes:
     return digest_of(b"\n".join((*files, b"", *lines)))
 
 
-def _reply(job: Job, read: Reader) -> Reply:
+def _reply(job: Job, files: FileSystem) -> Reply:
     recipe, compiled, compiler = job.recipe, job.compiled, _compiler(job)
-    data = read(recipe.file) or b""
+    data = files.read(recipe.file) or b""
     if recipe.language != "spirv" and not compiled:
-        compiled = _compile_while_loading(job, compiler, data, read)
+        compiled = _compile_while_loading(job, compiler, data, files)
     from shadercc.api import Module
     from shadercc.targets.survey import survey
 
-    module = Module(recipe, data, read, compiler, compiled)
+    module = Module(recipe, data, files, compiler, compiled)
     reply = Reply(compiled=None if job.compiled else compiled)
     if job.requests:
         return reply._replace(products=tuple(_product(module, each) for each in job.requests))
@@ -133,16 +132,16 @@ def _compiler(job: Job) -> "Compiler":
     return partial(isolated.compile_source, limits=job.front_end_limits)
 
 
-def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, read: Reader) -> Compiled:
+def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, files: FileSystem) -> Compiled:
     """A front end's first run takes about as long as importing the compiler, and needs no interpreter."""
     names = ["api", *(f"targets.{LANGUAGES[each.target.language].package}" for each in job.requests)]
     if _loaded.issuperset(names):
-        return compiler(job.recipe, data, read)
+        return compiler(job.recipe, data, files)
     _loaded.update(names)
     loader = threading.Thread(target=lambda: [import_module(f"shadercc.{each}") for each in names])
     loader.start()
     try:
-        return compiler(job.recipe, data, read)
+        return compiler(job.recipe, data, files)
     finally:
         loader.join()
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from shadercc.engine.workers import jobs
 from shadercc.engine.workers.jobs import Job, Reply
 from shadercc.frontends.children.limits import Limits
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import FileSystem
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -18,8 +18,8 @@ class Workers:
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
         return [function(each) for each in items]
 
-    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
-        return [jobs.run(each._replace(front_end_limits=limits), ask) for each in batch]
+    def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
+        return [jobs.run(each._replace(front_end_limits=limits), files) for each in batch]
 
     def close(self) -> None:
         """Stops whatever is running."""

@@ -11,7 +11,7 @@ from shadercc.errors import Interrupted, ShaderError
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.children.process import Children
 from shadercc.frontends.programs import processes
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import FileSystem
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -44,12 +44,12 @@ class Pool(Workers):
         each_of = self._threads.map if len(items) > 1 else map  # changing threads takes a millisecond
         return list(each_of(unless_closed, items))
 
-    def run(self, batch: Sequence[Job], ask: Reader, limits: Limits) -> list[Reply]:
-        return self.map(lambda job: self._run(job, ask, limits), batch)
+    def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
+        return self.map(lambda job: self._run(job, files, limits), batch)
 
-    def _run(self, job: Job, ask: Reader, limits: Limits) -> Reply:
+    def _run(self, job: Job, files: FileSystem, limits: Limits) -> Reply:
         try:
-            reply: Reply = self._children.run(job, job.recipe.file, ask, limits)
+            reply: Reply = self._children.run(job, job.recipe.file, files, limits)
         except ShaderError as error:
             return Reply(error)
         return reply

@@ -7,22 +7,22 @@ from shadercc.frontends.children.start import FRONT_END_WORKER
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.programs import commands
 from shadercc.frontends.recipe import Recipe
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import FileSystem
 
 children = Children(FRONT_END_WORKER)
 
 
-def preprocessed_text(recipe: Recipe, data: bytes, read: Reader, limits: Limits) -> bytes | None:
-    text: bytes | None = children.run(("preprocessed_text", recipe, data), recipe.file, read, limits)
+def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem, limits: Limits) -> bytes | None:
+    text: bytes | None = children.run(("preprocessed_text", recipe, data), recipe.file, files, limits)
     return text
 
 
-def compile_source(recipe: Recipe, data: bytes, read: Reader, limits: Limits) -> Compiled:
+def compile_source(recipe: Recipe, data: bytes, files: FileSystem, limits: Limits) -> Compiled:
     """As `dispatch.compile_source`, but a crash or a passed limit is a ShaderError."""
     if isinstance(recipe.front_end, tuple):  # a command is a process of its own
-        return commands.compile_source(recipe, read, None, limits.seconds)
+        return commands.compile_source(recipe, files.read, None, limits.seconds)
     try:
-        compiled: Compiled = children.run(("compile_source", recipe, data), recipe.file, read, limits)
+        compiled: Compiled = children.run(("compile_source", recipe, data), recipe.file, files, limits)
     except MissingToolError:
         children.stop_idle()  # the caller may mend its environment, which only a new child would see
         raise

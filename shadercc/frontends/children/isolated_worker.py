@@ -7,7 +7,7 @@ from contextlib import suppress
 from shadercc.errors import ShaderError
 from shadercc.frontends.children.loop import Handler, serve
 from shadercc.garbage import collect_garbage_rarely
-from shadercc.sources.includes import read_disk
+from shadercc.sources.file_system import read_disk
 
 
 def _prepare() -> Handler:
@@ -15,7 +15,7 @@ def _prepare() -> Handler:
         _build_tables(file)
     from shadercc.frontends import dispatch
 
-    return lambda task, ask: getattr(dispatch, task[0])(task[1], task[2], ask)
+    return lambda task, files: getattr(dispatch, task[0])(task[1], task[2], files)
 
 
 def _build_tables(file: str) -> None:

@@ -18,9 +18,15 @@ from typing import Any, BinaryIO
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.children.memory import MemoryGuard, used_memory
 from shadercc.frontends.libraries.crashes import is_crash
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import (
+    FileAnswer,
+    FileRequest,
+    FileSystem,
+    RemoteFileSystem,
+    requesting_reader,
+)
 
-Handler = Callable[[Any, Reader], object]
+Handler = Callable[[Any, FileSystem], object]
 
 
 def serve(prepare: Callable[[], Handler]) -> None:
@@ -36,22 +42,21 @@ def serve(prepare: Callable[[], Handler]) -> None:
         pickle.dump(message, replies)
         replies.flush()
 
-    def ask(path: str) -> bytes | None:
-        send(path)
-        answer: bytes | ShaderError | None = pickle.loads(inbox.get())
-        if isinstance(answer, ShaderError):
-            raise answer
+    def ask_parent(request: FileRequest) -> FileAnswer:
+        send(request)
+        answer: FileAnswer = pickle.loads(inbox.get())
         return answer
 
     while True:
-        task, file, folder, limits = pickle.loads(inbox.get())
+        task, file, folder, is_remote, limits = pickle.loads(inbox.get())
+        files = RemoteFileSystem(ask_parent) if is_remote else FileSystem(requesting_reader(ask_parent))
         os.ftruncate(2, os.lseek(2, 0, os.SEEK_SET))  # a crash is reported with only its own task's output
         with suppress(OSError):  # the parent reads the files, so a folder that is gone does no harm
             os.chdir(folder)
         if limits.seconds:
             faulthandler.dump_traceback_later(limits.seconds, exit=True)  # which works while a library hangs
         guard.set_limit(limits.memory)
-        result = _result(handle, task, ask, file)
+        result = _result(handle, task, files, file)
         guard.set_limit(None)
         faulthandler.cancel_dump_traceback_later()
         os.chdir(sys.base_prefix)  # Windows cannot remove a folder that a process is in
@@ -78,9 +83,9 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         os._exit(0)  # the parent has ended or was killed, and a hung compiler must not outlive it
 
 
-def _result(handle: Handler, task: object, ask: Reader, file: str) -> object:
+def _result(handle: Handler, task: object, files: FileSystem, file: str) -> object:
     try:
-        return handle(task, ask)
+        return handle(task, files)
     except ShaderError as error:
         return error
     except Exception as error:

@@ -20,7 +20,7 @@ from weakref import WeakSet
 from shadercc.errors import Interrupted, ShaderError, SourceLocation
 from shadercc.frontends.children.limits import OUT_OF_MEMORY, Limits
 from shadercc.frontends.children.start import Started, start_child
-from shadercc.sources.includes import Includes, Reader
+from shadercc.sources.file_system import FileRequest, FileSystem
 
 _BY_CONTROL_C = (-signal.SIGINT, 0xC000013A)
 _LONGEST_LOG = 4000  # characters of what a child printed before it crashed
@@ -46,12 +46,14 @@ class Children:
         with _LOCK:
             self._idle.append(self._add(started))
 
-    def run(self, task: object, file: str, ask: Reader, limits: Limits) -> Any:
+    def run(self, task: object, file: str, files: FileSystem, limits: Limits) -> Any:
         """Gives the task's result. A child's death is a ShaderError in `file`."""
         child = self._take(limits)
         try:
-            result = child.run(task, file, ask, limits)
-        except BaseException:  # which may also be an interrupt or a fault of `ask`, in the middle of the task
+            result = child.run(task, file, files, limits)
+        except (
+            BaseException
+        ):  # which may also be an interrupt or a fault of `files`, in the middle of the task
             self._discard(child)
             raise
         if child.is_fit(limits):
@@ -137,10 +139,10 @@ class _Child:
         """Libraries keep memory, and what one shader left must not be held against the next."""
         return self._process.poll() is None and not (limits.memory and 2 * self._memory > limits.memory)
 
-    def run(self, task: object, file: str, ask: Reader, limits: Limits) -> Any:
-        answer = self._exchange((task, file, _current_folder(), limits), file, limits)
-        while isinstance(answer, str):
-            answer = self._exchange(answered(ask, answer), file, limits)
+    def run(self, task: object, file: str, files: FileSystem, limits: Limits) -> Any:
+        answer = self._exchange((task, file, _current_folder(), files.is_remote, limits), file, limits)
+        while isinstance(answer, FileRequest):
+            answer = self._exchange(files.answer(answer), file, limits)
         result, self._memory = answer
         return result
 
@@ -200,11 +202,3 @@ def _cause_of_death(status: int, log: str, limits: Limits) -> str:
         return f"the compiler gave no result in {limits.seconds:g} s"
     how = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
     return f"the compiler crashed, with {how}\n{log[-_LONGEST_LOG:]}".strip()
-
-
-def answered(ask: Reader, path: str) -> bytes | ShaderError | None:
-    """A file's content or the failure to read it, in a form that can be sent to the child that asks."""
-    try:
-        return Includes(read=ask).content(path)
-    except ShaderError as error:
-        return error

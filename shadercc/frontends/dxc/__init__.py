@@ -17,7 +17,7 @@ from shadercc.frontends.hlsl.intrinsics import with_definitions
 from shadercc.frontends.hlsl.paths import for_dxc, from_dxc
 from shadercc.frontends.logs import Compiled, check_code_size, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.sources.includes import Includes, Tally, as_on_disk, followed
+from shadercc.sources.includes import Includes, Tally
 from shadercc.sources.reading import as_saved
 from shadercc.spirv.binary import read_binary
 from shadercc.spirv.editing import Editor
@@ -52,7 +52,7 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
             compilation = _Compilation(settled(attempt, declared), text, includes, declared)
             binary, log = compilation.run(_OPTIMIZED if recipe.optimize else _PLAIN)
             if binary is not None:
-                return compilation.finish(outcome(binary, log, recipe.file, includes.read))
+                return compilation.finish(outcome(binary, log, recipe.file, includes.files.read))
         failures.append((log, declared))
     log, declared = min(failures, key=lambda each: each[0].count("error: "))
     if lack := re.search(r"Unknown argument.*|SPIR-V CodeGen not available|invalid profile.*", log):
@@ -60,7 +60,7 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
             f"{files()[0]} cannot be used ({lack[0]}); install DXC 1.8.2505 or later, with SPIR-V"
         )
     with suggesting_entry_points(recipe, declared):
-        return outcome(None, log, recipe.file, includes.read)
+        return outcome(None, log, recipe.file, includes.files.read)
 
 
 def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes | None:
@@ -68,10 +68,10 @@ def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes 
     contents = [text := as_saved(data, recipe.file)]
 
     def read(path: str) -> bytes | None:
-        contents.append((content := includes.read(path)) or b"")
+        contents.append((content := includes.files.read(path)) or b"")
         return content
 
-    results = _as_compiled(recipe, text, includes._replace(read=read))
+    results = _as_compiled(recipe, text, includes._replace(files=includes.files.with_reader(read)))
     contents += (value.encode(errors="replace") for _, value in recipe.defines)
     if not recipe.hlsl_version and any(b"__HLSL_VERSION" in each for each in contents):
         results += _as_compiled(recipe._replace(hlsl_version=2018), text, includes)
@@ -92,7 +92,7 @@ def preprocess(recipe: Recipe, text: bytes, includes: Includes) -> tuple[str | N
     """The preprocessed source, or None if that fails, and the log. `text` is as `as_saved` gives it."""
     arguments, includer = [*_arguments(recipe, includes), "-P"], _Includer(recipe, text, includes)
     output, log = dxc_library.run(text, arguments, includer.read_limited)
-    check_limits(log)
+    check_limits(log, includes.files)
     if includer.uses_counter:  # whose values the limits have changed
         output, log = dxc_library.run(text, arguments, _Includer(recipe, text, includes).read)
     if output is None or "error: " in log:
@@ -141,14 +141,14 @@ class _Compilation:
         interface.copy_interfaces(plain, self._editor(self._binary(_NOT_LEGALIZED, "-Vd")))
 
     def _binary(self, *flags: str) -> bytes:
-        return outcome(*self.run(*flags), self._recipe.file, self._includes.read).binary
+        return outcome(*self.run(*flags), self._recipe.file, self._includes.files.read).binary
 
     def _editor(self, binary: bytes) -> Editor:
         return Editor(read_binary(binary, self._recipe.file))
 
 
 def _with_our_paths(log: str, includes: Includes) -> str:
-    log = _PLACE.sub(lambda match: followed(from_dxc(match[1])), log.replace("\r", ""))
+    log = _PLACE.sub(lambda match: includes.files.resolve(from_dxc(match[1])), log.replace("\r", ""))
     return _NOT_FOUND.sub(lambda m: f"{m[1]}{m[2]}{includes.not_found(m[3], m[1])}", log)
 
 
@@ -175,7 +175,7 @@ class _Includer:
     def __init__(self, recipe: Recipe, text: bytes, includes: Includes) -> None:
         self._includes = includes
         self._tally = Tally(len(text))
-        self._served = {as_on_disk(recipe.file): text}
+        self._served = {includes.files.stored_case(recipe.file): text}
 
     @property
     def uses_counter(self) -> bool:
@@ -186,10 +186,10 @@ class _Includer:
         return content and limited(content)
 
     def read(self, spelling: str) -> bytes | None:
-        path = followed(from_dxc(spelling))
+        path = self._includes.files.resolve(from_dxc(spelling))
         if path in self._served:
             content: bytes | None = b"\n" if _ONCE.search(self._served[path]) else self._served[path]
-        elif (content := self._includes.content(path)) is not None:
+        elif (content := self._includes.files.content(path)) is not None:
             content = self._served[path] = as_saved(content, path) + b"\n"
         if content is not None and (excess := self._tally.add(len(content))):
             raise ShaderError(excess, SourceLocation(path))

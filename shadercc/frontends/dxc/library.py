@@ -13,7 +13,7 @@ from pathlib import Path
 from shadercc.errors import MissingToolError
 from shadercc.frontends.libraries import com
 from shadercc.frontends.libraries.identity import checksum
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import Reader
 
 LOCATION = "SHADERCC_DXC"
 _NAME = {"win32": "dxcompiler.dll", "darwin": "libdxcompiler.dylib"}.get(sys.platform, "libdxcompiler.so")

@@ -8,7 +8,7 @@ from shadercc.frontends.hlsl.paths import from_dxc
 from shadercc.frontends.hlsl.syntax.parser import parse
 from shadercc.frontends.hlsl.syntax.source import Source
 from shadercc.frontends.hlsl.syntax.tokens import Token, split
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 from shadercc.spirv.hlsl_notes import Register
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'

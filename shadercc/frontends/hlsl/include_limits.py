@@ -7,7 +7,8 @@ import re
 
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.hlsl.paths import from_dxc
-from shadercc.sources.includes import TOO_DEEP, TOO_MANY, followed, too_large
+from shadercc.sources.file_system import FileSystem
+from shadercc.sources.includes import TOO_DEEP, TOO_MANY, too_large
 from shadercc.sources.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDED_SIZE, MAX_INCLUDES
 
 _MARK = "shadercc-limit "
@@ -24,9 +25,9 @@ def limited(content: bytes) -> bytes:
     return head.encode() + content + b"\n#endif\n"
 
 
-def check_limits(log: str) -> None:
+def check_limits(log: str, files: FileSystem) -> None:
     """The place is that of the include that passed the limit."""
     before, found, after = log.replace("\r", "").partition(f"error: {_MARK}")
     if found:
         file, line = _INCLUDER.findall(before)[-1]
-        raise ShaderError(after.partition("\n")[0], SourceLocation(followed(from_dxc(file)), int(line)))
+        raise ShaderError(after.partition("\n")[0], SourceLocation(files.resolve(from_dxc(file)), int(line)))

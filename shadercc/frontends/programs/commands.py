@@ -15,7 +15,7 @@ from shadercc.errors import MissingToolError, OptionError, ShaderError, SourceLo
 from shadercc.frontends.libraries.identity import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import Reader
 from shadercc.spirv.magic import is_binary
 
 Command = tuple[str, ...]

@@ -16,6 +16,7 @@ from shadercc.frontends.libraries.identity import checksum, files_of
 from shadercc.frontends.logs import Compiled, check_code_size, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.shaderc.includes import RELEASE, RESOLVE, Includer
+from shadercc.sources.file_system import NO_FILES
 from shadercc.sources.includes import Includes
 from shadercc.sources.limits import MIB
 
@@ -123,7 +124,7 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
             output, log = run("spv", None)
     if output and recipe.keeps_only_names:
         output = _without_debug_info(output, recipe.file)
-    return outcome(output, log and _reworded(includer.without_echoes(log)), recipe.file, includes.read)
+    return outcome(output, log and _reworded(includer.without_echoes(log)), recipe.file, includes.files.read)
 
 
 def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes | None:
@@ -224,4 +225,4 @@ def _run(
 def compile_text(source: str, stage: str) -> bytes:
     """For a translation, which includes nothing."""
     recipe = Recipe("shader", "glsl", stage=stage, vulkan_version=1.2)
-    return compile_source(recipe, source.encode(), Includes(read=lambda _: None)).binary
+    return compile_source(recipe, source.encode(), Includes(files=NO_FILES)).binary

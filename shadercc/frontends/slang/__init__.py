@@ -16,7 +16,8 @@ from shadercc.frontends.libraries.identity import checksum
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.slang.semantics import slang_semantics
-from shadercc.sources.includes import Includes, Reader, Tally, as_on_disk, followed
+from shadercc.sources.file_system import FileSystem
+from shadercc.sources.includes import Includes, Tally
 from shadercc.sources.reading import as_saved
 
 _CAST_AS = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
@@ -61,17 +62,19 @@ def _load() -> tuple[ctypes.CDLL, c_void_p]:
 
 
 def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
-    names = (recipe.file, as_on_disk(recipe.file))
-
-    def read(path: str) -> bytes | None:
-        return data if path in names else includes.content(path)
-
+    sources = with_source(recipe, data, includes.files)
     words = [*entry_arguments(recipe, as_saved(data, recipe.file)), *target_arguments(recipe)]
     words += preprocessor_arguments(recipe, includes)
     # Unused resources stay declared, so that slots do not move. With a pointer in one, that crashes Slang.
-    may_point = _POINTER.search(run([*words, _NO_CODE], read)[2])
-    binary, log, layout = run(words if may_point else [*words, "-preserve-params"], read)
-    return outcome(binary, log, recipe.file, read)._replace(semantics=slang_semantics(layout))
+    may_point = _POINTER.search(run([*words, _NO_CODE], sources)[2])
+    binary, log, layout = run(words if may_point else [*words, "-preserve-params"], sources)
+    return outcome(binary, log, recipe.file, sources.read)._replace(semantics=slang_semantics(layout))
+
+
+def with_source(recipe: Recipe, data: bytes, sources: FileSystem) -> FileSystem:
+    """Returns a file system in which the recipe's file holds `data`, since Slang reads it by name."""
+    names = (recipe.file, sources.stored_case(recipe.file))
+    return sources.with_reader(lambda path: data if path in names else sources.content(path))
 
 
 def file_arguments(recipe: Recipe) -> tuple[str, ...]:
@@ -102,13 +105,13 @@ def preprocessor_arguments(recipe: Recipe, includes: Includes) -> Iterator[str]:
     yield from (word for folder in includes.folders for word in ("-I", folder))
 
 
-def run(words: Sequence[str], read: Reader) -> tuple[bytes | None, str, bytes]:
+def run(words: Sequence[str], sources: FileSystem) -> tuple[bytes | None, str, bytes]:
     """Returns the code (with `-E`, the preprocessed text), the log, and Slang's reflection as JSON."""
     library, session = _load()
     request, blob, file_system = (
         c_void_p(library.spCreateCompileRequest(session)),
         c_void_p(),
-        _FileSystem(read),
+        _FileSystem(sources),
     )
     output = _Writer()
     try:
@@ -153,16 +156,16 @@ class _Writer(com.Implementation):
 class _FileSystem(com.Implementation):
     """An ISlangFileSystem, whose own methods are castAs and loadFile."""
 
-    def __init__(self, read: Reader) -> None:
+    def __init__(self, sources: FileSystem) -> None:
         super().__init__([_CAST_AS(lambda *_: None), _LOAD_FILE(self._load_file)])
         self.failure: BaseException | None = None  # which a callback cannot raise
-        self._read = read
+        self._sources = sources
         self._tally = Tally(0)  # Slang asks for each file once, however often it is included
 
     def _load_file(self, _: int, name: bytes, blob: "ctypes._Pointer[c_void_p]") -> int:
-        path = followed(os.fsdecode(name).replace("\\", "/"))
+        path = self._sources.resolve(os.fsdecode(name).replace("\\", "/"))
         try:
-            content = None if self.failure else self._read(path)
+            content = None if self.failure else self._sources.read(path)
             if content is not None and (excess := self._tally.add(len(content))):
                 raise ShaderError(excess, SourceLocation(path))
             if content is not None and not path.endswith(".slang-module"):

@@ -14,7 +14,7 @@ from shadercc.frontends.hlsl.syntax.parser import parse
 from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token
 from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe
-from shadercc.frontends.slang import files, identity
+from shadercc.frontends.slang import files, identity, with_source
 from shadercc.frontends.slang_hlsl.compiling import run_slang
 from shadercc.frontends.slang_hlsl.repairs.arithmetic import repair_arithmetic
 from shadercc.frontends.slang_hlsl.repairs.breaks import repair_breaks
@@ -27,7 +27,8 @@ from shadercc.frontends.slang_hlsl.repairs.stages import mend_stages
 from shadercc.frontends.slang_hlsl.repairs.varyings import declare_varyings
 from shadercc.frontends.slang_hlsl.source import refusals
 from shadercc.frontends.slang_hlsl.source.preprocessing import preprocess
-from shadercc.sources.includes import Includes, Reader, as_on_disk
+from shadercc.sources.file_system import Reader
+from shadercc.sources.includes import Includes
 from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.editing import Editor
 
@@ -42,19 +43,15 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
 
 def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes | None:
     """With each token's line, in the form that other preprocessors give it."""
-    tokens, warnings = preprocess(recipe, _reader(recipe, data, includes), includes)
+    tokens, warnings = preprocess(recipe, with_source(recipe, data, includes.files).read, includes)
     return None if warnings else "".join(f"#line {each.line}\n{each.text}\n" for each in tokens).encode()
-
-
-def _reader(recipe: Recipe, data: bytes, includes: Includes) -> Reader:
-    return lambda path: data if path in (recipe.file, as_on_disk(recipe.file)) else includes.content(path)
 
 
 def repaired(
     recipe: Recipe, data: bytes, includes: Includes
 ) -> tuple[Compiled, Declarations, Callable[[], bytes]]:
     """Returns a module such as DXC writes with `hlsl.REGISTER_SHIFTS`, and what else `hlsl.finish` takes."""
-    read = _reader(recipe, data, includes)
+    read = with_source(recipe, data, includes.files).read
     tokens, warnings = preprocess(recipe, read, includes)
     declared = Declarations(" ".join(map(_as_written, tokens)), tokens)
     # The optimiser would take away the names and the marks that the repairs need.

@@ -9,7 +9,7 @@ from shadercc.frontends.slang_hlsl.messages import placed
 from shadercc.frontends.slang_hlsl.source.prelude import PRELUDE, prelude
 from shadercc.frontends.slang_hlsl.source.rendering import Rendered
 from shadercc.frontends.slang_hlsl.source.spelling import respelled
-from shadercc.sources.includes import Reader
+from shadercc.sources.file_system import FileSystem, Reader
 
 # As Slang's own language, a loop's variable ends with the loop. As HLSL, it lives on as in HLSL 2018.
 _LANGUAGES = {2021: ("slang",), 2018: ("hlsl", "slang"), None: ("slang", "hlsl")}
@@ -38,7 +38,7 @@ def _run(recipe: Recipe, text: bytes) -> tuple[bytes | None, str]:
     words += ["-preserve-params", "-fspv-reflect", "-fvk-use-dx-layout", "-unscoped-enum"]
     words += ["-fvk-use-dx-position-w"] * (recipe.hlsl_layout == "direct3d")
     words += ["-disable-short-circuit"] * (recipe.hlsl_version == 2018)
-    return slang.run(words, lambda _: text)[:2]
+    return slang.run(words, FileSystem(lambda _: text))[:2]
 
 
 def _refuse_thin_matrices(tokens: list[Token]) -> None:

@@ -14,6 +14,7 @@ from shadercc.frontends.hlsl.declarations import Declarations, uses_16bit_types
 from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.slang_hlsl.repairs.resources import SHIFTS
+from shadercc.sources.file_system import NO_FILES
 from shadercc.sources.includes import Includes
 from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.editing import Editor
@@ -81,7 +82,7 @@ def with_slang(source: str, stage: str, model: Model) -> bytes:
     _refuse_counters(source)
     recipe = Recipe("shader.hlsl", "hlsl", "slang", stage, hlsl_version=2018 if model.is_fxc else 2021)
     try:
-        compiled, *_ = slang_hlsl.repaired(recipe, source.encode(), Includes((), lambda _: None))
+        compiled, *_ = slang_hlsl.repaired(recipe, source.encode(), Includes(files=NO_FILES))
     except ShaderError as error:
         is_lacking = isinstance(error, UnsupportedError) or _SLANG_LACKS.search(error.cause)
         raise (CannotRun(f"Slang lacks it: {error.cause}") if is_lacking else Rejected(error.cause)) from None

@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from shadercc.sources.includes import BESIDE, Includes, Reader, followed
+from shadercc.sources.file_system import FileSystem, Reader
+from shadercc.sources.includes import Includes
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
 
@@ -21,6 +22,7 @@ class OuterIncludes:
     def __init__(self, read: Reader, includes: Includes) -> None:
         self._read = read
         self._includes = includes
+        self._beside = Includes(files=includes.files)
         self._open: list[tuple[str, dict[str, str]]] = []  # each file, with the name of each path it may want
 
     def enter(self, path: str, text: str) -> None:
@@ -30,7 +32,7 @@ class OuterIncludes:
         wanted: dict[str, str] = {}
         for quoted, angled in _INCLUDE.findall(text):
             wanted = dict.fromkeys(self._includes.candidates(quoted or angled, path), "") | wanted
-            wanted |= dict.fromkeys(BESIDE.candidates(quoted, path) if quoted else (), quoted)
+            wanted |= dict.fromkeys(self._beside.candidates(quoted, path) if quoted else (), quoted)
         self._open.append((path, wanted))
 
     def stand_in(self, path: str) -> bytes | None:
@@ -41,7 +43,7 @@ class OuterIncludes:
         for real in self._beside_outer_files(name, depth):
             if self._read(real) is not None:
                 self._open[depth][1].setdefault(real, "")
-                return os.fsencode(f'#include "{_seen_from(path, real)}"\n')
+                return os.fsencode(f'#include "{_seen_from(path, real, self._includes.files)}"\n')
         return None
 
     def _includer_depth(self, path: str) -> int | None:
@@ -49,11 +51,11 @@ class OuterIncludes:
 
     def _beside_outer_files(self, name: str, depth: int) -> Iterator[str]:
         for outer, _ in reversed(self._open[:depth]):
-            yield from BESIDE.candidates(name, outer)
+            yield from self._beside.candidates(name, outer)
 
 
-def _seen_from(includer: str, path: str) -> str:
+def _seen_from(includer: str, path: str, files: FileSystem) -> str:
     """A relative name, unless a linked folder would lead that elsewhere."""
     folder = posixpath.dirname(includer) or "."
     name = os.path.relpath(path, folder).replace(os.sep, "/")
-    return name if followed(posixpath.join(folder, name)) == path else Path(path).absolute().as_posix()
+    return name if files.resolve(posixpath.join(folder, name)) == path else Path(path).absolute().as_posix()

@@ -15,7 +15,8 @@ from shadercc.frontends.logs import check_code_size, outcome, parse_log
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.slang_hlsl.messages import relevant
 from shadercc.frontends.slang_hlsl.source.outer_includes import OuterIncludes
-from shadercc.sources.includes import Includes, Reader, clean_path
+from shadercc.sources.file_system import Reader, clean_path
+from shadercc.sources.includes import Includes
 from shadercc.sources.reading import as_saved
 
 _MARK = "shadercc_mark_"
@@ -45,7 +46,9 @@ def preprocess(recipe: Recipe, read: Reader, includes: Includes) -> tuple[list[T
         return "".join(_marked(text, clean_path(path), statements)).encode()
 
     words = [*slang.file_arguments(recipe), "-E", *_predefined(recipe)]
-    output, log, _ = slang.run([*words, *slang.preprocessor_arguments(recipe, includes)], read_marked)
+    output, log, _ = slang.run(
+        [*words, *slang.preprocessor_arguments(recipe, includes)], includes.files.with_reader(read_marked)
+    )
     if any(each.severity == "error" for each in parse_log(log, recipe.file, lambda _: None)):
         output = None  # with -E, Slang succeeds whatever it reports
     text, warnings, _ = outcome(output, relevant(log), recipe.file, read)

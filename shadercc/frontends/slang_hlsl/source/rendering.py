@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from shadercc.errors import SourceLocation
 from shadercc.frontends.hlsl.syntax.tokens import Token
-from shadercc.sources.includes import clean_path
+from shadercc.sources.file_system import clean_path
 
 
 class Rendered:
