@@ -1,7 +1,6 @@
 """The functions that programs call."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +21,8 @@ from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe, checked_language, front_end_for, language_of, stage_named
 from shadercc.garbage import not_collecting
 from shadercc.ir.shader import Shader
+from shadercc.passes.trace import Trace
+from shadercc.recursion import deep_recursion
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.sources.file_system import DISK, FileSystem, clean_path, read_disk
@@ -37,8 +38,6 @@ from shadercc.targets.target import LANGUAGES, Target, as_target, with_source_op
 StrPath = str | os.PathLike[str]
 Compiler = Callable[[Recipe, bytes, FileSystem], Compiled]
 
-# Nested constructs are walked by recursion, a few frames for each of SPIR-V's 1,023 levels.
-_RECURSION_NEEDED = 20_000
 _NO_CONSTANTS = Constants({})
 
 
@@ -53,7 +52,6 @@ class Module:
         compiler: Compiler,
         compiled: Compiled | None = None,
     ) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_NEEDED))
         self._recipe = recipe
         self._data = data
         self._compiler = compiler
@@ -76,6 +74,7 @@ class Module:
         return self._compiled[recipe]
 
     @not_collecting()
+    @deep_recursion()
     def _unit(self, recipe: Recipe, constants: Constants = _NO_CONSTANTS) -> TranslationUnit:
         recipe = self._recipe if recipe.language == "spirv" else recipe
         if recipe not in self._modules:
@@ -89,26 +88,34 @@ class Module:
     def _recipe_for(self, entry_point: str | None, options: Options) -> Recipe:
         return with_source_options(self._recipe.with_entry_point(entry_point), options)
 
+    @deep_recursion()
     def _lifted(self, entry_point: str | None, options: Options) -> Shader:
         recipe = self._recipe_for(entry_point, options)
         return self._unit(recipe, options.constants).lifted(recipe.selector)
 
     @not_collecting()
-    def _emit(self, recipe: Recipe, target: Target, linkage: Linkage | None) -> Emitted:
+    @deep_recursion()
+    def _emit(
+        self, recipe: Recipe, target: Target, linkage: Linkage | None, trace: Trace | None = None
+    ) -> Emitted:
         unit = self._unit(recipe, target.options.constants)
         if target.options.bindings == "sdl3" and linkage is None:  # which has to know how textures are used
             linkage = shared_by([survey(unit, recipe.selector)])
         backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
-        emitted: Emitted = backend.emit(unit.linked(linkage), recipe.selector, target)
+        emitted: Emitted = backend.emit(unit.linked(linkage, trace), recipe.selector, target)
         return emitted._replace(warnings=unit.warnings | emitted.warnings)
 
     def _translate(
-        self, target: Target, entry_point: str | None = None, linkage: Linkage | None = None
+        self,
+        target: Target,
+        entry_point: str | None = None,
+        linkage: Linkage | None = None,
+        trace: Trace | None = None,
     ) -> tuple[Emitted, list[Message]]:
         recipe = self._recipe_for(entry_point, target.options)
         said = self._compile(recipe).warnings if recipe.language != "spirv" else ()
         try:
-            emitted = self._emit(recipe, target, linkage)
+            emitted = self._emit(recipe, target, linkage, trace)
         except ShaderError as error:
             if error.file is None:
                 raise type(error)(error.cause, SourceLocation(recipe.file)) from None

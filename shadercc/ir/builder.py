@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from shadercc.ir.fold import fold
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import (
     Block,
     Call,
@@ -13,7 +14,7 @@ from shadercc.ir.nodes import (
     Exit,
     Function,
     ImageOp,
-    Intrinsic,
+    IntrinsicCall,
     Loop,
     Node,
     Role,
@@ -24,8 +25,8 @@ from shadercc.ir.nodes import (
 )
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, INT, UINT, VOID, Array, Kind, Scalar, Struct, Type, Vector, vector
-from shadercc.ir.values import Constant, Parameter, SpecConstant, Value, Variable, composite, constant
+from shadercc.ir.types import BOOL, INT, UINT, VOID, Array, Kind, Scalar, Struct, Type, Value, Vector, vector
+from shadercc.ir.values import Constant, Parameter, SpecConstant, Variable, composite, constant
 from shadercc.spirv.module import Instruction
 
 Operand = Value | float  # a number stands for a constant of the other operands' type
@@ -106,8 +107,14 @@ class Builder:
                 return self.test(op, *condition.args)
         return self.op(Op.NOT, condition)
 
-    def intrinsic(self, op: Op, spelling: str, type: Type, args: Sequence[Value]) -> Value:
-        return self.keep(Intrinsic(type, op, list(args), self.origin, spelling=spelling))
+    def intrinsic(self, intrinsic: Intrinsic, type: Type, args: Sequence[Value]) -> Value:
+        return self.keep(IntrinsicCall(type, Op.INTRINSIC, list(args), self.origin, intrinsic=intrinsic))
+
+    def intrinsic_place(self, intrinsic: Intrinsic, type: Type, args: Sequence[Value]) -> Value:
+        """Names a place that derives from the first operand. Like any place, it is for one use."""
+        return self.keep(
+            IntrinsicCall(type, Op.INTRINSIC_PLACE, list(args), self.origin, intrinsic=intrinsic)
+        )
 
     def image(self, op: Op, type: Type, operands: Mapping[Role, Value]) -> Value:
         return self.add(ImageOp(type, op, list(operands.values()), self.origin, roles=tuple(operands)))

@@ -1,22 +1,33 @@
-"""The IR as text, for debugging passes and for tests."""
+"""Writes the IR as text, for `--dump-ir-after` and for the tests of passes.
 
+`%3` is a value and `@x.4` a variable. An expression that is inlined into its user stands in parentheses.
+"""
+
+from collections.abc import Iterator
+from dataclasses import fields
+
+from shadercc.ir.intrinsics import Effect, Syntax
 from shadercc.ir.nodes import (
     Barrier,
     Block,
     Call,
     Construct,
+    Declare,
     Exit,
     ImageOp,
-    Intrinsic,
+    IntrinsicCall,
+    Loop,
     Node,
+    Printf,
+    RayProperty,
     Reduction,
     Switch,
     Swizzle,
 )
 from shadercc.ir.ops import Op
-from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Scalar
-from shadercc.ir.values import Constant, Value, Variable
+from shadercc.ir.shader import Form, Shader
+from shadercc.ir.types import BOOL, VOID, Member, Scalar, Struct, Type, Value, Varying, contained
+from shadercc.ir.values import Constant, Slot, SpecConstant, Variable
 
 _BLOCK_TITLES = {Op.IF: ("then", "else"), Op.LOOP: ("body", "continuing"), Op.SCOPE: ("body",)}
 
@@ -24,27 +35,36 @@ _BLOCK_TITLES = {Op.IF: ("then", "else"), Op.LOOP: ("body", "continuing"), Op.SC
 def dump(shader: Shader) -> str:
     dumper = _Dumper()
     lines = dumper.lines
-    lines.append(f"{shader.stage} shader {shader.entry.name}")
     for each in shader.spec_constants:
-        lines.append(f"constant {dumper.typed(each)} = {dumper.operand(each.default)}")
+        lines.append(f"constant {dumper.typed(each)} = {dumper.operand(each.default)} [id={each.id}]")
     dumper.block(shader.definitions, "")
-    lines += (f"{variable.storage} {dumper.typed(variable)}" for variable in shader.globals)
+    lines += map(dumper.variable, shader.globals)
     for function in shader.functions:
         parameters = ", ".join(map(dumper.typed, function.parameters))
-        lines.append(f"function {function.name}({parameters}) -> {function.result}")
+        lines.append(f"function {function.name}({parameters}) -> {dumper.type(function.result)}")
         dumper.block(function.body, "  ")
-    return "\n".join(lines) + "\n"
+    title = f"{shader.stage} shader {shader.entry.name}" + ", as statements" * (
+        shader.form is Form.STATEMENTS
+    )
+    return "\n".join([title, *(line for each in dumper.structs for line in _struct(each)), *lines]) + "\n"
 
 
 class _Dumper:
     def __init__(self) -> None:
         self.lines: list[str] = []
+        self.structs: dict[Struct, None] = {}  # in the order of their first mention
         self._numbers: dict[Value, int] = {}
+
+    def type(self, type: Type) -> str:
+        self.structs |= {each: None for each in contained(type) if isinstance(each, Struct)}
+        return str(type)
 
     def operand(self, value: Value) -> str:
         if isinstance(value, Constant):
             if isinstance(value.type, Scalar):
-                return str(value.number)
+                return str(bool(value.bits)).lower() if value.type is BOOL else str(value.number)
+            return f"{value.type}({', '.join(map(self.operand, value.parts))})"
+        if isinstance(value, SpecConstant) and value.parts:
             return f"{value.type}({', '.join(map(self.operand, value.parts))})"
         if isinstance(value, Node) and value.inline:
             return f"({self.operation(value)})"
@@ -52,13 +72,28 @@ class _Dumper:
         return f"{'@' if isinstance(value, Variable) else '%'}{value.name}{'.' if value.name else ''}{number}"
 
     def typed(self, value: Value) -> str:
-        return f"{self.operand(value)}: {'relaxed ' if value.relaxed else ''}{value.type}"
+        return f"{self.operand(value)}: {'relaxed ' if value.relaxed else ''}{self.type(value.type)}"
+
+    def variable(self, variable: Variable) -> str:
+        start = f" = {self.operand(variable.initializer)}" if variable.initializer else ""
+        notes = [*_varying(variable.varying), *sorted(variable.qualifiers), variable.packing]
+        if resource := variable.resource:
+            notes.append(f"source={_slot(resource.slot)}")
+            notes += [f"wanted={_slot(resource.wanted)}"] if resource.wanted else []
+        notes += [f"slot={_slot(variable.slot)}"] if variable.slot else []
+        notes += [f"supplies={variable.supplies}"] if variable.supplies else []
+        notes += [f"in={self.operand(variable.holder)}"] if variable.holder else []
+        return f"{variable.storage} {self.typed(variable)}{start}{_bracketed(notes)}"
 
     def operation(self, node: Node) -> str:
         operands = [self.operand(arg) for arg in node.args]
         if isinstance(node, ImageOp):
             operands = [f"{role}={text}" for role, text in zip(node.roles, operands, strict=True)]
-        return " ".join(filter(None, [node.op.name.lower(), self._detail(node), ", ".join(operands)]))
+        elif isinstance(node, Declare):
+            operands[0] = self.typed(node.args[0])
+        notes = ["precise" * node.precise, "nonuniform" * node.nonuniform, *_notes(node)]
+        words = filter(None, [node.op.name.lower(), self._detail(node), ", ".join(operands)])
+        return " ".join(words) + _bracketed(notes)
 
     def _detail(self, node: Node) -> str:
         match node:
@@ -66,34 +101,79 @@ class _Dumper:
                 return "".join("xyzw"[index] for index in node.components)
             case Call():
                 return node.function.name
-            case Intrinsic():
-                return node.spelling
+            case IntrinsicCall():
+                return "." * (node.intrinsic.syntax in (Syntax.METHOD, Syntax.MEMBER)) + node.intrinsic.name
             case Exit():
                 return self.operand(node.target)
             case Reduction():
                 return f"{node.extent} {node.combine.name.lower()}"
-            case Barrier():
-                return f"waits_for={node.waits_for} visible_to={node.visible_to} {sorted(node.memories)}"
-        return "precise" if node.precise else ""
+            case RayProperty():
+                return node.what + {True: " committed", False: " candidate", None: ""}[node.committed]
+            case Printf():
+                return repr(node.format)
+        return ""
 
     def block(self, block: Block, indent: str) -> None:
         for node in block:
             can_be_left = isinstance(node, Construct) and node.op is not Op.IF
             result = f"{self.typed(node)} = " if node.type is not VOID else ""
-            self.lines.append(
-                indent + (f"{self.operand(node)}: " if can_be_left else result) + self.operation(node)
-            )
-            if isinstance(node, Construct):
-                is_switch = isinstance(node, Switch)
-                titles = (
-                    [_case(each) for each in node.labels]
-                    if isinstance(node, Switch)
-                    else _BLOCK_TITLES[node.op]
-                )
-                for title, inner in zip(titles, node.blocks, strict=True):
-                    if inner or is_switch:
-                        self.lines.append(f"{indent}  {title}:")
-                        self.block(inner, indent + "    ")
+            label = f"{self.operand(node)}: " if can_be_left else result
+            self.lines.append(indent + label + self.operation(node))
+            for title, inner in self._parts(node):
+                if inner or isinstance(node, Switch):
+                    self.lines.append(f"{indent}  {title}:")
+                    self.block(inner, indent + "    ")
+
+    def _parts(self, node: Node) -> list[tuple[str, Block]]:
+        if not isinstance(node, Construct):
+            return []
+        titles = list(map(_case, node.labels)) if isinstance(node, Switch) else _BLOCK_TITLES[node.op]
+        start = [("start", [node.start])] if isinstance(node, Loop) and node.start else []
+        return [*start, *zip(titles, node.blocks, strict=True)]
+
+
+def _notes(node: Node) -> Iterator[str]:
+    if isinstance(node, Construct):
+        yield node.hint or ""
+        yield "tests_last" * (isinstance(node, Loop) and node.tests_last)
+    elif isinstance(node, Barrier):
+        yield from (f"waits_for={node.waits_for or 'none'}", f"visible_to={node.visible_to}")
+        yield from sorted(node.memories)
+    elif isinstance(node, Declare):
+        yield "zeroed" * node.is_zeroed
+    elif isinstance(node, IntrinsicCall) and node.intrinsic.effect is not Effect.NONE:
+        yield node.intrinsic.effect.name.lower()
+
+
+def _struct(struct: Struct) -> list[str]:
+    return [
+        f"struct {struct}",
+        *(f"  {each.name or '_'}: {each.type}{_layout(each)}" for each in struct.members),
+    ]
+
+
+def _layout(member: Member) -> str:
+    strides, notes = member.strides, [] if member.offset is None else [f"offset={member.offset}"]
+    notes += (f"stride={each}" for each in strides.arrays if each)
+    notes += [f"matrix_stride={strides.matrix}"] if strides.matrix else []
+    notes += ["row_major" * strides.row_major, *([f"size={member.size}"] if member.size else [])]
+    return _bracketed([*notes, *_varying(member.varying)])
+
+
+def _varying(varying: Varying) -> Iterator[str]:
+    """Yields the fields that differ from their defaults."""
+    for field in fields(varying):
+        if (value := getattr(varying, field.name)) != field.default:
+            yield field.name if value is True else f"{field.name}={value}"
+
+
+def _slot(slot: Slot) -> str:
+    offset = "" if slot.offset is None else f"+{slot.offset}"
+    return f"{'' if slot.set is None else f'{slot.set}.'}{slot.register}{slot.binding}{offset}"
+
+
+def _bracketed(notes: list[str]) -> str:
+    return f" [{', '.join(filter(None, notes))}]" if any(notes) else ""
 
 
 def _case(labels: tuple[int | None, ...]) -> str:

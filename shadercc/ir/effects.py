@@ -3,9 +3,11 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from shadercc.ir.nodes import Call, Function, Node, is_place, root, walk
+from shadercc.ir.intrinsics import Effect
+from shadercc.ir.nodes import Call, Function, IntrinsicCall, Node, is_place, root, walk
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, RAY_QUERY_OPS, STAGE_OPS, SUBGROUP_OPS, Op
-from shadercc.ir.values import PAYLOAD_STORAGES, READ_ONLY_STORAGES, Storage, Value, Variable
+from shadercc.ir.types import Value
+from shadercc.ir.values import PAYLOAD_STORAGES, READ_ONLY_STORAGES, Storage, Variable
 
 
 class Shared(Enum):
@@ -28,14 +30,16 @@ class Effects(NamedTuple):
 
 _PURE = Effects()
 _INVOCATIONS: frozenset[State] = frozenset({Shared.INVOCATIONS})
-_FIXED = {
-    **dict.fromkeys(DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS, Effects(reads=_INVOCATIONS)),
-    **dict.fromkeys((Op.QUERY_LOD, Op.IS_HELPER), Effects(reads=_INVOCATIONS)),
-    **dict.fromkeys((Op.KILL, Op.DEMOTE), Effects(writes=_INVOCATIONS)),
-    **dict.fromkeys((Op.BARRIER, *STAGE_OPS), Effects(writes=frozenset(Shared))),
+_SHARED: frozenset[State] = frozenset(Shared)
+_OF_OPS = {
+    **dict.fromkeys((Op.STORE, Op.WRITE, *ATOMICS, *RAY_QUERY_OPS), Effect.WRITE),
+    **dict.fromkeys((Op.LOAD, Op.READ, Op.RAY_QUERY_GET), Effect.READ),
+    **dict.fromkeys(DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS, Effect.CONVERGENT),
+    **dict.fromkeys((Op.SAMPLE, Op.QUERY_LOD, Op.IS_HELPER), Effect.CONVERGENT),
+    **dict.fromkeys((Op.BARRIER, *STAGE_OPS), Effect.BARRIER),
 }
-# These may write results to local variables among their operands.
-_OUTPUTS = frozenset({Op.MUL_EXTENDED, Op.MODF, Op.FREXP, Op.SAMPLE, Op.GATHER, Op.FETCH, Op.READ})
+# Their only effect is to write results to local variables among their operands.
+_OUTPUTS = frozenset({Op.MUL_EXTENDED, Op.MODF, Op.FREXP, Op.GATHER, Op.FETCH})
 _SHARED_STORAGE = {
     Storage.STORAGE_BUFFER: Shared.DEVICE,
     Storage.HANDLE: Shared.DEVICE,
@@ -43,7 +47,7 @@ _SHARED_STORAGE = {
     Storage.WORKGROUP: Shared.WORKGROUP,
     **dict.fromkeys(PAYLOAD_STORAGES, Shared.STAGE),
 }
-HAS_EFFECTS = frozenset({*_FIXED, *_OUTPUTS, *ATOMICS, *RAY_QUERY_OPS, Op.LOAD, Op.STORE, Op.WRITE, Op.CALL})
+HAS_EFFECTS = frozenset({*_OF_OPS, *_OUTPUTS, Op.KILL, Op.DEMOTE, Op.CALL, Op.INTRINSIC})
 
 
 def state_of(place: Value) -> frozenset[State]:
@@ -75,21 +79,22 @@ class EffectsOf:
         return self._of_node(node)
 
     def _of_node(self, node: Node) -> Effects:
-        op = node.op
-        if op is Op.LOAD or op is Op.READ:
-            reads, variable = state_of(node.args[0]), root(node.args[0])
-            is_volatile = "volatile" in variable.qualifiers and variable.storage not in READ_ONLY_STORAGES
-            return Effects(reads, (reads if is_volatile else _NONE) | _outputs(node))
-        if op is Op.STORE or op is Op.WRITE or op in ATOMICS:
-            return Effects(writes=state_of(node.args[0]) | _outputs(node))
-        if op in RAY_QUERY_OPS:
-            query = state_of(node.args[0])
-            return Effects(query, _outputs(node)) if op is Op.RAY_QUERY_GET else Effects(writes=query)
         if isinstance(node, Call):
             return self._of_call(node)
-        if op in _FIXED:
-            return _FIXED[op]
-        return Effects(_INVOCATIONS if op is Op.SAMPLE else _NONE, _outputs(node))
+        if node.op is Op.KILL or node.op is Op.DEMOTE:
+            return Effects(writes=_INVOCATIONS)
+        match node.intrinsic.effect if isinstance(node, IntrinsicCall) else _OF_OPS.get(node.op):
+            case Effect.READ:
+                reads, variable = state_of(node.args[0]), root(node.args[0])
+                is_volatile = "volatile" in variable.qualifiers and variable.storage not in READ_ONLY_STORAGES
+                return Effects(reads, (reads if is_volatile else _NONE) | _outputs(node))
+            case Effect.WRITE | Effect.STORE:
+                return Effects(writes=state_of(node.args[0]) | _outputs(node))
+            case Effect.CONVERGENT:
+                return Effects(_INVOCATIONS, _outputs(node))
+            case Effect.BARRIER:
+                return Effects(writes=_SHARED | _outputs(node))
+        return Effects(writes=_outputs(node))
 
     def of_function(self, function: Function) -> Effects:
         if function not in self._functions:

@@ -10,10 +10,15 @@ from enum import StrEnum
 from typing import Self
 
 from shadercc.errors import NOWHERE, SourceLocation, UnsupportedError
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.ops import PLACES, TERMINATORS, Op
-from shadercc.ir.types import VOID, Image, ImageForm, Type
-from shadercc.ir.values import Value, Variable, copied
+from shadercc.ir.types import VOID, Image, ImageForm, Type, Value
+from shadercc.ir.values import Variable, copied
 from shadercc.spirv.module import Instruction
+
+
+class InvalidIRError(AssertionError):
+    """A bug in the lift or in a pass."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -23,10 +28,12 @@ class Node(Value):
     origin: Instruction | None = None
     precise: bool = False  # must not be fused with its neighbours
     nonuniform: bool = False  # an ACCESS whose descriptor may differ between invocations
-    inline: bool = False  # printed inside its user, and so in no block
+    # In the statement form, each node is one or the other. In the SSA form it is neither.
+    is_statement: bool = False
+    inline: bool = False  # an expression, which is part of its user and is in no block
 
     def with_args(self, args: list[Value]) -> Self:
-        """A copy."""
+        """Makes a copy of this node, with other operands."""
         if type(self) is not Node:
             copy = copied(self)
             copy.args = args
@@ -36,6 +43,7 @@ class Node(Value):
         copy.type, copy.name, copy.relaxed = self.type, self.name, self.relaxed
         copy.op, copy.args, copy.origin = self.op, args, self.origin
         copy.precise, copy.nonuniform, copy.inline = self.precise, self.nonuniform, self.inline
+        copy.is_statement = self.is_statement
         return copy
 
 
@@ -114,10 +122,10 @@ class Printf(Node):
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
-class Intrinsic(Node):
-    """A call to one of the target's own functions. It has the effects of its `op`."""
+class IntrinsicCall(Node):
+    """A use of one of the target's own operations. Its `op` is INTRINSIC or INTRINSIC_PLACE."""
 
-    spelling: str
+    intrinsic: Intrinsic
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -164,7 +172,7 @@ class Switch(Construct):
 class Loop(Construct):
     """Runs its body, then its continuing block, until something exits. CONTINUE skips to the latter.
 
-    Just before printing, a loop may get a condition as its operand, and a statement to start with.
+    In the statement form, a loop may have a condition as its operand, and a statement to start with.
     """
 
     tests_last: bool = False
@@ -188,31 +196,26 @@ class Exit(Node):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Declare(Node):
+    """Declares a local variable. It occurs only in the statement form."""
+
     last_user: Node  # the last statement of this block that mentions the variable
+    is_statement: bool = True
+    is_zeroed: bool = False  # it has no first value, so the target's default constructor is to clear it
 
 
 def walk(block: Block) -> Iterator[Node]:
-    """Every node, in order, with each construct before its content. Inlined nodes are in no block."""
+    """Yields every node of code in the SSA form, in order, with each construct before its content."""
     open_blocks = [iter(block)]
     while open_blocks:
         for node in open_blocks[-1]:
+            if node.is_statement:
+                raise InvalidIRError("`walk` would miss the expressions in statements; see ir/statements.py")
             yield node
             if isinstance(node, Construct):
                 open_blocks += map(iter, reversed(node.blocks))
                 break
         else:
             open_blocks.pop()
-
-
-def mentions(node: Node) -> list[Value]:
-    """A statement's operands, and those of the nodes that are printed inside it."""
-    found, waiting = [], [node]
-    while waiting:
-        for arg in waiting.pop().args:
-            found.append(arg)
-            if isinstance(arg, Node) and arg.inline:
-                waiting.append(arg)
-    return found
 
 
 def terminates(block: Block) -> bool:
@@ -227,6 +230,11 @@ def terminates(block: Block) -> bool:
 
 def is_place(value: Value) -> bool:
     return isinstance(value, Variable) or (isinstance(value, Node) and value.op in PLACES)
+
+
+def is_store(node: Node) -> bool:
+    """Whether a node only writes its last operand to memory, as STORE and some intrinsics do."""
+    return node.op is Op.STORE or (isinstance(node, IntrinsicCall) and node.intrinsic.effect is Effect.STORE)
 
 
 def root(place: Value) -> Variable:

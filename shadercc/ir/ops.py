@@ -7,9 +7,10 @@ from enum import IntEnum, auto
 
 
 class Op(IntEnum):
-    # Places. An ACCESS or TEXEL is made afresh for its one user, and never holds a value.
+    # Places. Each is made afresh for its one user, and never holds a value.
     ACCESS = auto()  # variable, indices...
     TEXEL = auto()  # an ImageOp that names one texel, for atomics
+    INTRINSIC_PLACE = auto()  # an IntrinsicCall that names a place, or a view of one
     LOAD = auto()  # place
     STORE = auto()  # place, value
     ARRAY_LENGTH = auto()  # place; unsigned
@@ -59,7 +60,7 @@ class Op(IntEnum):
     AND = auto()
     OR = auto()
     AND_THEN = auto()  # evaluates its second operand only if it must
-    OR_ELSE = auto()
+    OR_ELSE = auto()  # likewise; both occur only in the statement form
     ANY = auto()
     ALL = auto()
     IS_NAN = auto()
@@ -224,6 +225,7 @@ class Op(IntEnum):
 
     # Control.
     CALL = auto()
+    INTRINSIC = auto()  # an IntrinsicCall
     IF = auto()
     SWITCH = auto()
     LOOP = auto()
@@ -237,14 +239,14 @@ class Op(IntEnum):
     TERMINATE_RAY = auto()
     UNREACHABLE = auto()
     DEFINE = auto()  # specialisation constant, value
-    DECLARE = auto()  # local variable, optional first value; only just before printing
+    DECLARE = auto()  # local variable, optional first value; only in the statement form
 
 
 def _span(first: Op, last: Op) -> frozenset[Op]:
     return frozenset(op for op in Op if first <= op <= last)
 
 
-PLACES = frozenset({Op.ACCESS, Op.TEXEL})
+PLACES = frozenset({Op.ACCESS, Op.TEXEL, Op.INTRINSIC_PLACE})
 COMPARISONS = _span(Op.EQ, Op.GE)
 DERIVATIVES = _span(Op.DDX, Op.FWIDTH_COARSE)
 INTERPOLATIONS = _span(Op.INTERPOLATE_AT_CENTROID, Op.INTERPOLATE_AT_OFFSET)
@@ -253,4 +255,5 @@ ATOMICS = _span(Op.ATOMIC_LOAD, Op.ATOMIC_XOR)
 SUBGROUP_OPS = _span(Op.ELECT, Op.REDUCE)
 RAY_QUERY_OPS = _span(Op.RAY_QUERY_START, Op.RAY_QUERY_GET)
 STAGE_OPS = _span(Op.EMIT_VERTEX, Op.REPORT_INTERSECTION) | _span(Op.EMIT_MESH_TASKS, Op.TERMINATE_RAY)
+STATEMENT_FORM_OPS = frozenset({Op.AND_THEN, Op.OR_ELSE, Op.DECLARE})
 TERMINATORS = _span(Op.BREAK, Op.UNREACHABLE)

@@ -8,12 +8,13 @@ from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Block, Call, Construct, Function, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import INTERFACE_STORAGES, Value
+from shadercc.ir.types import VOID, Value
+from shadercc.ir.values import INTERFACE_STORAGES
 
 
 def prune(shader: Shader) -> dict[Value, int]:
     """Returns how often each value is used. Leaves callees before their callers."""
+    shader.require_ssa("prune")
     pruner = _Pruner()
     for entry in filter(None, (shader.second_entry, shader.entry)):
         pruner.function(entry)

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Block, Construct, Intrinsic, Node
+from shadercc.ir.nodes import Block, Construct, Node
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Value
+from shadercc.ir.types import VOID, Value
 
 # A rule builds what replaces a node and returns its value, or returns None to keep the node. What it
 # builds meets the rules in turn, so each rule takes one step; `Builder.keep` passes them by.
@@ -30,8 +29,8 @@ def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = N
             rewriter.rewrite(block)
 
 
-def rewrite_block(shader: Shader, block: Block, rules: Rules, intrinsics_too: bool = False) -> None:
-    _Rewriter(shader, [rules], intrinsics_too).rewrite(block)
+def rewrite_block(shader: Shader, block: Block, *tables: Rules) -> None:
+    _Rewriter(shader, tables).rewrite(block)
 
 
 @contextmanager
@@ -53,11 +52,11 @@ def at_end(shader: Shader, finish: Callable[[Builder], object]) -> None:
 
 
 class _Rewriter(Builder):
-    def __init__(self, shader: Shader, tables: Sequence[Rules], intrinsics_too: bool = False) -> None:
+    def __init__(self, shader: Shader, tables: Sequence[Rules]) -> None:
         super().__init__(shader, [])
+        shader.require_ssa("rewrite")
         self._tables = tables
         self._ops: set[Op] = set().union(*tables)
-        self._intrinsics_too = intrinsics_too
         self._replaced: dict[Value, Value] = {}
         self.followed: set[Value] | None = None
 
@@ -89,7 +88,7 @@ class _Rewriter(Builder):
 
     def add(self, node: Node) -> Value:
         op = node.op
-        if op in self._ops and (self._intrinsics_too or not isinstance(node, Intrinsic)):
+        if op in self._ops:
             for table in self._tables:
                 if op in table and (result := table[op](self, node)) is not None:
                     return result

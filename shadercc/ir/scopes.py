@@ -3,7 +3,8 @@
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Node
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Value, Variable
+from shadercc.ir.types import Value
+from shadercc.ir.values import Variable
 
 
 def hoist_escaping_values(shader: Shader, body: Block) -> None:

@@ -1,16 +1,16 @@
 """One entry point, with all that it reaches."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from shadercc.errors import SourceLocation
 from shadercc.ir.features import Feature
-from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Node, location_of, walk
+from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, InvalidIRError, Node, location_of, walk
 from shadercc.ir.ops import Op
-from shadercc.ir.types import Struct, Type, Varying
-from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Value, Variable, copied
+from shadercc.ir.types import Struct, Type, Value, Varying
+from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable, copied
 from shadercc.spirv.hlsl_notes import HlslSource
 from shadercc.spirv.module import Instruction
 
@@ -30,6 +30,13 @@ class Stage(StrEnum):
     CLOSEST_HIT = "closest_hit"
     MISS = "miss"
     CALLABLE = "callable"
+
+
+class Form(StrEnum):
+    """The IR has two forms. `inline_values` turns the first into the second, and nothing turns it back."""
+
+    SSA = "SSA"  # every node is in a block, and names its operands
+    STATEMENTS = "statement"  # a block holds statements, and most other nodes are inlined into those
 
 
 WORKGROUP_STAGES = (Stage.COMPUTE, Stage.TASK, Stage.MESH)
@@ -66,6 +73,8 @@ class Shader:
     entry: Function
     modes: frozenset[str] = frozenset()  # the names of SPIR-V's execution modes
     primitives: Primitives = Primitives()
+    form: Form = Form.SSA
+    has_precise_nodes: bool = False  # known only once `note_precise_nodes` has run
     controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence
     features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
     shader_record: Struct | None = None  # as the source lays it out
@@ -87,6 +96,7 @@ class Shader:
     sdl3_counts: dict[str, int] = field(default_factory=dict)
     sdl3_slots: dict[Resource, int] = field(default_factory=dict)
     spec_constants: list[SpecConstant] = field(default_factory=list)  # those that have ids
+    macro_ids: Set[int] = frozenset()  # of those that MSL has to declare as macros
     definitions: Block = field(default_factory=list)  # computes the other specialisation constants
     ops: set[Op] = field(default_factory=set)  # any that may occur, so that passes can be skipped
     helpers: dict[Hashable, Function] = field(default_factory=dict)
@@ -98,6 +108,10 @@ class Shader:
     def nodes(self) -> Iterator[Node]:
         for block in self.blocks():
             yield from walk(block)
+
+    def require_ssa(self, user: str) -> None:
+        if self.form is not Form.SSA:
+            raise InvalidIRError(f"`{user}` would miss the expressions in statements; see ir/statements.py")
 
     def variables(self, *storages: Storage) -> list[Variable]:
         return [variable for variable in self.globals if variable.storage in storages]
@@ -133,6 +147,7 @@ class Shader:
 
     def clone(self) -> "Shader":
         """A copy that passes may change. Types and constants are shared, since nothing changes them."""
+        self.require_ssa("clone")
         copier = _Copier()
         functions = {each: replace(each) for each in self.functions}
         for function in functions.values():

@@ -4,14 +4,11 @@ Value types carry no layout. Offsets and strides sit on struct members, and coun
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from weakref import WeakValueDictionary
-
-if TYPE_CHECKING:
-    from shadercc.ir.values import SpecConstant
 
 
 class Kind(StrEnum):
@@ -53,6 +50,15 @@ class Type:
 
     def __str__(self) -> str:
         return "void"
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Value:
+    """Anything that can be an operand. It is defined here since the length of an array may be one."""
+
+    type: Type
+    name: str = field(default="", kw_only=True)  # as the source has it; the namer makes it legal
+    relaxed: bool = field(default=False, kw_only=True)  # may be held at medium precision
 
 
 class Scalar(Type):
@@ -112,7 +118,7 @@ class Array(Type):
 
     __slots__ = ("specialised",)
 
-    def __init__(self, element: Type, count: int, specialised: "SpecConstant | None") -> None:
+    def __init__(self, element: Type, count: int, specialised: Value | None) -> None:
         super().__init__()
         self.element = element
         self.count = count
@@ -303,10 +309,10 @@ def image(form: ImageForm, /) -> Image:
 
 
 # Weak, so that a long-lived process does not keep every module's structs.
-_ARRAYS: "WeakValueDictionary[tuple[Type, int, SpecConstant | None], Array]" = WeakValueDictionary()
+_ARRAYS: WeakValueDictionary[tuple[Type, int, Value | None], Array] = WeakValueDictionary()
 
 
-def array(element: Type, count: int, specialised: "SpecConstant | None" = None) -> Array:
+def array(element: Type, count: int, specialised: Value | None = None) -> Array:
     return _ARRAYS.setdefault((element, count, specialised), Array(element, count, specialised))
 
 

@@ -1,24 +1,16 @@
 """The values that no node computes: constants, parameters and variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-from shadercc.ir.types import Array, Kind, Type, Varying, Vector, element_count
+from shadercc.ir.types import Array, Kind, Type, Value, Varying, Vector, element_count
 from shadercc.spirv.hlsl_notes import Register
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
-
-
-@dataclass(slots=True, eq=False, repr=False)
-class Value:
-    type: Type
-    name: str = field(default="", kw_only=True)  # as the source has it; the namer makes it legal
-    relaxed: bool = field(default=False, kw_only=True)  # may be held at medium precision
-
 
 _Value = TypeVar("_Value", bound=Value)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, UINT64, UVEC2, Array, Kind, Matrix, Strides, Struct, Type
-from shadercc.ir.values import Constant, Value, constant, zero
+from shadercc.ir.types import INT, UINT64, UVEC2, Array, Kind, Matrix, Strides, Struct, Type, Value
+from shadercc.ir.values import Constant, constant, zero
 
 
 def advanced(builder: Builder, address: Value, count: Value, stride: int) -> Value:

@@ -1,20 +1,17 @@
 """Constants. One that depends on an open specialisation constant stays open too."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import BOOL, VOID, Foreign, Scalar
-from shadercc.ir.values import Constant, SpecConstant, Value, from_bits, zero
+from shadercc.ir.types import BOOL, VOID, Foreign, Scalar, Value
+from shadercc.ir.values import Constant, SpecConstant, from_bits, zero
+from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.frame import Frame
 from shadercc.lift.instructions.composites import COMPOSITES
 from shadercc.lift.instructions.operations import OPERATIONS
 from shadercc.spirv.grammar import CORE
 from shadercc.spirv.module import Instruction, join_words
-
-if TYPE_CHECKING:
-    from shadercc.lift.declarations.table import Declarations
 
 _HANDLERS = OPERATIONS | COMPOSITES
 _CONSTRUCTIONS = {
@@ -23,7 +20,7 @@ _CONSTRUCTIONS = {
 }
 
 
-def lift_constant(declarations: "Declarations", instruction: Instruction) -> Value:
+def lift_constant(declarations: Declarations, instruction: Instruction) -> Value:
     form = instruction.name.removeprefix("OpConstant").removeprefix("OpSpecConstant")
     words = instruction.words
     if form in _CONSTRUCTIONS:
@@ -58,7 +55,7 @@ class _ConstantFrame(Frame):
 
     is_constant = True
 
-    def __init__(self, declarations: "Declarations", view: Callable[[Value], Value]) -> None:
+    def __init__(self, declarations: Declarations, view: Callable[[Value], Value]) -> None:
         super().__init__(declarations, [])
         self.folding = True
         self._view = view
@@ -67,7 +64,7 @@ class _ConstantFrame(Frame):
         return self._view(super().value(id))
 
 
-def _computed(declarations: "Declarations", instruction: Instruction) -> Value:
+def _computed(declarations: Declarations, instruction: Instruction) -> Value:
     open_operands: list[SpecConstant] = []
 
     def default_of(value: Value) -> Value:

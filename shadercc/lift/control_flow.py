@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 from shadercc.ir.nodes import Block, Construct, Exit, Loop, Switch, terminates
 from shadercc.ir.ops import Op
-from shadercc.ir.types import BOOL, VOID
-from shadercc.ir.values import Constant, Value, Variable, constant
+from shadercc.ir.types import BOOL, VOID, Value
+from shadercc.ir.values import Constant, Variable, constant
 from shadercc.lift.frame import Frame, Handlers
 from shadercc.lift.graph import BasicBlock
 from shadercc.lift.index import Index

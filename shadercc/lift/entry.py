@@ -4,23 +4,24 @@ from shadercc.errors import ShaderError, UnsupportedError, messages_of
 from shadercc.ir.nodes import Function, unsupported
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader
-from shadercc.ir.types import UINT, Struct
+from shadercc.ir.types import UINT, Struct, Value
 from shadercc.ir.values import (
     INTERFACE_STORAGES,
     RESOURCE_STORAGES,
     Constant,
     SpecConstant,
     Storage,
-    Value,
     constant,
     zero,
 )
-from shadercc.lift.declarations.table import Declarations
-from shadercc.lift.declarations.variables import block_decorations
+from shadercc.lift.constants import lift_constant
+from shadercc.lift.declarations.rules import check_globals
+from shadercc.lift.declarations.table import Declarations, Lifters
+from shadercc.lift.declarations.types import lift_type
+from shadercc.lift.declarations.variables import block_decorations, lift_variable
 from shadercc.lift.functions import Functions
 from shadercc.lift.index import EntryPoint, Index
 from shadercc.lift.modes import modes_of, note_features, primitives_of
-from shadercc.lift.rules.globals import check_globals
 from shadercc.lift.rules.patterns import fit
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
@@ -74,7 +75,7 @@ def _begin(index: Index, entry: EntryPoint) -> Declarations:
     function = Function(entry.name, origin=entry.instruction)
     shader = Shader(entry.stage, function, frozenset(modes), primitives_of(list(modes.items())))
     shader.hlsl = index.hlsl
-    declarations = Declarations(index, shader)
+    declarations = Declarations(index, shader, Lifters(lift_type, lift_constant, lift_variable))
     for id in entry.interface:
         if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:
             declarations.variable(id, entry.instruction)

@@ -1,7 +1,7 @@
 """What the ids of one function stand for while it is lifted."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.nodes import Block, Node
@@ -18,17 +18,15 @@ from shadercc.ir.types import (
     Scalar,
     Struct,
     Type,
+    Value,
     contained,
 )
-from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Value, Variable, constant, zero
+from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Variable, constant, zero
 from shadercc.lift.addresses import address_of_part
+from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.rules.patterns import fit
-from shadercc.lift.rules.signatures import SIGNATURES
-from shadercc.lift.rules.type_checks import check_types
+from shadercc.lift.rules.signatures import PAIRS, SIGNATURES
 from shadercc.spirv.module import Instruction
-
-if TYPE_CHECKING:
-    from shadercc.lift.declarations.table import Declarations
 
 Handler = Callable[["Frame", Instruction], Value | None]
 Handlers = Mapping[str, Handler]
@@ -55,7 +53,7 @@ class Frame(Builder):
     origin: Instruction
     is_constant = False  # so it can have no variables
 
-    def __init__(self, declarations: "Declarations", block: Block) -> None:
+    def __init__(self, declarations: Declarations, block: Block) -> None:
         super().__init__(declarations.shader, block)
         self.declarations = declarations
         self.index = declarations.index
@@ -72,8 +70,31 @@ class Frame(Builder):
         if handler is None:
             raise instruction.unsupported(f"{instruction.name} is not translated; only 'spirv' keeps it")
         if instruction.name in SIGNATURES:
-            check_types(self, instruction.name, SIGNATURES[instruction.name], instruction.words)
+            self.check_types(instruction.name, SIGNATURES[instruction.name], instruction.words)
         return handler(self, instruction)
+
+    def check_types(self, name: str, signature: str, ids: Sequence[int]) -> None:
+        """Checks the current instruction against its signature, before anything relies on its operands."""
+        instruction, fitting = self.origin, self.declarations.fitting
+        key = (name, instruction.type_id, *map(self.index.type_ids.get, ids))
+        if key in fitting:
+            return
+        results = parts = [self.result_type()] if instruction.entry.has_type else []
+        if name in PAIRS and isinstance(results[0], Struct):
+            parts = [each.type for each in results[0].members]
+        patterns = signature.split()[len(parts) :]
+        operands = [self._declared_type(id) for id, each in zip(ids, patterns, strict=False) if each != "_"]
+        if len(parts) != len(results) + (name in PAIRS) or not fit(signature, (*parts, *operands)):
+            given, taken = (" and ".join(map(str, each)) for each in (results, operands))
+            action = f"give {given}{taken and ' from '}{taken}" if given else f"take {taken}"
+            raise instruction.error(f"{name} cannot {action}")
+        fitting.add(key)
+
+    def _declared_type(self, id: int) -> Type:
+        definition = self.index.definition(id, self.origin)
+        if not definition.type_id:
+            raise self.origin.error(f"{self.origin.name} needs a value, not the result of {definition.name}")
+        return self.type(definition.type_id)
 
     def require(self, found: Type, wanted: Type, what: str) -> None:
         if found is not wanted:

@@ -10,8 +10,8 @@ from collections.abc import Hashable, Sequence
 
 from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Function
-from shadercc.ir.types import VOID, Kind
-from shadercc.ir.values import Constant, Parameter, Storage, Value, Variable
+from shadercc.ir.types import VOID, Kind, Value
+from shadercc.ir.values import Constant, Parameter, Storage, Variable
 from shadercc.lift.control_flow import ControlFlow
 from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.frame import Frame, Pointer

@@ -9,7 +9,8 @@ from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.rewrite import NOTHING, rewrite_block
 from shadercc.ir.scopes import hoist_escaping_values
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Parameter, Storage, Value, Variable
+from shadercc.ir.types import Value
+from shadercc.ir.values import Parameter, Storage, Variable
 
 # What front ends call the variables that hold an argument, or an array to be indexed.
 _COMPILER_NAMES = ("", "param", "indexable")

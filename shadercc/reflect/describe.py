@@ -16,18 +16,11 @@ from shadercc.ir.types import (
     Sampler,
     Struct,
     Type,
+    Value,
     element_count,
     innermost,
 )
-from shadercc.ir.values import (
-    BLOCK_STORAGES,
-    PAYLOAD_STORAGES,
-    Constant,
-    SpecConstant,
-    Storage,
-    Value,
-    Variable,
-)
+from shadercc.ir.values import BLOCK_STORAGES, PAYLOAD_STORAGES, Constant, SpecConstant, Storage, Variable
 from shadercc.reflect import model
 from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
 from shadercc.reflect.slots import HOST_STRIDE, use_of

@@ -1,31 +1,25 @@
 """What a target works with. Its package has a function `emit(unit, entry_point, target) -> Emitted`."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
+from time import perf_counter
 from typing import NamedTuple
 
 from shadercc.errors import SourceLocation
-from shadercc.ir.check import check
 from shadercc.ir.nodes import location_of, unsupported
-from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import SpecConstant
 from shadercc.lift.entry import lift
 from shadercc.lift.index import Index
 from shadercc.passes.interface.link import link
+from shadercc.passes.runner import Pass, call, run_passes
+from shadercc.passes.trace import Trace
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.lines import source_lines
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.rewrites import specialise
 from shadercc.targets.options import Constants
-
-Pass = Callable[[Shader], object]
-
-
-def rewriting(*tables: Rules) -> Pass:
-    return lambda shader: rewrite(shader, *tables)
 
 
 class TranslationUnit:
@@ -37,15 +31,17 @@ class TranslationUnit:
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
+        self._lift_seconds = 0.0
         self.linkage: Linkage | None = None
+        self.trace: Trace | None = None
 
     def lines(self, are_wanted: bool) -> Mapping[Instruction, tuple[str, int]]:
         return source_lines(self.module) if are_wanted else {}
 
-    def linked(self, linkage: Linkage | None) -> "TranslationUnit":
+    def linked(self, linkage: Linkage | None, trace: Trace | None = None) -> "TranslationUnit":
         """The same module, as a stage of a program."""
         unit = copy(self)
-        unit.linkage = linkage
+        unit.linkage, unit.trace = linkage, trace
         return unit
 
     def with_defaults(
@@ -58,23 +54,25 @@ class TranslationUnit:
             for each, reason in reasons.items()
         }
         defaults = Constants({each.id: each.default.number for each in reasons})
-        return TranslationUnit(self.module, defaults).linked(self.linkage) if reasons else self, warnings
+        return TranslationUnit(self.module, defaults).linked(
+            self.linkage, self.trace
+        ) if reasons else self, warnings
 
     def lifted(self, entry_point: str | None) -> Shader:
         """Shared by all targets, so only to be looked at."""
         entry = self.index.entry_point(entry_point)
         if entry.instruction not in self._lifted:
+            start = perf_counter()
             self._lifted[entry.instruction] = lift(self.index, entry, folding=self._is_specialised)
+            self._lift_seconds = perf_counter() - start
         return self._lifted[entry.instruction]
 
     def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
-        shader, checking = self.lifted(entry_point).clone(), os.environ.get("SHADERCC_CHECK_IR")
-        if self.linkage:
-            link(shader, self.linkage)
-        for run in passes:
-            run(shader)
-            if checking:
-                check(shader)
+        shader = self.lifted(entry_point).clone()
+        if self.trace:
+            self.trace.record("lift", self._lift_seconds, shader)
+        linking = [call(link, self.linkage)] if self.linkage else []
+        run_passes(shader, [*linking, *passes], self.trace)
         return shader
 
 

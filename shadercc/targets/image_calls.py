@@ -4,15 +4,23 @@ from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import INT, Dimension
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import INT, Dimension, Value
+from shadercc.ir.values import Constant, zero
 from shadercc.targets.dialect import FIX_CONSTANT, BaseDialect
 
 _Dialect = TypeVar("_Dialect", bound=BaseDialect)
 _LEVEL_SUFFIXES = {Role.LOD: "Level", Role.BIAS: "Bias", Role.DDX: "Grad"}
+_EFFECTS = {
+    Op.SAMPLE: Effect.CONVERGENT,
+    Op.QUERY_LOD: Effect.CONVERGENT,
+    Op.READ: Effect.READ,
+    Op.WRITE: Effect.WRITE,
+    Op.TEXEL: Effect.WRITE,
+}
 
 
 class ImageCall(ABC, Generic[_Dialect]):
@@ -22,6 +30,7 @@ class ImageCall(ABC, Generic[_Dialect]):
         self.builder = builder
         self.node = node
         self.form = node.form
+        self.effect = _EFFECTS.get(node.op, Effect.NONE)  # of the call that does the operation
         self.operands = node.operands()  # a copy, which a target may change
 
     @classmethod
@@ -64,7 +73,7 @@ class ImageCall(ABC, Generic[_Dialect]):
 
     def call(self, name: str, args: list[Value]) -> Value:
         """Of a function that gives the operation's own result."""
-        return self.builder.intrinsic(self.node.op, name, self.node.type, args)
+        return self.builder.intrinsic(Intrinsic(name, self.effect), self.node.type, args)
 
     def present(self, *roles: Role) -> list[Value]:
         return [self.operands[role] for role in roles if role in self.operands]

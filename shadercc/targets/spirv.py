@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from shadercc.errors import SourceLocation
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Image, Struct
-from shadercc.ir.values import Value
+from shadercc.ir.types import Image, Struct, Value
 from shadercc.lift.entry import lift_interface
 from shadercc.passes.interface.link import share_resources
 from shadercc.passes.resources.binding_models import Model, choose_bindings

@@ -16,6 +16,8 @@ from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
 from shadercc.passes.resources.combine_samplers import combine_samplers
 from shadercc.passes.resources.comparison_samplers import infer_comparison
+from shadercc.passes.runner import call
+from shadercc.recursion import deep_recursion
 from shadercc.reflect.describe import image_info, stage_variables
 from shadercc.reflect.layout import block_layout
 from shadercc.reflect.linkage import Key, Linkage, Shared, keyed
@@ -49,8 +51,12 @@ class Survey(NamedTuple):
     builtin_inputs: frozenset[str]
 
 
+@deep_recursion()
 def survey(unit: TranslationUnit, entry_point: str | None) -> Survey:
-    passes = (_split_structs, drop_unused_builtins, infer_comparison, combine_samplers, prune)
+    passes = [
+        call(each)
+        for each in (_split_structs, drop_unused_builtins, infer_comparison, combine_samplers, prune)
+    ]
     try:
         shader = unit.lowered(entry_point, passes)
     except UnsupportedError:  # the `spirv` target still takes it

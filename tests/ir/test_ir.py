@@ -2,8 +2,9 @@
 
 import pytest
 
-from shadercc.ir.check import InvalidIRError, check
+from shadercc.ir.check import check
 from shadercc.ir.dump import dump
+from shadercc.ir.nodes import InvalidIRError
 from shadercc.ir.types import FLOAT
 from shadercc.ir.values import constant
 from shadercc.lift.entry import lift

@@ -1,7 +1,7 @@
 """Holds types and constants to the limits. By naming each other twice, a few can ask for much."""
 
-from shadercc.ir.types import Array, Struct, Type
-from shadercc.ir.values import Constant, Value
+from shadercc.ir.types import Array, Struct, Type, Value
+from shadercc.ir.values import Constant
 from shadercc.spirv.limits import MAX_LISTED, MAX_MEMBERS, MAX_SCALARS, MAX_TYPE_DEPTH
 from shadercc.spirv.module import Instruction
 

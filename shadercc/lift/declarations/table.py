@@ -1,17 +1,15 @@
 """Types, constants and global variables, each lifted when it is first needed."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from shadercc.ir import types
 from shadercc.ir.features import Feature
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Member, Type, Varying
-from shadercc.ir.values import Storage, Value, Variable
-from shadercc.lift.constants import lift_constant
+from shadercc.ir.types import Member, Type, Value, Varying
+from shadercc.ir.values import Storage, Variable
+from shadercc.lift.declarations.decorations import shared_qualifiers, strides_of
 from shadercc.lift.declarations.sizes import Sizes
-from shadercc.lift.declarations.types import lift_type, strides_of
-from shadercc.lift.declarations.variables import lift_variable, shared_qualifiers
 from shadercc.lift.declarations.varyings import varying_of
 from shadercc.lift.index import Index
 from shadercc.spirv.grammar import name_of
@@ -39,8 +37,17 @@ _STORAGES = {
 }
 
 
+class Lifters(NamedTuple):
+    """The functions that lift one declaration. Each asks `Declarations` for those that it depends on."""
+
+    type: Callable[["Declarations", Instruction], Type]
+    constant: Callable[["Declarations", Instruction], Value]
+    variable: Callable[["Declarations", Instruction], Variable]
+
+
 class Declarations:
-    def __init__(self, index: Index, shader: Shader) -> None:
+    def __init__(self, index: Index, shader: Shader, lifters: Lifters) -> None:
+        self._lifters = lifters
         self.index = index
         self.shader = shader
         self.types: dict[int, Type] = {}
@@ -54,13 +61,13 @@ class Declarations:
         self._unfinished: set[int] = set()
 
     def type(self, id: int, user: Instruction) -> Type:
-        return self.types.get(id) or self._lift(self.types, lift_type, id, user)
+        return self.types.get(id) or self._lift(self.types, self._lifters.type, id, user)
 
     def constant(self, id: int, user: Instruction) -> Value:
-        return self.constants.get(id) or self._lift(self.constants, lift_constant, id, user)
+        return self.constants.get(id) or self._lift(self.constants, self._lifters.constant, id, user)
 
     def variable(self, id: int, user: Instruction) -> Variable:
-        return self.variables.get(id) or self._lift(self.variables, lift_variable, id, user)
+        return self.variables.get(id) or self._lift(self.variables, self._lifters.variable, id, user)
 
     def add(self, variable: Variable) -> Variable:
         self.added.append(variable)

@@ -1,18 +1,14 @@
 """Types, with the layouts and qualifiers of their members."""
 
-from typing import TYPE_CHECKING
-
 from shadercc.ir import types
-from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Strides, Type
+from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Type
 from shadercc.ir.values import Constant, SpecConstant
+from shadercc.lift.declarations.decorations import arrays_of, qualifiers_of, strides_of
+from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.declarations.varyings import number, varying_of
-from shadercc.lift.index import Decorations, Index
 from shadercc.lift.rules.patterns import fit
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction
-
-if TYPE_CHECKING:
-    from shadercc.lift.declarations.table import Declarations
 
 _DIMENSIONS = {
     "1D": Dimension.D1,
@@ -22,16 +18,9 @@ _DIMENSIONS = {
     "Buffer": Dimension.BUFFER,
     "SubpassData": Dimension.SUBPASS,
 }
-_QUALIFIERS = {
-    "NonWritable": "readonly",
-    "NonReadable": "writeonly",
-    "Coherent": "coherent",
-    "Volatile": "volatile",
-    "Restrict": "restrict",
-}
 
 
-def lift_type(declarations: "Declarations", instruction: Instruction) -> Type:
+def lift_type(declarations: Declarations, instruction: Instruction) -> Type:
     words = instruction.words
     match instruction.name:
         case "OpTypeVoid":
@@ -77,7 +66,7 @@ def lift_type(declarations: "Declarations", instruction: Instruction) -> Type:
     return Foreign(instruction.name.removeprefix("OpType"))
 
 
-def _numbers(declarations: "Declarations", instruction: Instruction) -> Type:
+def _numbers(declarations: Declarations, instruction: Instruction) -> Type:
     element, count = declarations.type(instruction.words[0], instruction), instruction.words[1]
     if isinstance(element, Foreign) or count > 4:
         return Foreign(f"vector of {count} {element}", element.width * count)
@@ -88,14 +77,14 @@ def _numbers(declarations: "Declarations", instruction: Instruction) -> Type:
     return types.vector(element, count) if is_vector else types.matrix(element, count)
 
 
-def _part(declarations: "Declarations", id: int, user: Instruction) -> Type:
+def _part(declarations: Declarations, id: int, user: Instruction) -> Type:
     type = declarations.type(id, user)
     if type is types.VOID:
         raise user.error(f"{user.name} cannot hold void")
     return type
 
 
-def _array(declarations: "Declarations", instruction: Instruction) -> types.Array:
+def _array(declarations: Declarations, instruction: Instruction) -> types.Array:
     element, length = (
         _part(declarations, instruction.words[0], instruction),
         declarations.constant(instruction.words[1], instruction),
@@ -107,7 +96,7 @@ def _array(declarations: "Declarations", instruction: Instruction) -> types.Arra
     return types.array(element, default.integer, specialised)
 
 
-def _member(declarations: "Declarations", struct: Instruction, position: int) -> Member:
+def _member(declarations: Declarations, struct: Instruction, position: int) -> Member:
     id, decorations = struct.words[position], declarations.index.decorations((struct.id, position))
     return Member(
         declarations.index.name((struct.id, position)),
@@ -121,23 +110,7 @@ def _member(declarations: "Declarations", struct: Instruction, position: int) ->
     )
 
 
-def arrays_of(index: Index, id: int) -> list[Instruction]:
-    """A type's arrays, outermost first, and last what they hold."""
-    found = [index.definitions[id]]
-    while found[-1].name in ("OpTypeArray", "OpTypeRuntimeArray"):
-        found.append(index.definitions[found[-1].words[0]])
-    return found
-
-
-def strides_of(index: Index, id: int, decorations: Decorations) -> Strides:
-    *arrays, inner = arrays_of(index, id)
-    strides = tuple(number(index.decorations(each.id), "ArrayStride") or 0 for each in arrays)
-    if inner.name != "OpTypeMatrix":
-        return Strides(strides)
-    return Strides(strides, number(decorations, "MatrixStride") or 0, "RowMajor" in decorations)
-
-
-def _image(declarations: "Declarations", instruction: Instruction) -> Type:
+def _image(declarations: Declarations, instruction: Instruction) -> Type:
     component, dimension, _depth, arrayed, multisampled, sampled, format, *_ = instruction.words
     dimension_name = name_of("Dim", dimension)
     if dimension_name not in _DIMENSIONS:
@@ -159,7 +132,3 @@ def _image(declarations: "Declarations", instruction: Instruction) -> Type:
     ):
         raise instruction.error(f"a {dimension_name} image cannot be arrayed or multisampled like this")
     return types.image(form)
-
-
-def qualifiers_of(decorations: Decorations) -> frozenset[str]:
-    return frozenset(_QUALIFIERS[name] for name in decorations if name in _QUALIFIERS)

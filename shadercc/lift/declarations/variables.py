@@ -1,12 +1,11 @@
 """Global variables, and the resources that they stand for."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from shadercc.ir import types
-from shadercc.ir.types import Type
 from shadercc.ir.values import RESOURCE_STORAGES, Resource, Storage, Variable
-from shadercc.lift.declarations.types import arrays_of, qualifiers_of
+from shadercc.lift.declarations.decorations import arrays_of, qualifiers_of, shared_qualifiers
+from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.declarations.varyings import fit_to_stage, number, varying_of
 from shadercc.lift.index import Decorations, Index
 from shadercc.spirv.grammar import name_of
@@ -14,11 +13,8 @@ from shadercc.spirv.hlsl_notes import parse_register
 from shadercc.spirv.limits import MAX_DESCRIPTORS, MAX_INTERFACE_SCALARS
 from shadercc.spirv.module import Instruction, decode_string
 
-if TYPE_CHECKING:
-    from shadercc.lift.declarations.table import Declarations
 
-
-def lift_variable(declarations: "Declarations", instruction: Instruction) -> Variable:
+def lift_variable(declarations: Declarations, instruction: Instruction) -> Variable:
     storage = declarations.storage(instruction)
     if storage is None:
         is_variable = instruction.name == "OpVariable"
@@ -87,10 +83,3 @@ def _check_size(variable: Variable, origin: Instruction) -> None:
     is_interface = variable.storage in (Storage.INPUT, Storage.OUTPUT, Storage.PUSH_CONSTANTS)
     if is_interface and variable.type.scalars > MAX_INTERFACE_SCALARS:
         raise origin.error(f"this {variable.storage} variable has over {MAX_INTERFACE_SCALARS:,} scalars")
-
-
-def shared_qualifiers(type: Type) -> frozenset[str]:
-    """A promise holds for a block if every member makes it; a demand, if any does."""
-    each = [member.qualifiers for member in type.members] if isinstance(type, types.Struct) else []
-    demands = {name for name in ("coherent", "volatile") if any(name in names for names in each)}
-    return frozenset.intersection(*each) | demands if each else frozenset()

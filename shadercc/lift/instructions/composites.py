@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from shadercc.ir.builder import length_of, part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, Array, Scalar, Struct, Type, Vector
-from shadercc.ir.values import Constant, Value, constant, zero
+from shadercc.ir.types import INT, Array, Scalar, Struct, Type, Value, Vector
+from shadercc.ir.values import Constant, constant, zero
 from shadercc.lift.frame import Frame, Handler
 from shadercc.spirv.module import Instruction
 

@@ -3,12 +3,11 @@
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Printf
 from shadercc.ir.ops import Op
-from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Vector
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Value, Vector
+from shadercc.ir.values import Storage
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.instructions.operations import bit_position, integer, plain
 from shadercc.lift.rules.signatures import EXTENDED_SIGNATURES
-from shadercc.lift.rules.type_checks import check_types
 from shadercc.spirv.grammar import extended_set
 from shadercc.spirv.module import Instruction
 
@@ -182,7 +181,7 @@ def _extended(frame: Frame, instruction: Instruction) -> Value | None:
     name = entry.name if entry else str(instruction.words[1])
     if set_name != "GLSL.std.450" or name not in GLSL_STD_450:
         raise instruction.unsupported(f"{name} of {set_name} is not translated; only 'spirv' keeps it")
-    check_types(frame, name, EXTENDED_SIGNATURES[name], instruction.words[_FIRST:])
+    frame.check_types(name, EXTENDED_SIGNATURES[name], instruction.words[_FIRST:])
     return GLSL_STD_450[name](frame, instruction)
 
 

@@ -16,10 +16,11 @@ from shadercc.ir.types import (
     Kind,
     Struct,
     Type,
+    Value,
     array,
     vector,
 )
-from shadercc.ir.values import Value, zero
+from shadercc.ir.values import zero
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.lift.instructions.memory import note_access
 from shadercc.lift.rules.images import fault_in

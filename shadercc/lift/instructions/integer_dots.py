@@ -3,8 +3,8 @@
 from functools import reduce
 
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, Kind, Scalar, Type
-from shadercc.ir.values import Value, constant
+from shadercc.ir.types import INT, Kind, Scalar, Type, Value
+from shadercc.ir.values import constant
 from shadercc.lift.frame import Frame, Handler
 from shadercc.spirv.module import Instruction
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, RAY_QUERY, UINT, VOID, Array, Struct, array, innermost
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant
+from shadercc.ir.types import INT, RAY_QUERY, UINT, VOID, Array, Struct, Value, array, innermost
+from shadercc.ir.values import Constant, Storage, Variable, constant
 from shadercc.lift.frame import Frame, Handler, Pointer
 from shadercc.spirv.grammar import name_of, names_of
 from shadercc.spirv.module import Instruction

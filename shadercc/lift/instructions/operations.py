@@ -3,8 +3,8 @@
 import math
 
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, VOID, Kind, Scalar, Type, vector
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import INT, VOID, Kind, Scalar, Type, Value, vector
+from shadercc.ir.values import Constant, zero
 from shadercc.lift.frame import Frame, Handler
 from shadercc.spirv.module import Instruction
 

@@ -8,8 +8,8 @@ from functools import reduce
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
-from shadercc.ir.types import BOOL, INT, UINT, UINT64, UVEC2, Array, Kind, Strides, Struct
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import BOOL, INT, UINT, UINT64, UVEC2, Array, Kind, Strides, Struct, Value
+from shadercc.ir.values import Constant, zero
 from shadercc.lift.addresses import advanced
 from shadercc.lift.declarations.varyings import number
 from shadercc.lift.frame import Frame, Handler, Pointer

@@ -5,8 +5,18 @@ import re
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import RayProperty
 from shadercc.ir.ops import Op
-from shadercc.ir.types import ACCELERATION_STRUCTURE, BOOL, RAY_QUERY, UINT, UVEC2, VOID, Kind, with_innermost
-from shadercc.ir.values import Storage, Value, constant
+from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
+    BOOL,
+    RAY_QUERY,
+    UINT,
+    UVEC2,
+    VOID,
+    Kind,
+    Value,
+    with_innermost,
+)
+from shadercc.ir.values import Storage, constant
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.instructions.operations import same_bits
 from shadercc.lift.instructions.stages import statement

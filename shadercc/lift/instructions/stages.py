@@ -2,8 +2,8 @@
 
 from shadercc.ir.features import Feature
 from shadercc.ir.ops import Op
-from shadercc.ir.types import INT, UVEC2, VOID
-from shadercc.ir.values import Storage, Value, constant
+from shadercc.ir.types import INT, UVEC2, VOID, Value
+from shadercc.ir.values import Storage, constant
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.instructions.operations import same_bits
 from shadercc.lift.instructions.synchronisation import scope

@@ -3,8 +3,7 @@
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Reduction
 from shadercc.ir.ops import Op
-from shadercc.ir.types import UINT, Kind, Type
-from shadercc.ir.values import Value
+from shadercc.ir.types import UINT, Kind, Type, Value
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.instructions.operations import plain
 from shadercc.lift.instructions.synchronisation import scope

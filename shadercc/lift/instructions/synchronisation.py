@@ -3,8 +3,8 @@
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Barrier
 from shadercc.ir.ops import Op
-from shadercc.ir.types import VOID, Kind
-from shadercc.ir.values import Value, constant
+from shadercc.ir.types import VOID, Kind, Value
+from shadercc.ir.values import constant
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.instructions.images import texel_place
 from shadercc.spirv.grammar import enumerants, names_of

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from shadercc.ir.nodes import Role
 from shadercc.ir.ops import Op
-from shadercc.ir.types import FLOAT, INT, Dimension, ImageForm, Type, array, vector
-from shadercc.ir.values import Constant, Value
+from shadercc.ir.types import FLOAT, INT, Dimension, ImageForm, Type, Value, array, vector
+from shadercc.ir.values import Constant
 
 _FILTERED = (Op.SAMPLE, Op.GATHER, Op.QUERY_LOD)
 _PLACED = {Role.COORDINATE, Role.LAYER}

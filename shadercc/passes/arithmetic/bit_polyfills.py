@@ -6,8 +6,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule
-from shadercc.ir.types import FLOAT, INT, UINT, Kind, vector
-from shadercc.ir.values import Value, composite, constant
+from shadercc.ir.types import FLOAT, INT, UINT, Kind, Value, vector
+from shadercc.ir.values import composite, constant
 from shadercc.passes.arithmetic.polyfills import as_helper
 
 # Each mask selects every other group of this many bits.

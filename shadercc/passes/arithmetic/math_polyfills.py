@@ -7,8 +7,7 @@ from functools import cache, reduce
 from shadercc.ir.builder import Builder
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule
-from shadercc.ir.types import FLOAT, Kind, Scalar, matrix
-from shadercc.ir.values import Value
+from shadercc.ir.types import FLOAT, Kind, Scalar, Value, matrix
 from shadercc.passes.arithmetic.polyfills import as_helper
 
 

@@ -7,8 +7,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule
-from shadercc.ir.types import FLOAT, INT, UINT, Array, Kind, Matrix, Struct, Vector, vector
-from shadercc.ir.values import Value, constant
+from shadercc.ir.types import FLOAT, INT, UINT, Array, Kind, Matrix, Struct, Value, Vector, vector
+from shadercc.ir.values import constant
 
 
 def as_helper(name: str, compute: Callable[..., Value], when: Callable[[Node], bool] | None = None) -> Rule:

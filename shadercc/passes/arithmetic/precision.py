@@ -9,11 +9,11 @@ from collections.abc import Collection
 from enum import IntEnum
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Block, Construct, Node
+from shadercc.ir.nodes import Block, Construct, Node, is_place
 from shadercc.ir.ops import ATOMICS, COMPARISONS, IMAGE_OPS, INTERPOLATIONS, PLACES, SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Kind, Struct, Type, innermost, scalar
-from shadercc.ir.values import Constant, Value, constant
+from shadercc.ir.types import VOID, Kind, Struct, Type, Value, innermost, scalar
+from shadercc.ir.values import Constant, constant
 
 _MOVES = COMPARISONS | {Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT}
 # How many leading operands decide the precision, where not all do.
@@ -74,7 +74,8 @@ class _Widener:
         return self._least.get(value, _Precision.MEDIUM if value.relaxed else _Precision.HIGH)
 
     def _compute(self, node: Node) -> _Precision:
-        if node.op in _FROM_FIRST:
+        is_on_place = node.op is Op.INTRINSIC and bool(node.args) and is_place(node.args[0])
+        if node.op in _FROM_FIRST or is_on_place:
             return _Precision.MEDIUM if node.args[0].relaxed else _Precision.HIGH
         if node.op in _DECLARED or isinstance(node.type, Struct) or not node.args:
             return _Precision.HIGH

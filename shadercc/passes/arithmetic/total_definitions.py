@@ -10,8 +10,8 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Kind
-from shadercc.ir.values import Constant, Value, constant
+from shadercc.ir.types import Kind, Value
+from shadercc.ir.values import Constant, constant
 
 
 def make_definitions_total(shader: Shader, shifts_may_lose_bits: bool) -> None:

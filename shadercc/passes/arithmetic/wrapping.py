@@ -7,8 +7,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import Kind
-from shadercc.ir.values import Value
+from shadercc.ir.types import Kind, Value
 
 
 def _as_unsigned(builder: Builder, node: Node) -> Value | None:

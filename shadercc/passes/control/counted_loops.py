@@ -16,8 +16,8 @@ from shadercc.ir.fold import fold
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Loop, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Kind, Scalar
-from shadercc.ir.values import Constant, SpecConstant, Value, Variable, constant
+from shadercc.ir.types import Kind, Scalar, Value
+from shadercc.ir.values import Constant, SpecConstant, Variable, constant
 
 _MOST_PASSES = 1024  # FXC unrolls no more
 _MOST_SAMPLES = 8

@@ -11,8 +11,8 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import NOTHING, at_end, rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, VOID
-from shadercc.ir.values import Storage, Value, Variable, constant, zero
+from shadercc.ir.types import BOOL, VOID, Value
+from shadercc.ir.values import Storage, Variable, constant, zero
 
 _SEE_NEIGHBOURS = DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS | {Op.SAMPLE, Op.QUERY_LOD}
 

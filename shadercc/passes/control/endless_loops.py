@@ -12,8 +12,8 @@ from shadercc.ir.nodes import Block, Construct, Exit, Loop, Node, terminates, wa
 from shadercc.ir.ops import SUBGROUP_OPS, TERMINATORS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, UINT, VOID
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import BOOL, UINT, VOID, Value
+from shadercc.ir.values import Constant, zero
 
 
 def open_endless_loops(shader: Shader) -> None:

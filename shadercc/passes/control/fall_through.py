@@ -9,8 +9,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Construct, Exit, Node, Switch, terminates, walk
 from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import INT, VOID
-from shadercc.ir.values import Value, constant
+from shadercc.ir.types import INT, VOID, Value
+from shadercc.ir.values import constant
 
 
 def _remove(builder: Builder, switch: Node) -> Value | None:

@@ -12,8 +12,8 @@ from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import NOTHING, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Storage, Value, Variable, copied
+from shadercc.ir.types import VOID, Value
+from shadercc.ir.values import Storage, Variable, copied
 from shadercc.spirv.limits import MAX_COPIED
 
 

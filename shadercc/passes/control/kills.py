@@ -11,8 +11,8 @@ from shadercc.ir.nodes import Call, Function, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, VOID
-from shadercc.ir.values import Storage, Value, Variable, constant, zero
+from shadercc.ir.types import BOOL, VOID, Value
+from shadercc.ir.values import Storage, Variable, constant, zero
 
 
 def return_after_kills(shader: Shader) -> None:

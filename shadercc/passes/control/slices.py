@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from shadercc.ir.effects import EffectsOf, Shared, State
 from shadercc.ir.nodes import Block, Construct, Exit, Node, root, walk
 from shadercc.ir.ops import Op
-from shadercc.ir.values import Value
+from shadercc.ir.types import Value
 
 
 def keep_slice(blocks: Sequence[Block], results: Iterable[State], given: Collection[State] = ()) -> None:

@@ -8,8 +8,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, Switch
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import UINT
-from shadercc.ir.values import Value, constant
+from shadercc.ir.types import UINT, Value
+from shadercc.ir.values import constant
 from shadercc.spirv.numbers import to_signed
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, Loop, Node, is_place, root
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, PLACES, SUBGROUP_OPS, TERMINATORS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import Value
+from shadercc.ir.values import Storage, Variable
 
 Causes = frozenset[Node]
 

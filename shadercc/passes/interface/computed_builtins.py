@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from shadercc.ir.builder import Builder
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.types import Value
+from shadercc.ir.values import Storage
 
 
 def compute_builtins(shader: Shader, computes: Mapping[str, Callable[[Builder], Value]]) -> None:

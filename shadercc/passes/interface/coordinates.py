@@ -8,8 +8,8 @@ from shadercc.ir.nodes import Node, indices, root, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_end, rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import FLOAT, INT
-from shadercc.ir.values import Storage, Value, Variable, composite, constant
+from shadercc.ir.types import FLOAT, INT, Value
+from shadercc.ir.values import Storage, Variable, composite, constant
 
 
 def fix_clip_space(shader: Shader, flip_y: bool, depth_from_minus_one: bool) -> None:

@@ -10,8 +10,8 @@ from shadercc.ir.nodes import Node, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import INT
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.types import INT, Value
+from shadercc.ir.values import Storage
 
 _SUMS = {"InstanceIndex": ("InstanceId", "BaseInstance"), "VertexIndex": ("VertexId", "BaseVertex")}
 _HOST_NAMES = {"BaseInstance": "base_instance", "BaseVertex": "base_vertex", "DrawIndex": "draw_index"}

@@ -13,8 +13,8 @@ from shadercc.ir.builder import Builder, Index
 from shadercc.ir.nodes import Function
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Array, Member, Struct
-from shadercc.ir.values import Value, Variable, zero
+from shadercc.ir.types import VOID, Array, Member, Struct, Value
+from shadercc.ir.values import Variable, zero
 from shadercc.reflect.varyings import type_at_vertex
 
 

@@ -8,8 +8,8 @@ from shadercc.ir.nodes import Node, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UINT
-from shadercc.ir.values import Storage, Value, constant
+from shadercc.ir.types import UINT, Value
+from shadercc.ir.values import Storage, constant
 
 
 def runs_per_sample(shader: Shader) -> bool:

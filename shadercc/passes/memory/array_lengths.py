@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Array, Type, contained
-from shadercc.ir.values import SpecConstant, Value, Variable
+from shadercc.ir.types import Array, Type, Value, contained
+from shadercc.ir.values import SpecConstant, Variable
 
 
 def types_in_code(shader: Shader) -> set[Type]:

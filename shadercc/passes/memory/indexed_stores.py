@@ -8,8 +8,8 @@ from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.types import Array, Struct
-from shadercc.ir.values import Constant, Storage, Value
+from shadercc.ir.types import Array, Struct, Value
+from shadercc.ir.values import Constant, Storage
 
 
 def _store(builder: Builder, node: Node) -> Value | None:

@@ -11,8 +11,8 @@ from shadercc.ir.nodes import Barrier, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UINT, VOID
-from shadercc.ir.values import Constant, Storage, Value, Variable
+from shadercc.ir.types import UINT, VOID, Value
+from shadercc.ir.values import Constant, Storage, Variable
 from shadercc.passes.memory.long_zeros import has_long_zeros
 
 

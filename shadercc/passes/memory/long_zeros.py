@@ -7,8 +7,8 @@ from shadercc.ir.builder import Builder, length_of
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.types import Array, Struct, contained, element_count
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import Array, Struct, Value, contained, element_count
+from shadercc.ir.values import Constant, zero
 
 _MOST_ZEROS_TO_LIST = 32
 

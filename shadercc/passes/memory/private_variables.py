@@ -10,8 +10,8 @@ from shadercc.ir.nodes import Function, root, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Foreign, Opaque, innermost
-from shadercc.ir.values import Storage, Value, zero
+from shadercc.ir.types import Foreign, Opaque, Value, innermost
+from shadercc.ir.values import Storage, zero
 
 
 def narrow_private_variables(shader: Shader) -> None:

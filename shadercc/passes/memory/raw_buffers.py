@@ -19,13 +19,14 @@ from shadercc.ir.types import (
     Scalar,
     Strides,
     Struct,
+    Value,
     array,
     contained,
     scalar,
     vector,
 )
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant
-from shadercc.passes.interface.host_values import elements_in
+from shadercc.ir.values import Constant, Storage, Variable, constant
+from shadercc.passes.memory.host_values import elements_in
 from shadercc.passes.memory.repack import Repacked
 from shadercc.passes.memory.views import Location, View
 from shadercc.reflect.layout import size_of

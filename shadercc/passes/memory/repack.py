@@ -22,6 +22,7 @@ from shadercc.ir.types import (
     Strides,
     Struct,
     Type,
+    Value,
     Vector,
     array,
     contained,
@@ -31,7 +32,6 @@ from shadercc.ir.types import (
     scalar,
     vector,
 )
-from shadercc.ir.values import Value
 from shadercc.passes.memory.packings import SCALAR, Packing, round_up
 from shadercc.passes.memory.views import Direct, Elements, Location, Scattered, View
 

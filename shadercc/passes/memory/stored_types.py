@@ -22,12 +22,13 @@ from shadercc.ir.types import (
     Strides,
     Struct,
     Type,
+    Value,
     Vector,
     array,
     atomic,
     innermost,
 )
-from shadercc.ir.values import Constant, Storage, Value, Variable
+from shadercc.ir.values import Constant, Storage, Variable
 from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
 
 _Path = tuple[int, ...]  # members by their position; any element of an array is 0

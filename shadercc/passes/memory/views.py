@@ -13,8 +13,8 @@ from shadercc.ir.nodes import Node, indices, root, unsupported
 from shadercc.ir.ops import ATOMICS, INTERPOLATIONS, Op
 from shadercc.ir.rewrite import NOTHING, rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, Array, Type
-from shadercc.ir.values import Constant, Value, Variable
+from shadercc.ir.types import UINT, Array, Type, Value
+from shadercc.ir.values import Constant, Variable
 
 _MOST_ELEMENTS_TO_UNROLL = 8
 _MOST_SCALARS_TO_UNROLL = 512  # short arrays of short arrays multiply

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Scalar
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import Scalar, Value
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes.memory.views import Direct, Finder, Location, View, relocate
 
 

@@ -12,8 +12,8 @@ from shadercc.ir.nodes import ImageOp, Node, Role, indices, root, unsupported
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import COMPARISON_SAMPLER, INT, Array, Image, Type, array, image, innermost
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant
+from shadercc.ir.types import COMPARISON_SAMPLER, INT, Array, Image, Type, Value, array, image, innermost
+from shadercc.ir.values import Constant, Storage, Variable, constant
 
 
 def combine_samplers(shader: Shader) -> None:

@@ -8,8 +8,8 @@ from shadercc.ir.nodes import ImageOp, Node, Role, root
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import COMPARISON_SAMPLER, image
-from shadercc.ir.values import Value, Variable
+from shadercc.ir.types import COMPARISON_SAMPLER, Value, image
+from shadercc.ir.values import Variable
 from shadercc.passes.resources.handles import Redeclared
 
 # These work with either kind of sampler, so they need no declaration of their own.

@@ -7,8 +7,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import INT, Dimension, image, vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import INT, Dimension, Value, image, vector
 from shadercc.passes.resources.handles import Redeclared
 
 

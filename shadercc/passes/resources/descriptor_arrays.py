@@ -13,8 +13,8 @@ from shadercc.ir.nodes import ImageOp, Node, Role, indices, is_place, root, unsu
 from shadercc.ir.ops import ATOMICS, IMAGE_OPS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Array
-from shadercc.ir.values import Constant, Value, Variable
+from shadercc.ir.types import Array, Value
+from shadercc.ir.values import Constant, Variable
 
 MOST_CASES = 64
 

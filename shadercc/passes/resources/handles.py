@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import root
-from shadercc.ir.types import Type, with_innermost
-from shadercc.ir.values import Value, Variable
+from shadercc.ir.types import Type, Value, with_innermost
+from shadercc.ir.values import Variable
 
 
 class Redeclared:

@@ -7,9 +7,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import INT, Dimension, image
-from shadercc.ir.values import Value
-from shadercc.passes.interface.host_values import about_resource
+from shadercc.ir.types import INT, Dimension, Value, image
+from shadercc.passes.memory.host_values import about_resource
 from shadercc.passes.resources.handles import Redeclared
 
 

@@ -6,9 +6,9 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role, is_place, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, FLOAT, INT, vector
-from shadercc.ir.values import Value, constant, zero
-from shadercc.passes.interface.host_values import about_resource
+from shadercc.ir.types import BOOL, FLOAT, INT, Value, vector
+from shadercc.ir.values import constant, zero
+from shadercc.passes.memory.host_values import about_resource
 
 _ALL_RESIDENT = "this target has no sparse residency feedback, so every texel counts as resident"
 

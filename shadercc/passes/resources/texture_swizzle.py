@@ -13,9 +13,9 @@ from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import INT, UINT, Dimension, Type, vector
-from shadercc.ir.values import Constant, Value, composite, constant
-from shadercc.passes.interface.host_values import about_resource
+from shadercc.ir.types import INT, UINT, Dimension, Type, Value, vector
+from shadercc.ir.values import Constant, composite, constant
+from shadercc.passes.memory.host_values import about_resource
 
 SWIZZLE = "texture_swizzle"
 _IDENTITY, _ZERO, _ONE, _RED = range(4)

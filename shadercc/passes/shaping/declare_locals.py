@@ -1,16 +1,17 @@
 """Declares each local variable in the innermost block that needs it, with its first value if it can.
 
 One that may carry a value from one pass of a loop to the next is declared outside every loop.
-Runs after inlining.
 """
 
 from dataclasses import dataclass
 
-from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node, mentions
+from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
+from shadercc.ir.statements import mentions
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Storage, Variable
+from shadercc.passes.runner import TakesStatements
 
 
 @dataclass(slots=True)
@@ -21,6 +22,7 @@ class _Site:
     depth: int
 
 
+@TakesStatements
 def declare_locals(shader: Shader) -> None:
     shader.ops.add(Op.DECLARE)
     for function in shader.functions:

@@ -1,4 +1,4 @@
-"""Hands globals down the call graph, for targets that give them to the entry point alone. Runs last.
+"""Hands globals down the call graph, for targets that give them to the entry point alone.
 
     uniform U u; float f() { return u.x; }        float f(constant U& u) { return u.x; }
 
@@ -7,11 +7,15 @@ A parameter is the global's own variable, so the code that uses it stays as it i
 
 from collections.abc import Callable
 
-from shadercc.ir.nodes import Call, Function, Loop, Node, walk
+from shadercc.ir.nodes import Call, Function
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.statements import walk_with_expressions
+from shadercc.ir.types import Value
+from shadercc.ir.values import Storage, Variable
+from shadercc.passes.runner import TakesStatements
 
 
+@TakesStatements
 def pass_globals(shader: Shader, is_passed: Callable[[Variable], bool]) -> None:
     """Expects callees before their callers. The entry point takes all, used or not."""
     passed: dict[Value, Variable] = {each: each.holder or each for each in shader.globals if is_passed(each)}
@@ -19,15 +23,10 @@ def pass_globals(shader: Shader, is_passed: Callable[[Variable], bool]) -> None:
     needs: dict[Function, list[Variable]] = {}
     for function in shader.functions:
         found: set[Variable] = set()
-        nodes = list(walk(function.body))
-        for node in nodes:  # which grows
+        for node in walk_with_expressions(function.body):
             for arg in node.args:
-                if isinstance(arg, Node):
-                    nodes += [arg] * arg.inline
-                elif arg in passed:
+                if arg in passed:
                     found.add(passed[arg])
-            if isinstance(node, Loop) and node.start:
-                nodes.append(node.start)
             if isinstance(node, Call):
                 found.update(needs[node.function])
                 node.args += needs[node.function]

@@ -1,4 +1,4 @@
-"""Decides which values are printed inside their user, and which get a temporary.
+"""Turns the SSA form into the statement form: inlines values into their users, or gives them temporaries.
 
     int t = x; x = 1; y = t + 2;        stays: `x` is written between the load and its use
     int t = x; y = t + 2;               y = x + 2;
@@ -9,19 +9,18 @@ load of an invocation's own variable may be repeated instead, for as long as the
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from shadercc.ir.builder import opposite
 from shadercc.ir.effects import Effects, EffectsOf, Shared, State
-from shadercc.ir.nodes import Block, Call, Construct, Function, Loop, Node, indices
+from shadercc.ir.nodes import Block, Call, Construct, Function, Loop, Node, indices, is_store
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.prune import prune
-from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Constant, Value
+from shadercc.ir.shader import Form, Shader
+from shadercc.ir.types import VOID, Value
+from shadercc.ir.values import Constant
 
 _DEEPEST_EXPRESSION = 12
-_STATEMENTS = frozenset({Op.STORE, Op.RETURN, Op.IF, Op.SWITCH})
+_STATEMENTS = frozenset({Op.RETURN, Op.IF, Op.SWITCH})
 _NOTHING: frozenset[State] = frozenset()
 _LAZY = frozenset({Op.AND, Op.OR, Op.SELECT})
 
@@ -35,30 +34,21 @@ class _Expression:
     writes: bool
 
 
-def inline_values(shader: Shader, is_statement: Callable[[Node], bool] | None = None) -> None:
-    """`is_statement` tells the values that the target can write only in a declaration."""
-    inliner = _Inliner(prune(shader), shader.definitions, is_statement)
+def inline_values(shader: Shader, needs_temporary: Callable[[Node], bool] | None = None) -> None:
+    """`needs_temporary` finds the values that the target can write only in a declaration."""
+    inliner = _Inliner(prune(shader), shader.definitions, needs_temporary)
     inliner.block(shader.definitions)
     for function in shader.functions:
         inliner.function(function)
     inliner.remove_inlined()
-
-
-def negated(condition: Value) -> Value:
-    """The opposite of a condition, once values are inlined."""
-    if isinstance(condition, Node) and condition.inline:
-        if condition.op is Op.NOT:
-            return condition.args[0]
-        if op := opposite(condition):
-            return replace(condition, op=op)
-    return Node(condition.type, Op.NOT, [condition], inline=True)
+    shader.form = Form.STATEMENTS
 
 
 class _Inliner:
     def __init__(
-        self, uses: dict[Value, int], constants: Block, is_statement: Callable[[Node], bool] | None
+        self, uses: dict[Value, int], constants: Block, needs_temporary: Callable[[Node], bool] | None
     ) -> None:
-        self._is_statement = is_statement
+        self._needs_temporary = needs_temporary
         self._uses = uses
         self._constants = constants
         self._effects = EffectsOf()
@@ -73,9 +63,11 @@ class _Inliner:
         self._depth = 0
 
     def remove_inlined(self) -> None:
-        """Only now: a load may turn out to be repeated at all of its uses."""
+        """This comes last, since a load may turn out to be repeated at all of its uses."""
         for block in self._blocks:
             block[:] = [node for node in block if not node.inline]
+            for statement in block:
+                statement.is_statement = True
 
     def function(self, function: Function) -> None:
         self._seen.clear()
@@ -121,7 +113,7 @@ class _Inliner:
             expression = self._expressions[arg]
             if (
                 arg.name
-                or (self._is_statement and self._is_statement(arg))
+                or (self._needs_temporary and self._needs_temporary(arg))
                 or not self._is_current(expression)
             ):
                 continue
@@ -154,11 +146,12 @@ class _Inliner:
 
     def _may_move(self, value: Node, expression: _Expression, user: Node, position: int) -> bool:
         if expression.writes:
-            return expression.time == self._time and user.op in _STATEMENTS and value is user.args[-1]
+            is_statement = user.op in _STATEMENTS or is_store(user)
+            return expression.time == self._time and is_statement and value is user.args[-1]
         if value.precise and not user.precise:
             return False
         if value.op is Op.COPY:
-            return user.op in (Op.STORE, Op.RETURN) and value is user.args[-1]
+            return (user.op is Op.RETURN or is_store(user)) and value is user.args[-1]
         # What may be skipped takes a branch, and specialisation constants cannot have one.
         is_skippable = user.op in _LAZY and position > 0
         if is_skippable and (Shared.INVOCATIONS in expression.reads or expression.block is self._constants):

@@ -1,18 +1,20 @@
-"""Recovers `for`, `while` and `do` loops. Runs last, on declared and inlined code.
+"""Recovers `for`, `while` and `do` loops. It expects local variables to be declared.
 
     int i = 0; loop { if (i >= n) break; ... i++; }        for (int i = 0; i < n; i++) { ... }
 
 A continuing block that cannot be a `for` loop's last clause runs at the top, on every pass but the first.
 """
 
-from shadercc.ir.nodes import Block, Construct, Declare, Exit, Intrinsic, Loop, Node, mentions, root, walk
+from shadercc.ir.nodes import Block, Construct, Declare, Exit, Loop, Node, is_store, root
 from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, VOID
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
-from shadercc.passes.shaping.inline import negated
+from shadercc.ir.statements import is_exit_test, mentions, negated, walk_statements
+from shadercc.ir.types import BOOL, VOID, Value
+from shadercc.ir.values import Constant, Storage, Variable, constant, zero
+from shadercc.passes.runner import TakesStatements
 
 
+@TakesStatements
 def recover_loops(shader: Shader, has_continuing: bool = False, has_plain_steps: bool = False) -> None:
     """With `has_continuing`, the target has such a block, which may end in an exit test but has no other.
 
@@ -42,16 +44,16 @@ def _visit(block: Block, continued: set[Construct], has_continuing: bool, has_pl
 
 
 def _may_write_memory(node: Node) -> bool:
-    if node.op is Op.STORE and not isinstance(node, Intrinsic):
+    if node.op is Op.STORE:
         return root(node.args[0]).storage not in (Storage.LOCAL, Storage.PRIVATE)
-    return node.op in (Op.STORE, Op.CALL)
+    return is_store(node) or node.op is Op.CALL
 
 
 def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) -> None:
     body, continuing = loop.body, loop.continuing
     if len(continuing) == 1 and is_exit_test(continuing[0], loop):
         loop.args, loop.tests_last = [negated(continuing.pop().args[0])], True
-    elif not all(node.op is Op.STORE or (node.op is Op.CALL and node.type is VOID) for node in continuing):
+    elif not all(is_store(node) or (node.op is Op.CALL and node.type is VOID) for node in continuing):
         if not has_continuing or _exits_early(loop):
             _continue_at_top(loop)
     elif body and is_exit_test(body[0], loop):
@@ -73,16 +75,9 @@ def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) 
         loop.args, loop.tests_last = [negated(body.pop().args[0])], True
 
 
-def is_exit_test(node: Node, loop: Loop) -> bool:
-    if not isinstance(node, Construct) or node.op is not Op.IF or node.blocks[1] or len(node.blocks[0]) != 1:
-        return False
-    exit = node.blocks[0][0]
-    return isinstance(exit, Exit) and exit.op is Op.BREAK and exit.target is loop
-
-
 def _exits_early(loop: Loop) -> bool:
     block = loop.continuing
-    nodes = list(walk(block[:-1] if is_exit_test(block[-1], loop) else block))
+    nodes = list(walk_statements(block[:-1] if is_exit_test(block[-1], loop) else block))
     return any(
         node.op in TERMINATORS and not (isinstance(node, Exit) and node.target in nodes) for node in nodes
     )
@@ -117,5 +112,5 @@ def _continue_at_top(loop: Loop) -> None:
     again = Variable(BOOL, name="again")
     loop.start = Declare(VOID, Op.DECLARE, [again, zero(BOOL)], last_user=loop)
     is_again = Node(BOOL, Op.LOAD, [again], inline=True)
-    loop.body.insert(0, Construct(VOID, Op.IF, [is_again], blocks=[loop.continuing, []]))
-    loop.blocks[1] = [Node(VOID, Op.STORE, [again, constant(BOOL, 1)])]
+    loop.body.insert(0, Construct(VOID, Op.IF, [is_again], blocks=[loop.continuing, []], is_statement=True))
+    loop.blocks[1] = [Node(VOID, Op.STORE, [again, constant(BOOL, 1)], is_statement=True)]

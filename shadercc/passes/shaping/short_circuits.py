@@ -1,21 +1,24 @@
-"""Recovers `&&` and `||` from the branches that front ends make of them. Runs after inlining.
+"""Recovers `&&` and `||` from the branches that front ends make of them.
 
 bool t; if (a) { t = b; } else { t = false; } if (t) ...        if (a && b) ...
 """
 
 from collections import Counter
 
-from shadercc.ir.nodes import Block, Construct, Node, mentions
+from shadercc.ir.nodes import Block, Construct, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL
-from shadercc.ir.values import Constant, Storage, Value, Variable
-from shadercc.passes.shaping.inline import negated
+from shadercc.ir.statements import mentions, negated, walk_statements
+from shadercc.ir.types import BOOL, Value
+from shadercc.ir.values import Constant, Storage, Variable
+from shadercc.passes.runner import TakesStatements
 
 
+@TakesStatements
 def recover_short_circuits(shader: Shader) -> None:
     if Op.IF in shader.ops:
-        counts = Counter(each for node in shader.nodes() for each in mentions(node) if each.type is BOOL)
+        statements = (each for function in shader.functions for each in walk_statements(function.body))
+        counts = Counter(each for node in statements for each in mentions(node) if each.type is BOOL)
         for function in shader.functions:
             _recover(function.body, counts)
 
@@ -39,8 +42,10 @@ def _as_expression(branch: Node, counts: Counter[Value]) -> tuple[Value, Node] |
     if len(stores) != 2:
         return None
     (variable, second), (same, fixed), condition = *stores, branch.args[0]
-    is_ferry = isinstance(variable, Variable) and variable.storage is Storage.LOCAL and not variable.name
-    if not (is_ferry and variable is same and counts[variable] == 3 and isinstance(fixed, Constant)):
+    is_phi_temporary = (
+        isinstance(variable, Variable) and variable.storage is Storage.LOCAL and not variable.name
+    )
+    if not (is_phi_temporary and variable is same and counts[variable] == 3 and isinstance(fixed, Constant)):
         return None
     if fixed.bits:
         condition = negated(condition)

@@ -9,8 +9,8 @@ from shadercc.ir.nodes import Block, Construct, Node, root, unsupported, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import NOTHING, at_start, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, UVEC2, VOID
-from shadercc.ir.values import Storage, Value, zero
+from shadercc.ir.types import UINT, UVEC2, VOID, Value
+from shadercc.ir.values import Storage, zero
 
 
 def set_counts_once(shader: Shader) -> None:

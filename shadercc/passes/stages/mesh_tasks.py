@@ -8,8 +8,8 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, VOID, vector
-from shadercc.ir.values import Storage, Value, Variable, zero
+from shadercc.ir.types import UINT, VOID, Value, vector
+from shadercc.ir.values import Storage, Variable, zero
 
 
 def defer_mesh_tasks(shader: Shader, leave: Op) -> Variable:

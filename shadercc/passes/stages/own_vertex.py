@@ -10,8 +10,8 @@ from shadercc.ir.nodes import Call, Node, indices, is_place, root, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import INT
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import INT, Value
+from shadercc.ir.values import Storage, Variable
 
 
 def write_own_vertex(shader: Shader) -> None:

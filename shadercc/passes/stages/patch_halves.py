@@ -29,8 +29,8 @@ from shadercc.ir.nodes import (
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import RAY_QUERY, UINT, VOID, array, innermost
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.ir.types import RAY_QUERY, UINT, VOID, Value, array, innermost
+from shadercc.ir.values import Constant, Storage, Variable, constant, zero
 from shadercc.passes.control.inline_calls import inline_calls, splice
 from shadercc.passes.control.slices import keep_slice
 

@@ -7,8 +7,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Value
+from shadercc.ir.types import VOID, Value
 from shadercc.passes.sync.exchange_loops import exchange_in_place, exchange_loop
 
 _COMPARING = {Op.ATOMIC_MIN: Op.MIN, Op.ATOMIC_MAX: Op.MAX}

@@ -10,8 +10,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import BOOL, Kind, Type
-from shadercc.ir.values import Value, zero
+from shadercc.ir.types import BOOL, Kind, Type, Value
+from shadercc.ir.values import zero
 
 
 def exchange_loop(

@@ -10,8 +10,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import FLOAT, UINT
-from shadercc.ir.values import Value
+from shadercc.ir.types import FLOAT, UINT, Value
 from shadercc.passes.sync.exchange_loops import exchange_loop
 
 _ARITHMETIC = {Op.ATOMIC_ADD: Op.ADD, Op.ATOMIC_MIN: Op.NAN_MIN, Op.ATOMIC_MAX: Op.NAN_MAX}

@@ -8,8 +8,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule, Rules
-from shadercc.ir.types import BOOL, INT, UINT, Kind, Type, vector
-from shadercc.ir.values import Constant, Value, composite, constant
+from shadercc.ir.types import BOOL, INT, UINT, Kind, Type, Value, vector
+from shadercc.ir.values import Constant, composite, constant
 
 _WORD_STARTS = composite(vector(INT, 4), [constant(INT, 32 * word) for word in range(4)])
 _BITWISE = {Op.AND: Op.BIT_AND, Op.OR: Op.BIT_OR, Op.NE: Op.BIT_XOR}

@@ -17,8 +17,8 @@ from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.rewrite import at_start, rewrite_block
 from shadercc.ir.scopes import hoist_escaping_values
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, VOID
-from shadercc.ir.values import Storage, Value, Variable, constant, zero
+from shadercc.ir.types import UINT, VOID, Value
+from shadercc.ir.values import Storage, Variable, constant, zero
 from shadercc.passes.control.inline_calls import inline_calls
 
 _END = "end"

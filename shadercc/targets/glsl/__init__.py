@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from shadercc.passes.trace import timed
 from shadercc.reflect.describe import describe
 from shadercc.reflect.vulkan_features import SCALAR_LAYOUT, features_of_capabilities
 from shadercc.targets.backend import Emitted, TranslationUnit
@@ -18,7 +19,8 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     shader = unit.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
     document.view_count, document.source_lines = options.view_count, unit.lines(options.line_directives)
-    code = document.print()
+    with timed(unit.trace, "print"):
+        code = document.print()
     reflection = describe(shader, target.language, document, sorted(dialect.extensions))
     if dialect.is_vulkan:
         features = {*features_of_capabilities(unit.module)}

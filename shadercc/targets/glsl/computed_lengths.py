@@ -11,7 +11,7 @@ from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array
-from shadercc.ir.values import Constant
+from shadercc.ir.values import Constant, SpecConstant
 
 
 def hide_constant_indices(shader: Shader) -> None:
@@ -23,6 +23,7 @@ def _hide(builder: Builder, node: Node) -> None:
     type = node.args[0].type
     for at, index in enumerate(node.args[1:], 1):
         length = type.specialised if isinstance(type, Array) else None
-        if length and length.id is None and isinstance(index, Constant) and index.bits:
+        is_computed = isinstance(length, SpecConstant) and length.id is None
+        if length and is_computed and isinstance(index, Constant) and index.bits:
             node.args[at] = builder.op(Op.ADD, index.bits, builder.op(Op.MUL, 0, length))
         type = part_type(type, index)

@@ -32,6 +32,7 @@ from shadercc.passes.resources.promote_1d import promote_1d
 from shadercc.passes.resources.read_only_images import read_only_images_as_textures
 from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.resources.texture_swizzle import swizzle_textures
+from shadercc.passes.runner import Pass, call, rewriting
 from shadercc.passes.shaping.declare_locals import declare_locals
 from shadercc.passes.shaping.inline import inline_values
 from shadercc.passes.shaping.loop_forms import recover_loops
@@ -39,7 +40,6 @@ from shadercc.passes.shaping.short_circuits import recover_short_circuits
 from shadercc.passes.stages.own_vertex import write_own_vertex
 from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
 from shadercc.passes.sync.interlock import widen_interlock
-from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.computed_lengths import hide_constant_indices
@@ -50,6 +50,7 @@ from shadercc.targets.glsl.operations.stages import require_features, stage_rule
 from shadercc.targets.glsl.operations.subgroups import subgroup_rules
 from shadercc.targets.glsl.operations.textures import has_no_projective_form, texture_rules
 from shadercc.targets.glsl.slots import assign_slots, keep_sets_apart
+from shadercc.targets.glsl.tessellation import check_tessellation_modes
 from shadercc.targets.options import GlslOptions
 
 _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})
@@ -58,22 +59,22 @@ _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HAL
 def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     is_opengl = not dialect.is_vulkan
 
-    yield partial(require_features, dialect=dialect)
-    yield partial(choose_bindings, model=options.bindings, has_classes=is_opengl)
+    yield call(require_features, dialect=dialect)
+    yield call(choose_bindings, model=options.bindings, has_classes=is_opengl)
     if is_opengl and options.bindings != "compact":
-        yield keep_sets_apart
+        yield call(keep_sets_apart)
 
     # The stage's interface. Built-ins are found by name only once their blocks are split.
-    yield partial(split_varyings, can_declare=partial(_can_declare, dialect))
-    yield drop_unused_builtins
-    yield run_initializers
-    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=options.remap_depth)
+    yield call(split_varyings, can_declare=partial(_can_declare, dialect))
+    yield call(drop_unused_builtins)
+    yield call(run_initializers)
+    yield call(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=options.remap_depth)
     if options.flip_fragment_y:
-        yield mirror_fragments
+        yield call(mirror_fragments)
     if is_opengl:
         if not options.flip_y and not options.flip_fragment_y:
-            yield partial(mirror_unit_square, name="PointCoord")  # it alone starts at the top
-        yield partial(
+            yield call(mirror_unit_square, name="PointCoord")  # it alone starts at the top
+        yield call(
             supply_draw_parameters,
             native=_native_draw_parameters(dialect, options),
             from_zero=["InstanceIndex"],
@@ -81,36 +82,40 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
 
     # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
     if options.swizzle_textures and is_opengl:
-        yield swizzle_textures
+        yield call(swizzle_textures)
     formats = choose_formats(options.image_formats, dialect.target, needs_formats=dialect.is_es)
-    yield rewriting(formats, *_texture_operand_rules(dialect), LONG_ZEROS)
+    yield rewriting("adapt_textures", formats, *_texture_operand_rules(dialect), LONG_ZEROS)
     if is_opengl:
-        yield note_image_access
+        yield call(note_image_access)
     if options.bindings == "sdl3":
-        yield rewriting(read_only_images_as_textures())
-    yield infer_comparison
+        yield rewriting("read_only_images_as_textures", read_only_images_as_textures())
+    yield call(infer_comparison)
     if is_opengl:
-        yield combine_samplers
-        yield defer_demotion
+        yield call(combine_samplers)
+        yield call(defer_demotion)
 
     # Memory. Long arrays were cleared before buffers change shape, and atomics are retyped after.
-    yield lambda shader: retype_builtins(shader, partial(builtin_type, dialect, shader.stage))
-    yield write_own_vertex
+    yield Pass("retype_builtins", lambda e: retype_builtins(e, partial(builtin_type, dialect, e.stage)))
+    yield call(write_own_vertex)
     if is_opengl:
-        yield index_distances_by_constants
-    yield prune
+        yield call(index_distances_by_constants)
+    yield call(prune)
     if is_opengl and options.push_constant_binding is None:
-        yield _push_constants_as_uniforms
-    yield partial(
+        yield call(push_constants_as_uniforms)
+    yield call(
         lay_out_buffers,
         packings_for=partial(_packings, dialect),
         explicit_offsets=lambda _: dialect.has(needs.EXPLICIT_OFFSETS),
     )
-    yield infer_access
-    yield partial(assign_slots, dialect=dialect, options=options)
+    yield call(infer_access)
+    yield call(assign_slots, dialect=dialect, options=options)
+
+    yield call(check_barriers, dialect=dialect)
+    yield call(check_tessellation_modes)
 
     # Operations, as calls of what this version has.
     yield rewriting(
+        "lower_operations",
         ATOMIC_TYPES,
         *lowering_rules(dialect),
         *subgroup_rules(dialect),
@@ -119,19 +124,18 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         stage_rules(dialect),
     )
     if dialect.is_vulkan:
-        yield hide_constant_indices
-    yield widen_interlock
-    yield partial(check_barriers, dialect=dialect)
-    yield lower_exits
+        yield call(hide_constant_indices)
+    yield call(widen_interlock)
+    yield call(lower_exits)
     if dialect.is_es or dialect.is_vulkan:
-        yield partial(_mark_narrow_builtins, dialect=dialect)
-        yield partial(keep_precision, narrow_results=_NARROW_IN_ES if dialect.is_es else ())
+        yield call(mark_narrow_builtins, dialect=dialect)
+        yield call(keep_precision, narrow_results=_NARROW_IN_ES if dialect.is_es else ())
 
     # Statements for people to read.
-    yield inline_values
-    yield recover_short_circuits
-    yield declare_locals
-    yield recover_loops
+    yield call(inline_values)
+    yield call(recover_short_circuits)
+    yield call(declare_locals)
+    yield call(recover_loops)
 
 
 def _can_declare(dialect: Dialect, variable: Variable) -> bool:
@@ -163,7 +167,7 @@ def _texture_operand_rules(dialect: Dialect) -> Iterator[Rules]:
         yield promote_1d()
 
 
-def _push_constants_as_uniforms(shader: Shader) -> None:
+def push_constants_as_uniforms(shader: Shader) -> None:
     for variable in shader.variables(Storage.PUSH_CONSTANTS):
         variable.packing = "plain"
 
@@ -175,7 +179,7 @@ def _packings(dialect: Dialect, variable: Variable) -> list[Packing]:
     return [STD430, STD140] if variable.storage is Storage.STORAGE_BUFFER else [STD140]
 
 
-def _mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:
+def mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:
     for variable in shader.globals:
         if variable.varying.builtin:
             variable.relaxed = builtin_of(variable, dialect, shader.stage).is_narrow

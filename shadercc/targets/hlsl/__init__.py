@@ -1,5 +1,6 @@
 """HLSL for Direct3D 11 and 12."""
 
+from shadercc.passes.trace import timed
 from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.hlsl.model import Model
@@ -15,4 +16,6 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     shader = unit.lowered(entry_point, passes(model, options))
     document = Document(shader, model, options.strip_names)
     document.source_lines = unit.lines(options.line_directives)
-    return Emitted(document.print(), describe(shader, target.language, document, ()), shader.warnings)
+    with timed(unit.trace, "print"):
+        code = document.print()
+    return Emitted(code, describe(shader, target.language, document, ()), shader.warnings)

@@ -1,7 +1,6 @@
 """The passes that take a shader to HLSL, in order."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Struct, Vector, contained
@@ -28,21 +27,20 @@ from shadercc.passes.resources.cube_faces import cubes_as_faces
 from shadercc.passes.resources.read_only_images import read_only_images_as_textures
 from shadercc.passes.resources.split_samplers import split_samplers
 from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
+from shadercc.passes.runner import Pass, call, rewriting
 from shadercc.passes.shaping.declare_locals import declare_locals
 from shadercc.passes.shaping.inline import inline_values
 from shadercc.passes.shaping.loop_forms import recover_loops
 from shadercc.passes.stages.own_vertex import write_own_vertex
 from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
-from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.hlsl.features import require_features
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.operations.buffers import as_bytes, memory_rules
 from shadercc.targets.hlsl.operations.float_atomics import float_atomic_rules
-from shadercc.targets.hlsl.operations.functions import function_rules
+from shadercc.targets.hlsl.operations.functions import function_rules, needs_initializer_list
 from shadercc.targets.hlsl.operations.ray_queries import ray_query_rules
 from shadercc.targets.hlsl.operations.textures import texture_rules
 from shadercc.targets.hlsl.operations.waves import WAVE_POLYFILLS, wave_rules
-from shadercc.targets.hlsl.printing.printer import is_listed
 from shadercc.targets.hlsl.resources.ordered_views import order_views
 from shadercc.targets.hlsl.resources.registers import assign_registers, place_shader_record
 from shadercc.targets.hlsl.resources.source_buffers import keep_source_buffers
@@ -58,7 +56,7 @@ from shadercc.targets.hlsl.stages.entry_points import make_entry_point
 from shadercc.targets.hlsl.stages.patches import settle_patches
 from shadercc.targets.hlsl.workarounds.first_values import zero_locals
 from shadercc.targets.hlsl.workarounds.gradients import check_gradients
-from shadercc.targets.hlsl.workarounds.hints import settle_hints
+from shadercc.targets.hlsl.workarounds.hints import settle_hints, unroll_scopes
 from shadercc.targets.hlsl.workarounds.indexed_inputs import copy_indexed_inputs
 from shadercc.targets.hlsl.workarounds.known_faults import guard_known_faults
 from shadercc.targets.hlsl.workarounds.loop_exits import simplify_loop_exits
@@ -69,44 +67,45 @@ from shadercc.targets.options import HlslOptions
 
 
 def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
-    yield partial(require_features, model=model)
-    yield refuse_descriptor_heaps
-    yield partial(choose_bindings, model=options.bindings, has_classes=True)
+    yield call(require_features, model=model)
+    yield call(refuse_descriptor_heaps)
+    yield call(choose_bindings, model=options.bindings, has_classes=True)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
-    yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
-    yield write_own_vertex
-    yield partial(settle_patches, model=model, options=options)
-    yield partial(order_views, model=model)
-    yield partial(drop_unused_builtins, keep_source_inputs=True)
-    yield return_after_kills
-    yield run_initializers
-    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
-    yield count_from_zero
+    yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield call(write_own_vertex)
+    yield call(settle_patches, model=model, options=options)
+    yield call(order_views, model=model)
+    yield call(drop_unused_builtins, keep_source_inputs=True)
+    yield call(return_after_kills)
+    yield call(run_initializers)
+    yield call(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield call(count_from_zero)
     # SDL3 asks for bases of zero wherever a shader reads an index.
-    yield partial(
+    yield call(
         supply_draw_parameters,
         native=(),
         from_zero=("VertexIndex", "InstanceIndex"),
         bases_are_zero=options.bindings == "sdl3",
     )
-    yield rewriting(subpass_inputs_as_textures(), *WAVE_POLYFILLS)
-    yield partial(adapt_builtins, model=model)
-    yield restore_position_w
+    yield rewriting("polyfill_waves_and_subpass_inputs", subpass_inputs_as_textures(), *WAVE_POLYFILLS)
+    yield call(adapt_builtins, model=model)
+    yield call(restore_position_w)
 
     # What the compilers reject though it is valid. Some of these add a built-in too.
-    yield bound_endless_loops
+    yield call(bound_endless_loops)
     if model.is_fxc:
-        yield partial(check_gradients, model=model)
-        yield satisfy_thread_checks
-        yield guard_known_faults
-    yield partial(settle_hints, model=model)
-    yield partial(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
+        yield call(check_gradients, model=model)
+        yield call(satisfy_thread_checks)
+        yield call(guard_known_faults)
+    yield call(settle_hints, model=model)
+    yield call(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
     if model.is_fxc:
-        yield copy_indexed_inputs
+        yield call(copy_indexed_inputs)
 
     # Textures. Samplers are split first, so that only they become comparison samplers.
     yield rewriting(
+        "adapt_textures",
         source_texels(),
         split_samplers(),
         cubes_as_faces(),
@@ -116,24 +115,25 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         LONG_ZEROS,
     )
     if options.bindings == "sdl3":
-        yield rewriting(read_only_images_as_textures())
-    yield infer_comparison
+        yield rewriting("read_only_images_as_textures", read_only_images_as_textures())
+    yield call(infer_comparison)
 
     # Memory.
-    yield prune
-    yield partial(keep_source_buffers, model=model)
-    yield partial(place_shader_record, model=model, space=options.shader_record_space)
-    yield partial(
+    yield call(prune)
+    yield call(keep_source_buffers, model=model)
+    yield call(place_shader_record, model=model, space=options.shader_record_space)
+    yield call(
         lay_out_buffers,
         packings_for=_packings,
         explicit_offsets=lambda each: isinstance(each.type, Struct),
         as_raw=as_bytes,
     )
-    yield partial(assign_registers, model=model, bindings=options.bindings)
-    yield check_root_signature
+    yield call(assign_registers, model=model, bindings=options.bindings)
+    yield call(check_root_signature)
 
     # Operations. FXC wraps signed integers by itself, but cannot index what it keeps in registers.
     yield rewriting(
+        "lower_operations",
         float_atomic_rules(model),
         ATOMIC_TYPES,
         *(
@@ -149,15 +149,17 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
         memory_rules(model),
     )
     if model.is_fxc:
-        yield keep_store_order
-        yield simplify_loop_exits
-    yield partial(lower_exits, continue_leaves_switch=not model.is_fxc)
+        yield call(keep_store_order)
+        yield call(simplify_loop_exits)
+    yield call(lower_exits, continue_leaves_switch=not model.is_fxc)
+    if model.is_fxc:
+        yield call(unroll_scopes)
 
     # Statements. `&&` is not recovered, since before HLSL 2021 it evaluates both sides.
-    yield partial(inline_values, is_statement=is_listed)
-    yield declare_locals
-    yield zero_locals
-    yield partial(recover_loops, has_plain_steps=model.is_fxc)
+    yield call(inline_values, needs_temporary=needs_initializer_list)
+    yield call(declare_locals)
+    yield call(zero_locals)
+    yield call(recover_loops, has_plain_steps=model.is_fxc)
 
 
 def _packings(variable: Variable) -> list[Packing]:

@@ -8,8 +8,8 @@ from shadercc.ir.nodes import ImageOp, Node, root, unsupported
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import FLOAT, image
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.ir.types import FLOAT, Value, image
+from shadercc.ir.values import Constant, Storage, Variable, constant, zero
 from shadercc.passes.resources.handles import Redeclared
 
 _INDICES = {"VertexIndex": ("BaseVertex", "VertexId"), "InstanceIndex": ("BaseInstance", "InstanceId")}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from shadercc.ir.types import Array
 from shadercc.ir.values import Storage
 from shadercc.passes.memory.array_lengths import ids_in
+from shadercc.passes.trace import timed
 from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.msl.dialect import Dialect
@@ -28,7 +29,9 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     shader = unit.lowered(entry_point, passes(dialect, options))
     document = Document(shader, dialect, options.strip_names)
     document.source_lines = unit.lines(options.line_directives)
-    code, reflection = document.print(), describe(shader, target.language, document, ())
+    with timed(unit.trace, "print"):
+        code = document.print()
+    reflection = describe(shader, target.language, document, ())
     payloads = zip(reflection.payloads, shader.variables(Storage.TASK_PAYLOAD), strict=True)
     sized = tuple(replace(payload, size=natural_size(variable.type)) for payload, variable in payloads)
     return Emitted(code, replace(reflection, payloads=sized), warnings | shader.warnings)

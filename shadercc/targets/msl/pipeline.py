@@ -6,19 +6,20 @@ from functools import partial
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Scalar, Vector
+from shadercc.passes.arithmetic.precise_nodes import note_precise_nodes
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
 from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
 from shadercc.passes.control.demote import defer_demotion
 from shadercc.passes.control.exits import lower_exits
 from shadercc.passes.control.kills import return_after_kills
 from shadercc.passes.interface.draw_parameters import supply_draw_parameters
-from shadercc.passes.interface.host_values import LENGTHS_FROM_HOST
 from shadercc.passes.interface.multiview import supply_view
 from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.interface.stage_structs import gather_stage_variables, merge_components
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
 from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.memory.buffer_layout import lay_out_buffers
+from shadercc.passes.memory.host_values import LENGTHS_FROM_HOST
 from shadercc.passes.memory.initializers import run_initializers
 from shadercc.passes.memory.long_zeros import LONG_ZEROS
 from shadercc.passes.memory.memory_access import infer_access
@@ -32,6 +33,7 @@ from shadercc.passes.resources.promote_1d import promote_1d
 from shadercc.passes.resources.split_samplers import split_samplers
 from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.resources.texture_swizzle import swizzle_textures
+from shadercc.passes.runner import Pass, call, rewriting
 from shadercc.passes.shaping.declare_locals import declare_locals
 from shadercc.passes.shaping.global_parameters import pass_globals
 from shadercc.passes.shaping.inline import inline_values
@@ -40,10 +42,11 @@ from shadercc.passes.shaping.short_circuits import recover_short_circuits
 from shadercc.passes.sync.fences import remove_fences
 from shadercc.passes.sync.float_atomics import float_atomics_as_loops
 from shadercc.passes.sync.subgroup_polyfills import MASK_BALLOTS, SUBGROUP_POLYFILLS
-from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.features import require_features
+from shadercc.targets.msl.first_values import zero_locals
+from shadercc.targets.msl.macro_constants import choose_macro_constants
 from shadercc.targets.msl.operations.functions import function_rules, lacks_float_atomic
 from shadercc.targets.msl.operations.printf import PRINTF_RULES
 from shadercc.targets.msl.operations.rays import ray_rules, remember_ray_flags
@@ -56,27 +59,32 @@ from shadercc.targets.msl.resources.memory import is_passed, packings_for, raw_b
 from shadercc.targets.msl.stages.interface import adapt_interface, flip_vertex
 from shadercc.targets.options import MslOptions
 
+_NEEDS_SAFE_MATH = "precise arithmetic needs this shader compiled without fast math"
+
 
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
-    yield partial(require_features, dialect=dialect)
-    yield partial(choose_bindings, model=options.bindings, has_classes=not options.argument_buffers)
+    yield call(require_features, dialect=dialect)
+    yield call(choose_bindings, model=options.bindings, has_classes=not options.argument_buffers)
 
     # The stage's interface, as the source has it.
-    yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
-    yield drop_unused_builtins
-    yield partial(_lower_meshes, dialect=dialect, flip_y=options.flip_y)
-    yield rewriting(float_atomics_as_loops(partial(lacks_float_atomic, dialect)))  # asks who is a helper
-    yield partial(defer_demotion, always=True)
-    yield return_after_kills
-    yield run_initializers
-    yield partial(flip_vertex, flip_y=options.flip_y)
-    yield partial(supply_draw_parameters, native=("BaseVertex", "BaseInstance"), from_zero=())
-    yield supply_view
+    yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield call(drop_unused_builtins)
+    yield call(lower_meshes, dialect=dialect, flip_y=options.flip_y)
+    yield rewriting(
+        "float_atomics_as_loops", float_atomics_as_loops(partial(lacks_float_atomic, dialect))
+    )  # asks who is a helper
+    yield call(defer_demotion, always=True)
+    yield call(return_after_kills)
+    yield call(run_initializers)
+    yield call(flip_vertex, flip_y=options.flip_y)
+    yield call(supply_draw_parameters, native=("BaseVertex", "BaseInstance"), from_zero=())
+    yield call(supply_view)
 
     # Textures. The swizzle comes first, while subpass inputs can be told from them.
     if options.swizzle_textures:
-        yield swizzle_textures
+        yield call(swizzle_textures)
     yield rewriting(
+        "adapt_textures",
         fetch_from_framebuffer(dialect) if options.framebuffer_fetch else subpass_inputs_as_textures(),
         split_samplers(),
         promote_1d(),  # Metal's have no levels, offsets or comparison
@@ -89,33 +97,34 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
         *SUBGROUP_POLYFILLS,
         MASK_BALLOTS,
     )
-    yield partial(infer_depth_textures, for_every_use=True)
+    yield call(infer_depth_textures, for_every_use=True)
 
     # The interface as Metal has it, after all that adds a built-in.
-    yield partial(merge_components, between_stages=False)
-    yield partial(adapt_interface, dialect=dialect)
+    yield call(merge_components, between_stages=False)
+    yield call(adapt_interface, dialect=dialect)
 
     # Memory.
-    yield remember_ray_flags
-    yield partial(split_buffer_arrays, argument_buffers=options.argument_buffers)
-    yield prune
-    yield partial(order_resources, dialect=dialect)
-    yield narrow_private_variables
-    yield infer_access
-    yield merge_aliased_buffers
+    yield call(remember_ray_flags)
+    yield call(split_buffer_arrays, argument_buffers=options.argument_buffers)
+    yield call(prune)
+    yield call(order_resources, dialect=dialect)
+    yield call(narrow_private_variables)
+    yield call(infer_access)
+    yield call(merge_aliased_buffers)
     if not dialect.has(needs.FENCES):
-        yield partial(remove_fences, has_subgroup_barriers=True, remedy="msl32")
+        yield call(remove_fences, has_subgroup_barriers=True, remedy="msl32")
     if not dialect.has(needs.SHARED_MATRICES):
-        yield shared_matrices_as_arrays
-    yield access_volatiles_by_scalar
-    yield partial(
+        yield call(shared_matrices_as_arrays)
+    yield call(access_volatiles_by_scalar)
+    yield call(
         lay_out_buffers, packings_for=packings_for, explicit_offsets=lambda _: False, as_raw=raw_buffer
     )
-    yield partial(assign_indices, dialect=dialect, options=options)
+    yield call(assign_indices, dialect=dialect, options=options)
 
     # Operations.
-    yield partial(make_definitions_total, shifts_may_lose_bits=True)
+    yield call(make_definitions_total, shifts_may_lose_bits=True)
     yield rewriting(
+        "lower_operations",
         texture_rules(dialect),
         *function_rules(dialect),
         WRAP_SIGNED,
@@ -123,19 +132,22 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
         ray_rules(dialect),
         PRINTF_RULES,
     )
-    yield lower_exits
-    yield gather_stage_variables
+    yield call(lower_exits)
+    yield call(gather_stage_variables)
+    yield call(choose_macro_constants)
 
     # Statements.
-    yield inline_values
-    yield recover_short_circuits
-    yield declare_locals
-    yield recover_loops
-    yield partial(pass_globals, is_passed=is_passed)
+    yield call(inline_values)
+    yield call(recover_short_circuits)
+    yield call(declare_locals)
+    yield call(zero_locals)
+    yield call(recover_loops)
+    yield call(pass_globals, is_passed=is_passed)
+    yield call(note_precise_nodes, "" if dialect.has(needs.MATH_MODES) else _NEEDS_SAFE_MATH)
 
 
-def _lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
+def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
     if shader.stage in (Stage.TASK, Stage.MESH):
-        from shadercc.targets.msl.stages.meshes import lower_meshes  # few builds need it
+        from shadercc.targets.msl.stages import meshes  # few builds need it
 
-        lower_meshes(shader, dialect, flip_y)
+        meshes.lower_meshes(shader, dialect, flip_y)

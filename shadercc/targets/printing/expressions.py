@@ -5,11 +5,12 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
 from shadercc.ir.builder import part_type
-from shadercc.ir.nodes import Call, Intrinsic, Node, Printf, Swizzle
+from shadercc.ir.intrinsics import Intrinsic, Syntax
+from shadercc.ir.nodes import Call, IntrinsicCall, Node, Printf, Swizzle
 from shadercc.ir.ops import COMPARISONS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, Kind, Scalar, Struct, Type, Vector
-from shadercc.ir.values import Constant, SpecConstant, Value, Variable
+from shadercc.ir.types import BOOL, Kind, Scalar, Struct, Type, Value, Vector
+from shadercc.ir.values import Constant, SpecConstant, Variable
 from shadercc.targets.printing.namer import Reserved
 from shadercc.targets.printing.types import TypePrinter
 
@@ -118,16 +119,24 @@ class ExpressionPrinter(TypePrinter):
     def operation(self, node: Node) -> Expression:
         self.origin = node.origin or self.origin
         if type(node) is not Node:
-            if isinstance(node, Intrinsic) and node.spelling.startswith("."):
-                return self.call(self.text(node.args[0], POSTFIX) + node.spelling, node.args[1:])
-            if isinstance(node, Intrinsic):
-                return self.call(node.spelling, node.args)
+            if isinstance(node, IntrinsicCall):
+                return self.intrinsic(node.intrinsic, node.args)
             if isinstance(node, Call):
                 return self.call(self.function_name(node.function), node.args)
             if isinstance(node, Swizzle):
                 letters = "".join(["xyzw"[each] for each in node.components])
                 return f"{self.text(node.args[0], POSTFIX)}.{letters}", POSTFIX
         return self.expressions.get(node.op, self.builtin)(node)
+
+    def intrinsic(self, intrinsic: Intrinsic, args: Sequence[Value]) -> Expression:
+        if intrinsic.syntax is Syntax.FUNCTION:
+            return self.call(intrinsic.name, args)
+        first = self.text(args[0], POSTFIX)
+        if intrinsic.syntax is Syntax.METHOD:
+            return self.call(f"{first}.{intrinsic.name}", args[1:])
+        if intrinsic.syntax is Syntax.MEMBER:
+            return f"{first}.{intrinsic.name}", POSTFIX
+        return f"{first}[{self.text(args[1])}]", POSTFIX
 
     def call(self, name: str, args: Sequence[Value]) -> Expression:
         return f"{name}({', '.join(map(self.text, args))})", POSTFIX

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.ops import Op
-from shadercc.ir.types import Struct, innermost
-from shadercc.ir.values import SpecConstant, Storage, Value, Variable
+from shadercc.ir.types import Struct, Value, innermost
+from shadercc.ir.values import SpecConstant, Storage, Variable
 from shadercc.targets.printing.expressions import Expression
 from shadercc.targets.printing.namer import Namer
 from shadercc.targets.printing.statements import StatementPrinter
@@ -110,8 +110,11 @@ class Printer(StatementPrinter):
     def result_type(self, function: Function) -> str:
         return self.type_name(function.result)
 
+    def parameters(self, function: Function) -> list[Value]:
+        return function.parameters
+
     def parameter_list(self, function: Function) -> str:
-        parameters = [self.parameter(function, each) for each in function.parameters]
+        parameters = [self.parameter(function, each) for each in self.parameters(function)]
         line = ", ".join(parameters)
         return (
             line if len(line) <= _LONGEST_PARAMETER_LIST else ",".join(f"\n{INDENT}{e}" for e in parameters)

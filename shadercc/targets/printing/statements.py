@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from shadercc.ir.nodes import Block, Construct, Intrinsic, Loop, Node, Switch
+from shadercc.ir.nodes import Block, Construct, Loop, Node, Switch
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Constant, Value, from_bits
+from shadercc.ir.types import VOID, Value
+from shadercc.ir.values import Constant, from_bits
 from shadercc.spirv.module import Instruction
 from shadercc.targets.printing.expressions import BINARY_OPERATORS, BITWISE, ExpressionPrinter
 from shadercc.targets.printing.namer import Reserved
@@ -63,15 +63,15 @@ class StatementPrinter(ExpressionPrinter):
             elif node.op is Op.IF:
                 self._if(node)
             else:
-                self.scope(node.blocks[0])
+                self.scope(node)
 
-    def scope(self, block: Block) -> None:
-        self.braced("do", block, "} while (false);")
+    def scope(self, scope: Construct) -> None:
+        self.braced(f"{self.attribute(scope)}do", scope.blocks[0], "} while (false);")
 
     def statement(self, node: Node) -> str:
         """Any statement that holds no others, without its semicolon."""
         match node.op:
-            case Op.STORE if not isinstance(node, Intrinsic):
+            case Op.STORE:
                 return self._assignment(*node.args)
             case Op.DECLARE:
                 declaration = self.declaration(node.args[0], self.name(node.args[0]))

@@ -6,8 +6,7 @@ from zlib import crc32
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Array, Member, Struct, Type, innermost
-from shadercc.ir.values import Value
+from shadercc.ir.types import Array, Member, Struct, Type, Value, innermost
 from shadercc.spirv.module import Instruction
 from shadercc.targets.printing.namer import Namer, Reserved
 

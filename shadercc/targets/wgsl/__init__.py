@@ -1,5 +1,6 @@
 """WGSL, for WebGPU."""
 
+from shadercc.passes.trace import timed
 from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.options import WgslOptions
@@ -16,7 +17,8 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     unit, warnings = with_overrides_only(unit, entry_point)
     shader = unit.lowered(entry_point, passes(options))
     document = Document(shader, options.strip_names)
-    code = document.print()
+    with timed(unit.trace, "print"):
+        code = document.print()
     reflection = describe(
         shader, target.language, document, sorted(document.enabled), binding_layouts(shader)
     )

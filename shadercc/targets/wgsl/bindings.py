@@ -11,7 +11,7 @@ from shadercc.errors import OptionError
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import Image, Sampler, innermost
 from shadercc.ir.values import Resource, Slot, Variable
-from shadercc.passes.interface.host_values import gather_host_values
+from shadercc.passes.memory.host_values import gather_host_values
 from shadercc.reflect.slots import Table, bound_resources, use_of
 from shadercc.targets.slots import bound_variables, is_used_both_ways, place_push_constants
 from shadercc.targets.wgsl.dialect import refuse

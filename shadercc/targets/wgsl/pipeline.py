@@ -1,12 +1,12 @@
 """The passes that take a shader to WGSL, in order."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from shadercc.errors import OptionError
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Vector
 from shadercc.ir.values import Storage, Variable
+from shadercc.passes.arithmetic.precise_nodes import note_precise_nodes
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
 from shadercc.passes.control.endless_loops import open_endless_loops
 from shadercc.passes.control.exits import lower_exits
@@ -35,6 +35,7 @@ from shadercc.passes.resources.split_samplers import split_samplers
 from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
 from shadercc.passes.resources.texel_buffers import texel_buffers_as_textures
 from shadercc.passes.resources.texture_swizzle import swizzle_textures
+from shadercc.passes.runner import Pass, call, rewriting
 from shadercc.passes.shaping.declare_locals import declare_locals
 from shadercc.passes.shaping.global_parameters import pass_globals
 from shadercc.passes.shaping.inline import inline_values
@@ -44,7 +45,6 @@ from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
 from shadercc.passes.sync.fences import remove_fences
 from shadercc.passes.sync.float_atomics import float_atomics_as_loops
 from shadercc.passes.sync.subgroup_polyfills import SUBGROUP_POLYFILLS
-from shadercc.targets.backend import Pass, rewriting
 from shadercc.targets.options import WgslOptions
 from shadercc.targets.wgsl.bindings import assign_bindings
 from shadercc.targets.wgsl.features import require_features
@@ -61,23 +61,24 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     if not options.texel_buffer_width:
         raise OptionError("the option 'texel_buffer_width' must be at least 1")
 
-    yield require_features
-    yield partial(choose_bindings, model=options.bindings)
+    yield call(require_features)
+    yield call(choose_bindings, model=options.bindings)
 
     # The stage's interface, as the source has it.
-    yield partial(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
-    yield drop_unused_builtins
-    yield return_after_kills
-    yield memory.drop_workgroup_initializers
-    yield partial(run_initializers, can_declare=is_finite)
-    yield partial(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
-    yield partial(supply_draw_parameters, native=(), from_zero=())
-    yield supply_view
+    yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield call(drop_unused_builtins)
+    yield call(return_after_kills)
+    yield call(memory.drop_workgroup_initializers)
+    yield call(run_initializers, can_declare=is_finite)
+    yield call(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
+    yield call(supply_draw_parameters, native=(), from_zero=())
+    yield call(supply_view)
 
     # Textures. The swizzle comes first, while subpass inputs and texel buffers can be told from them.
     if options.swizzle_textures:
-        yield swizzle_textures
+        yield call(swizzle_textures)
     yield rewriting(
+        "adapt_textures",
         NO_IMAGE_ATOMICS,
         ONLY_32_BIT_IMAGES,
         choose_formats(options.image_formats, "wgsl", needs_formats=True),
@@ -93,43 +94,44 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
         texture_operands.GATHER_OFFSETS_SEPARATELY,
         *SUBGROUP_POLYFILLS,
     )
-    yield infer_comparison
-    yield partial(infer_depth_textures, for_every_use=False)
+    yield call(infer_comparison)
+    yield call(infer_depth_textures, for_every_use=False)
 
     # The interface as WebGPU has it, after all that adds a built-in.
-    yield partial(merge_components, between_stages=True)
-    yield adapt_interface
+    yield call(merge_components, between_stages=True)
+    yield call(adapt_interface)
 
     # Memory. Atomic types come last, since an array of words may need them too.
-    yield partial(split_descriptor_arrays, is_lacking=lambda _: True)
-    yield prune
-    yield narrow_private_variables
-    yield memory.settle_access
-    yield merge_aliased_buffers
-    yield partial(remove_fences, has_subgroup_barriers=False, remedy="vkglsl or spirv")
-    yield contended_vectors_as_arrays
-    yield partial(lay_out_buffers, packings_for=_packings, explicit_offsets=lambda _: False)
-    yield rewriting(float_atomics_as_loops(), ATOMIC_TYPES)
-    yield declare_atomics
-    yield note_filtering
-    yield partial(assign_bindings, is_compact=options.bindings == "compact")
+    yield call(split_descriptor_arrays, is_lacking=lambda _: True)
+    yield call(prune)
+    yield call(narrow_private_variables)
+    yield call(memory.settle_access)
+    yield call(merge_aliased_buffers)
+    yield call(remove_fences, has_subgroup_barriers=False, remedy="vkglsl or spirv")
+    yield call(contended_vectors_as_arrays)
+    yield call(lay_out_buffers, packings_for=_packings, explicit_offsets=lambda _: False)
+    yield rewriting("adapt_atomics", float_atomics_as_loops(), ATOMIC_TYPES)
+    yield call(declare_atomics)
+    yield call(note_filtering)
+    yield call(assign_bindings, is_compact=options.bindings == "compact")
 
     # Operations. Uniformity is judged on the control flow that Tint will see.
-    yield partial(make_definitions_total, shifts_may_lose_bits=False)
-    yield rewriting(REMOVE_FALL_THROUGH)
-    yield lower_exits
-    yield open_endless_loops
-    yield memory.make_barriers_uniform
-    yield rewriting(*FUNCTION_RULES, SUBGROUP_RULES, TEXTURE_RULES, memory.MEMORY_RULES)
-    yield defer_constant_expressions
-    yield gather_stage_variables
+    yield call(make_definitions_total, shifts_may_lose_bits=False)
+    yield rewriting("remove_fall_through", REMOVE_FALL_THROUGH)
+    yield call(lower_exits)
+    yield call(open_endless_loops)
+    yield call(memory.make_barriers_uniform)
+    yield rewriting("lower_operations", *FUNCTION_RULES, SUBGROUP_RULES, TEXTURE_RULES, memory.MEMORY_RULES)
+    yield call(defer_constant_expressions)
+    yield call(gather_stage_variables)
 
     # Statements. Inputs are parameters, since a private variable never counts as uniform.
-    yield inline_values
-    yield recover_short_circuits
-    yield declare_locals
-    yield partial(recover_loops, has_continuing=True)
-    yield partial(pass_globals, is_passed=lambda variable: variable.storage is Storage.INPUT)
+    yield call(inline_values)
+    yield call(recover_short_circuits)
+    yield call(declare_locals)
+    yield call(recover_loops, has_continuing=True)
+    yield call(pass_globals, is_passed=lambda variable: variable.storage is Storage.INPUT)
+    yield call(note_precise_nodes, "WGSL cannot keep precise arithmetic from being fused or reordered")
 
 
 def _packings(variable: Variable) -> list[Packing]:

@@ -1,10 +1,10 @@
 """Bit casts as GLSL's functions, each of which takes one pair of types."""
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import UINT, UVEC2, Kind, Type, scalar, vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import UINT, UVEC2, Kind, Type, Value, scalar, vector
 from shadercc.passes.arithmetic.polyfills import POLYFILLS
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
@@ -25,7 +25,7 @@ def bitcast(dialect: Dialect, builder: Builder, node: Node) -> Value | None:
         return None  # a constructor keeps the bits
     # The functions need the integers of their width as well.
     dialect.require({16: needs.INT16, 64: needs.INT64}.get(source.width), node.origin)
-    return builder.intrinsic(node.op, f"{_noun(source).lower()}BitsTo{_noun(type)}", type, node.args)
+    return builder.intrinsic(Intrinsic(f"{_noun(source).lower()}BitsTo{_noun(type)}"), type, node.args)
 
 
 def _noun(type: Type) -> str:
@@ -42,6 +42,6 @@ def _packed(builder: Builder, node: Node) -> Value | None:
         if fits_parts and (whole is wide or (whole.is_integer and whole.width == wide.width)):
             verb, given, result = ("pack", parts, whole) if type is wide else ("unpack", whole, parts)
             return builder.bitcast(
-                builder.intrinsic(node.op, verb + name, result, [builder.bitcast(value, given)]), type
+                builder.intrinsic(Intrinsic(verb + name), result, [builder.bitcast(value, given)]), type
             )
     return None

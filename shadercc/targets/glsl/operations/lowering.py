@@ -6,8 +6,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import INT, VOID, Kind, Vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import INT, Kind, Value, Vector
 from shadercc.passes.arithmetic.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
 from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, select_by_branch
 from shadercc.targets.glsl import dialect as needs
@@ -36,7 +35,6 @@ def lowering_rules(dialect: Dialect) -> list[Rules]:
             **dict.fromkeys((Op.BIT_EXTRACT, Op.BIT_INSERT), _signed_field),
             Op.SELECT: partial(_select, dialect),
             Op.BITCAST: partial(bitcast, dialect),
-            Op.MUL_EXTENDED: _multiply_extended,
             Op.SWITCH: partial(_switch, dialect),
         },
     ]
@@ -63,12 +61,11 @@ def _check_32_bits(dialect: Dialect, _: Builder, node: Node) -> None:
 
 
 def _select(dialect: Dialect, builder: Builder, node: Node) -> Value | None:
-    condition, if_true, if_false = node.args
-    if not isinstance(condition.type, Vector):
+    if not isinstance(node.args[0].type, Vector):
         return select_by_branch(builder, node)
     can_mix = node.type.kind is Kind.FLOAT or dialect.has(needs.INTEGER_MIX)
     if can_mix and builder.block is not builder.shader.definitions:
-        return builder.intrinsic(node.op, "mix", node.type, [if_false, if_true, condition])
+        return None
     return builder.by_component(node.type, builder.select, *node.args)
 
 
@@ -82,8 +79,3 @@ def _switch(dialect: Dialect, builder: Builder, node: Node) -> None:
 
 def _signed_field(builder: Builder, node: Node) -> None:
     node.args[-2:] = [builder.convert(each, INT) for each in node.args[-2:]]
-
-
-def _multiply_extended(builder: Builder, node: Node) -> Value:
-    name = "imulExtended" if node.args[0].type.kind is Kind.SINT else "umulExtended"
-    return builder.intrinsic(node.op, name, VOID, node.args)

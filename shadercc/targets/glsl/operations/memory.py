@@ -3,12 +3,13 @@
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Barrier, ImageOp, Node
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader, Stage
-from shadercc.ir.types import FLOAT, VOID, Kind
-from shadercc.ir.values import Value, constant
+from shadercc.ir.types import FLOAT, VOID, Kind, Value
+from shadercc.ir.values import constant
 from shadercc.passes.sync.interlock import always_run
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
@@ -22,9 +23,13 @@ def memory_rules(dialect: Dialect) -> Rules:
 
 
 def check_barriers(shader: Shader, dialect: Dialect) -> None:
-    if shader.stage is Stage.TESSELLATION_CONTROL and not always_run(shader, Op.BARRIER):
-        origin = next(each.origin for each in shader.nodes() if each.op is Op.BARRIER)
+    if shader.stage is Stage.TESSELLATION_CONTROL and not always_run(shader, _waits):
+        origin = next(each.origin for each in shader.nodes() if _waits(each))
         raise dialect.refuse(origin, "a patch's barrier inside a function or a branch, or after a return")
+
+
+def _waits(node: Node) -> bool:
+    return isinstance(node, Barrier) and bool(node.waits_for)
 
 
 def _atomic(dialect: Dialect, builder: Builder, node: Node) -> Value | None:
@@ -54,7 +59,7 @@ def _barrier(dialect: Dialect, builder: Builder, node: Node) -> Value:
     for name in _fences(dialect, node, in_compute) + _WAITS.get(node.waits_for, []):
         feature = needs.subgroup("basic") if name.startswith("subgroup") else needs.MEMORY_BARRIERS
         dialect.require(needs.TESSELLATION if in_patch and name == "barrier" else feature, node.origin)
-        builder.intrinsic(node.op, name, VOID, [])
+        builder.intrinsic(Intrinsic(name, Effect.BARRIER), VOID, [])
     return NOTHING
 
 

@@ -2,12 +2,13 @@
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.features import Feature
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, RayProperty, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, INT, VOID, Array
-from shadercc.ir.values import Storage, Value, constant
+from shadercc.ir.types import BOOL, INT, VOID, Array, Value
+from shadercc.ir.values import Storage, constant
 from shadercc.passes.stages.features import refuse_features
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
@@ -56,19 +57,21 @@ def stage_rules(dialect: Dialect) -> Rules:
     def to_stream(builder: Builder, node: Node) -> Value:
         verb, noun = ("Emit", "Vertex") if node.op is Op.EMIT_VERTEX else ("End", "Primitive")
         has_streams = Feature.STREAMS in builder.shader.features
-        return builder.intrinsic(node.op, verb + "Stream" * has_streams + noun, VOID, node.args * has_streams)
+        return builder.intrinsic(
+            Intrinsic(verb + "Stream" * has_streams + noun, Effect.BARRIER), VOID, node.args * has_streams
+        )
 
     def ray_property(builder: Builder, node: Node) -> Value:
         assert isinstance(node, RayProperty)
         is_of_hit = node.committed is not None or node.what == "CandidateAABBOpaque"
-        name = f"rayQueryGet{'Intersection' * is_of_hit}{node.what}EXT"
+        getter = Intrinsic(f"rayQueryGet{'Intersection' * is_of_hit}{node.what}EXT", Effect.READ)
         args = [*node.args, *([] if node.committed is None else [constant(BOOL, node.committed)])]
         if not isinstance(node.type, Array):
             type = INT if node.what in _SIGNED_PROPERTIES else node.type
-            return builder.bitcast(builder.intrinsic(node.op, name, type, args), node.type)
+            return builder.bitcast(builder.intrinsic(getter, type, args), node.type)
         dialect.require(needs.POSITION_FETCH, node.origin)
         positions = builder.local(node.type, "positions")
-        builder.intrinsic(node.op, name, VOID, [*args, positions])
+        builder.intrinsic(getter, VOID, [*args, positions])
         return builder.load(positions)
 
     return {

@@ -3,11 +3,12 @@
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL
-from shadercc.ir.values import Constant, Value
+from shadercc.ir.types import BOOL, Value
+from shadercc.ir.values import Constant
 from shadercc.passes.sync.subgroup_polyfills import VARIABLE_LANES_AS_SHUFFLES
 from shadercc.targets.dialect import FIX_CONSTANT
 from shadercc.targets.glsl import dialect as needs
@@ -46,4 +47,4 @@ def _reduce(dialect: Dialect, builder: Builder, node: Node) -> Value:
     if is_clustered and not isinstance(node.args[-1], Constant):
         raise dialect.refuse(node.origin, "a cluster size that may change", FIX_CONSTANT)
     name = f"subgroup{node.extent.removeprefix('reduce').title()}{_COMBINERS[node.combine]}"
-    return builder.intrinsic(node.op, name, node.type, node.args)
+    return builder.intrinsic(Intrinsic(name, Effect.CONVERGENT), node.type, node.args)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, FLOAT, INT, Dimension, Kind, image
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import BOOL, FLOAT, INT, Dimension, Kind, Value, image
+from shadercc.ir.values import Constant, zero
 from shadercc.targets.dialect import FIX_CONSTANT
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect, Requirement
@@ -35,7 +36,7 @@ def texture_rules(dialect: Dialect) -> Rules:
 
     def resident(builder: Builder, node: Node) -> Value:
         dialect.require(needs.SPARSE, node.origin)
-        return builder.intrinsic(node.op, "sparseTexelsResidentARB", BOOL, node.args)
+        return builder.intrinsic(Intrinsic("sparseTexelsResidentARB"), BOOL, node.args)
 
     return {
         **_Call.rules(dialect),
@@ -121,7 +122,9 @@ class _Call(ImageCall[Dialect]):
             what = "atomics on an image whose format is not declared as r32 or r64"
             raise self.dialect.refuse(node.origin, what)
         args = [*self._stored_texel(), *node.args[1:]]
-        return self.builder.intrinsic(node.op, f"imageAtomic{ATOMIC_NAMES[node.op]}", node.type, args)
+        return self.builder.intrinsic(
+            Intrinsic(f"imageAtomic{ATOMIC_NAMES[node.op]}", Effect.WRITE), node.type, args
+        )
 
     def size(self) -> Value:
         if self.form.storage:
@@ -151,7 +154,7 @@ class _Call(ImageCall[Dialect]):
             raise self.refuse("sparse feedback from a 1D texture or a texel buffer")
         builder, name = self.builder, f"sparse{name[0].upper()}{name[1:]}ARB"
         texel = builder.local(self.node.type, "texel")
-        code = builder.intrinsic(self.node.op, name, INT, [*args, texel, *last])
+        code = builder.intrinsic(Intrinsic(name, self.effect), INT, [*args, texel, *last])
         builder.store(self.operands[Role.RESIDENCY], code)
         return builder.load(texel)
 
@@ -166,9 +169,9 @@ class _Call(ImageCall[Dialect]):
         if self.form.combined:
             raise self.refuse("a combined sampler's image with another sampler")
         type = image(self.form._replace(combined=True, comparison=Role.REFERENCE in self.operands))
-        pair = self.builder.intrinsic(Op.ACCESS, image_name(type.form), type, handles)
+        pair = self.builder.intrinsic_place(Intrinsic(image_name(type.form)), type, handles)
         if any(isinstance(each, Node) and each.nonuniform for each in handles):
-            pair = self.builder.intrinsic(Op.ACCESS, "nonuniformEXT", type, [pair])
+            pair = self.builder.intrinsic_place(Intrinsic("nonuniformEXT"), type, [pair])
         pair.relaxed = handles[0].relaxed
         return pair
 

@@ -1,7 +1,7 @@
 """Spells a whole GLSL file: the header, and the declarations of constants, resources and varyings."""
 
-from shadercc.ir.types import Array, Image, Struct, innermost
-from shadercc.ir.values import LAID_OUT_STORAGES, PAYLOAD_STORAGES, SpecConstant, Storage, Value, Variable
+from shadercc.ir.types import Array, Image, Struct, Value, innermost
+from shadercc.ir.values import LAID_OUT_STORAGES, PAYLOAD_STORAGES, SpecConstant, Storage, Variable
 from shadercc.reflect.slots import use_of
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.glsl import dialect as needs

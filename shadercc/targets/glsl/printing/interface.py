@@ -1,8 +1,8 @@
 """Spells a stage's inputs, outputs and payloads."""
 
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import Kind, innermost
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import Kind, Value, innermost
+from shadercc.ir.values import Storage, Variable
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import BLOCKS, builtin_of
 from shadercc.targets.glsl.operations.stages import payload_location

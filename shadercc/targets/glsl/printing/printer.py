@@ -5,8 +5,20 @@ import math
 from shadercc.ir.nodes import Function, Node, is_place, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import RAY_STAGES, Shader
-from shadercc.ir.types import RAY_QUERY, Array, Image, Member, Opaque, Scalar, Type, Vector, innermost
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value
+from shadercc.ir.types import (
+    RAY_QUERY,
+    Array,
+    Image,
+    Kind,
+    Member,
+    Opaque,
+    Scalar,
+    Type,
+    Value,
+    Vector,
+    innermost,
+)
+from shadercc.ir.values import Constant, SpecConstant, Storage
 from shadercc.passes.arithmetic.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.glsl import dialect as needs
@@ -31,6 +43,7 @@ class GlslPrinter(Printer):
         self.expressions |= {
             Op.ACCESS: self._access,
             Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
+            Op.MUL_EXTENDED: self._multiply_extended,
             Op.KILL: lambda _: ("discard", POSTFIX),
             Op.DEMOTE: self._demote,
             Op.IGNORE_INTERSECTION: lambda _: ("ignoreIntersectionEXT", POSTFIX),
@@ -102,12 +115,17 @@ class GlslPrinter(Printer):
     def operation(self, node: Node) -> Expression:
         if node.op in VECTOR_OPERATORS and isinstance(node.type, Vector):
             return self.call(VECTOR_OPERATORS[node.op], node.args)
+        if node.op is Op.SELECT and isinstance(node.args[0].type, Vector):
+            return self.call("mix", node.args[::-1])
         return super().operation(node)
 
     def builtin(self, node: Node) -> Expression:
         name, feature = FUNCTIONS[node.op]
         self.require(feature)
         return self.call(name, node.args)
+
+    def _multiply_extended(self, node: Node) -> Expression:
+        return self.call("imulExtended" if node.args[0].type.kind is Kind.SINT else "umulExtended", node.args)
 
     def _demote(self, _: Node) -> Expression:
         self.require(needs.DEMOTE if self.dialect.is_vulkan else None)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader, Stage
-from shadercc.ir.values import Constant, SpecConstant, Value
+from shadercc.ir.types import Value
+from shadercc.ir.values import Constant, SpecConstant
 from shadercc.spirv.grammar import enumerants
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
@@ -21,7 +21,6 @@ _MODES = {
     "DerivativeGroupLinearKHR": "derivative_group_linearNV",
 }
 _OTHER_WAY = {"cw": "ccw", "ccw": "cw"}
-_AS_PROGRAM = "build them as a program"
 
 
 def stage_layout(shader: Shader, dialect: Dialect, view_count: int | None) -> Iterator[str]:
@@ -73,12 +72,7 @@ def _size(shader: Shader, dialect: Dialect, axis: str, size: Value) -> str:
 
 
 def _tessellator(shader: Shader, dialect: Dialect) -> Iterator[str]:
-    primitives, origin = shader.primitives, shader.entry.origin
-    if not primitives.input:
-        raise unsupported(origin, f"only its control shader tells this one's domain; {_AS_PROGRAM}")
-    if not primitives.spacing or not (primitives.winding or primitives.input == "isolines"):
-        cause = "the spacing or the winding is left to the control shader, so GLSL's default is taken"
-        shader.warn(origin, f"{cause}; {_AS_PROGRAM}")
+    primitives = shader.primitives
     yield primitives.input
     if primitives.spacing:
         yield f"{primitives.spacing}_spacing"
@@ -91,9 +85,6 @@ def _tessellator(shader: Shader, dialect: Dialect) -> Iterator[str]:
 def _output_layout(shader: Shader) -> Iterator[str]:
     primitives = shader.primitives
     if shader.stage is Stage.TESSELLATION_CONTROL:
-        if not primitives.vertices:
-            cause = "only its evaluation shader tells the size of this one's patch"
-            raise unsupported(shader.entry.origin, f"{cause}; {_AS_PROGRAM}")
         yield f"vertices = {primitives.vertices}"
     if shader.stage in (Stage.GEOMETRY, Stage.MESH):
         yield from (primitives.output, f"max_vertices = {primitives.vertices}")

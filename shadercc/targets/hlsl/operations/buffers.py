@@ -3,17 +3,43 @@
 from dataclasses import dataclass
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic, Syntax, method
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.types import FLOAT, UINT, UINT64, VOID, Array, Kind, Member, Strides, Struct, Vector, array
-from shadercc.ir.values import Constant, Storage, Value, Variable, constant, zero
+from shadercc.ir.types import (
+    FLOAT,
+    UINT,
+    UINT64,
+    VOID,
+    Array,
+    Kind,
+    Member,
+    Strides,
+    Struct,
+    Value,
+    Vector,
+    array,
+)
+from shadercc.ir.values import Constant, Storage, Variable, constant, zero
 from shadercc.passes.memory.raw_buffers import Words, as_words
 from shadercc.passes.memory.repack import Repacked
 from shadercc.targets.function_names import ATOMIC_VERBS
 from shadercc.targets.hlsl.model import Model
 
 _ACCESS_TYPES = (UINT, UINT64, UINT64.with_kind(Kind.SINT))  # the last two are for atomics alone
+
+
+class RawAccess(Intrinsic):
+    """A method of a byte-address buffer, whose first argument is an address."""
+
+    __slots__ = ()
+
+    def __init__(self, name: str, effect: Effect) -> None:
+        super().__init__(name, effect, Syntax.METHOD)
+
+
+LOAD_WORD, _STORE_WORD = RawAccess("Load", Effect.READ), RawAccess("Store", Effect.STORE)
 
 
 def as_bytes(variable: Variable, block: Struct) -> Repacked:
@@ -46,7 +72,9 @@ class _Bytes(Words):
         if not self._is_one_access():
             return Words.load(self, builder)
         words, operands = self.type.with_kind(Kind.UINT), _buffer_and_address(builder, self.word(builder))
-        return builder.bitcast(builder.intrinsic(Op.LOAD, f".Load{words.count}", words, operands), self.type)
+        return builder.bitcast(
+            builder.intrinsic(RawAccess(f"Load{words.count}", Effect.READ), words, operands), self.type
+        )
 
     def store(self, builder: Builder, value: Value) -> None:
         if not self._is_one_access():
@@ -54,12 +82,12 @@ class _Bytes(Words):
             return
         words = builder.as_kind(value, Kind.UINT)
         operands = _buffer_and_address(builder, self.word(builder))
-        builder.intrinsic(Op.STORE, f".Store{words.type.count}", VOID, [*operands, words])
+        builder.intrinsic(RawAccess(f"Store{words.type.count}", Effect.STORE), VOID, [*operands, words])
 
     def length(self, builder: Builder) -> Value:
         size = builder.local(UINT, "size")
         buffer = builder.access(self.words.variable, *self.words.path[:-1], nonuniform=self.words.nonuniform)
-        builder.intrinsic(Op.ARRAY_LENGTH, ".GetDimensions", VOID, [buffer, size])
+        builder.intrinsic(method("GetDimensions"), VOID, [buffer, size])
         return self.elements_in(builder, builder.load(size))
 
 
@@ -82,7 +110,9 @@ def memory_rules(model: Model) -> Rules:
         if not _is_raw(place):
             return None
         return builder.intrinsic(
-            node.op, f".{node.op.name.title()}", node.type, [*_buffer_and_address(builder, place), *values]
+            LOAD_WORD if node.op is Op.LOAD else _STORE_WORD,
+            node.type,
+            [*_buffer_and_address(builder, place), *values],
         )
 
     def atomic(builder: Builder, node: Node) -> Value:
@@ -107,7 +137,9 @@ def memory_rules(model: Model) -> Rules:
             *(values or [zero(place.type)]),
             old,
         ]
-        builder.intrinsic(op, f"{'.' * in_buffer}Interlocked{name}", VOID, args)
+        builder.intrinsic(
+            (RawAccess if in_buffer else Intrinsic)(f"Interlocked{name}", Effect.WRITE), VOID, args
+        )
         return NOTHING if node.type is VOID else builder.load(old)
 
     return {Op.LOAD: access, Op.STORE: access, **dict.fromkeys(ATOMICS, atomic)}

@@ -5,8 +5,7 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import FLOAT, UINT, Kind
-from shadercc.ir.values import Value
+from shadercc.ir.types import FLOAT, UINT, Kind, Value
 from shadercc.passes.sync.exchange_loops import exchange_in_place, exchange_loop
 from shadercc.targets.hlsl.model import Model
 

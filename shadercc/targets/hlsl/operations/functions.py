@@ -3,12 +3,12 @@
 from functools import partial, reduce
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Barrier, Node, indices, root
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import NOTHING, Rule, Rules
 from shadercc.ir.shader import WORKGROUP_STAGES
-from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Vector, scalar, vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import FLOAT, INT, UINT, VOID, Array, Kind, Struct, Value, Vector, scalar, vector
 from shadercc.passes.arithmetic.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
 from shadercc.passes.arithmetic.math_polyfills import MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, select_by_branch
@@ -71,7 +71,7 @@ def function_rules(model: Model) -> list[Rules]:
         {
             **dict.fromkeys(_BIT_FUNCTIONS, _bits),
             Op.SELECT: select_by_branch,
-            Op.MATMUL: lambda b, node: b.intrinsic(node.op, "mul", node.type, node.args[::-1]),
+            Op.MATMUL: lambda b, node: b.intrinsic(Intrinsic("mul"), node.type, node.args[::-1]),
             Op.SIGN: _sign,
             **dict.fromkeys(INTERPOLATIONS, _interpolate),
             Op.FWIDTH_FINE: _fine_width,
@@ -83,18 +83,23 @@ def function_rules(model: Model) -> list[Rules]:
     ]
 
 
+def needs_initializer_list(node: Node) -> bool:
+    """Arrays and structs have no constructors, so they can be put together only in a declaration."""
+    return node.op is Op.CONSTRUCT and isinstance(node.type, Array | Struct)
+
+
 def _bits(b: Builder, node: Node) -> Value:
     (value,) = node.args
     # Always on unsigned values: for signed ones, compilers differ on whether the result is signed.
     if node.op is Op.FIND_MSB and value.type.kind is Kind.SINT:
         value = b.op(Op.BIT_XOR, value, b.op(Op.SHR, value, 31))
     value = b.unsigned(value)
-    result = b.intrinsic(node.op, _BIT_FUNCTIONS[node.op], value.type.with_scalar(UINT), [value])
+    result = b.intrinsic(Intrinsic(_BIT_FUNCTIONS[node.op]), value.type.with_scalar(UINT), [value])
     return b.bitcast(result, node.type)
 
 
 def _sign(b: Builder, node: Node) -> Value:
-    return b.convert(b.intrinsic(node.op, "sign", node.type.with_scalar(INT), node.args), node.type.scalar)
+    return b.convert(b.intrinsic(Intrinsic("sign"), node.type.with_scalar(INT), node.args), node.type.scalar)
 
 
 def _classify_double(b: Builder, node: Node) -> Value | None:
@@ -118,7 +123,9 @@ def _interpolate(b: Builder, node: Node) -> Value:
         operands = [b.op(Op.CLAMP, b.convert(steps, INT), -8, 7)]
     elif node.op is Op.INTERPOLATE_AT_SAMPLE:
         operands = [b.unsigned(operands[0])]
-    whole = b.intrinsic(node.op, _EVALUATIONS[node.op], variable.type, [variable, *operands])
+    whole = b.intrinsic(
+        Intrinsic(_EVALUATIONS[node.op], Effect.CONVERGENT), variable.type, [variable, *operands]
+    )
     return reduce(b.extract, indices(place), whole)
 
 
@@ -127,13 +134,13 @@ def _fine_width(b: Builder, node: Node) -> Value:
 
 
 def _pack_halves(b: Builder, node: Node) -> Value:
-    low, high = b.components(b.intrinsic(Op.CONVERT, "f32tof16", vector(UINT, 2), node.args))
+    low, high = b.components(b.intrinsic(Intrinsic("f32tof16"), vector(UINT, 2), node.args))
     return b.op(Op.BIT_OR, low, b.op(Op.SHL, high, 16))
 
 
 def _unpack_halves(b: Builder, node: Node) -> Value:
     halves = b.vector([b.op(Op.BIT_AND, node.args[0], 0xFFFF), b.op(Op.SHR, node.args[0], 16)])
-    return b.intrinsic(Op.CONVERT, "f16tof32", vector(FLOAT, 2), [halves])
+    return b.intrinsic(Intrinsic("f16tof32"), vector(FLOAT, 2), [halves])
 
 
 def _bitcast(b: Builder, node: Node) -> Value | None:
@@ -142,15 +149,15 @@ def _bitcast(b: Builder, node: Node) -> Value | None:
         if source.count == type.count > 1:
             return b.by_component(type, lambda each: b.bitcast(each, type.scalar), value)
         if type is _DOUBLE:
-            return b.intrinsic(node.op, "asdouble", type, b.components(b.bitcast(value, vector(UINT, 2))))
+            return b.intrinsic(Intrinsic("asdouble"), type, b.components(b.bitcast(value, vector(UINT, 2))))
         low, high = b.local(UINT, "low"), b.local(UINT, "high")
-        b.intrinsic(Op.MODF, "asuint", VOID, [value, low, high])
+        b.intrinsic(Intrinsic("asuint"), VOID, [value, low, high])
         return b.bitcast(b.vector([b.load(low), b.load(high)]), type)
     if source.count != type.count:
         return POLYFILLS[Op.BITCAST](b, node)
     if source.is_integer and type.is_integer:
         return None
-    return b.intrinsic(node.op, f"as{type.kind}{'16' * (type.width == 16)}", type, node.args)
+    return b.intrinsic(Intrinsic(f"as{type.kind}{'16' * (type.width == 16)}"), type, node.args)
 
 
 def _barrier(model: Model, b: Builder, node: Node) -> Value:
@@ -161,7 +168,6 @@ def _barrier(model: Model, b: Builder, node: Node) -> Value:
     shared, device = "workgroup" in node.memories and in_compute, bool(node.memories - {"workgroup"})
     waits = "WithGroupSync" * (node.waits_for == "workgroup")
     if shared or device or waits:
-        b.intrinsic(
-            node.op, f"{('All' if shared else 'Device') if device else 'Group'}MemoryBarrier{waits}", VOID, []
-        )
+        memory = ("All" if shared else "Device") if device else "Group"
+        b.intrinsic(Intrinsic(f"{memory}MemoryBarrier{waits}", Effect.BARRIER), VOID, [])
     return NOTHING

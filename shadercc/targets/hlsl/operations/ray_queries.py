@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, method
 from shadercc.ir.nodes import Node, RayProperty
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import FLOAT, Member, Struct, vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import FLOAT, Member, Struct, Value, vector
 from shadercc.targets.hlsl.model import Model
 
 _VEC3 = vector(FLOAT, 3)
@@ -49,17 +49,17 @@ def ray_description(builder: Builder, parts: Sequence[Value]) -> Value:
 def ray_query_rules(model: Model) -> Rules:
     def start(builder: Builder, node: Node) -> Value:
         args = [*node.args[:4], ray_description(builder, node.args[4:])]
-        return builder.intrinsic(node.op, ".TraceRayInline", node.type, args)
+        return builder.intrinsic(method("TraceRayInline", Effect.WRITE), node.type, args)
 
-    def method(builder: Builder, node: Node) -> Value:
-        return builder.intrinsic(node.op, f".{_METHODS[node.op]}", node.type, node.args)
+    def step(builder: Builder, node: Node) -> Value:
+        return builder.intrinsic(method(_METHODS[node.op], Effect.WRITE), node.type, node.args)
 
     def get(builder: Builder, node: Node) -> Value:
         assert isinstance(node, RayProperty)
         getter = _GETTERS.get((node.what, node.committed))
         if getter is None:
             raise model.refuse(node.origin, f"a ray query's {node.what}")
-        value = builder.intrinsic(node.op, f".{getter}", node.type, node.args)
+        value = builder.intrinsic(method(getter, Effect.READ), node.type, node.args)
         return builder.negate(value) if getter.endswith("NonOpaque") else value
 
-    return {Op.RAY_QUERY_START: start, **dict.fromkeys(_METHODS, method), Op.RAY_QUERY_GET: get}
+    return {Op.RAY_QUERY_START: start, **dict.fromkeys(_METHODS, step), Op.RAY_QUERY_GET: get}

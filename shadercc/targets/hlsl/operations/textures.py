@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Intrinsic, Syntax, method
 from shadercc.ir.nodes import Node, Role
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
@@ -16,13 +17,15 @@ from shadercc.ir.types import (
     Dimension,
     ImageForm,
     Type,
+    Value,
     vector,
 )
-from shadercc.ir.values import Value, zero
+from shadercc.ir.values import zero
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.image_calls import ImageCall
 
 _CHANNELS = ("Red", "Green", "Blue", "Alpha")
+_TEXEL = Intrinsic("texel", syntax=Syntax.SUBSCRIPT)
 
 
 def texel_type(form: ImageForm) -> Type:
@@ -35,7 +38,7 @@ def texel_type(form: ImageForm) -> Type:
 
 def texture_rules(model: Model) -> Rules:
     def resident(builder: Builder, node: Node) -> Value:
-        return builder.intrinsic(node.op, "CheckAccessFullyMapped", BOOL, [builder.unsigned(node.args[0])])
+        return builder.intrinsic(Intrinsic("CheckAccessFullyMapped"), BOOL, [builder.unsigned(node.args[0])])
 
     return {
         **_Call.rules(model),
@@ -97,7 +100,7 @@ class _Call(ImageCall[Model]):
         if self.node.op is Op.TEXEL and texel_type(self.form).count != 1:
             raise self.refuse("atomics on an image whose format is not declared as r32")
         args = [self.operands[Role.IMAGE], self.builder.unsigned(self.position())]
-        return self.builder.intrinsic(Op.ACCESS, "[]", texel_type(self.form), args)
+        return self.builder.intrinsic_place(_TEXEL, texel_type(self.form), args)
 
     def size(self) -> Value:
         size = [self.builder.load(each) for each in self._dimensions()[: self.node.type.count]]
@@ -114,7 +117,7 @@ class _Call(ImageCall[Model]):
         names += ["count"] * (has_levels or form.multisampled)
         outputs = [builder.local(UINT, name) for name in names]
         level = [builder.unsigned(self.level)] * has_levels
-        builder.intrinsic(self.node.op, ".GetDimensions", VOID, [self.operands[Role.IMAGE], *level, *outputs])
+        builder.intrinsic(method("GetDimensions"), VOID, [self.operands[Role.IMAGE], *level, *outputs])
         return outputs
 
     def level_of_detail(self) -> Value:
@@ -127,14 +130,14 @@ class _Call(ImageCall[Model]):
                 *map(builder.access, self.present(Role.IMAGE, Role.SAMPLER)),
                 self.operands[Role.COORDINATE],
             ]
-            return builder.intrinsic(Op.QUERY_LOD, f".CalculateLevelOfDetail{suffix}", FLOAT, args)
+            return builder.intrinsic(method(f"CalculateLevelOfDetail{suffix}", self.effect), FLOAT, args)
 
         return builder.vector([calculate(""), calculate("Unclamped")])
 
     def _require(self, version: int, what: str) -> None:
         self.dialect.require(version, what, self.node.origin)
 
-    def _method(self, method: str, type: Type, args: list[Value], *optional: Role) -> Value:
+    def _method(self, name: str, type: Type, args: list[Value], *optional: Role) -> Value:
         """Optional arguments go by position, so those before the last that is given get their defaults."""
         builder, operands = self.builder, dict(self.operands)
         roles = [
@@ -147,7 +150,7 @@ class _Call(ImageCall[Model]):
         status = operands[Role.RESIDENCY] = builder.local(UINT, "status")
         defaults = {Role.OFFSET: zero(vector(INT, self.form.coordinate_count)), Role.MIN_LOD: zero(FLOAT)}
         args = [operands[Role.IMAGE], *args, *(operands.get(role) or defaults[role] for role in roles)]
-        result = builder.intrinsic(self.node.op, f".{method}", type, args)
+        result = builder.intrinsic(method(name, self.effect), type, args)
         if Role.RESIDENCY in roles:
             builder.store(self.operands[Role.RESIDENCY], builder.convert(builder.load(status), INT))
         return result

@@ -3,11 +3,11 @@
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, Kind
-from shadercc.ir.values import Value
+from shadercc.ir.types import BOOL, Kind, Value
 from shadercc.passes.sync.subgroup_polyfills import (
     AS_SHUFFLES,
     BALLOT_POLYFILLS,
@@ -33,6 +33,7 @@ _DIRECT = {
 }
 _BITWISE = {Op.BIT_AND: "BitAnd", Op.BIT_OR: "BitOr", Op.BIT_XOR: "BitXor"}
 _ARITHMETIC = {Op.ADD: "Sum", Op.MUL: "Product", Op.MIN: "Min", Op.MAX: "Max"}
+_wave = partial(Intrinsic, effect=Effect.CONVERGENT)
 
 # These come first, since they add built-ins.
 WAVE_POLYFILLS = (
@@ -51,9 +52,9 @@ def _lower(model: Model, b: Builder, node: Node) -> Value:
     model.require(60, "subgroup operations", node.origin)
     op, args = node.op, node.args
     if op in _DIRECT:
-        return b.intrinsic(op, _DIRECT[op], node.type, args)
+        return b.intrinsic(_wave(_DIRECT[op]), node.type, args)
     if op is Op.VOTE_EQUAL:
-        equal = b.intrinsic(op, "WaveActiveAllEqual", args[0].type.with_scalar(BOOL), args)
+        equal = b.intrinsic(_wave("WaveActiveAllEqual"), args[0].type.with_scalar(BOOL), args)
         return equal if equal.type is BOOL else b.emit(Op.ALL, BOOL, equal)
     assert isinstance(node, Reduction)
     return _reduce(b, node)
@@ -64,9 +65,9 @@ def _reduce(b: Builder, node: Reduction) -> Value:
     if node.extent == "reduce" and combine in _BITWISE:
         bits = b.as_kind(value, Kind.UINT)
         return b.convert(
-            b.intrinsic(node.op, f"WaveActive{_BITWISE[combine]}", bits.type, [bits]), value.type.scalar
+            b.intrinsic(_wave(f"WaveActive{_BITWISE[combine]}"), bits.type, [bits]), value.type.scalar
         )
     if node.extent == "reduce":
-        return b.intrinsic(node.op, f"WaveActive{_ARITHMETIC[combine]}", node.type, [value])
-    before = b.intrinsic(node.op, f"WavePrefix{_ARITHMETIC[combine]}", node.type, [value])
+        return b.intrinsic(_wave(f"WaveActive{_ARITHMETIC[combine]}"), node.type, [value])
+    before = b.intrinsic(_wave(f"WavePrefix{_ARITHMETIC[combine]}"), node.type, [value])
     return b.op(combine, before, value) if node.extent == "inclusive" else before

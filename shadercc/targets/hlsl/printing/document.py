@@ -2,8 +2,8 @@
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import WORKGROUP_STAGES
-from shadercc.ir.types import Array, Struct, innermost
-from shadercc.ir.values import Constant, Slot, SpecConstant, Storage, Value, Variable
+from shadercc.ir.types import Array, Struct, Value, innermost
+from shadercc.ir.values import Constant, Slot, SpecConstant, Storage, Variable
 from shadercc.passes.sync.ordered_resources import ORDERED
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.hlsl.printing.attributes import stage_attributes

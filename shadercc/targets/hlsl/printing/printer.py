@@ -7,7 +7,7 @@ A matrix of C columns and R rows is `floatCxR`: HLSL's rows are SPIR-V's columns
 import math
 from collections.abc import Sequence
 
-from shadercc.ir.nodes import Block, Construct, Function, Hint, Intrinsic, Node, root
+from shadercc.ir.nodes import Construct, Function, Hint, Node, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import RAY_STAGES, Shader
 from shadercc.ir.types import (
@@ -24,13 +24,14 @@ from shadercc.ir.types import (
     Scalar,
     Struct,
     Type,
+    Value,
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable, zero
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.hlsl.model import Model
-from shadercc.targets.hlsl.operations.functions import FUNCTIONS
+from shadercc.targets.hlsl.operations.functions import FUNCTIONS, needs_initializer_list
 from shadercc.targets.hlsl.operations.ray_queries import RAY_DESCRIPTION
 from shadercc.targets.hlsl.operations.textures import texel_type
 from shadercc.targets.hlsl.printing.reserved import reserved
@@ -60,11 +61,6 @@ _OPAQUE: dict[Type, tuple[str, int]] = {
 _IN_EVERY_STAGE = " : read(caller, anyhit, closesthit, miss) : write(caller, anyhit, closesthit, miss)"
 
 
-def is_listed(node: Value) -> bool:
-    """Arrays and structs have no constructors, only initialiser lists."""
-    return isinstance(node, Node) and node.op is Op.CONSTRUCT and isinstance(node.type, Array | Struct)
-
-
 class HlslPrinter(Printer):
     constant_keyword = "static const"
 
@@ -76,6 +72,8 @@ class HlslPrinter(Printer):
             Op.CONSTRUCT: self._construct,
             Op.ACCESS: self._access,
             Op.DEMOTE: lambda _: ("discard", POSTFIX),
+            Op.IGNORE_INTERSECTION: lambda _: self.call("IgnoreHit", []),
+            Op.TERMINATE_RAY: lambda _: self.call("AcceptHitAndEndSearch", []),
         }
 
     # Types
@@ -200,25 +198,16 @@ class HlslPrinter(Printer):
             return f"{self.declaration(variable, self.name(variable))} = ({self.type_name(type)})0"
         return super().statement(node)
 
-    def scope(self, block: Block) -> None:
-        # Left to find out that it runs once, FXC warns, and can take minutes where these are nested.
-        self.braced("[unroll] do" if self.model.is_fxc else "do", block, "} while (false);")
-
     def attribute(self, construct: Construct) -> str:
         return f"[{_ATTRIBUTES[construct.hint]}] " if construct.hint else ""
 
     # Expressions
 
-    def operation(self, node: Node) -> Expression:
-        if isinstance(node, Intrinsic) and node.spelling == "[]":
-            return f"{self.text(node.args[0], POSTFIX)}[{self.text(node.args[1])}]", POSTFIX
-        return super().operation(node)
-
     def builtin(self, node: Node) -> Expression:
         return self.call(FUNCTIONS[node.op], node.args)
 
     def _construct(self, node: Node) -> Expression:
-        if is_listed(node):
+        if needs_initializer_list(node):
             return self._braces(node.args), POSTFIX
         if isinstance(node.type, Vector) and len(node.args) == 1:
             return f"({self.type_name(node.type)}){self.text(node.args[0], POSTFIX)}", UNARY

@@ -9,6 +9,7 @@ A counter, which SPIR-V has as a buffer of its own, goes back into its buffer.
 from dataclasses import replace
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, method
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.prune import prune
@@ -22,11 +23,12 @@ from shadercc.ir.types import (
     Member,
     Strides,
     Struct,
+    Value,
     array,
     innermost,
     with_innermost,
 )
-from shadercc.ir.values import BLOCK_STORAGES, Constant, Storage, Value, Variable, zero
+from shadercc.ir.values import BLOCK_STORAGES, Constant, Storage, Variable, zero
 from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.resources.natural_layout import fits_constant_buffer, fits_structured_buffer
@@ -94,7 +96,7 @@ def _length(builder: Builder, node: Node) -> Value | None:
         return None
     count, stride = builder.local(UINT, "count"), builder.local(UINT, "stride")
     builder.intrinsic(
-        node.op, ".GetDimensions", VOID, [_buffer_of(builder, variable, node.args[0]), count, stride]
+        method("GetDimensions"), VOID, [_buffer_of(builder, variable, node.args[0]), count, stride]
     )
     return builder.load(count)
 
@@ -143,11 +145,15 @@ class _Counters:
         if kind == "ConsumeStructuredBuffer":
             if owner not in self._consumed:
                 self._consumed[owner] = self._shader.add(Variable(element, Storage.PRIVATE, name="consumed"))
-            builder.store(self._consumed[owner], builder.intrinsic(node.op, ".Consume", element, [buffer]))
+            builder.store(
+                self._consumed[owner], builder.intrinsic(method("Consume", Effect.WRITE), element, [buffer])
+            )
             return zero(node.type)
         if step == 1:
-            return builder.bitcast(builder.intrinsic(node.op, ".IncrementCounter", UINT, [buffer]), node.type)
-        after = builder.intrinsic(node.op, ".DecrementCounter", UINT, [buffer])
+            return builder.bitcast(
+                builder.intrinsic(method("IncrementCounter", Effect.WRITE), UINT, [buffer]), node.type
+            )
+        after = builder.intrinsic(method("DecrementCounter", Effect.WRITE), UINT, [buffer])
         return builder.bitcast(builder.op(Op.ADD, after, 1), node.type)
 
     def _load(self, builder: Builder, node: Node) -> Value | None:
@@ -165,5 +171,5 @@ class _Counters:
         if value.type is not element and (element.count != 1 or element.part(0) is not value.type):
             raise self._model.refuse(node.origin, "appending an element in parts", "the DXC front end")
         whole = value if value.type is element else builder.construct(element, [value])
-        builder.intrinsic(Op.STORE, ".Append", VOID, [_buffer_of(builder, variable, place), whole])
+        builder.intrinsic(method("Append", Effect.STORE), VOID, [_buffer_of(builder, variable, place), whole])
         return NOTHING

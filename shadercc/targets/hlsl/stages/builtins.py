@@ -4,11 +4,12 @@ from functools import partial
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.effects import HAS_EFFECTS
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, vector
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Value, vector
+from shadercc.ir.values import Storage
 from shadercc.passes.interface.builtin_types import retype_builtins
 from shadercc.passes.interface.computed_builtins import compute_builtins, drop_point_size
 from shadercc.passes.interface.coordinates import adjust_builtin
@@ -70,10 +71,10 @@ def _narrow_coverage(shader: Shader) -> None:
 
 def _sample_position(builder: Builder) -> Value:
     sample = own_sample(builder)
-    offset = builder.intrinsic(Op.CONVERT, "GetRenderTargetSamplePosition", vector(FLOAT, 2), [sample])
+    offset = builder.intrinsic(Intrinsic("GetRenderTargetSamplePosition"), vector(FLOAT, 2), [sample])
     return builder.op(Op.ADD, offset, 0.5)
 
 
 def _ask_wave(model: Model, function: str, builder: Builder) -> Value:
     model.require(60, "subgroup operations", builder.origin or builder.shader.entry.origin)
-    return builder.intrinsic(Op.CONVERT, function, UINT, [])
+    return builder.intrinsic(Intrinsic(function), UINT, [])

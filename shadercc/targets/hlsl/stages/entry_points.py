@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.ops import Op
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import UINT
 from shadercc.ir.values import Parameter, Storage, constant
@@ -27,12 +27,8 @@ def make_entry_point(shader: Shader, model: Model, vertex_semantics: Mapping[str
 def _maker_for(stage: Stage) -> Callable[[Shader, Signatures], None]:
     if stage in (Stage.VERTEX, Stage.FRAGMENT, Stage.COMPUTE):
         return _plain_entry_point
-    from shadercc.targets.hlsl.stages import (
-        geometry,
-        meshes,
-        rays,
-        tessellation,  # few builds need them
-    )
+    # Few builds need these.
+    from shadercc.targets.hlsl.stages import geometry, meshes, rays, tessellation
 
     return {
         Stage.GEOMETRY: geometry.geometry_entry_point,
@@ -65,5 +61,5 @@ def _read_struct(builder: Builder, fields: Sequence[Field]) -> None:
                 continue
             for vertex in range(min(share.variable.type.count, 3)):
                 args = [builder.extract(given, at), constant(UINT, vertex)]
-                value = builder.intrinsic(Op.CONVERT, "GetAttributeAtVertex", field.member.type, args)
+                value = builder.intrinsic(Intrinsic("GetAttributeAtVertex"), field.member.type, args)
                 unpack(builder, share, value, vertex)

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, method
 from shadercc.ir.nodes import Call, Function, Node, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import at_start, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import INT, VOID
-from shadercc.ir.values import Constant, Storage, Value, constant
+from shadercc.ir.types import INT, VOID, Value
+from shadercc.ir.values import Constant, Storage, constant
 from shadercc.passes.interface.interface_structs import return_packed, struct_of, wrap_entry_point
 from shadercc.targets.hlsl.stages.interface import Signatures
 from shadercc.targets.hlsl.stages.ports import add_port, read_system_values, read_vertices
@@ -105,8 +106,10 @@ def _pass_streams(shader: Shader, vertices: Sequence[Function]) -> None:
     def use(own: Sequence[Value], builder: Builder, node: Node) -> Value:
         stream = _stream_of(node)
         if node.op is Op.END_PRIMITIVE:
-            return builder.intrinsic(node.op, ".RestartStrip", VOID, [own[stream]])
-        return builder.intrinsic(node.op, ".Append", VOID, [own[stream], builder.call(vertices[stream], [])])
+            return builder.intrinsic(method("RestartStrip", Effect.BARRIER), VOID, [own[stream]])
+        return builder.intrinsic(
+            method("Append", Effect.BARRIER), VOID, [own[stream], builder.call(vertices[stream], [])]
+        )
 
     for function in shader.functions:
         nodes = list(walk(function.body))

@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import at_start, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import FLOAT, UINT, VOID, Array, Member, Struct, Type, Varying, array, vector
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable, zero
+from shadercc.ir.types import FLOAT, UINT, VOID, Array, Member, Struct, Type, Value, Varying, array, vector
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable, zero
 from shadercc.passes.control.inline_calls import inline_calls
 from shadercc.passes.interface.interface_structs import Field, Share, struct_of, wrap_entry_point
 from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
@@ -49,7 +50,9 @@ def task_entry_point(shader: Shader, signatures: Signatures) -> None:
     builder, body = wrap_entry_point(shader)
     read_system_values(builder, shader.entry, signatures.system_values(shader.variables(Storage.INPUT)))
     builder.call(body, [])
-    builder.intrinsic(Op.BARRIER, "DispatchMesh", VOID, [*builder.components(builder.load(counts)), payload])
+    builder.intrinsic(
+        Intrinsic("DispatchMesh", Effect.BARRIER), VOID, [*builder.components(builder.load(counts)), payload]
+    )
     builder.emit(Op.RETURN, VOID)
 
 

@@ -7,8 +7,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import INT
-from shadercc.ir.values import Constant, Storage, Value, constant
+from shadercc.ir.types import INT, Value
+from shadercc.ir.values import Constant, Storage, constant
 from shadercc.passes.interface.computed_builtins import compute_builtins
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.options import HlslOptions

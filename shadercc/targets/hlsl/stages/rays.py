@@ -5,13 +5,14 @@ each call, and in the entry point, which is also the only place that ignores a h
 """
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import NOTHING, rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Kind, Member, Struct, Type, vector
-from shadercc.ir.values import Storage, Value, Variable, constant, zero
+from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Kind, Member, Struct, Type, Value, vector
+from shadercc.ir.values import Storage, Variable, constant, zero
 from shadercc.passes.control.inline_calls import inline_calls
 from shadercc.passes.interface.interface_structs import wrap_entry_point
 from shadercc.targets.hlsl.model import Model
@@ -37,7 +38,7 @@ _BUILTINS = {
     "ObjectToWorldKHR": "ObjectToWorld4x3",
     "WorldToObjectKHR": "WorldToObject4x3",
 }
-_ENDINGS = {Op.IGNORE_INTERSECTION: "IgnoreHit", Op.TERMINATE_RAY: "AcceptHitAndEndSearch"}
+_ENDINGS = (Op.IGNORE_INTERSECTION, Op.TERMINATE_RAY)
 _INCOMING = {
     **dict.fromkeys((Stage.ANY_HIT, Stage.CLOSEST_HIT, Stage.MISS), Storage.INCOMING_RAY_PAYLOAD),
     Stage.CALLABLE: Storage.INCOMING_CALLABLE_DATA,
@@ -84,7 +85,7 @@ def ray_entry_point(shader: Shader, signatures: Signatures) -> None:
         builder.store(builder.access(port, 0), builder.load(variable))
     for op, flag in endings.items():
         with builder.when(builder.load(flag)):
-            builder.intrinsic(op, _ENDINGS[op], VOID, [])
+            builder.emit(op, VOID)
     builder.emit(Op.RETURN, VOID)
 
 
@@ -108,9 +109,9 @@ def _call_builtins(shader: Shader, model: Model) -> None:
         if name == "RayGeometryIndexKHR":
             model.require(65, "the geometry's index", node.origin)
         given = type.with_kind(Kind.UINT) if type.is_integer else type
-        # An intrinsic has its operation's effects, and those of IS_HELPER keep it from moving past a report.
-        op = Op.IS_HELPER if name == "RayTmaxKHR" else Op.CONVERT
-        value = builder.bitcast(builder.intrinsic(op, _BUILTINS[name], given, []), type)
+        # The ray's length must not be read later than a report that shortens it.
+        effect = Effect.CONVERGENT if name == "RayTmaxKHR" else Effect.NONE
+        value = builder.bitcast(builder.intrinsic(Intrinsic(_BUILTINS[name], effect), given, []), type)
         for index in indices(node.args[0]):
             value = builder.extract(value, index)
         return value
@@ -130,18 +131,19 @@ def _lower_calls(shader: Shader, structs: _Structs, attributes: Variable | None)
     def call(builder: Builder, node: Node) -> Value:
         *args, data = node.args
         box = boxed(builder, root(data).storage, builder.load(builder.access(data)))
+        name = "TraceRay" if node.op is Op.TRACE_RAY else "CallShader"
         if node.op is Op.TRACE_RAY:
             args[6:] = [ray_description(builder, args[6:])]
-        builder.intrinsic(
-            node.op, "TraceRay" if node.op is Op.TRACE_RAY else "CallShader", VOID, [*args, box]
-        )
+        builder.intrinsic(Intrinsic(name, Effect.BARRIER), VOID, [*args, box])
         builder.store(builder.access(data), builder.load(builder.access(box, 0)))
         return NOTHING
 
     def report(builder: Builder, node: Node) -> Value:
         value = builder.load(attributes) if attributes else zero(_BARYCENTRICS)
         box = boxed(builder, Storage.HIT_ATTRIBUTE, value)
-        return builder.intrinsic(node.op, "ReportHit", BOOL, [*node.args, builder.load(box)])
+        return builder.intrinsic(
+            Intrinsic("ReportHit", Effect.BARRIER), BOOL, [*node.args, builder.load(box)]
+        )
 
     rewrite(shader, {Op.TRACE_RAY: call, Op.EXECUTE_CALLABLE: call, Op.REPORT_INTERSECTION: report})
 

@@ -12,16 +12,19 @@ from shadercc.ir.nodes import Block, Call, Function, Node, indices, is_place, ro
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import RAY_QUERY, Array, contained
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, zero
+from shadercc.ir.statements import walk_statements
+from shadercc.ir.types import RAY_QUERY, Array, Value, contained
+from shadercc.ir.values import Constant, SpecConstant, Storage, zero
 from shadercc.passes.memory.long_zeros import has_long_zeros
+from shadercc.passes.runner import TakesStatements
 from shadercc.targets.hlsl.workarounds.opaque import never, varying_number
 
 
+@TakesStatements
 def zero_locals(shader: Shader) -> None:
-    """Expects declarations."""
+    """Expects local variables to be declared."""
     for function in shader.functions:
-        nodes = list(walk(function.body))
+        nodes = list(walk_statements(function.body))
         filled = {root(each.args[0]) for each in nodes if _fills_any_element(each)}
         for node in nodes:
             if node.op is Op.DECLARE and len(node.args) == 1:
@@ -53,7 +56,7 @@ def seem_to_write_shared_memory(shader: Shader, trusts_order: bool) -> None:
 
 def _fills_any_element(node: Node) -> bool:
     """Whether it stores a whole variable, or a whole element that only run-time indices choose."""
-    if node.op is not Op.STORE or type(node) is not Node or not is_place(node.args[0]):
+    if node.op is not Op.STORE:
         return False
     held = root(node.args[0]).type
     for index in indices(node.args[0]):

@@ -55,6 +55,13 @@ def settle_hints(shader: Shader, model: Model) -> None:
                 node.hint = Hint.DONT_UNROLL
 
 
+def unroll_scopes(shader: Shader) -> None:
+    """A scope is printed as a loop. Left to find out that it runs once, FXC warns, and can take minutes."""
+    for node in shader.nodes() if Op.SCOPE in shader.ops else ():
+        if isinstance(node, Construct) and node.op is Op.SCOPE:
+            node.hint = Hint.UNROLL
+
+
 def _finder(is_wanted: Callable[[Node], bool]) -> Callable[[Block], bool]:
     """Gives a test of whether a block, or a function that it calls, has such a node."""
 

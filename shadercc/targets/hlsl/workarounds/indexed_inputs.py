@@ -13,8 +13,8 @@ from shadercc.ir.nodes import Call, Function, Node, indices, is_place, root, wal
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import Kind
-from shadercc.ir.values import RESOURCE_STORAGES, Constant, Storage, Value
+from shadercc.ir.types import Kind, Value
+from shadercc.ir.values import RESOURCE_STORAGES, Constant, Storage
 
 _COPIES = frozenset({Op.CONSTRUCT, Op.SWIZZLE, Op.BITCAST, Op.COPY})
 

@@ -20,8 +20,8 @@ from shadercc.ir.nodes import Block, Construct, Exit, Function, Loop, Node, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, VOID, Array, contained
-from shadercc.ir.values import Value, constant, zero
+from shadercc.ir.types import BOOL, VOID, Array, Value, contained
+from shadercc.ir.values import constant, zero
 from shadercc.passes.control.exits import lower_exits
 
 _RETURNS = (Op.RETURN, Op.UNREACHABLE)

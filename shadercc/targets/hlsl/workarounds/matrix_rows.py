@@ -7,8 +7,8 @@ from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import Matrix, Type
-from shadercc.ir.values import Constant, Storage, Value
+from shadercc.ir.types import Matrix, Type, Value
+from shadercc.ir.values import Constant, Storage
 
 
 def _chooses_tall_row(type: Type, index: Value) -> bool:

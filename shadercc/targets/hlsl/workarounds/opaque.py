@@ -3,8 +3,7 @@
 from shadercc.ir.builder import Builder
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import WORKGROUP_STAGES
-from shadercc.ir.types import UINT, vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import UINT, Value, vector
 
 
 def varying_number(builder: Builder) -> Value:

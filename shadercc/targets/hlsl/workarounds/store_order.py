@@ -15,12 +15,14 @@ from collections.abc import Iterator
 from functools import partial, reduce
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Block, Construct, Intrinsic, Node, root
-from shadercc.ir.ops import ATOMICS, Op
+from shadercc.ir.intrinsics import Effect
+from shadercc.ir.nodes import Block, Construct, IntrinsicCall, Node, is_store, root
+from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start, rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, Vector
-from shadercc.ir.values import Storage, Value, Variable, zero
+from shadercc.ir.types import UINT, Value, Vector
+from shadercc.ir.values import Storage, Variable, zero
+from shadercc.targets.hlsl.operations.buffers import LOAD_WORD, RawAccess
 
 
 def keep_store_order(shader: Shader) -> None:
@@ -33,7 +35,7 @@ def keep_store_order(shader: Shader) -> None:
     multiples: dict[Node, int] = {}
     zeros: dict[Variable, Variable] = {}
     for buffer, own in writes.items():
-        moved = own if buffer in loaded else [each for each in own if each.op is Op.STORE][1:]
+        moved = own if buffer in loaded else [each for each in own if is_store(each)][1:]
         multiples |= {node: at for at, node in enumerate(moved, 1)}
         if moved:
             zeros[buffer] = shader.add(Variable(UINT, Storage.PRIVATE, name=f"{buffer.name or 'data'}_zero"))
@@ -60,12 +62,17 @@ def keep_store_order(shader: Shader) -> None:
             node.args[1] = builder.op(Op.ADD, node.args[1], builder.op(Op.MUL, nothing, 4 * multiple))
 
     for block in shader.blocks() if multiples else ():
-        rules = dict.fromkeys((Op.STORE, *ATOMICS), move)
-        rewrite_block(shader, block, {Op.LOAD: tie, **rules}, intrinsics_too=True)
+        rewrite_block(shader, block, {Op.INTRINSIC: tie}, {Op.INTRINSIC: move})
+
+
+def _raw_effect(node: Node) -> Effect | None:
+    if isinstance(node, IntrinsicCall) and isinstance(node.intrinsic, RawAccess):
+        return node.intrinsic.effect
+    return None
 
 
 def _is_write(node: Node) -> bool:
-    return isinstance(node, Intrinsic) and node.spelling.startswith((".Store", ".Interlocked"))
+    return _raw_effect(node) in (Effect.STORE, Effect.WRITE)
 
 
 def _movable_loads(block: Block) -> Iterator[Node]:
@@ -74,12 +81,12 @@ def _movable_loads(block: Block) -> Iterator[Node]:
     for node in reversed(block):
         if node in needed or _is_write(node):
             needed.update(node.args if node.op is not Op.CALL else ())
-        elif isinstance(node, Intrinsic) and node.op is Op.LOAD and node.spelling.startswith(".Load"):
+        elif _raw_effect(node) is Effect.READ:
             yield node
 
 
 def _load(builder: Builder, buffer: Value) -> Value:
-    return builder.intrinsic(Op.LOAD, ".Load", UINT, [buffer, zero(UINT)])
+    return builder.intrinsic(LOAD_WORD, UINT, [buffer, zero(UINT)])
 
 
 def _zero_from(builder: Builder, words: Value) -> Value:

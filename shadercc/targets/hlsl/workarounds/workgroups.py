@@ -11,8 +11,8 @@ from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import NOTHING, rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import Image, innermost
-from shadercc.ir.values import Constant, Storage, Value, Variable
+from shadercc.ir.types import Image, Value, innermost
+from shadercc.ir.values import Constant, Storage, Variable
 from shadercc.passes.control.uniformity import Uniformity, is_shared_load
 from shadercc.passes.sync.uniform_barriers import make_barriers_unconditional, waits_for_workgroup
 from shadercc.targets.hlsl.workarounds.first_values import seem_to_write_shared_memory

@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import Barrier, Node, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import WORKGROUP_STAGES
-from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Scalar, Vector, scalar, vector
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Scalar, Value, Vector, scalar, vector
+from shadercc.ir.values import Storage
 from shadercc.passes.arithmetic.bit_polyfills import unsigned_field
 from shadercc.passes.arithmetic.math_polyfills import (
     ANGLES,
@@ -89,7 +90,7 @@ def function_rules(dialect: Dialect) -> list[Rules]:
 
 
 def _float_remainder(b: Builder, node: Node) -> Value | None:
-    return None if node.type.is_integer else b.intrinsic(Op.CONVERT, "fmod", node.type, node.args)
+    return None if node.type.is_integer else b.intrinsic(Intrinsic("fmod"), node.type, node.args)
 
 
 def _shift(b: Builder, node: Node) -> None:
@@ -109,18 +110,18 @@ def _precise(b: Builder, node: Node) -> Value:
     """The fast ones give NaN for large arguments and at the origin."""
     args = [b.convert(arg, FLOAT) for arg in node.args]
     return b.convert(
-        b.intrinsic(node.op, f"precise::{FUNCTIONS[node.op]}", args[0].type, args), node.type.scalar
+        b.intrinsic(Intrinsic(f"precise::{FUNCTIONS[node.op]}"), args[0].type, args), node.type.scalar
     )
 
 
 def _select(b: Builder, node: Node) -> Value | None:
     if isinstance(node.args[0].type, Vector):
-        return b.intrinsic(Op.CONVERT, "select", node.type, node.args[::-1])
+        return b.intrinsic(Intrinsic("select"), node.type, node.args[::-1])
     return select_by_branch(b, node)
 
 
 def _count(b: Builder, function: str, value: Value) -> Value:
-    return b.convert(b.intrinsic(Op.BIT_COUNT, function, value.type, [value]), INT)
+    return b.convert(b.intrinsic(Intrinsic(function), value.type, [value]), INT)
 
 
 def _lowest_bit(b: Builder, x: Value) -> Value:
@@ -136,7 +137,7 @@ def _highest_bit(b: Builder, x: Value) -> Value:
 
 def _multiply_extended(b: Builder, node: Node) -> Value:
     x, y, high, low = node.args
-    b.store(high, b.intrinsic(Op.CONVERT, "mulhi", x.type, [x, y]))
+    b.store(high, b.intrinsic(Intrinsic("mulhi"), x.type, [x, y]))
     return b.store(low, b.op(Op.MUL, x, y))
 
 

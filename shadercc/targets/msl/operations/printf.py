@@ -9,8 +9,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, Printf
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import NOTHING, Rules
-from shadercc.ir.types import BOOL, UINT, Kind, Scalar, Type, Vector
-from shadercc.ir.values import Value
+from shadercc.ir.types import BOOL, UINT, Kind, Scalar, Type, Value, Vector
 
 # Vulkan also takes "%ul", for "%lu".
 _CONVERSION = re.compile(r"%(?:%|([-+ #0]*\d*(?:\.\d+)?)(?:v([234]))?l?(ul|.|$))", re.DOTALL)

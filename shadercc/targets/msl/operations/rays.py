@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic, method
 from shadercc.ir.nodes import Node, RayProperty, is_place, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules, rewrite
@@ -15,10 +16,12 @@ from shadercc.ir.types import (
     VOID,
     Foreign,
     Type,
+    Value,
     with_innermost,
 )
-from shadercc.ir.values import Constant, Value, Variable, constant
+from shadercc.ir.values import Constant, Variable, constant
 from shadercc.targets.msl.dialect import Dialect
+from shadercc.targets.msl.support import PARAMS_FROM_RAY_FLAGS
 
 TYPES: dict[Type, str] = {
     ACCELERATION_STRUCTURE: "raytracing::acceleration_structure<raytracing::instancing>",
@@ -28,10 +31,10 @@ _RAY, _PARAMS, _KIND = (
     Foreign(f"raytracing::{each}") for each in ("ray", "intersection_params", "intersection_type")
 )
 _METHODS = {
-    Op.RAY_QUERY_PROCEED: ".next",
-    Op.RAY_QUERY_TERMINATE: ".abort",
-    Op.RAY_QUERY_GENERATE: ".commit_bounding_box_intersection",
-    Op.RAY_QUERY_CONFIRM: ".commit_triangle_intersection",
+    Op.RAY_QUERY_PROCEED: "next",
+    Op.RAY_QUERY_TERMINATE: "abort",
+    Op.RAY_QUERY_GENERATE: "commit_bounding_box_intersection",
+    Op.RAY_QUERY_CONFIRM: "commit_triangle_intersection",
 }
 _GETTERS = {
     "RayTMin": "get_ray_min_distance",
@@ -87,34 +90,35 @@ def ray_rules(dialect: Dialect) -> Rules:
         if not is_place(scene):
             what = "an acceleration structure that is given by its address"
             raise dialect.refuse(node.origin, what, "an array of them")
-        ray = builder.intrinsic(Op.CONVERT, str(_RAY), _RAY, [origin, direction, least, most])
+        ray = builder.intrinsic(Intrinsic(str(_RAY)), _RAY, [origin, direction, least, most])
         # Vulkan looks at eight of its bits, and Metal may at more.
         mask = (
             constant(UINT, mask.bits & 0xFF)
             if isinstance(mask, Constant)
             else builder.op(Op.BIT_AND, mask, 0xFF)
         )
-        params = builder.intrinsic(Op.CONVERT, "params_from_ray_flags", _PARAMS, [flags])
-        return builder.intrinsic(node.op, ".reset", VOID, [query, ray, scene, mask, params])
+        params = builder.intrinsic(PARAMS_FROM_RAY_FLAGS, _PARAMS, [flags])
+        return builder.intrinsic(method("reset", Effect.WRITE), VOID, [query, ray, scene, mask, params])
 
     def get(builder: Builder, node: Node) -> Value:
         assert isinstance(node, RayProperty)
         which = "committed" if node.committed else "candidate"
         if node.what == "Type":  # Metal counts from none for both, and Vulkan a candidate from triangles
-            kind = builder.intrinsic(node.op, f".get_{which}_intersection_type", _KIND, node.args)
-            number = builder.intrinsic(Op.CONVERT, "uint", UINT, [kind])
+            kind = builder.intrinsic(method(f"get_{which}_intersection_type", Effect.READ), _KIND, node.args)
+            number = builder.intrinsic(Intrinsic("uint"), UINT, [kind])
             return number if node.committed else builder.op(Op.SUB, number, 1)
         if node.what == "CandidateAABBOpaque":
-            method = ".is_candidate_non_opaque_bounding_box"
-            return builder.negate(builder.intrinsic(node.op, method, BOOL, node.args))
+            getter = method("is_candidate_non_opaque_bounding_box", Effect.READ)
+            return builder.negate(builder.intrinsic(getter, BOOL, node.args))
         if node.what not in _GETTERS:
             raise dialect.refuse(node.origin, _LACKING.get(node.what, f"a ray query's {node.what}"))
         which += "_triangle" * (node.what == "T" and not node.committed)
-        return builder.intrinsic(node.op, f".{_GETTERS[node.what].format(which)}", node.type, node.args)
+        return builder.intrinsic(method(_GETTERS[node.what].format(which), Effect.READ), node.type, node.args)
 
     return {
         **dict.fromkeys(
-            _METHODS, lambda b, node: b.intrinsic(node.op, _METHODS[node.op], node.type, node.args)
+            _METHODS,
+            lambda b, node: b.intrinsic(method(_METHODS[node.op], Effect.WRITE), node.type, node.args),
         ),
         Op.RAY_QUERY_START: start,
         Op.RAY_QUERY_GET: get,

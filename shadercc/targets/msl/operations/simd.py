@@ -3,12 +3,13 @@
 from functools import partial
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UINT, Foreign, Kind, scalar, vector
-from shadercc.ir.values import Value, constant, zero
+from shadercc.ir.types import UINT, Foreign, Kind, Value, scalar, vector
+from shadercc.ir.values import constant, zero
 from shadercc.spirv.module import Instruction
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
@@ -39,6 +40,7 @@ _COMBINERS = {
     Op.BIT_OR: "or",
     Op.BIT_XOR: "xor",
 }
+_simd = partial(Intrinsic, effect=Effect.CONVERGENT)
 _LANE = scalar(Kind.UINT, 16)
 _VOTE, _VOTE_BITS = Foreign("simd_vote"), Foreign("simd_vote::vote_t")
 
@@ -61,17 +63,17 @@ def _lower(dialect: Dialect, b: Builder, node: Node) -> Value:
     if node.type.width == 64:
         raise dialect.refuse(node.origin, "subgroup operations on 64-bit values")
     if op in _SHUFFLES:
-        return b.intrinsic(op, _SHUFFLES[op], node.type, [args[0], b.convert(args[1], _LANE)])
+        return b.intrinsic(_simd(_SHUFFLES[op]), node.type, [args[0], b.convert(args[1], _LANE)])
     if op in _QUAD_SWAPS:
-        return b.intrinsic(op, "quad_shuffle_xor", node.type, [args[0], constant(_LANE, _QUAD_SWAPS[op])])
+        return b.intrinsic(_simd("quad_shuffle_xor"), node.type, [args[0], constant(_LANE, _QUAD_SWAPS[op])])
     if op is Op.BALLOT:
         bits = b.intrinsic(
-            Op.CONVERT, str(_VOTE_BITS), _VOTE_BITS, [b.intrinsic(op, "simd_ballot", _VOTE, args)]
+            Intrinsic(str(_VOTE_BITS)), _VOTE_BITS, [b.intrinsic(_simd("simd_ballot"), _VOTE, args)]
         )
         halves = vector(UINT, 2)
-        return b.vector([b.intrinsic(Op.CONVERT, "as_type<uint2>", halves, [bits]), zero(halves)])
+        return b.vector([b.intrinsic(Intrinsic("as_type<uint2>"), halves, [bits]), zero(halves)])
     if isinstance(node, Reduction):
         dialect.require(needs.SIMD_REDUCTIONS, node.origin)
         prefix = "" if node.extent == "reduce" else f"prefix_{node.extent}_"
-        return b.intrinsic(op, f"simd_{prefix}{_COMBINERS[node.combine]}", node.type, args)
-    return b.intrinsic(op, _DIRECT[op], node.type, args)
+        return b.intrinsic(_simd(f"simd_{prefix}{_COMBINERS[node.combine]}"), node.type, args)
+    return b.intrinsic(_simd(_DIRECT[op]), node.type, args)

@@ -3,16 +3,18 @@
 from functools import cache
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Intrinsic, method
 from shadercc.ir.nodes import ImageOp, Node, Role, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import BOOL, FLOAT, INT, UINT, VOID, Dimension, Foreign, Type, vector
-from shadercc.ir.values import Storage, Value, constant, from_bits, zero
+from shadercc.ir.types import BOOL, FLOAT, INT, UINT, VOID, Dimension, Foreign, Type, Value, vector
+from shadercc.ir.values import Storage, constant, from_bits, zero
 from shadercc.targets.image_calls import ImageCall
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.operations.functions import ATOMIC_FUNCTIONS
+from shadercc.targets.msl.support import FENCE
 
 COMPONENT = Foreign("component")
 _metal_type = cache(Foreign)
@@ -54,7 +56,7 @@ class _Call(ImageCall[Dialect]):
     def load(self) -> Value:
         image = self.operands[Role.IMAGE]
         if self.node.op is Op.READ and "readonly" not in root(image).qualifiers:
-            self.builder.intrinsic(Op.WRITE, "fence", VOID, [self.builder.access(image)])
+            self.builder.intrinsic(FENCE, VOID, [self.builder.access(image)])
         return self._texel("read", self._texel_position())
 
     def write(self) -> Value:
@@ -77,9 +79,9 @@ class _Call(ImageCall[Dialect]):
         names = ("calculate_clamped_lod", "calculate_unclamped_lod")
         return self.builder.vector([self._method(each, FLOAT, self._sampled_position()) for each in names])
 
-    def _method(self, name: str, type: Type, args: list[Value], op: Op | None = None) -> Value:
+    def _method(self, name: str, type: Type, args: list[Value]) -> Value:
         image = self.builder.access(self.operands[Role.IMAGE])
-        return self.builder.intrinsic(op or self.node.op, f".{name}", type, [image, *args])
+        return self.builder.intrinsic(method(name, self.effect), type, [image, *args])
 
     def _unsigned(self, *roles: Role) -> list[Value]:
         return [self.builder.unsigned(each) for each in self.present(*roles)]
@@ -115,7 +117,7 @@ class _Call(ImageCall[Dialect]):
             "min_lod_clamp": self.present(Role.MIN_LOD),
         }
         return [
-            self.builder.intrinsic(Op.CONVERT, name, _metal_type(name), args)
+            self.builder.intrinsic(Intrinsic(name), _metal_type(name), args)
             for name, args in options.items()
             if args
         ]
@@ -129,9 +131,9 @@ class _Call(ImageCall[Dialect]):
         else:
             self.dialect.require(needs.SPARSE, node.origin)
             sparse = self._method(f"sparse_{name}", _metal_type("auto"), args)
-            is_resident = builder.intrinsic(Op.CONVERT, ".resident", BOOL, [sparse])
+            is_resident = builder.intrinsic(method("resident"), BOOL, [sparse])
             builder.store(self.operands[Role.RESIDENCY], builder.convert(is_resident, INT))
-            texel = builder.intrinsic(Op.CONVERT, ".value", type, [sparse])
+            texel = builder.intrinsic(method("value"), type, [sparse])
         return texel if type is node.type else builder.widened(texel)
 
     def atomic(self, node: Node) -> Value:
@@ -147,21 +149,19 @@ class _Call(ImageCall[Dialect]):
         if node.op is Op.ATOMIC_COMPARE_EXCHANGE:
             return builder.bitcast(self._compare_exchange(*values), node.type)
         if node.op is Op.ATOMIC_STORE:
-            return self._method("atomic_store", VOID, [*values, *self._texel_position()], node.op)
-        old = self._method(
-            ATOMIC_FUNCTIONS[node.op], vector(stored, 4), [*self._texel_position(), *values], node.op
-        )
+            return self._method("atomic_store", VOID, [*values, *self._texel_position()])
+        old = self._method(ATOMIC_FUNCTIONS[node.op], vector(stored, 4), [*self._texel_position(), *values])
         return builder.bitcast(builder.extract(old, 0), node.type)
 
     def _compare_exchange(self, expected: Value, value: Value) -> Value:
         """Metal's may fail though the values are equal."""
-        builder, op = self.builder, Op.ATOMIC_COMPARE_EXCHANGE
+        builder = self.builder
         seen = builder.local(expected.type, "seen")
         builder.store(seen, expected)
         with builder.loop() as loop:
-            address = builder.intrinsic(Op.ACCESS, "&", expected.type, [seen])
+            address = builder.intrinsic_place(Intrinsic("&"), expected.type, [seen])
             is_done = self._method(
-                "atomic_compare_exchange_weak", BOOL, [*self._texel_position(), address, value], op
+                "atomic_compare_exchange_weak", BOOL, [*self._texel_position(), address, value]
             )
             differs = builder.test(Op.NE, builder.load(builder.access(seen, 0)), builder.extract(expected, 0))
             with builder.when(builder.op(Op.OR, is_done, differs)):

@@ -12,15 +12,16 @@ from shadercc.ir.types import (
     Kind,
     Opaque,
     Type,
+    Value,
     contained,
     innermost,
     vector,
 )
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface.stage_structs import is_between_stages
 from shadercc.passes.sync.ordered_resources import ORDERED
 from shadercc.targets.msl import dialect as needs
-from shadercc.targets.msl.printing import support
+from shadercc.targets.msl import support
 from shadercc.targets.msl.printing.places import PlacePrinter
 from shadercc.targets.msl.resources.argument_buffers import placeholders
 from shadercc.targets.msl.resources.memory import is_in_table, is_pointed_to

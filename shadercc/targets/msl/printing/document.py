@@ -2,9 +2,8 @@
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
-from shadercc.ir.types import RAY_QUERY, innermost
-from shadercc.ir.values import SpecConstant, Storage, Value, Variable
-from shadercc.passes.memory.array_lengths import ids_in_lengths, types_in_code
+from shadercc.ir.types import RAY_QUERY, Value, innermost
+from shadercc.ir.values import SpecConstant, Storage, Variable
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.features import KEEPS_SPECIAL_VALUES
@@ -20,7 +19,6 @@ _STAGES = {
     Stage.TASK: "[[object]]",
     Stage.MESH: "[[mesh]]",
 }
-_MOST_FUNCTION_CONSTANTS = 65536
 
 
 def _is_own(value: Value) -> bool:
@@ -50,9 +48,9 @@ class Document(DeclarationPrinter):
             self.function(function)
         self.headers |= {"metal_mesh"} if shader.stage in (Stage.TASK, Stage.MESH) else set()
         header = [f"#include <{each}>" for each in ("metal_stdlib", *sorted(self.headers))]
-        if self.is_precise or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls):
+        if shader.has_precise_nodes or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls):
             header += ["#pragma METAL fp math_mode(safe)"] * self.dialect.has(needs.MATH_MODES)
-        if self.is_precise:  # in this order, since safe math turns contraction on
+        if shader.has_precise_nodes:  # in this order, since safe math turns contraction on
             header.append("#pragma STDC FP_CONTRACT OFF")
         code = "".join(sorted(self.support, reverse=True)).splitlines()
         return self.file([*header, "", "using namespace metal;", *code])
@@ -65,16 +63,11 @@ class Document(DeclarationPrinter):
     # Constants
 
     def _constants(self) -> None:
-        """A function constant cannot be an array's length, so those that reach one are macros."""
         shader = self.shader
-        types = (
-            types_in_code(shader) | {each.type for each in shader.globals} if shader.spec_constants else ()
-        )
-        macros = ids_in_lengths(shader, types)
         for constant in shader.spec_constants:
             first, name = first_with_id(shader, constant), self.name_constant(constant)
             type = self.type_name(constant.type)
-            if constant.id in macros or (constant.id or 0) >= _MOST_FUNCTION_CONSTANTS:
+            if constant.id in shader.macro_ids:
                 self.define_macro(constant)
             elif first is not constant:
                 self.prelude.append(f"constant {type} {name} = {type}({self.name(first)});")
@@ -92,7 +85,6 @@ class Document(DeclarationPrinter):
             super().function(function)
             return
         own = [each for each in function.parameters if isinstance(each, Variable) and _is_own(each)]
-        function.parameters = [each for each in function.parameters if not _is_own(each)]
         opening = len(self.lines) + 2  # after a blank line and the signature
         super().function(function)
         self.lines[opening:opening] = [f"{INDENT}{self._own_variable(each)};" for each in own]
@@ -105,6 +97,10 @@ class Document(DeclarationPrinter):
         if innermost(variable.type) is RAY_QUERY:
             return declaration
         return f"{declaration} = {self.initializer(variable.initializer) if variable.initializer else '{}'}"
+
+    def parameters(self, function: Function) -> list[Value]:
+        is_entry = function is self.shader.entry
+        return [each for each in function.parameters if not (is_entry and _is_own(each))]
 
     def signature(self, function: Function) -> str:
         if function is not self.shader.entry:

@@ -6,13 +6,13 @@ from shadercc.ir.builder import part_type
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import RAY_QUERY, UINT64, Array, Packed, Struct, Type, Vector
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import RAY_QUERY, UINT64, Array, Packed, Struct, Type, Value, Vector
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes.memory.volatile_scalars import is_volatile
 from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl import support
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.operations.functions import ATOMIC_FUNCTIONS
-from shadercc.targets.msl.printing import support
 from shadercc.targets.msl.printing.printer import MslPrinter
 from shadercc.targets.msl.resources.memory import is_in_table, is_pointed_to
 from shadercc.targets.printing.expressions import POSTFIX, UNARY, Expression

@@ -4,19 +4,31 @@ import math
 import re
 from collections.abc import Sequence
 
-from shadercc.ir.nodes import Barrier, Intrinsic, Node
+from shadercc.ir.intrinsics import Intrinsic
+from shadercc.ir.nodes import Barrier, Declare, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import RAY_QUERY, Array, Kind, Matrix, Member, Opaque, Packed, Struct, Type, innermost
-from shadercc.ir.values import Constant, Value, zero
-from shadercc.passes.memory.long_zeros import has_long_zeros
+from shadercc.ir.types import (
+    RAY_QUERY,
+    Array,
+    Kind,
+    Matrix,
+    Member,
+    Opaque,
+    Packed,
+    Struct,
+    Type,
+    Value,
+    innermost,
+)
+from shadercc.ir.values import Constant
 from shadercc.spirv.numbers import shortest_decimal
 from shadercc.targets.msl import dialect as needs
+from shadercc.targets.msl import support
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.operations import rays
 from shadercc.targets.msl.operations.functions import FUNCTIONS
 from shadercc.targets.msl.operations.textures import COMPONENT
-from shadercc.targets.msl.printing import support
 from shadercc.targets.msl.printing.reserved import RESERVED
 from shadercc.targets.msl.resources.memory import is_pointed_to
 from shadercc.targets.printing.expressions import POSTFIX, Expression
@@ -36,7 +48,6 @@ class MslPrinter(Printer):
         self.dialect = dialect
         self.support: set[str] = set()
         self.headers: set[str] = set()
-        self.is_precise = False
         self._aliased = {each.type.element for each in shader.globals if is_pointed_to(each)}
         self.expressions |= {
             Op.CONSTRUCT: self._construct,
@@ -123,20 +134,14 @@ class MslPrinter(Printer):
     # Statements
 
     def statement(self, node: Node) -> str:
-        """Variables start as zero, since C++ may do anything with a value that is only partly written."""
-        text = super().statement(node)
-        has_no_value = node.op is Op.DECLARE and len(node.args) == 1
-        return f"{text} = {{}}" if has_no_value and not has_long_zeros(zero(node.args[0].type)) else text
+        return super().statement(node) + " = {}" * (isinstance(node, Declare) and node.is_zeroed)
 
     # Expressions
 
-    def operation(self, node: Node) -> Expression:
-        if node.precise and not self.dialect.has(needs.MATH_MODES):
-            self.shader.warn(node.origin, "precise arithmetic needs this shader compiled without fast math")
-        if isinstance(node, Intrinsic) and node.spelling in support.FUNCTIONS:
-            self.support.add(support.FUNCTIONS[node.spelling])
-        self.is_precise |= node.precise
-        return super().operation(node)
+    def intrinsic(self, intrinsic: Intrinsic, args: Sequence[Value]) -> Expression:
+        if isinstance(intrinsic, support.SupportFunction):
+            self.support.add(intrinsic.code)
+        return super().intrinsic(intrinsic, args)
 
     def builtin(self, node: Node) -> Expression:
         return self.call(FUNCTIONS[node.op], node.args)

@@ -6,8 +6,8 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import Dimension, Varying
-from shadercc.ir.values import Constant, Slot, Storage, Value, Variable
+from shadercc.ir.types import Dimension, Value, Varying
+from shadercc.ir.values import Constant, Slot, Storage, Variable
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 

@@ -8,7 +8,7 @@ from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import ACCELERATION_STRUCTURE, element_count
 from shadercc.ir.values import Resource, Slot, Storage, Variable
-from shadercc.passes.interface.host_values import gather_host_values
+from shadercc.passes.memory.host_values import gather_host_values
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import Table, bound_resources, number, number_variables
 from shadercc.targets.msl import dialect as needs

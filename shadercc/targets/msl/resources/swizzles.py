@@ -6,8 +6,8 @@ from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, array
-from shadercc.ir.values import Constant, Slot, Storage, Value, Variable
+from shadercc.ir.types import UINT, Value, array
+from shadercc.ir.values import Constant, Slot, Storage, Variable
 from shadercc.passes.resources.texture_swizzle import SWIZZLE
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.resources.argument_buffers import argument_ids

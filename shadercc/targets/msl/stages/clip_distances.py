@@ -6,8 +6,8 @@ from dataclasses import replace
 from shadercc.ir.builder import Builder
 from shadercc.ir.rewrite import at_end
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import FLOAT, Varying
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import FLOAT, Value, Varying
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes.memory.views import Direct, Location, Scattered, relocate
 
 

@@ -5,10 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, FLOAT, UINT, Type, vector
-from shadercc.ir.values import Storage, Value, Variable
+from shadercc.ir.types import BOOL, FLOAT, UINT, Type, Value, vector
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface.builtin_types import retype_builtins
 from shadercc.passes.interface.computed_builtins import compute_builtins
 from shadercc.passes.interface.coordinates import adjust_builtin, fix_clip_space
@@ -142,7 +143,7 @@ def _check_barycentrics(shader: Shader, dialect: Dialect) -> None:
 
 
 def _sample_position(builder: Builder) -> Value:
-    return builder.intrinsic(Op.CONVERT, "get_sample_position", _VEC2, [own_sample(builder)])
+    return builder.intrinsic(Intrinsic("get_sample_position"), _VEC2, [own_sample(builder)])
 
 
 def _at_own_sample(axis: int, builder: Builder, centre: Value) -> Value:
@@ -151,4 +152,4 @@ def _at_own_sample(axis: int, builder: Builder, centre: Value) -> Value:
 
 def _is_helper(dialect: Dialect, builder: Builder) -> Value:
     dialect.require(needs.HELPER_INVOCATION, builder.origin or builder.shader.entry.origin)
-    return builder.intrinsic(Op.IS_HELPER, "simd_is_helper_thread", BOOL, [])
+    return builder.intrinsic(Intrinsic("simd_is_helper_thread", Effect.CONVERGENT), BOOL, [])

@@ -1,11 +1,12 @@
 """Inputs that the shader interpolates itself. One that ever is has to be at every read."""
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, method
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
-from shadercc.ir.values import Value
+from shadercc.ir.types import Value
 from shadercc.passes.interface.sample_shading import own_sample
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
@@ -33,7 +34,7 @@ def interpolate_explicitly(shader: Shader, dialect: Dialect) -> None:
         elif where == "offset":  # Metal's is from the pixel's corner
             args = [builder.op(Op.ADD, args[0], 0.5)]
         whole = builder.intrinsic(
-            Op.INTERPOLATE_AT_OFFSET, f".interpolate_at_{where}", variable.type, [variable, *args]
+            method(f"interpolate_at_{where}", Effect.CONVERGENT), variable.type, [variable, *args]
         )
         return builder.extract(whole, *indices(place)) if indices(place) else whole
 

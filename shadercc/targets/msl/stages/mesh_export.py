@@ -10,11 +10,12 @@ from dataclasses import replace
 from functools import reduce
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, method
 from shadercc.ir.nodes import unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import BOOL, FLOAT, VOID, Array, Foreign, Kind, Varying, scalar, vector
-from shadercc.ir.values import Parameter, Storage, Value, Variable, zero
+from shadercc.ir.types import BOOL, FLOAT, VOID, Array, Foreign, Kind, Value, Varying, scalar, vector
+from shadercc.ir.values import Parameter, Storage, Variable, zero
 from shadercc.targets.msl.stages.clip_distances import clip_varyings, copy_clip_distances
 
 _TOPOLOGIES = {"points": "point", "lines": "line", "triangles": "triangle"}
@@ -67,8 +68,8 @@ class Export:
             variable.name += "_again"
         return self._shader.add(variable)
 
-    def call(self, builder: Builder, method: str, *args: Value) -> None:
-        builder.intrinsic(Op.SET_MESH_OUTPUTS, f".{method}", VOID, [self.mesh, *args])
+    def call(self, builder: Builder, name: str, *args: Value) -> None:
+        builder.intrinsic(method(name, Effect.BARRIER), VOID, [self.mesh, *args])
 
     def _copy(self, builder: Builder, holder: Variable, index: Value) -> None:
         for member, staged in self._staged.items():

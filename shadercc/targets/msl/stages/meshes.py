@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, method
 from shadercc.ir.nodes import Barrier, Node, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import NOTHING, at_start, rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UVEC2, VOID, Foreign
-from shadercc.ir.values import Parameter, Storage, Value, Variable, zero
+from shadercc.ir.types import UVEC2, VOID, Foreign, Value
+from shadercc.ir.values import Parameter, Storage, Variable, zero
 from shadercc.passes.control.kills import return_after_kills
 from shadercc.passes.interface.interface_structs import wrap_entry_point
 from shadercc.passes.stages.mesh_tasks import defer_mesh_tasks
@@ -67,7 +68,7 @@ def _lower_task(shader: Shader) -> None:
                 builder.store(payload, builder.load(staged))
         with in_first_invocation(builder):
             args = [grid, builder.load(groups)]
-            builder.intrinsic(Op.SET_MESH_OUTPUTS, ".set_threadgroups_per_grid", VOID, args)
+            builder.intrinsic(method("set_threadgroups_per_grid", Effect.BARRIER), VOID, args)
 
 
 def _lower_mesh(shader: Shader, dialect: Dialect, flip_y: bool) -> None:

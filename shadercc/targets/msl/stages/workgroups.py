@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Barrier
 from shadercc.ir.ops import Op
-from shadercc.ir.types import UINT, VOID
-from shadercc.ir.values import Constant, Value, constant
+from shadercc.ir.types import UINT, VOID, Value
+from shadercc.ir.values import Constant, constant
 
 
 def _invocation(builder: Builder) -> Value:

@@ -13,18 +13,18 @@ from functools import partial
 
 from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.fold import fold
-from shadercc.ir.nodes import Intrinsic, Node
+from shadercc.ir.intrinsics import Effect
+from shadercc.ir.nodes import IntrinsicCall, Node
 from shadercc.ir.ops import COMPARISONS, Op
 from shadercc.ir.rewrite import rewrite_block
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value
+from shadercc.ir.types import VOID, Value
+from shadercc.ir.values import Constant, SpecConstant, Storage
 
 _NEVER_FAIL = COMPARISONS | {
     *(Op.ACCESS, Op.LOAD, Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT, Op.TRANSPOSE, Op.MIN, Op.MAX),
     *(Op.NOT, Op.AND, Op.OR, Op.ANY, Op.ALL, Op.BIT_NOT, Op.BIT_AND, Op.BIT_OR, Op.BIT_XOR),
 }
-_NOT_EVALUATED = (Op.COPY, Op.CALL, Op.BALLOT, Op.REDUCE, Op.ELECT)
 # Where their operands are integers, which wrap.
 _SAFE_ON_OVERRIDES = (Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.CONVERT)
 
@@ -43,15 +43,11 @@ def defer_constant_expressions(shader: Shader) -> None:
 
     def defer(builder: Builder, node: Node) -> Value | None:
         positions = list(_suspect_operands(node, is_constant))
-        is_evaluated = node.type is not VOID and node.op not in _NOT_EVALUATED
+        is_evaluated = node.type is not VOID and _may_be_evaluated(node)
         if not positions and is_evaluated and all(map(is_constant, node.args)):
             literals = [arg for arg in node.args if isinstance(arg, Constant)]
             is_known = len(literals) == len(node.args)
-            if (
-                is_known
-                and not isinstance(node, Intrinsic)
-                and (folded := fold(node.op, node.type, literals))
-            ):
+            if is_known and (folded := fold(node.op, node.type, literals)):
                 return folded
             is_cast = node.op is Op.BITCAST and node.type.is_integer
             wraps = all(arg.type.is_integer for arg in node.args) and node.type.width == 32 and not is_known
@@ -64,7 +60,13 @@ def defer_constant_expressions(shader: Shader) -> None:
         return None
 
     for function in shader.functions:
-        rewrite_block(shader, function.body, dict.fromkeys(shader.ops, defer), intrinsics_too=True)
+        rewrite_block(shader, function.body, dict.fromkeys(shader.ops, defer))
+
+
+def _may_be_evaluated(node: Node) -> bool:
+    if isinstance(node, IntrinsicCall):
+        return node.intrinsic.effect is Effect.NONE
+    return node.op is not Op.COPY and node.op is not Op.CALL
 
 
 def _is_outside(length: float, index: int) -> bool:
@@ -81,8 +83,6 @@ def _suspect_operands(node: Node, is_constant: Callable[[Value], bool]) -> Itera
         return are_constant and (len(args) < len(positions) or any(map(test, *columns)))
 
     match node.op:
-        case _ if isinstance(node, Intrinsic):
-            pass
         case Op.DIV | Op.REM if node.type.is_integer and may_be(lambda divisor: divisor == 0, 1):
             yield 1
         case Op.SHL | Op.SHR if may_be(lambda count: count >= 32, 1):

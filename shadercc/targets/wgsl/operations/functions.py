@@ -1,11 +1,11 @@
 """WGSL's built-in functions, one row for each operation, and the operations that need more than a name."""
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import FLOAT, INT, Kind
-from shadercc.ir.values import Value
+from shadercc.ir.types import FLOAT, INT, Kind, Value
 from shadercc.passes.arithmetic.bit_polyfills import BIT_POLYFILLS, unsigned_field
 from shadercc.passes.arithmetic.math_polyfills import CLASSIFY_BY_BITS, MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.arithmetic.polyfills import POLYFILLS, select_by_branch
@@ -50,7 +50,7 @@ _BIT_SEARCHES = {
 
 
 def _search_bits(b: Builder, node: Node) -> Value:
-    return b.convert(b.intrinsic(node.op, _BIT_SEARCHES[node.op], node.args[0].type, node.args), INT)
+    return b.convert(b.intrinsic(Intrinsic(_BIT_SEARCHES[node.op]), node.args[0].type, node.args), INT)
 
 
 def _shift(b: Builder, node: Node) -> None:

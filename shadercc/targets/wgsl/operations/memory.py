@@ -1,17 +1,19 @@
 """Access modes, atomics and barriers."""
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Effect, Intrinsic, Syntax
 from shadercc.ir.nodes import Barrier, Node, indices, location_of, root, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import NOTHING, Rules, rewrite
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import BOOL, VOID, Atomic, Foreign, Image, Vector, scalar
-from shadercc.ir.values import Storage, Value
+from shadercc.ir.types import BOOL, VOID, Atomic, Foreign, Image, Value, Vector, scalar
+from shadercc.ir.values import Storage
 from shadercc.passes.control.uniformity import Uniformity, is_shared_load
 from shadercc.passes.memory.memory_access import infer_access
 from shadercc.targets.wgsl.dialect import refuse
 
 _BARRIERS = {"workgroup": "workgroupBarrier", "buffer": "storageBarrier", "image": "textureBarrier"}
+_UNIFORM_LOAD = Intrinsic("workgroupUniformLoad", Effect.READ)
 _EXCHANGED = Foreign("result of a compare-exchange")
 
 
@@ -52,11 +54,9 @@ def make_barriers_uniform(shader: Shader) -> None:
         (place,), path = node.args, indices(node.args[0])
         whole = builder.access(root(place), *path[:-1])
         if path and isinstance(whole.type, Vector):  # a component has no address
-            return builder.extract(
-                builder.intrinsic(Op.LOAD, "workgroupUniformLoad", whole.type, [whole]), path[-1]
-            )
+            return builder.extract(builder.intrinsic(_UNIFORM_LOAD, whole.type, [whole]), path[-1])
         type = scalar(place.type.kind, 32) if isinstance(place.type, Atomic) else node.type
-        return builder.bitcast(builder.intrinsic(Op.LOAD, "workgroupUniformLoad", type, [place]), node.type)
+        return builder.bitcast(builder.intrinsic(_UNIFORM_LOAD, type, [place]), node.type)
 
     rewrite(shader, {Op.LOAD: load, Op.ATOMIC_LOAD: load})
 
@@ -76,7 +76,7 @@ def _barrier(b: Builder, node: Node) -> Value:
     if node.waits_for == "device" or b.shader.stage is not Stage.COMPUTE:
         raise refuse(node.origin, f"a barrier for the whole {node.waits_for} here")
     for memory in sorted(node.memories) or ["workgroup"]:
-        b.intrinsic(node.op, _BARRIERS[memory], VOID, [])
+        b.intrinsic(Intrinsic(_BARRIERS[memory], Effect.BARRIER), VOID, [])
     return NOTHING
 
 
@@ -89,7 +89,9 @@ def _atomic(b: Builder, node: Node) -> Value:
     if node.op is Op.ATOMIC_COMPARE_EXCHANGE:
         return b.bitcast(_compare_exchange(b, place, *values), node.type)
     name = f"atomic{node.op.name.removeprefix('ATOMIC_').title()}"
-    result = b.intrinsic(node.op, name, VOID if node.type is VOID else stored, [place, *values])
+    result = b.intrinsic(
+        Intrinsic(name, Effect.WRITE), VOID if node.type is VOID else stored, [place, *values]
+    )
     return result if node.type is VOID else b.bitcast(result, node.type)
 
 
@@ -98,9 +100,9 @@ def _compare_exchange(b: Builder, place: Value, expected: Value, value: Value) -
     seen = b.local(value.type, "seen")
     with b.loop() as loop:
         args = [b.access(place), expected, value]
-        result = b.intrinsic(Op.ATOMIC_COMPARE_EXCHANGE, "atomicCompareExchangeWeak", _EXCHANGED, args)
-        b.store(seen, b.intrinsic(Op.EXTRACT, ".old_value", value.type, [result]))
-        is_done = b.intrinsic(Op.EXTRACT, ".exchanged", BOOL, [result])
+        result = b.intrinsic(Intrinsic("atomicCompareExchangeWeak", Effect.WRITE), _EXCHANGED, args)
+        b.store(seen, b.intrinsic(Intrinsic("old_value", syntax=Syntax.MEMBER), value.type, [result]))
+        is_done = b.intrinsic(Intrinsic("exchanged", syntax=Syntax.MEMBER), BOOL, [result])
         with b.when(b.op(Op.OR, is_done, b.test(Op.NE, b.load(seen), expected))):
             b.exit(Op.BREAK, loop)
     return b.load(seen)

@@ -5,10 +5,11 @@ from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UINT
-from shadercc.ir.values import Constant, Value, constant
+from shadercc.ir.types import UINT, Value
+from shadercc.ir.values import Constant, constant
 from shadercc.spirv.module import Instruction
 from shadercc.targets.wgsl.dialect import refuse
+from shadercc.targets.wgsl.operations.convergent import SubgroupFunction
 
 _MOST_LANES = 128
 _FUNCTIONS = {
@@ -38,10 +39,12 @@ def _lower(b: Builder, node: Node) -> Value:
     check_stage(b.shader, node.origin)
     if isinstance(node, Reduction):
         extent, combine = node.extent.removeprefix("reduce"), node.combine.name.removeprefix("BIT_")
-        return b.intrinsic(node.op, f"subgroup{extent.title()}{combine.title()}", node.type, node.args)
+        return b.intrinsic(
+            SubgroupFunction(f"subgroup{extent.title()}{combine.title()}"), node.type, node.args
+        )
     if node.args[1:] and isinstance(lane := node.args[1], Constant):
         node.args[1] = constant(UINT, lane.bits % _MOST_LANES)  # a larger one would not compile, even unused
-    return b.intrinsic(node.op, _FUNCTIONS[node.op], node.type, node.args)
+    return b.intrinsic(SubgroupFunction(_FUNCTIONS[node.op]), node.type, node.args)
 
 
 SUBGROUP_RULES: Rules = dict.fromkeys(SUBGROUP_OPS, _lower)

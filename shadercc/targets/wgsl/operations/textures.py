@@ -1,14 +1,16 @@
 """Turns image operations into calls of WGSL's texture functions."""
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import ImageOp, Node, Role, root
 from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import INT, UINT, vector
-from shadercc.ir.values import Constant, Value, zero
+from shadercc.ir.types import INT, UINT, Value, vector
+from shadercc.ir.values import Constant, zero
 from shadercc.targets.dialect import BaseDialect
 from shadercc.targets.image_calls import ImageCall
 from shadercc.targets.wgsl.dialect import WGSL, refuse
+from shadercc.targets.wgsl.operations.convergent import DerivativeFunction
 
 _POSITION = (Role.IMAGE, Role.SAMPLER, Role.COORDINATE, Role.LAYER)
 _LEVELS = (Role.LOD, Role.BIAS, Role.DDX, Role.DDY)
@@ -20,12 +22,17 @@ class _Call(ImageCall[BaseDialect]):
             raise self.refuse("sampling an integer texture", "a fetch or a gather")
         suffix, args = self.level_suffix, self._only(*_POSITION, Role.REFERENCE, *_LEVELS, Role.OFFSET)
         if Role.REFERENCE not in self.operands:
-            return self.call(f"textureSample{suffix}", args)
+            return self._sample(f"textureSample{suffix}", args)
         # Gradients of zero also choose the first level, and a bias of zero does nothing.
         if not all(each is zero(each.type) for each in self.present(*_LEVELS)):
             raise self.refuse("a depth comparison at a level other than 0, or with a bias or gradients")
         name = "textureSampleCompare" + "Level" * (suffix in ("Level", "Grad"))
-        return self.call(name, self.present(*_POSITION, Role.REFERENCE, Role.OFFSET))
+        return self._sample(name, self.present(*_POSITION, Role.REFERENCE, Role.OFFSET))
+
+    def _sample(self, name: str, args: list[Value]) -> Value:
+        if self.present(Role.LOD, Role.DDX):
+            return self.call(name, args)
+        return self.builder.intrinsic(DerivativeFunction(name), self.node.type, args)
 
     def gather(self) -> Value:
         args = self._only(Role.COMPONENT, *_POSITION, Role.REFERENCE, Role.OFFSET)
@@ -44,14 +51,14 @@ class _Call(ImageCall[BaseDialect]):
 
     def size(self) -> Value:
         builder, node, count = self.builder, self.node, self.form.size_count
-        parts = [builder.intrinsic(node.op, "textureDimensions", vector(UINT, count), node.args)]
+        parts = [builder.intrinsic(Intrinsic("textureDimensions"), vector(UINT, count), node.args)]
         if node.type.count > count:
-            parts.append(builder.intrinsic(node.op, "textureNumLayers", UINT, node.args[:1]))
+            parts.append(builder.intrinsic(Intrinsic("textureNumLayers"), UINT, node.args[:1]))
         return builder.convert(builder.vector(parts), INT)
 
     def count(self) -> Value:
         name = "textureNumLevels" if self.node.op is Op.QUERY_LEVELS else "textureNumSamples"
-        return self.builder.convert(self.builder.intrinsic(self.node.op, name, UINT, self.node.args), INT)
+        return self.builder.convert(self.builder.intrinsic(Intrinsic(name), UINT, self.node.args), INT)
 
     def level_of_detail(self) -> Value:
         raise self.refuse("the level-of-detail query")

@@ -2,8 +2,8 @@
 
 from shadercc.ir.nodes import Function, Node
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import COMPARISON_SAMPLER, UINT, Array, Image, Kind, Scalar, vector
-from shadercc.ir.values import Constant, SpecConstant, Storage, Value, Variable
+from shadercc.ir.types import COMPARISON_SAMPLER, UINT, Array, Image, Kind, Scalar, Value, vector
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable
 from shadercc.passes.interface.stage_structs import is_between_stages
 from shadercc.passes.resources.image_formats import FORMATS
 from shadercc.targets.backend import first_with_id

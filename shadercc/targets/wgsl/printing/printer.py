@@ -3,25 +3,25 @@
 import math
 from collections.abc import Sequence
 
-from shadercc.ir.nodes import Block, Function, Intrinsic, Loop, Node, Switch, is_place, root, terminates
-from shadercc.ir.ops import COMPARISONS, DERIVATIVES, SUBGROUP_OPS, Op
+from shadercc.ir.intrinsics import Intrinsic
+from shadercc.ir.nodes import Construct, Function, Loop, Node, Switch, is_place, root, terminates
+from shadercc.ir.ops import COMPARISONS, DERIVATIVES, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import FLOAT, VOID, Array, Atomic, Kind, Matrix, Member, Struct, Type, Vector
-from shadercc.ir.values import Constant, Storage, Value, Variable, from_bits
-from shadercc.passes.shaping.inline import negated
-from shadercc.passes.shaping.loop_forms import is_exit_test
+from shadercc.ir.statements import is_exit_test, negated
+from shadercc.ir.types import FLOAT, VOID, Array, Atomic, Kind, Matrix, Member, Struct, Type, Value, Vector
+from shadercc.ir.values import Constant, Storage, Variable, from_bits
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.printing.expressions import BINARY_OPERATORS, POSTFIX, UNARY, Expression, integer_digits
 from shadercc.targets.printing.printer import Printer
 from shadercc.targets.printing.types import INDENT
 from shadercc.targets.wgsl.dialect import refuse
+from shadercc.targets.wgsl.operations.convergent import DerivativeFunction, SubgroupFunction
 from shadercc.targets.wgsl.operations.functions import FUNCTIONS
 from shadercc.targets.wgsl.printing.reserved import RESERVED
 
 _SCALARS = {(Kind.FLOAT, 32): "f", (Kind.FLOAT, 16): "h", (Kind.SINT, 32): "i", (Kind.UINT, 32): "u"}
 _ON_VECTORS = {Op.AND: Op.BIT_AND, Op.OR: Op.BIT_OR}
 _LOGICAL, _RELATIONAL, _ADDITIVE = (BINARY_OPERATORS[op][1] for op in (Op.AND, Op.EQ, Op.ADD))
-_IMPLICIT_LEVELS = ("textureSample", "textureSampleBias", "textureSampleCompare")
 # A call is no constant expression, which could not be infinite or NaN.
 FROM_BITS = """
 fn float_from_bits(bits: u32) -> f32 {
@@ -105,20 +105,17 @@ class WgslPrinter(Printer):
             return f"*{self.name(value)}", UNARY
         return super().expression(value)
 
-    def operation(self, node: Node) -> Expression:
-        spelling = node.spelling if isinstance(node, Intrinsic) else ""
-        if node.op in SUBGROUP_OPS:
+    def intrinsic(self, intrinsic: Intrinsic, args: Sequence[Value]) -> Expression:
+        if isinstance(intrinsic, SubgroupFunction):
             self.enabled.add("subgroups")
             self.silenced.add("subgroup_uniformity")
-        elif node.op in DERIVATIVES or spelling in _IMPLICIT_LEVELS:
+        elif isinstance(intrinsic, DerivativeFunction):
             self.silenced.add("derivative_uniformity")
-        if node.precise:
-            self.shader.warn(node.origin, "WGSL cannot keep precise arithmetic from being fused or reordered")
-        if spelling.startswith("."):
-            return self.text(node.args[0], POSTFIX) + spelling, POSTFIX
-        return super().operation(node)
+        return super().intrinsic(intrinsic, args)
 
     def builtin(self, node: Node) -> Expression:
+        if node.op in DERIVATIVES:
+            self.silenced.add("derivative_uniformity")
         return self.call(FUNCTIONS[node.op], node.args)
 
     def call(self, name: str, args: Sequence[Value]) -> Expression:
@@ -168,7 +165,8 @@ class WgslPrinter(Printer):
             return f"let {self.name(node)} = {self.operation(node)[0]}"
         return super().statement(node)
 
-    def scope(self, block: Block) -> None:
+    def scope(self, scope: Construct) -> None:
+        (block,) = scope.blocks
         self.braced("loop", block if terminates(block) else [*block, Node(VOID, Op.BREAK, [])])
 
     def loop(self, loop: Loop) -> None:

@@ -8,8 +8,8 @@ from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import UINT, Foreign, Struct, Type, element_count, innermost, with_innermost
-from shadercc.ir.values import Slot, Storage, Value, Variable
+from shadercc.ir.types import UINT, Foreign, Struct, Type, Value, element_count, innermost, with_innermost
+from shadercc.ir.values import Slot, Storage, Variable
 from shadercc.reflect.slots import HOST_STRIDE
 
 

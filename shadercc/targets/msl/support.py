@@ -1,4 +1,17 @@
-"""C++ that a file gets where it needs it."""
+"""The C++ that a file gets where it needs it."""
+
+from shadercc.ir.intrinsics import Effect, Intrinsic
+
+
+class SupportFunction(Intrinsic):
+    """A function that Metal lacks, so that the file has to define it."""
+
+    __slots__ = ("code",)
+
+    def __init__(self, name: str, effect: Effect, code: str) -> None:
+        super().__init__(name, effect)
+        self.code = code
+
 
 # C's arrays can be neither assigned nor returned.
 ARRAY = """
@@ -53,4 +66,5 @@ static raytracing::intersection_params params_from_ray_flags(uint flags) {
 }
 """
 
-FUNCTIONS = {"fence": _FENCE, "params_from_ray_flags": _RAY_PARAMS}
+FENCE = SupportFunction("fence", Effect.WRITE, _FENCE)
+PARAMS_FROM_RAY_FLAGS = SupportFunction("params_from_ray_flags", Effect.NONE, _RAY_PARAMS)

@@ -1,0 +1,63 @@
+"""Reads and builds code in the statement form, where an expression is part of the statement that uses it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from shadercc.ir.builder import opposite
+from shadercc.ir.nodes import Block, Construct, Exit, Loop, Node
+from shadercc.ir.ops import Op
+from shadercc.ir.types import Value
+
+
+def walk_statements(block: Block) -> Iterator[Node]:
+    """Yields every statement in the order of the text, and none of the expressions inside them."""
+    waiting = block[::-1]
+    while waiting:
+        yield (statement := waiting.pop())
+        if isinstance(statement, Construct):
+            for inner in reversed(statement.blocks):
+                waiting += reversed(inner)
+            if isinstance(statement, Loop) and statement.start:
+                waiting.append(statement.start)
+
+
+def walk_with_expressions(block: Block) -> Iterator[Node]:
+    """Yields every statement, each followed by the expressions inside it, outermost and leftmost first."""
+    for statement in walk_statements(block):
+        waiting = [statement]
+        while waiting:
+            yield (node := waiting.pop())
+            for arg in reversed(node.args):
+                if isinstance(arg, Node) and arg.inline:
+                    waiting.append(arg)
+
+
+def mentions(statement: Node) -> list[Value]:
+    """Lists the operands of a statement, and those of the expressions inside it."""
+    found, waiting = [], [statement]
+    while waiting:
+        for arg in waiting.pop().args:
+            found.append(arg)
+            if isinstance(arg, Node) and arg.inline:
+                waiting.append(arg)
+    return found
+
+
+def negated(condition: Value) -> Value:
+    """Makes the expression that is true where a condition is false."""
+    if isinstance(condition, Node) and condition.inline:
+        if condition.op is Op.NOT:
+            return condition.args[0]
+        if op := opposite(condition):
+            return replace(condition, op=op)
+    return Node(condition.type, Op.NOT, [condition], inline=True)
+
+
+def is_exit_test(statement: Node, loop: Loop) -> bool:
+    """Whether a statement is `if (condition) break;` for this loop."""
+    if not isinstance(statement, Construct) or statement.op is not Op.IF:
+        return False
+    then, otherwise = statement.blocks
+    if otherwise or len(then) != 1:
+        return False
+    return isinstance(then[0], Exit) and then[0].op is Op.BREAK and then[0].target is loop

@@ -1,0 +1,35 @@
+"""Collects what `--dump-ir-after` and `--time-passes` report."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+from shadercc.ir.shader import Shader
+
+EVERY_PASS = "all"
+
+
+class Trace:
+    """The dumps and timings of one translation."""
+
+    def __init__(self, dump_after: Collection[str] = ()) -> None:
+        self._dump_after = dump_after
+        self.dumps: list[tuple[str, str]] = []  # each with the name of its pass
+        self.seconds: dict[str, float] = defaultdict(float)  # by the name of the pass, in their order
+
+    def record(self, name: str, seconds: float, shader: Shader) -> None:
+        self.seconds[name] += seconds
+        if name in self._dump_after or EVERY_PASS in self._dump_after:
+            from shadercc.ir.dump import dump  # most builds never need it
+
+            self.dumps.append((name, dump(shader)))
+
+
+@contextmanager
+def timed(trace: Trace | None, name: str) -> Iterator[None]:
+    """Times a step that leaves no IR to dump, such as printing."""
+    start = perf_counter()
+    yield
+    if trace:
+        trace.seconds[name] += perf_counter() - start
