@@ -32,28 +32,31 @@ from shadercc.ir.values import Constant, Slot, SpecConstant, Variable
 _BLOCK_TITLES = {Op.IF: ("then", "else"), Op.LOOP: ("body", "continuing"), Op.SCOPE: ("body",)}
 
 
-def dump(shader: Shader) -> str:
-    dumper = _Dumper()
+def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
+    """Dumps that share `numbers` give each value one number, so they differ only where the IR does."""
+    dumper = _Dumper({} if numbers is None else numbers)
     lines = dumper.lines
     for each in shader.spec_constants:
-        lines.append(f"constant {dumper.typed(each)} = {dumper.operand(each.default)} [id={each.id}]")
+        notes = [f"id={each.id}", "macro" * (each.id in shader.macro_ids)]
+        lines.append(f"constant {dumper.typed(each)} = {dumper.operand(each.default)}{_bracketed(notes)}")
     dumper.block(shader.definitions, "")
     lines += map(dumper.variable, shader.globals)
     for function in shader.functions:
         parameters = ", ".join(map(dumper.typed, function.parameters))
         lines.append(f"function {function.name}({parameters}) -> {dumper.type(function.result)}")
         dumper.block(function.body, "  ")
-    title = f"{shader.stage} shader {shader.entry.name}" + ", as statements" * (
-        shader.form is Form.STATEMENTS
-    )
+    lines += (f"warning: {cause}" for cause in shader.warnings)
+    notes = [f"{name}={value}" for name, value in shader.primitives._asdict().items() if value]
+    notes += ["precise" * shader.has_precise_nodes, "statements" * (shader.form is Form.STATEMENTS)]
+    title = f"{shader.stage} shader {shader.entry.name}{_bracketed(notes)}"
     return "\n".join([title, *(line for each in dumper.structs for line in _struct(each)), *lines]) + "\n"
 
 
 class _Dumper:
-    def __init__(self) -> None:
+    def __init__(self, numbers: dict[Value, int]) -> None:
         self.lines: list[str] = []
         self.structs: dict[Struct, None] = {}  # in the order of their first mention
-        self._numbers: dict[Value, int] = {}
+        self._numbers = numbers
 
     def type(self, type: Type) -> str:
         self.structs |= {each: None for each in contained(type) if isinstance(each, Struct)}
@@ -147,7 +150,7 @@ def _notes(node: Node) -> Iterator[str]:
 
 def _struct(struct: Struct) -> list[str]:
     return [
-        f"struct {struct}",
+        f"struct {struct.name}".strip(),
         *(f"  {each.name or '_'}: {each.type}{_layout(each)}" for each in struct.members),
     ]
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from time import perf_counter
 
 from shadercc.ir.shader import Shader
+from shadercc.ir.types import Value
 
 EVERY_PASS = "all"
 
@@ -15,6 +16,7 @@ class Trace:
 
     def __init__(self, dump_after: Collection[str] = ()) -> None:
         self._dump_after = dump_after
+        self._numbers: dict[Value, int] = {}
         self.dumps: list[tuple[str, str]] = []  # each with the name of its pass
         self.seconds: dict[str, float] = defaultdict(float)  # by the name of the pass, in their order
 
@@ -23,7 +25,7 @@ class Trace:
         if name in self._dump_after or EVERY_PASS in self._dump_after:
             from shadercc.ir.dump import dump  # most builds never need it
 
-            self.dumps.append((name, dump(shader)))
+            self.dumps.append((name, dump(shader, self._numbers)))
 
 
 @contextmanager
