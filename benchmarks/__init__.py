@@ -1,1 +1,1 @@
-"""Races shadercc against glslc and spirv-cross. Run `python -m benchmarks --help`."""
+"""Benchmarks shadercc against glslc and spirv-cross. Run `python -m benchmarks --help`."""

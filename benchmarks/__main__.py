@@ -1,4 +1,4 @@
-"""Races shadercc against glslc and spirv-cross on all cores, and prints the figures as Markdown."""
+"""Benchmarks shadercc against glslc and spirv-cross on all cores, and prints the figures as Markdown."""
 
 import argparse
 import shutil
@@ -13,7 +13,7 @@ from benchmarks.latency import time_compile, time_watch
 from benchmarks.measure import BenchmarkError
 from benchmarks.project import compile_to_spirv
 from benchmarks.race import race
-from benchmarks.report import print_setting
+from benchmarks.report import print_setup
 from benchmarks.scaling import scale_module, scale_project
 from benchmarks.shaders import SIZES
 from benchmarks.variants import pack_variants, rebuild_variants, watch_variants
@@ -45,15 +45,15 @@ _SECTIONS: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "watched-variants": lambda arguments, work: watch_variants(work, arguments.watched, arguments.samples),
 }
 _COUNTS = {
-    "--repeats": (1, "runs of each build, of which the median counts"),
+    "--repeats": (1, "runs of each build, whose median is reported"),
     "--shaders": (250, "race: shaders from GLSL"),
     "--modules": (700, "race: modules from SPIR-V"),
-    "--samples": (21, "single, watch and watched-variants: runs, of which the median counts"),
+    "--samples": (21, "single, watch and watched-variants: runs, whose median is reported"),
     "--scale-from": (200, "project-scaling: shaders in the smaller project"),
     "--instructions": (5000, "module-scaling: the size of the smaller module"),
-    "--variants": (1000, "variants: how many"),
-    "--packed": (10000, "packed-variants: how many in the smaller project"),
-    "--watched": (384, "watched-variants: how many"),
+    "--variants": (1000, "variants: the number of variants"),
+    "--packed": (10000, "packed-variants: variants in the smaller project"),
+    "--watched": (384, "watched-variants: the number of variants"),
 }
 
 
@@ -67,14 +67,14 @@ def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "folder", metavar="FOLDER", type=Path, nargs="?",
-        help="races its .vert, .frag, .comp and .spv files, with FOLDER/include as the include path",
+        help="benchmarks its .vert, .frag, .comp and .spv files, with FOLDER/include as the include path",
     )  # fmt: skip
     parser.add_argument("--sections", nargs="+", choices=_SECTIONS, help="all by default; with FOLDER, race")
     parser.add_argument("--projects", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument(
         "--from", dest="languages", nargs="+", choices=("glsl", "spirv"), default=["glsl", "spirv"]
     )
-    parser.add_argument("--seed", type=int, default=0, help="race: of the generated projects")
+    parser.add_argument("--seed", type=int, default=0, help="race: the seed of the generated projects")
     for flag, (default, meaning) in _COUNTS.items():
         parser.add_argument(flag, metavar="N", type=_count, default=default, help=f"{meaning} ({default})")
     arguments = parser.parse_args()
@@ -85,7 +85,7 @@ def _parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments, status = _parse_arguments(), 0
-    print_setting(arguments.repeats)
+    print_setup(arguments.repeats)
     for section in arguments.sections or (["race"] if arguments.folder else _SECTIONS):
         with tempfile.TemporaryDirectory(prefix="shadercc-benchmark-") as work:
             try:

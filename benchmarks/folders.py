@@ -1,4 +1,4 @@
-"""Races on a folder of the user's, without the shaders that either side refuses."""
+"""Compares the pipelines on a user's folder, without the shaders that either side refuses."""
 
 from pathlib import Path
 
@@ -9,10 +9,10 @@ from benchmarks.race import race
 
 
 def race_folder(folder: Path, languages: list[str], work: Path, repeats: int) -> None:
-    """From SPIR-V, it takes the folder's `.spv` files, or if there are none the modules of its GLSL."""
+    """Times the folder's builds. SPIR-V input is its `.spv` files, or else its GLSL compiled."""
     sources, modules = _find(folder, ".vert", ".frag", ".comp"), _find(folder, ".spv")
     if not sources.sources and not (modules.sources and "spirv" in languages):
-        raise BenchmarkError(f"{folder} has no shaders to race")
+        raise BenchmarkError(f"{folder} has no shaders to build")
     if sources.sources and ("glsl" in languages or not modules.sources):
         sources, note = _accepted(sources, work)
         if "glsl" in languages:
@@ -37,6 +37,6 @@ def _accepted(project: Project, work: Path) -> tuple[Project, str]:
         f"Left out {len(theirs | ours)} of {len(project.sources)}: "
         f"the native tools refuse {len(theirs)}, and shadercc {len(ours)}."
     )
-    if not (kept := sorted(set(project.sources) - theirs - ours)):
+    if not (accepted := sorted(set(project.sources) - theirs - ours)):
         raise BenchmarkError(note)
-    return Project(project.folder, kept), note
+    return Project(project.folder, accepted), note

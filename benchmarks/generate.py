@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 from benchmarks.project import Project, compile_to_spirv, describe_sizes
-from benchmarks.shaders import SIZES, draw_shaders
+from benchmarks.shaders import SIZES, random_shaders
 
 INCLUDES = Path(__file__).parent / "include"
 
 
 def generate(parent: Path, size: str, count: int, seed: int = 0) -> Project:
-    folder, shaders = parent / "glsl", draw_shaders(size, count, seed)
+    folder, shaders = parent / "glsl", random_shaders(size, count, seed)
     shutil.copytree(INCLUDES, folder / "include", dirs_exist_ok=True)
     for path, text in shaders.items():
         (folder / path).parent.mkdir(exist_ok=True)

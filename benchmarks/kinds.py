@@ -1,4 +1,4 @@
-"""The kinds of generated shader: a skeleton each, and the steps that its body is drawn from.
+"""The kinds of generated shader: a skeleton each, and the steps from which its body is chosen.
 
 In their text, `$k` is a number, `$n` a count, `$p` a vec4 of the uniform block and `$t` a texture.
 """
@@ -13,7 +13,7 @@ class Kind(NamedTuple):
     main: str  # `$body` stands for the steps
     state: tuple[str, ...]  # the variables that steps work on
     inline: tuple[str, ...]  # short steps that call no helper
-    calls: tuple[tuple[str, str], ...]  # steps that do, each after its include
+    calls: tuple[tuple[str, str], ...]  # steps that call a helper, each with the name of its include
 
 
 _GRADING = (

@@ -1,4 +1,4 @@
-"""The wait for one small shader: from a new process, and from a save under `shadercc watch`."""
+"""Measures the latency of one small shader: in a new process, and after a save under `shadercc watch`."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from benchmarks.tools import ENVIRONMENT, GLSLC, SHADERCC, SPIRV_CROSS_FLAGS, TA
 
 _CANDIDATES = 41
 PAUSE = 0.3  # seconds between saves, so that no two are taken as one
-_PATIENCE = 30  # seconds for a line from `watch`
+_TIMEOUT = 30  # seconds to wait for a line from `watch`
 
 
 def time_compile(work: Path, samples: int) -> None:
@@ -49,7 +49,7 @@ def time_watch(work: Path, samples: int) -> None:
 
 @contextmanager
 def watching(folder: Path, arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
-    """Once it is ready."""
+    """Starts `shadercc watch`, and yields the process once it is ready."""
     command, pipe = [*SHADERCC, "watch", *arguments, "--json"], subprocess.PIPE
     with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdin=pipe, stdout=pipe) as watch:
         try:
@@ -95,14 +95,14 @@ def _save_and_wait(pipeline: ShaderccCompile, watch: subprocess.Popen[bytes], nu
 
 def next_event(watch: subprocess.Popen[bytes]) -> Any:
     assert watch.stdout
-    deadline = Timer(_PATIENCE, watch.kill)
+    deadline = Timer(_TIMEOUT, watch.kill)
     deadline.start()
     try:
         line = watch.stdout.readline()
     finally:
         deadline.cancel()
     if not line:
-        raise BenchmarkError(f"shadercc watch ended, or was silent for {_PATIENCE} seconds")
+        raise BenchmarkError(f"shadercc watch ended, or was silent for {_TIMEOUT} seconds")
     return json.loads(line)
 
 

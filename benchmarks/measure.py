@@ -33,7 +33,7 @@ def median_cost(costs: Iterable[Cost]) -> Cost:
 
 
 def run(command: Sequence[str], folder: Path, check: bool = True) -> float:
-    """Returns the seconds taken."""
+    """Runs a command, and returns the seconds that it took."""
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
         status = subprocess.call(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)

@@ -1,4 +1,4 @@
-"""The builds that race. Each makes code for four targets, and reflection, in a copy of the project."""
+"""The builds that are compared. Each makes code for four targets, and reflection, in a project's copy."""
 
 import shutil
 from abc import ABC, abstractmethod
@@ -35,7 +35,7 @@ class Pipeline(ABC):
         return self._configure()
 
     def unfinished(self) -> list[str]:
-        """The sources that lack an output."""
+        """Returns the sources that lack an output."""
         return [
             source
             for source in self.project.sources
@@ -71,7 +71,7 @@ class NativeNinja(_Native):
         return f"{OUT}/spirv/{source}.spv" if self.project.is_glsl else source
 
     def unfinished(self) -> list[str]:
-        """glslc does not escape spaces in a depfile, so Ninja never takes such a source as built."""
+        """Adds sources with a space, which glslc's depfiles do not escape, so Ninja always rebuilds them."""
         spaced = (source for source in self.project.sources if self.project.is_glsl and " " in source)
         return sorted({*super().unfinished(), *spaced})
 

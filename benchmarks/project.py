@@ -10,7 +10,10 @@ from benchmarks.tools import SHADERCC
 
 
 class Project(NamedTuple):
-    """`sources` are relative to `folder`, and all GLSL or all SPIR-V. The include path is `include`."""
+    """A folder of shaders, whose include path is its folder `include`.
+
+    `sources` are relative to `folder`, and are all GLSL or all SPIR-V.
+    """
 
     folder: Path
     sources: list[str]

@@ -11,18 +11,18 @@ from benchmarks.report import print_table
 
 def race(title: str, project: Project, work: Path, repeats: int, note: str = "") -> None:
     ninja = NativeNinja(project, work / "ninja")
-    rivals: dict[str, Pipeline] = {"Ninja": ninja}
+    baselines: dict[str, Pipeline] = {"Ninja": ninja}
     if not project.is_glsl:
-        rivals["SCons"] = NativeSCons(project, work / "scons")
+        baselines["SCons"] = NativeSCons(project, work / "scons")
     pipelines = [
-        *rivals.values(),
+        *baselines.values(),
         ShaderccSCons(project, work / "ours"),
         ShaderccCompile(project, work / "cli"),
     ]
 
     costs = {each: list[Cost]() for each in pipelines}
     idle_times = {each: list[float]() for each in pipelines if each.is_incremental}
-    for _ in range(repeats):  # in turns, so that a change in the machine's load falls on all
+    for _ in range(repeats):  # in turns, so that a change in the machine's load affects all
         for each in pipelines:
             command = each.reset()
             costs[each].append(measure(command, each.folder))
@@ -36,13 +36,16 @@ def race(title: str, project: Project, work: Path, repeats: int, note: str = "")
         return [
             each.name,
             f"{cold[each].seconds:.2f}",
-            *(f"{cold[rival].seconds / cold[each].seconds:.2f}" for rival in rivals.values()),
+            *(f"{cold[baseline].seconds / cold[each].seconds:.2f}" for baseline in baselines.values()),
             f"{idle[each]:.3f}" if each in idle else "",
-            *(f"{idle[rival] / idle[each]:.2f}" if each in idle else "" for rival in rivals.values()),
+            *(
+                f"{idle[baseline] / idle[each]:.2f}" if each in idle else ""
+                for baseline in baselines.values()
+            ),
             f"{cold[each].megabytes:.0f}",
         ]
 
-    ratios = [f"Speed / {name}'s" for name in rivals]
+    ratios = [f"Speed / {name}'s" for name in baselines]
     sizes = describe_sizes([ninja.folder / ninja.module(source) for source in project.sources])
     print_table(
         f"{title}: {len(project.sources):,} shaders from {'GLSL' if project.is_glsl else 'SPIR-V'}",

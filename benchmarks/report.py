@@ -1,4 +1,4 @@
-"""Prints Markdown."""
+"""Prints the benchmark's results, and the machine and tools that gave them, as Markdown."""
 
 import platform
 import re
@@ -19,7 +19,7 @@ def print_table(title: str, note: str, heads: Sequence[str], rows: Iterable[Sequ
     print(f"## {title}", "", note, "", *lines, "", sep="\n", flush=True)
 
 
-def print_setting(repeats: int) -> None:
+def print_setup(repeats: int) -> None:
     print(
         f"{_processor()}, {CORES} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
         f"{platform.system()}.",

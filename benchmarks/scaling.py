@@ -1,4 +1,4 @@
-"""What ten times the work costs: in shaders, and in the size of one module."""
+"""Measures the cost of ten times the work: ten times the shaders, and a module ten times as large."""
 
 import gc
 import time
@@ -42,7 +42,7 @@ def scale_module(instructions: int, repeats: int) -> None:
         binaries = [_compile(source_of(size)) for size in (instructions, 10 * instructions)]
         sizes = [count_instructions(binary) for binary in binaries]
         for target in TARGETS:
-            _translation_seconds(binaries[0], target)  # pays for the imports
+            _translation_seconds(binaries[0], target)  # so that imports are not timed
             times = [_pair_of_times(binaries, target) for _ in range(repeats)]
             growth = _growth(*map(median, zip(*times, strict=True)))
             rows.append([f"{shape}, {target}", f"{sizes[0]:,}", f"{sizes[1]:,}", *growth])
@@ -55,7 +55,7 @@ def scale_module(instructions: int, repeats: int) -> None:
 
 
 def _pair_of_times(binaries: list[bytes], target: str) -> tuple[float, float]:
-    """The smaller runs five times on each side of the larger, so that a change of pace hits both."""
+    """Times both modules. The smaller runs five times before and after, so that load affects both."""
     smaller, larger = binaries
     times = [_translation_seconds(each, target) for each in (*[smaller] * 5, larger, *[smaller] * 5)]
     return (sum(times) - times[5]) / 10, times[5]

@@ -1,4 +1,4 @@
-"""Draws the text of a project's shaders from a seed."""
+"""Generates the text of a project's shaders from a seed."""
 
 import re
 from bisect import bisect
@@ -9,7 +9,7 @@ from benchmarks.kinds import MIX, Kind
 
 
 class Size(NamedTuple):
-    steps: dict[float, float]  # in a shader, by quantile of the project
+    steps: dict[float, float]  # the number of steps in a shader, by quantile of the project
     calls: float  # the share of steps that call a helper
 
 
@@ -18,18 +18,18 @@ SIZES = {
     "large": Size({0: 2, 0.5: 5, 0.8: 20, 0.88: 60, 0.895: 130, 1: 230}, calls=0.4),
 }
 _STEPS_IN_A_FUNCTION = 8
-_MOST_TEXTURES = 8
-_MOST_PARAMETERS = 48
+_MAX_TEXTURES = 8
+_MAX_PARAMETERS = 48
 _GOLDEN_RATIO = 0.6180339887  # its multiples cover the quantiles evenly, however few are taken
 
 
-def draw_shaders(size: str, count: int, seed: int) -> dict[str, str]:
-    """Sources by path, all different. A longer project starts with the shaders of a shorter one."""
+def random_shaders(size: str, count: int, seed: int) -> dict[str, str]:
+    """Returns distinct sources by path. A larger project starts with the shaders of a smaller one."""
     random, paths = Random(f"{size} {seed}"), dict[str, str]()
     while (index := len(paths)) < count:
         kind = MIX[index % len(MIX)]
         steps = _interpolate(SIZES[size].steps, index * _GOLDEN_RATIO % 1)
-        text = _Shader(kind, random).text(round(steps), SIZES[size].calls)
+        text = _ShaderGenerator(kind, random).text(round(steps), SIZES[size].calls)
         paths.setdefault(text, f"{kind.folder}/{size}{index:04}.{kind.suffix}")
     return {path: text for text, path in paths.items()}
 
@@ -41,7 +41,7 @@ def _interpolate(curve: dict[float, float], x: float) -> float:
     return curve[low] + (curve[high] - curve[low]) * (x - low) / (high - low)
 
 
-class _Shader:
+class _ShaderGenerator:
     def __init__(self, kind: Kind, random: Random) -> None:
         self._kind, self._random = kind, random
         self._includes: set[str] = set()
@@ -80,17 +80,17 @@ class _Shader:
                 return str(self._random.randint(2, 8))
             case "p":
                 self._parameters += 1
-                return f"settings.value{(self._parameters - 1) % _MOST_PARAMETERS}"
+                return f"settings.value{(self._parameters - 1) % _MAX_PARAMETERS}"
             case _:
                 self._textures += 1
-                return f"map{(self._textures - 1) % _MOST_TEXTURES}"
+                return f"map{(self._textures - 1) % _MAX_TEXTURES}"
 
     def _resources(self) -> list[str]:
-        members = [f"vec4 value{index};" for index in range(min(self._parameters, _MOST_PARAMETERS))]
+        members = [f"vec4 value{index};" for index in range(min(self._parameters, _MAX_PARAMETERS))]
         block = f"layout(set = 0, binding = 1) uniform Settings {{\n{_indented(members)}\n}} settings;"
         return [block] * bool(members) + [
             f"layout(set = 0, binding = {8 + index}) uniform sampler2D map{index};"
-            for index in range(min(self._textures, _MOST_TEXTURES))
+            for index in range(min(self._textures, _MAX_TEXTURES))
         ]
 
 

@@ -19,14 +19,14 @@ def _main(body: str) -> str:
 
 
 def _long(instructions: int) -> str:
-    """One block, with a new variable in each statement."""
+    """Returns a shader of one block, with a new variable in each statement."""
     count = instructions // 13
     body = "".join(f"vec4 v{index + 1} = {_step(index, f'v{index}')};\n" for index in range(count))
     return _HEAD + _main(f"{body}v0 = v{count};")
 
 
 def _branched(instructions: int) -> str:
-    """Each `if` is inside the last. 50,000 instructions stay within SPIR-V's limit of 1,023 levels."""
+    """Returns a shader of nested `if`s. 50,000 instructions stay within SPIR-V's 1,023 levels."""
     levels = range(instructions // 52)
     opening = "".join(
         f"v0 = {_step(3 * level, 'v0')};\nif (v0.x < v0.y) {{\nv0 = {_step(3 * level + 1, 'v0')};\n"
@@ -39,7 +39,7 @@ def _branched(instructions: int) -> str:
 
 
 def _functions(instructions: int) -> str:
-    """`main` calls each of them once."""
+    """Returns a shader of many functions, each of which `main` calls once."""
     indices = range(instructions // 23)
     functions = "".join(f"vec4 f{index}(vec4 v) {{ return {_step(index, 'v')}; }}\n" for index in indices)
     return _HEAD + functions + _main("".join(f"v0 = f{index}(v0);\n" for index in indices))

@@ -1,4 +1,4 @@
-"""The command lines of both sides."""
+"""The command lines of shadercc and of the native tools."""
 
 import os
 import sys

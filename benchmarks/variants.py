@@ -117,7 +117,7 @@ def pack_variants(work: Path, counts: Sequence[int]) -> None:
 
 
 def watch_variants(work: Path, count: int, samples: int) -> None:
-    """From the save of a fragment shader to the line that announces it."""
+    """Measures the time from saving a fragment shader to the event that announces its outputs."""
     times = {}
     for name, number in (("A lone shader", 0), (f"The variant in use, of {count}", count)):
         folder = work / "watched"

@@ -1,4 +1,4 @@
-"""Regenerate shadercc/spirv/grammar.json from the grammar files of SPIRV-Headers.
+"""Regenerates shadercc/spirv/grammar.json from the grammar files of SPIRV-Headers.
 
 Usage: python scripts/generate_grammar.py PREFIX/include/spirv/unified1
 """
@@ -10,7 +10,7 @@ from typing import Any
 
 TABLE = Path(__file__).parent.parent / "shadercc" / "spirv" / "grammar.json"
 
-# The name in OpExtInstImport, and the grammar file's. A name ending in "." takes any revision number.
+# Maps a name in OpExtInstImport to its grammar file. A name ending in "." takes any revision number.
 EXTENDED_SETS = {
     "GLSL.std.450": "glsl.std.450",
     "OpenCL.std": "opencl.std.100",
@@ -33,7 +33,7 @@ Json = dict[str, Any]
 
 
 def row(entry: Json, own_kinds: dict[str, str]) -> str:
-    """An instruction or enumerant, as `names|number|operands|minor version|capabilities|extensions`."""
+    """Formats one entry of a grammar as `names|number|operands|minor version|capabilities|extensions`."""
     number = entry.get("opcode", entry.get("value"))
     operands = entry.get("operands") or entry.get("parameters") or []
     version = entry.get("version", "None")

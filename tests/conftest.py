@@ -5,7 +5,8 @@ import pytest
 
 import shadercc
 from shadercc.frontends.dispatch import identity
-from tests.support import direct3d, emitted_hlsl
+from tests.support import direct3d
+from tests.support.direct3d import emitted_hlsl
 from tests.support.shaders import kernel
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
@@ -23,15 +24,17 @@ def pytest_runtest_makereport():
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "hlsl_not_compiled(reason): FXC and DXC do not judge this test's HLSL")
+    config.addinivalue_line(
+        "markers", "hlsl_not_compiled(reason): FXC and DXC do not compile this test's HLSL"
+    )
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """Whatever HLSL a test emits, here or into its folder from another process, FXC or DXC must accept."""
+    """FXC or DXC must accept all HLSL that a test emits, in this process or into its `tmp_path`."""
     if item.get_closest_marker("hlsl_not_compiled") or not direct3d.IS_INSTALLED:
         return (yield)
-    with emitted_hlsl.judged(getattr(item, "funcargs", {}).get("tmp_path")):
+    with emitted_hlsl.compiled_afterwards(getattr(item, "funcargs", {}).get("tmp_path")):
         return (yield)
 
 
@@ -67,7 +70,7 @@ def gl():
         context = moderngl.create_context(standalone=True, backend="egl", require=450)
     except Exception as error:  # moderngl raises nothing narrower
         pytest.skip(f"no OpenGL 4.5 through EGL: {error}")
-    from tests.support.opengl import OpenGL
+    from tests.support.runners.opengl import OpenGL
 
     return OpenGL(context)
 
@@ -86,7 +89,7 @@ def verifier():
 
 @pytest.fixture(scope="session")
 def on_direct3d_11(verifier):
-    from tests.support.direct3d_verifier import Direct3d11Verifier
+    from tests.support.direct3d.verifier import Direct3d11Verifier
 
     with Direct3d11Verifier() as verifier:
         yield verifier

@@ -7,8 +7,8 @@ from collections import Counter
 import shadercc
 from shadercc.frontends.shaderc import compile_text
 from shadercc.verify import Outcome
-from tests.support import random_control_flow, random_programs
-from tests.support.direct3d_verifier import Direct3d11Verifier
+from tests.support.direct3d.verifier import Direct3d11Verifier
+from tests.support.generators import random_control_flow, random_programs
 from tests.support.native import optimised
 
 TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl50", "hlsl60", "msl30", "wgsl")

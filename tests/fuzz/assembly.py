@@ -9,9 +9,9 @@ with atheris.instrument_imports(include=["shadercc"]):
     from tests.support.damage import assembly_samples, check_assembly, fuzzer_arguments, reworded
 
 
-def mutate(data, longest, seed):
-    changed = reworded(data, Random(seed)) if seed % 3 else atheris.Mutate(data, longest)
-    return changed[:longest]
+def mutate(data, max_size, seed):
+    changed = reworded(data, Random(seed)) if seed % 3 else atheris.Mutate(data, max_size)
+    return changed[:max_size]
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["shadercc.spirv"]):
     from shadercc.spirv.assembly.disassembler import disassemble
     from shadercc.spirv.binary import read_binary, write_binary
     from shadercc.spirv.reader import is_binary
-    from tests.mutations import own_modules
+    from tests.mutations import seed_modules
     from tests.support.damage import fuzzer_arguments
 
 
@@ -22,5 +22,5 @@ def read(data):
 
 
 if __name__ == "__main__":
-    atheris.Setup(fuzzer_arguments("binary", own_modules()), read)
+    atheris.Setup(fuzzer_arguments("binary", seed_modules()), read)
     atheris.Fuzz()

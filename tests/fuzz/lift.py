@@ -6,24 +6,24 @@ import atheris
 
 with atheris.instrument_imports(include=["shadercc.lift"]):
     from shadercc import ShaderError
-    from tests.mutations import TARGETS, mutated, own_modules, translations
+    from tests.mutations import TARGETS, count_translations, mutated, seed_modules
     from tests.support.damage import fuzzer_arguments
 
 
 def translate(data):
-    translations(data, random.Random(data).sample(TARGETS, 2))
+    count_translations(data, random.Random(data).sample(TARGETS, 2))
 
 
-def mutate(data, most_bytes, seed):
-    """By instructions, since few changes of bytes get past the reader."""
+def mutate(data, max_size, seed):
+    """Mutates whole instructions, since few changes of bytes get past the reader."""
     try:
-        return mutated(data, random.Random(seed))[:most_bytes]
+        return mutated(data, random.Random(seed))[:max_size]
     except ShaderError:
-        return random.Random(seed).choice(own_modules())[:most_bytes]
+        return random.Random(seed).choice(seed_modules())[:max_size]
 
 
 if __name__ == "__main__":
     atheris.Setup(
-        [*fuzzer_arguments("lift", own_modules()), "-max_len=16384"], translate, custom_mutator=mutate
+        [*fuzzer_arguments("lift", seed_modules()), "-max_len=16384"], translate, custom_mutator=mutate
     )
     atheris.Fuzz()

@@ -1,4 +1,4 @@
-"""A malformed module gives a ShaderError that names the cause and the place."""
+"""A malformed module gives a ShaderError that names the cause and the location."""
 
 import struct
 
@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import shadercc
 from shadercc import ShaderError
-from tests.mutations import damaged, own_modules, translations
-from tests.support.large_modules import descriptor_array
+from tests.mutations import count_translations, damaged, seed_modules
+from tests.support.generators.large_modules import descriptor_array
 from tests.support.shaders import kernel
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -114,7 +114,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("cause", CASES)
-def test_a_fault_is_named_with_its_line(cause):
+def test_an_error_has_its_cause_and_its_line(cause):
     with pytest.raises(ShaderError) as raised:
         shadercc.translate(shadercc.loads(CASES[cause], file="a.spvasm"), "vkglsl")
     assert cause in raised.value.cause
@@ -143,9 +143,9 @@ def test_a_wrong_word_is_named(word, value, cause):
         shadercc.loads(bytes(data), file="a.spv")
 
 
-def test_no_cut_of_a_module_is_translated():
+def test_no_truncated_module_is_translated():
     data = binary()
-    assert [end for end in range(len(data) + 1) if translations(data[:end], ["wgsl"])] == [len(data)]
+    assert [end for end in range(len(data) + 1) if count_translations(data[:end], ["wgsl"])] == [len(data)]
 
 
 def test_a_refusal_of_a_resource_names_its_line():
@@ -158,8 +158,8 @@ def test_a_refusal_of_a_resource_names_its_line():
 @pytest.mark.usefixtures("shaderc")
 @seeded
 @given(st.integers(0, 2**32))
-def test_damage_gives_a_translation_or_an_error_with_a_place(seed):
-    translations(damaged(seed, own_modules()))
+def test_a_mutated_module_gives_a_translation_or_an_error_with_a_location(seed):
+    count_translations(damaged(seed, seed_modules()))
 
 
 @seeded
@@ -169,4 +169,4 @@ def test_damage_gives_a_translation_or_an_error_with_a_place(seed):
     )
 )
 def test_random_words_after_a_header_give_an_error(words):
-    assert translations(binary()[:20] + struct.pack(f"<{len(words)}I", *words), ["wgsl"]) == 0
+    assert count_translations(binary()[:20] + struct.pack(f"<{len(words)}I", *words), ["wgsl"]) == 0

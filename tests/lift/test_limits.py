@@ -1,4 +1,4 @@
-"""Up to each limit a module is translated, and past it refused, within a gigabyte."""
+"""A module is translated up to each limit and refused past it, within a gigabyte of memory."""
 
 import os
 import re
@@ -12,7 +12,7 @@ import pytest
 import shadercc
 from shadercc.sources import limits as file_limits
 from shadercc.spirv import limits
-from tests.support import large_modules as large
+from tests.support.generators import large_modules as large
 from tests.support.shaders import on_compute_targets, run_ints
 
 TARGETS = ("essl310", "hlsl50", "msl30", "wgsl")
@@ -55,8 +55,8 @@ def named(case):
     ],
     ids=named,
 )
-@pytest.mark.hlsl_not_compiled("FXC and DXC take minutes over shaders of these sizes")
-def test_what_is_large_is_translated_to_text_of_a_fitting_size(tmp_path, make, size):
+@pytest.mark.hlsl_not_compiled("FXC and DXC take minutes on shaders of these sizes")
+def test_a_large_module_is_translated_to_text_of_bounded_size(tmp_path, make, size):
     done = compile_capped(tmp_path, make(*size), TARGETS)
     assert done.returncode == 0, done.stderr
     sizes = [each.stat().st_size for each in tmp_path.glob("out/*/*") if each.suffix != ".json"]
@@ -81,7 +81,7 @@ def test_what_is_large_is_translated_to_text_of_a_fitting_size(tmp_path, make, s
     ],
     ids=named,
 )
-def test_what_is_too_large_is_refused_with_the_limit_and_the_line(tmp_path, make, size, cause):
+def test_a_module_that_is_too_large_is_refused_with_the_limit_and_the_line(tmp_path, make, size, cause):
     done = compile_capped(tmp_path, make(*size), ["hlsl68"])
     assert done.returncode == 1
     assert re.search(rf"large\.spvasm:\d+:\d+: error: .*{cause}", done.stderr), done.stderr

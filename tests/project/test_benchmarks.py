@@ -12,7 +12,7 @@ pytest.importorskip("psutil")
 
 from benchmarks.generate import generate
 from benchmarks.project import compile_to_spirv, count_instructions
-from benchmarks.shaders import draw_shaders
+from benchmarks.shaders import random_shaders
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 
@@ -28,7 +28,7 @@ def test_generated_sizes(tmp_path, size, middle, above_3000):
 
 
 def test_the_seed_decides_the_shaders():
-    assert draw_shaders("small", 5, 1) == draw_shaders("small", 5, 1) != draw_shaders("small", 5, 2)
+    assert random_shaders("small", 5, 1) == random_shaders("small", 5, 1) != random_shaders("small", 5, 2)
 
 
 def test_race_leaves_out_what_is_refused(tmp_path):

@@ -40,7 +40,7 @@ FILES = {
     "game.cpp": '#include "shaders.h"\nint main() { pbr_Camera camera = {}; return camera.eye.x; }\n',
     "gen/glm/glm.hpp": "namespace glm { struct vec3 { float x, y, z; }; struct mat4 { float all[16]; }; }\n",
 }
-# Compilers that only other systems have are stood in for: the output is the argument after -Fo or -o.
+# Scripts stand in for compilers that only other systems have: the output is the argument after -Fo or -o.
 PROGRAMS = {
     "shadercc": f'exec {shlex.quote(sys.executable)} -m shadercc "$@"',
     "dxc": 'for last; do :; done; cp water.frag.spv "$last"',
@@ -51,7 +51,7 @@ from shadercc import Target, Variants
 env = Environment(tools=["default", shadercc.generate], ENV=dict(os.environ),
     SHADERTARGETS=["wgsl", Target("essl300", name="webgl2")])
 """
-# What an example may use without making it.
+# An example may use these nodes without defining them.
 NODES = {
     "pbr": 'env.ShaderProgram("pbr", ["pbr.vert", "pbr.frag"])',
     "post": 'env.Shader("post/blur.frag")',
@@ -63,13 +63,13 @@ USES = {
 }
 PYTHON = blocks("python")
 SCRIPTS = {
-    place: code
-    for place, code in PYTHON.items()
+    location: code
+    for location, code in PYTHON.items()
     if re.search(rf"\benv\b|^({'|'.join(USES)})\(", code, re.MULTILINE)
 }
 COMMANDS = {
-    place: lines
-    for place, code in blocks("sh", "cmake").items()
+    location: lines
+    for location, code in blocks("sh", "cmake").items()
     if (lines := re.findall(r"^(?: *COMMAND )?(shadercc .*?)\)?$", code, re.MULTILINE))
 }
 
@@ -99,17 +99,17 @@ def test_every_kind_of_example_is_found():
     assert SCRIPTS and COMMANDS and PYTHON.keys() - SCRIPTS.keys()
 
 
-@pytest.mark.parametrize("place", sorted(PYTHON.keys() - SCRIPTS.keys()))
-def test_python(project, place, request):
-    if "Verifier" in PYTHON[place]:
+@pytest.mark.parametrize("location", sorted(PYTHON.keys() - SCRIPTS.keys()))
+def test_python(project, location, request):
+    if "Verifier" in PYTHON[location]:
         request.getfixturevalue("verifier")
     pack = "pack create pbr.vert pbr.frag --program pbr --variant LIGHTS=1,4 -t wgsl -o dist/web.pack"
     assert main(pack.split()) == 0
-    exec(compile(PYTHON[place], place, "exec"), {"shadercc": shadercc})
+    exec(compile(PYTHON[location], location, "exec"), {"shadercc": shadercc})
 
 
 def as_script(code):
-    """Completes an excerpt, and puts a bare `Target` or `Variants` to use."""
+    """Completes an excerpt, and passes a bare `Target` or `Variants` to a builder."""
     if "Environment(" in code:
         return code
     lines = [f"{name} = {call}" for name, call in NODES.items() if re.search(rf"\[{name}, |, {name}\]", code)]
@@ -118,17 +118,17 @@ def as_script(code):
     return ENVIRONMENT + "\n".join(lines)
 
 
-@pytest.mark.parametrize("place", SCRIPTS)
-def test_sconstruct(project, place):
-    project.write("SConstruct", as_script(SCRIPTS[place]))
+@pytest.mark.parametrize("location", SCRIPTS)
+def test_sconstruct(project, location):
+    project.write("SConstruct", as_script(SCRIPTS[location]))
     project.scons()
     assert re.match("Translating|Install", project.output) and "warning" not in project.output
     project.scons("--question")
 
 
-@pytest.mark.parametrize("place", COMMANDS)
-def test_commands(project, place, request):
-    for line in COMMANDS[place]:
+@pytest.mark.parametrize("location", COMMANDS)
+def test_commands(project, location, request):
+    for line in COMMANDS[location]:
         words = shlex.split(line, comments=True)[1:]
         if "--cluster" in words:  # test_cluster.py has a cluster; the manual's does not exist
             assert make_parser(words).parse_args(words).cluster

@@ -32,7 +32,7 @@ each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relativ
 
 
 def names(rows):
-    """What the first column has in backticks."""
+    """Returns the names that the first column has in backticks."""
     return {name for row in rows for name in re.findall(r"`([^`]+)`", row[0])}
 
 
@@ -85,7 +85,7 @@ def commands_of(parser):
 
 
 def flags_of(*commands):
-    """Each by its first spelling, and with those of subcommands."""
+    """Returns the first spelling of each flag of these commands and their subcommands."""
     parsers = [commands_of(make_parser([]))[each] for each in commands]
     parsers += [inner for each in parsers for inner in commands_of(each).values()]
     return {each.option_strings[0] for one in parsers for each in one._actions if each.option_strings} - {

@@ -5,13 +5,13 @@ import subprocess
 import pytest
 
 import shadercc
-from tests.project.test_examples import examples_in
+from tests.support.examples import examples_in
 
 np = pytest.importorskip("numpy")
 drawing = pytest.importorskip("tests.support.buffer_drawing", exc_type=(ImportError, OSError))
 
 SIZE = 64
-# What fill_buffers.c says, written out again so that the expected picture owes nothing to the header.
+# These repeat the values in fill_buffers.c, so that the expected picture does not depend on the header.
 STYLE = {"baseline": -0.75, "light": (1.0, 0.9, 0.8), "shades": (0.5, 0.7, 0.9), "haze": 0.1}
 BARS = [
     ((1.0, 0.2, 0.1), (-0.875, 0.25, 0.75)),
@@ -34,7 +34,7 @@ def expected(bars=BARS, **changes):
 
 
 def distance(one, other):
-    """The largest difference in any channel of any pixel, in levels out of 255."""
+    """Returns the largest difference in any channel of any pixel, in levels out of 255."""
     return abs(one.astype(float) - other).max()
 
 

@@ -1,19 +1,16 @@
-"""examples/ builds, and its page draws what Vulkan draws from the untranslated shaders."""
+"""examples/ builds with whichever tools are installed, and its outputs and its C program work."""
 
 import json
 import os
 import shutil
 import subprocess
-from functools import cache
-from itertools import combinations
 from types import SimpleNamespace
-from typing import NamedTuple
 
 import pytest
 
 import shadercc
 from shadercc.targets.target import LANGUAGES
-from tests.support.browser import browser_on, screenshot
+from tests.support.examples import examples_in, left_out
 from tests.support.native import assert_compiles, tool
 from tests.support.projects import ROOT, Project
 
@@ -24,24 +21,6 @@ PLATFORMS = {
     "android": {"vulkan", "gles"},
     "web": {"webgl2", "wgsl"},
 }
-
-
-def examples_in(folder):
-    for name in ("examples", "site_scons"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("build", ".sconsign*"))
-    shutil.copy(ROOT / "SConstruct", folder)
-    return Project(folder)
-
-
-def left_out(project):
-    return [line for line in project.output.splitlines() if line.startswith("Left out")]
-
-
-@pytest.fixture(scope="module")
-def built(shaderc, tmp_path_factory):
-    project = examples_in(tmp_path_factory.mktemp("examples"))
-    project.scons("-j2")
-    return project
 
 
 def test_a_second_build_does_nothing(built):
@@ -140,86 +119,3 @@ def test_the_c_program_names_what_a_pack_lacks(built):
     done = prepare_draw(built, "web.pack")
     assert (done.returncode, done.stdout) == (1, "")
     assert "no such target" in done.stderr
-
-
-class Difference(NamedTuple):
-    mean: float  # of all channels, in levels out of 255
-    visible: float  # the percentage of pixels in which a channel is off by more than VISIBLE_LEVELS
-
-
-VISIBLE_LEVELS = 8
-TOLERANCE = Difference(mean=0.5, visible=0.3)
-SETTINGS = {"lights": "4", "skinned": True, "shadows": True, "particles": False}
-LAST_FRAME = """async () => JSON.stringify(
-    (await import("./main.js")).lastFrame(), (_, each) => ArrayBuffer.isView(each) ? [...each] : each)"""
-
-
-def difference(one, other):
-    levels = abs(one.astype(int) - other)
-    return Difference(float(levels.mean()), 100 * float((levels.max(axis=2) > VISIBLE_LEVELS).mean()))
-
-
-@pytest.fixture(scope="module")
-def page(built):
-    with browser_on(built.folder / "build/web") as browser:
-        page = browser.new_page()
-        page.goto("?animate=0&width=640")
-        yield page
-
-
-def show(page, **controls):
-    for name, value in controls.items():
-        control = page.locator(f"[name={name}]")
-        if isinstance(value, str):
-            control.select_option(value)
-        elif control.is_enabled():
-            control.set_checked(value)
-        page.wait_for_selector("form[aria-busy=false]")
-    assert page.inner_text("output") == ""
-    return screenshot(page.locator("canvas:visible"))
-
-
-@pytest.fixture(scope="module")
-def picture(built, page):
-    vulkan_scene = pytest.importorskip("tests.support.vulkan_scene", exc_type=(ImportError, OSError))
-    pack = shadercc.Pack(built.folder / "build/packs/linux.pack")
-
-    @cache
-    def picture(api, **changes):
-        if api != "vulkan":
-            return show(page, api=api, **SETTINGS | changes)
-        show(page, api="webgpu", **SETTINGS | changes)
-        return vulkan_scene.render(pack, "vulkan", json.loads(page.evaluate(LAST_FRAME)))
-
-    return picture
-
-
-@pytest.mark.parametrize(
-    "changes", [{}, {"skinned": False, "lights": "1"}, {"lights": "2"}, {"particles": True}], ids=str
-)
-def test_every_api_draws_the_same_picture(picture, changes):
-    apis = ["webgpu", "vulkan"] if changes.get("particles") else ["webgl2", "webgpu", "vulkan"]
-    for one, other in combinations(apis, 2):
-        found = difference(picture(one, **changes), picture(other, **changes))
-        print(changes, one, other, found)
-        assert found.mean <= TOLERANCE.mean and found.visible <= TOLERANCE.visible, (one, other)
-
-
-@pytest.mark.parametrize(
-    "changes", [{"skinned": False}, {"lights": "2"}, {"shadows": False}, {"particles": True}], ids=str
-)
-def test_another_picture_is_far_outside_the_tolerance(picture, changes):
-    api = "webgpu" if changes.get("particles") else "webgl2"
-    found = difference(picture(api, **changes), picture("vulkan"))
-    print(changes, api, found)
-    assert found.visible > 4 * TOLERANCE.visible
-
-
-@pytest.mark.parametrize("api", ["webgl2", "webgpu"])
-def test_the_page_animates(page, api):
-    moving = page.context.new_page()
-    moving.goto(f"?api={api}&animate=0&width=160")
-    before = show(moving, api=api)
-    show(moving, animate=True)
-    assert difference(before, show(moving, animate=False)).visible > TOLERANCE.visible
-    moving.close()

@@ -1,4 +1,4 @@
-"""The package as a user gets it: installed by pip in a fresh environment, far from the checkout."""
+"""The package as a user gets it: installed by pip in a fresh environment, outside the checkout."""
 
 import os
 import re
@@ -28,7 +28,7 @@ DATA = [
 ]
 
 
-class Site:
+class Installation:
     """A virtual environment, and a project folder beside it."""
 
     def __init__(self, folder):
@@ -40,7 +40,7 @@ class Site:
         self.install_with(sys.executable, "-m", "venv", self.venv)
 
     def install_with(self, *command):
-        """The shader tools' libraries must not replace those of git and pip."""
+        """Runs a command without the shader tools' libraries, which would replace those of git and pip."""
         self._run(command, {**self.environment, "LD_LIBRARY_PATH": ""}, 0)
 
     def pip(self, *arguments):
@@ -64,7 +64,7 @@ def from_a_wheel(site):
 
 
 def from_git(site):
-    """A repository of the working tree, so that edits count before they are committed."""
+    """Makes a repository from the working tree, so that uncommitted edits are tested too."""
     repository = site.folder / "repository"
     shutil.copytree(ROOT / "shadercc", repository / "shadercc")
     for name in ("pyproject.toml", "README.md", ".gitignore"):
@@ -91,7 +91,7 @@ def contents(package):
     ("source", "is_oldest"), [(from_a_wheel, True), (from_git, False)], ids=["wheel-oldest", "git-newest"]
 )
 def test_an_installation_works(tmp_path, source, is_oldest):
-    site = Site(tmp_path)
+    site = Installation(tmp_path)
     site.pip("install", source(site), *[f"scons=={oldest_scons()}"] * is_oldest)
     scons = re.search(r"SCons +([\d.]+)", site.run("shadercc", "doctor"))[1]
     assert (scons in (oldest_scons(), f"{oldest_scons()}.0")) == is_oldest

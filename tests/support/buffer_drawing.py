@@ -1,4 +1,4 @@
-"""Draws a pack's vertex and fragment shader from nothing but buffers in set 0, given by name as bytes.
+"""Draws a pack's vertex and fragment shader whose only resources are buffers in set 0, given by name.
 
 Each function returns rows of RGB bytes, with Direct3D's clip space, in which y is up.
 """
@@ -24,7 +24,7 @@ _vulkan_device, _webgpu_device = cache(VulkanDevice), cache(WebGpuDevice)
 
 
 def _bound(shaders, buffers):
-    """The kind and the bytes of each binding."""
+    """Returns the kind and the bytes of each binding."""
     resources = (each for shader in shaders for each in shader.reflection["resources"])
     return {
         slot["binding"]: (slot["kind"], buffers[each["name"]]) for each in resources for slot in each["slots"]
@@ -77,7 +77,7 @@ def on_vulkan(shaders, buffers, vertices, instances, size):
 
 
 def _bind_buffers(run, bound):
-    """Returns the pipeline's layout."""
+    """Binds the buffers as set 0, and returns the pipeline layout."""
     bindings = [
         vk.VkDescriptorSetLayoutBinding(binding, _DESCRIPTORS[kind], 1, vk.VK_SHADER_STAGE_ALL)
         for binding, (kind, _) in bound.items()

@@ -1,4 +1,7 @@
-"""What must hold for any bytes. The property tests and the fuzzers in tests/fuzz share it."""
+"""Mutations of assembly and of packs, and checks that hold for any input.
+
+The property tests and the fuzzers in tests/fuzz share them.
+"""
 
 import re
 import sys
@@ -13,40 +16,13 @@ from shadercc.spirv import grammar
 from shadercc.spirv.assembly.assembler import assemble
 from shadercc.spirv.assembly.disassembler import disassemble
 from shadercc.spirv.binary import write_binary
+from tests.support.cases import case
 from tests.support.packs import FOLDER, every_variant, item, packed, with_checksum
 
 _ROOT = Path(__file__).parents[2]
 _EXAMPLES = _ROOT / "examples/assembly"
 _INCLUDED = {each.name: each.read_bytes() for each in _EXAMPLES.glob("include/*")}
 _INCLUDES = Includes(files=FileSystem(lambda path: _INCLUDED.get(path.rpartition("/")[2])))
-_RARER_FORMS = rb"""Prose
-; SPIR-V
-|
-OpCapability Shader
-OpExtension "SPV_KHR_non_semantic_info"
-%glsl = OpExtInstImport "GLSL.std.450"
-%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
-OpEntryPoint GLCompute %f "a\"b" %v
-OpName %v "v("
-OpDecorate %v BuiltIn Position
-OpDecorate %v NonWritable
-%long = OpTypeInt 64 1
-%half = OpTypeFloat 16
-%tiny = OpTypeFloat 8 Float8E4M3EXT
-%double = OpTypeFloat 64
-%a = OpConstant %long -0x10
-%b = OpConstant %half 0x1.8p+16
-%c = OpConstant %tiny 1.5e2
-%d = OpConstant %double !1 !2
-%e = OpSpecConstantOp %long IAdd %a %a
-%v = OpVariable %long Private
-%f = OpExtInst %half %glsl FAbs %b
-%g = OpExtInst %half %debug 7 %a
-%h = OpSelect %long %a %a %a
-OpSwitch %a %f 1 %g
-OpCopyMemory %v %v Aligned|Volatile 4 None
-%i = OpGroupNonUniformBroadcast %long %a %a %a
-"""
 _COUNTS = ["0", "1", "-1", "8", "16", "32", "64", "65"]
 _WORDS = [
     *_COUNTS, "4294967295", "4294967296", "-0", ".5", "1e39", "1e-9999", "0x1p-149", "0x1.fp+99999", "09",
@@ -75,7 +51,7 @@ def _instruction(ids, random, is_nested=False):
 
 
 def reworded(data, random):
-    """One change of a word or a line, which gets further into the assembler than one of a byte."""
+    """Changes one word or line, which reaches deeper into the assembler than changing a byte."""
     lines = [line.split(" ") for line in data.decode("latin-1").split("\n")]
     words = [word for line in lines for word in line if word]
     ids = [line[line.index("=") - 1] for line in lines if "=" in line] or ["%a"]
@@ -96,7 +72,7 @@ def reworded(data, random):
 
 
 def fuzzer_arguments(name, samples):
-    """The corpus, and any input that fails, are kept in build/fuzz."""
+    """Writes the samples as a corpus in build/fuzz, and returns the command line for libFuzzer."""
     corpus = _ROOT / "build/fuzz" / name
     corpus.mkdir(parents=True, exist_ok=True)
     for index, sample in enumerate(samples):
@@ -107,11 +83,12 @@ def fuzzer_arguments(name, samples):
 def assembly_samples():
     examples = [each.read_bytes() for each in sorted(_EXAMPLES.glob("*.spvasm"))]
     whole = [disassemble(assemble(each, "a", _INCLUDES)).encode() for each in examples]
-    return [*examples, *whole, _RARER_FORMS, b"%int = OpTypeInt 32 1\n%one = OpConstant %int 1"]
+    rarer_forms = case("fuzz/rarer_forms.spvasm").encode()
+    return [*examples, *whole, rarer_forms, b"%int = OpTypeInt 32 1\n%one = OpConstant %int 1"]
 
 
 def check_assembly(data):
-    """Text is refused with a place, or else its disassembly gives the same module."""
+    """Checks that the text is refused with a location, or that its disassembly gives the same module."""
     try:
         module = assemble(data, "a", _INCLUDES)
     except shadercc.ShaderError as error:
@@ -129,14 +106,14 @@ def pack_samples():
 
 
 def repaired(data):
-    """With the size and the checksum that its content should have."""
+    """Returns the pack with the size and the checksum that its content should have."""
     if len(data) < HEADER.size:
         return data
     return with_checksum(data[:16] + len(data).to_bytes(4, "little") + data[20:])
 
 
 def check_pack(data):
-    """A pack is refused, or else each shader that it lists can be looked up."""
+    """Checks that the pack is refused, or that each shader that it lists can be looked up."""
     try:
         pack = shadercc.Pack(data)
         entries = list(pack)

@@ -3,11 +3,11 @@
 import re
 
 from tests.support import direct3d
-from tests.support.direct3d_signatures import parts, signatures
+from tests.support.direct3d.signatures import parts, signatures
 
 
 def host_view(bytecode):
-    """Resources' registers and kinds, offsets and strides, the signatures and the root signature."""
+    """Returns the resources' registers, kinds and layouts, the signatures and the root signature."""
     listing = direct3d.listing(bytecode)
     table = listing.partition("Resource Bindings:")[2].partition("target datalayout")[0]
     rows = re.findall(
@@ -24,7 +24,7 @@ def host_view(bytecode):
 
 
 def _layouts(listing, registers):
-    """For each buffer, its size or stride, and the offset and the plain type of each value in it."""
+    """Yields each buffer's size or stride, and the offset and the plain type of each value in it."""
     for name, body in re.findall(
         r"^; (?:[ct]buffer|Resource bind info for) (\S*)\n; \{\n(.*?)^; \}", listing, re.MULTILINE | re.DOTALL
     ):

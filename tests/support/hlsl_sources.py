@@ -12,7 +12,7 @@ def load(text, stage, front_end=None):
 
 
 def key(register):
-    """Of a resource in space 0, such as "t1"."""
+    """Returns the key of the resource at a register of space 0, such as "t1"."""
     kind = register.rstrip("0123456789")
     return Key(0, int(register[len(kind) :]), 0, kind)
 
@@ -22,7 +22,10 @@ def counting(count):
 
 
 def run(verifier, module, target, stage, buffers=(), feeder=None, attributes=(), **options):
-    """`buffers` are by register. A fragment shader needs a vertex shader's module, and has one target."""
+    """Translates and runs a module, with `buffers` keyed by register.
+
+    A fragment shader needs a vertex shader's module as `feeder`, and has one render target.
+    """
     target = shadercc.Target(target, **options)
     scenario = Scenario(stage, {key(name): data for name, data in dict(buffers).items()})
     scenario.attributes = dict(attributes)

@@ -16,7 +16,7 @@ def section(text, title):
 
 
 def tables(text, *columns):
-    """The rows of each table whose heading starts with these columns."""
+    """Yields the rows of each table whose heading starts with these columns."""
     for table in re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE):
         heading, _, *rows = (
             [cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in table.splitlines()
@@ -26,7 +26,7 @@ def tables(text, *columns):
 
 
 def blocks(*languages):
-    """Each block of code, by its page and line."""
+    """Returns each code block in these languages, keyed by its page and line."""
     found = {}
     for path in PAGES:
         text = path.read_text("utf-8")

@@ -1,4 +1,4 @@
-"""The reference tools, which make the tests' input and judge their output."""
+"""The reference tools, which compile the tests' input and validate their output."""
 
 import shutil
 import subprocess
@@ -33,7 +33,7 @@ def optimised(binary):
 
 
 def assembled(text):
-    """Checked by spirv-val, so that no test rests on an invalid module."""
+    """Assembles the text and checks it with spirv-val, so that no test relies on an invalid module."""
     binary = shadercc.translate(shadercc.loads(text), "spirv").code
     tool("spirv-val", "--target-env", "vulkan1.2", "--scalar-block-layout", "-", stdin=binary)
     return binary

@@ -1,4 +1,4 @@
-"""Packs made of invented items, and the three readers behind one interface.
+"""Packs of made-up items, and the three readers behind one interface.
 
 A reader takes packs and lookups. For each pack it gives the kind of error that opening it gave, or a list
 with each lookup's kind of error or `Found`.
@@ -55,7 +55,7 @@ def item(name, stage="vertex", target="spirv", axes=None, variant=None, code=b"c
 
 
 def every_variant(name, axes, **settings):
-    """Each one's code is its values."""
+    """Returns an item for each combination of the axes, whose code is the text of its values."""
     variants = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
     return [
         item(name, axes=axes, variant=each, code=" ".join(each.values()).encode(), **settings)

@@ -1,10 +1,11 @@
-"""Small modules in assembly, for what no front end writes."""
+"""Small compute shaders in assembly, for code that no front end writes, and checks on their results."""
 
 import struct
 
 import pytest
 
-from tests.support.native import optimised
+import shadercc
+from tests.support.native import assembled, optimised
 
 COMPUTE_TARGETS = ("glsl450", "essl310", "vkglsl")
 
@@ -13,7 +14,7 @@ on_compute_targets = pytest.mark.parametrize("target", COMPUTE_TARGETS)
 
 
 def kernel(body, declarations="", annotations="", functions="", interface="", capabilities=""):
-    """A compute shader with a buffer of eight ints, whose elements %at_0 to %at_7 point to."""
+    """Returns a compute shader with a buffer of eight ints, whose elements %at_0 to %at_7 point to."""
     numbers = "\n".join(f"%int_{n} = OpConstant %int {n}" for n in range(11))
     pointers = "\n".join(f"%at_{n} = OpAccessChain %ptr_buffer %data %int_0 %int_{n}" for n in range(8))
     variables, _, code = body.rpartition("; code")
@@ -53,6 +54,11 @@ OpFunctionEnd
 """
 
 
+def kernel_1_4(*parts, **named):
+    """Assembles a `kernel` as SPIR-V 1.4, the first version that can compare pointers."""
+    return assembled("; Version: 1.4\n" + kernel(*parts, interface="%data", **named))
+
+
 def run_ints(gl, binary, target, numbers, **options):
     """Runs a shader on eight ints, the first of which are given."""
     data = struct.pack("<8I", *(each % 2**32 for each in [*numbers, *[0] * (8 - len(numbers))]))
@@ -61,3 +67,7 @@ def run_ints(gl, binary, target, numbers, **options):
 
 def float_bits(number):
     return struct.unpack("<i", struct.pack("<f", number))[0]
+
+
+def assert_same(verifier, binary, target):
+    assert str(verifier.verify(shadercc.loads(binary), target)) == "same"

@@ -5,9 +5,9 @@ import math
 import pytest
 
 from tests.support.native import assembled, spirv
+from tests.support.samples.snippets import BUFFER
 from tests.support.shaders import float_bits, kernel, on_compute_targets, plain_and_optimised, run_ints
 
-BUFFER = "layout(binding = 0) buffer Data { int d[8]; };\n"
 NAN, INT_MIN = float_bits(math.nan), -(2**31)
 
 

@@ -8,31 +8,22 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
+from tests.support.cases import case
 from tests.support.native import spirv, tool, translated
 
-SOURCE = """layout(set = 1, binding = 7) uniform Camera { vec2 uv; } camera;
-layout(set = 0, binding = 9) uniform sampler2D idle; layout(set = 0, binding = 12) uniform sampler2D albedo;
-layout(set = 0, binding = 3) buffer Results { vec4 r[]; } results;
-layout(set = 0, binding = 5) readonly buffer Weights { vec4 w; } weights;
-layout(set = 1, binding = 2, rgba32f) readonly uniform image2D source;
-layout(set = 1, binding = 1, r32f) uniform image2D picture;
-layout(push_constant) uniform P { float scale; } p;
-void main() {
-    results.r[1] = textureLod(albedo, camera.uv + 0.01, 0) * weights.w * p.scale + results.r.length();
-    imageStore(picture, ivec2(1), imageLoad(source, ivec2(2, 1)));
-}"""
+SOURCE = case("targets/bindings/every_kind.comp")
 MAP = {"albedo": 0, "Camera": (0, 2), "0.3": (1, 4), "push_constants": (1, 6)}
 TARGETS = ["spirv", "vkglsl", "glsl450", "hlsl50", "hlsl60", "msl30", "wgsl"]
 
 
 def reserved(result):
-    """As register, set.binding, and a combined sampler's sampler."""
+    """Lists each resource's slots as `name=<register><set>.<binding>`, with `+` before a sampler's."""
 
-    def spelt(slot):
+    def slot_text(slot):
         return f"{(slot.register or '')[:1]}{'' if slot.set is None else f'{slot.set}.'}{slot.binding}"
 
     return " ".join(
-        f"{each.name}={'+'.join(spelt(slot) for slot in (each.reserved, each.reserved_sampler) if slot)}"
+        f"{each.name}={'+'.join(slot_text(slot) for slot in (each.reserved, each.reserved_sampler) if slot)}"
         for each in result.reflection.resources
     )
 
@@ -96,7 +87,7 @@ def test_numbers(target, model, expected):
     assert reserved(translated(SOURCE, target, bindings=model)) == expected
 
 
-def test_the_rewritten_module_says_what_its_reflection_does():
+def test_the_rewritten_module_has_the_bindings_in_its_reflection():
     result = translated(SOURCE, "spirv", bindings="sdl3")
     again = shadercc.translate(shadercc.loads(result.code), "spirv").reflection
     assert {each.name: (each.set, each.binding) for each in again.resources} == {
@@ -107,14 +98,7 @@ def test_the_rewritten_module_says_what_its_reflection_does():
 
 
 def test_sdl3_gives_a_sampler_its_textures_index():
-    source = """#extension GL_EXT_samplerless_texture_functions : require
-    layout(binding = 0) uniform texture2D fetched; layout(binding = 1) uniform texture2D first;
-    layout(binding = 2) uniform texture2D second; layout(binding = 3) uniform sampler of_second;
-    layout(binding = 4) uniform sampler of_first; layout(location = 0) out vec4 c;
-    void main() {
-        c = texture(sampler2D(first, of_first), c.xy) + texture(sampler2D(second, of_second), c.xy);
-        c += texelFetch(fetched, ivec2(0), 0);
-    }"""
+    source = case("targets/bindings/separate_samplers.frag")
     result = translated(source, "hlsl60", "frag", bindings="sdl3")
     assert reserved(result) == "fetched=t2.2 first=t2.0 second=t2.1 of_second=s2.1 of_first=s2.0"
     assert astuple(result.reflection.sdl3) == (2, 1, 0, 0, 0, 0)
@@ -179,13 +163,13 @@ def test_errors_name_the_resources(target, model, message):
         translated(SOURCE, target, bindings=model)
 
 
-def test_a_name_that_is_nearly_right_draws_a_warning():
+def test_a_misspelt_name_gives_a_warning():
     assert (
         "did you mean 'albedo'" in translated(SOURCE, "wgsl", bindings={"albdo": 1, "other": 2}).warnings[0]
     )
 
 
-def test_what_sdl3_has_no_slot_for():
+def test_resources_that_sdl3_has_no_slot_for_are_refused():
     blocks = "".join(f"layout(binding = {n}) uniform U{n} {{ int x{n}; }};" for n in range(5))
     with pytest.raises(
         shadercc.ShaderError, match="4 uniform buffers in a stage, which leaves no slot for 'U4'"

@@ -6,12 +6,13 @@ import pytest
 
 import shadercc
 from tests.support.native import assembled, spirv, translated
+from tests.support.samples.snippets import SCALAR
 from tests.support.shaders import kernel, on_compute_targets, plain_and_optimised
 
 OFFSETS = struct.pack("<128f", *range(0, 512, 4))
-SCALAR = "#extension GL_EXT_scalar_block_layout : require\n"
 
-# The layout, the block's members, and the offset that each expression must read. `one` is 1 at run time.
+# Each case is a layout, a block's members, and the offset that each expression must read.
+# `one` is 1 at run time.
 LAYOUTS = {
     "std140": (
         "std140",

@@ -1,31 +1,26 @@
-"""Pointers and extensions: run where Mesa has them, and otherwise compiled and inspected."""
+"""Device addresses and the extensions that Mesa has. Each translation must give what the original does."""
 
 import re
-import struct
-import subprocess
 
 import pytest
 
-import shadercc
-from tests.support.native import assembled, assert_compiles, spirv, tool
-from tests.support.shaders import kernel, plain_and_optimised, run_ints
+from tests.support.native import assembled, tool
+from tests.support.shaders import plain_and_optimised
 
 pytest.importorskip("shadercc.verify.runners.opengl", exc_type=ImportError)
 pytest.importorskip("shadercc.verify.runners.vulkan", exc_type=(ImportError, OSError))
 
-from tests.support.pipelines import Work
-from tests.support.stage_programs import FRAGMENT, NUMBERS, RESULTS, VERTEX, Program, extensions
-from tests.support.translated_pipelines import assert_same
+from tests.support.pipelines.glsl_programs import FRAGMENT, VERTEX, GlslProgram
+from tests.support.pipelines.translated import assert_same
+from tests.support.pipelines.work import Work
+from tests.support.samples.snippets import NUMBERS, RESULTS, extensions
 
 pytestmark = pytest.mark.usefixtures("shaderc", "gl")
-
-EVERY_TARGET = ["vkglsl", "glsl450", "essl310", "hlsl60", "msl30", "wgsl"]
-COLOR = "layout(location = 0) out vec4 color;"
 
 
 def compute(enabled, declarations, code, size=1):
     head = f"{extensions(*enabled.split())}{RESULTS}{NUMBERS} layout(local_size_x = {size}) in;"
-    return Program({"comp": f"{head} {declarations} void main() {{ {code} }}"})
+    return GlslProgram({"comp": f"{head} {declarations} void main() {{ {code} }}"})
 
 
 def addressed(declarations, code, size=1):
@@ -37,17 +32,17 @@ def addressed(declarations, code, size=1):
 
 
 def drawn(enabled, vertex="", fragment="", declarations="", **work):
-    """Two triangles that overlap, with more code in either stage."""
+    """Returns a program that draws two overlapping triangles, with more code in either stage."""
     head = extensions(*enabled.split())
     sources = {
         "vert": head + VERTEX.replace("corner(gl_VertexIndex);", f"corner(gl_VertexIndex % 5); {vertex}"),
-        "frag": head + declarations + FRAGMENT.removesuffix("}") + fragment + "}",
+        "frag": head + declarations + FRAGMENT.removesuffix("}\n") + fragment + "}",
     }
-    return Program(sources, Work(6, **work))
+    return GlslProgram(sources, Work(6, **work))
 
 
 def interlocked(code):
-    """The result depends on the order of fragments."""
+    """Returns a program whose result depends on the order of fragments."""
     declarations = """layout(pixel_interlock_ordered) in;
     layout(binding = 0) coherent buffer Results { float results[]; };
     void step(float by) { int at = int(gl_FragCoord.x) + 32 * int(gl_FragCoord.y);
@@ -164,222 +159,3 @@ def test_interlock_from_inside_a_function():
     last = re.sub(r"(%\w+ = OpAccessChain)", r"OpBeginInvocationInterlockEXT \1", last, count=1)
     moved = assembled(f"{before}{last}OpEndInvocationInterlockEXT {after}")
     assert_same([vertex, fragment._replace(code=moved)], PROGRAMS["interlock"].work, "vkglsl")
-
-
-# Variable pointers
-
-VARIABLE = 'OpCapability VariablePointers OpExtension "SPV_KHR_variable_pointers"'
-CHOSEN = """%first = OpLoad %int %at_0 %test = OpSLessThan %bool %first %int_2
-%p = OpSelect %ptr_buffer %test %at_1 %at_3"""
-POINTERS = {
-    "select": (f"{CHOSEN} OpStore %at_0 %int_9 OpStore %p %int_10", [9, 10, 3, 4, 5, 6, 7, 8]),
-    "step": (
-        f"""{CHOSEN} %q = OpPtrAccessChain %ptr_buffer %p %int_4 %back = OpSNegate %int %first
-        %r = OpPtrAccessChain %ptr_buffer %q %back OpStore %q %int_0 OpStore %r %int_10""",
-        [1, 2, 3, 4, 10, 0, 7, 8],
-    ),
-    "equality and difference": (
-        f"""{CHOSEN} %same = OpPtrEqual %bool %p %at_1 %other = OpPtrNotEqual %bool %p %at_1
-        %a = OpSelect %int %same %int_9 %int_0 %b = OpSelect %int %other %int_9 %int_0
-        %c = OpPtrDiff %int %p %at_6 OpStore %at_5 %a OpStore %at_6 %b OpStore %at_7 %c""",
-        [1, 2, 3, 4, 5, 9, 0, -5],
-    ),
-    "phis that swap": (
-        """OpBranch %head %head = OpLabel
-        %p = OpPhi %ptr_buffer %at_0 %entry %q %body %q = OpPhi %ptr_buffer %at_4 %entry %next %body
-        %more = OpPtrNotEqual %bool %p %at_2 OpLoopMerge %end %body None OpBranchConditional %more %body %end
-        %body = OpLabel %next = OpPtrAccessChain %ptr_buffer %p %int_1 %old = OpLoad %int %p
-        %new = OpIMul %int %old %int_10 OpStore %p %new OpBranch %head %end = OpLabel OpStore %q %int_0""",
-        [10, 20, 3, 4, 50, 60, 0, 8],
-    ),
-}
-
-
-def module(*parts, **named):
-    """In SPIR-V 1.4, which compares pointers."""
-    return assembled("; Version: 1.4\n" + kernel(*parts, interface="%data", **named))
-
-
-def assert_verifies(verifier, binary, target):
-    verdict = verifier.verify(shadercc.loads(binary), target)
-    assert verdict.outcome.name == "SAME", verdict.detail
-
-
-@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl310"])
-@pytest.mark.parametrize("name", POINTERS)
-def test_variable_pointers(gl, name, target):
-    code, expected = POINTERS[name]
-    binary = module(code, annotations="OpDecorate %ptr_buffer ArrayStride 4", capabilities=VARIABLE)
-    assert run_ints(gl, binary, target, range(1, 9)) == expected
-
-
-# Lowered in the lift, for every target
-
-EDGES = [0x7F7F7F7F, 0x80808080, 0xFFFFFFFF, 0x01FE7F80]
-DOTS = """OpCapability DotProduct OpCapability DotProductInput4x8BitPacked OpCapability DotProductInputAll
-OpExtension "SPV_KHR_integer_dot_product\""""
-
-
-def dot(form, left, right, accumulator):
-    def parts(word, is_signed):
-        return struct.unpack("4b" if is_signed else "4B", struct.pack("<I", word))
-
-    is_signed = form[0] == "S"
-    total = sum(a * b for a, b in zip(parts(left, is_signed), parts(right, form[:2] == "SD"), strict=True))
-    if "AccSat" in form:
-        start = -(2**31) * is_signed
-        total = min(max(total + (accumulator - start) % 2**32 + start, start), start + 2**32 - 1)
-    return (total + 2**31) % 2**32 - 2**31
-
-
-FORMS = [f"{kind}Dot{end}" for kind in ("S", "U", "SU") for end in ("", "AccSat")]
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_packed_dot_products_at_the_edges(gl, form):
-    loads = "".join(f"%i{n} = OpLoad %int %at_{n} %u{n} = OpBitcast %uint %i{n} " for n in range(8))
-    products = "".join(
-        f"%d{n} = Op{form} %uint %u0 %u1 {f'%u{n}' * ('Sat' in form)} PackedVectorFormat4x8Bit "
-        f"%r{n} = OpBitcast %int %d{n} OpStore %at_{n} %r{n} "
-        for n in range(2, 8)
-    )
-    binary, sums = module(loads + products, capabilities=DOTS), [0, 2**31 - 1, 2**31, 2**32 - 1, 2**31 - 9, 5]
-    for left, right in zip(EDGES * 2, EDGES + EDGES[1:] + EDGES[:1], strict=True):
-        expected = [dot(form, left, right, each) for each in sums]
-        assert run_ints(gl, binary, "essl310", [left, right, *sums])[2:] == expected
-
-
-@pytest.mark.parametrize("target", EVERY_TARGET)
-def test_dot_products_on_every_target(verifier, target):
-    """The verifier's integers are small, so they are spread over the bytes and towards the limits."""
-    lines = []
-    for form in FORMS:
-        left, right = ("i" if form[0] == "S" else "u"), ("i" if form[:2] == "SD" else "u")
-        type, more = "int" if left == "i" else "uint", "AccSat" * ("Sat" in form)
-        for limit in ("0x7FFFFFF0u", "0x80000007u", "0xFFFFFFF0u") if more else ("",):
-            last = f", {type}({limit} + n)" * bool(more)
-            words = f"{type}(a), {'int' if right == 'i' else 'uint'}(b)"
-            lines.append(f"out_[{len(lines)}] = uint(dotPacked4x8{more}EXT({words}{last}));")
-            vectors = f"{left}vec3(a & 255u, n, 3) {'- 99' * (left == 'i')}, {right}vec3(b >> 24, 7, n)"
-            lines.append(f"out_[{len(lines)}] = uint(dot{more}EXT({vectors}{last}));")
-    source = f"""{extensions("EXT_integer_dot_product")} layout(binding = 0) buffer B {{ uint n, out_[24]; }};
-    void main() {{ uint a = n * 0x7F80C101u, b = n * 0x80FF7F33u; {" ".join(lines)} }}"""
-    assert_verifies(verifier, spirv(source), target)
-
-
-@pytest.mark.parametrize("target", ["vkglsl", "hlsl60", "msl30", "wgsl"])
-def test_subgroup_rotation(verifier, target):
-    source = f"""{extensions("KHR_shader_subgroup_rotate")} layout(local_size_x = 8) in;
-    layout(binding = 0) buffer B {{ uint by; vec4 values[8]; }};
-    void main() {{ uint id = gl_LocalInvocationIndex; vec4 v = values[id];
-    values[id] = vec4(subgroupRotate(v.xy, by + 6), subgroupClusteredRotate(v.zw, by, 4)); }}"""
-    assert_verifies(verifier, spirv(source), target)
-
-
-# What Mesa lacks
-
-RATES = extensions("EXT_fragment_shading_rate")
-
-
-def round_trip(binary, stage, **options):
-    """The translation's SPIR-V, as text."""
-    code = shadercc.translate(shadercc.loads(binary), "vkglsl", **options).code
-    return tool("spirv-dis", "-", stdin=spirv(code, stage)).decode()
-
-
-@pytest.mark.parametrize(
-    ("stage", "source", "kept"),
-    [
-        (
-            "frag",
-            f"""{extensions("EXT_fragment_shader_barycentric")} {COLOR}
-            layout(location = 0) pervertexEXT in vec3 at[];
-            layout(location = 1) pervertexEXT in B {{ float f; }} b[];
-            void main() {{ color = vec4(at[2] * gl_BaryCoordEXT + gl_BaryCoordNoPerspEXT, b[1].f); }}""",
-            ["BuiltIn BaryCoordKHR", "BuiltIn BaryCoordNoPerspKHR", "PerVertexKHR"],
-        ),
-        (
-            "frag",
-            f"{RATES} {COLOR} void main() {{ color.x = gl_ShadingRateEXT; }}",
-            ["BuiltIn ShadingRateKHR"],
-        ),
-        (
-            "vert",
-            f"{RATES} void main() {{ gl_PrimitiveShadingRateEXT = 5; }}",
-            ["BuiltIn PrimitiveShadingRateKHR"],
-        ),
-    ],
-    ids=["barycentrics", "shading rate", "primitive shading rate"],
-)
-def test_decorations_survive(stage, source, kept):
-    before, after = (
-        tool("spirv-dis", "-", stdin=spirv(source, stage)).decode(),
-        round_trip(spirv(source, stage), stage),
-    )
-    assert [after.count(each) for each in kept] == [before.count(each) for each in kept]
-
-
-@pytest.mark.parametrize(
-    "mode",
-    ["DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve", "RoundingModeRTE", "RoundingModeRTZ"],
-)
-def test_float_controls_survive(mode):
-    control = f"OpExecutionMode %main {mode} 32"
-    binary = module("OpStore %at_0 %int_1", annotations=control, capabilities=f"OpCapability {mode}")
-    assert {control, f"OpCapability {mode}"} <= {e.strip() for e in round_trip(binary, "comp").split("\n")}
-
-
-@pytest.mark.parametrize(
-    "text", ["%d", 'a "quoted" \\ %d\\', "%d\n\tnext\r", "/* %d */ // ??/", "%d é ☃", "\0017 \x7fa %d"]
-)
-def test_debug_printf_keeps_its_format(text):
-    quoted = re.sub(r'["\\]', r"\\\g<0>", text)
-    source = kernel(
-        "%n = OpLoad %int %at_0 %said = OpExtInst %void %printf 1 %format %n",
-        annotations=f'%format = OpString "{quoted}"',
-        capabilities="""OpExtension "SPV_KHR_non_semantic_info"
-        %printf = OpExtInstImport "NonSemantic.DebugPrintf" """,
-    )
-    module = shadercc.loads(source)
-    assert text.encode() + b"\0" in spirv(shadercc.translate(module, "vkglsl").code)
-    assert shadercc.translate(module, "glsl450").warnings
-
-
-def with_lines(file, target):
-    quoted = re.sub(r'["\\]', r"\\\g<0>", file)
-    code = "OpLine %file 41 0 OpStore %at_0 %int_7 OpLine %file 77 0 OpStore %at_1 %int_9"
-    source = kernel(code, annotations=f'%file = OpString "{quoted}"')
-    return shadercc.translate(shadercc.loads(source), target, line_directives=True)
-
-
-@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl310"])
-def test_an_error_in_the_output_names_the_line_of_the_source(target):
-    code = with_lines("fx/a.comp", target).code.replace("= 9;", "= missing;")
-    command = ["glslang", "--stdin", "-S", "comp", *["-V", "-o", "/dev/null"] * (target == "vkglsl")]
-    done = subprocess.run(command, input=code, text=True, capture_output=True, timeout=60)
-    log = done.stdout + done.stderr
-    assert re.search(r":77: 'missing'", log), log
-
-
-@pytest.mark.parametrize("target", ["vkglsl", "glsl450", "essl310"])
-@pytest.mark.parametrize("file", ['a"b.comp', "a\n#error no\n", "a\r#error no", "C:\\fx\\", "a/*b", "é.comp"])
-def test_any_file_name_is_harmless(gl, file, target):
-    result = with_lines(file, target)
-    assert_compiles(result)
-    if target != "vkglsl":
-        gl.context.compute_shader(result.code)
-
-
-def test_valid_modules_that_vendors_allow_are_refused_as_unsupported():
-    partitioned = """#extension GL_NV_shader_subgroup_partitioned : require
-    layout(binding = 0) buffer B { uvec4 lanes; float x; };
-    void main() { x = subgroupPartitionedAddNV(x, lanes); }"""
-    trace = """#version 460
-    #extension GL_NV_ray_tracing : require
-    layout(binding = 0) uniform accelerationStructureNV scene; layout(location = 3) rayPayloadNV float p;
-    void main() { traceNV(scene, 0u, 1u, 0u, 0u, 0u, vec3(0), 0.0, vec3(1), 9.0, 3); }"""
-    text = tool("spirv-dis", "-", stdin=spirv(trace, "rgen")).decode()
-    nowhere = assembled(text.replace("Location 3", "Location 4"))
-    for binary, cause in ((spirv(partitioned), "group operation Partitioned"), (nowhere, "OpTraceNV names")):
-        with pytest.raises(shadercc.UnsupportedError, match=cause):
-            shadercc.translate(shadercc.loads(binary), "vkglsl")

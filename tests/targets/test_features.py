@@ -3,9 +3,9 @@
 import pytest
 
 import shadercc
+from tests.support.cases import case
 from tests.support.native import assembled, spirv
-from tests.support.shaders import plain_and_optimised
-from tests.targets.test_varyings import SAMPLE_MASK
+from tests.support.shaders import assert_same, plain_and_optimised
 
 HEAD = """#extension GL_EXT_samplerless_texture_functions : require
 #extension GL_ARB_sparse_texture2 : require
@@ -14,21 +14,10 @@ layout(location = 0) in vec4 at; layout(location = 0) out vec4 color;
 TARGETS = ["vkglsl", "glsl450", "essl310", "hlsl68", "msl31", "wgsl"]
 
 
-def assert_same(verifier, binary, target):
-    assert str(verifier.verify(shadercc.loads(binary), target)) == "same"
-
-
 @pytest.mark.parametrize("target", [*TARGETS, "essl300"])
 def test_sparse_residency(verifier, target):
-    source = """layout(binding = 0) uniform sampler2D t;
-    void main() {
-        vec4 sampled, fetched;
-        bool resident = sparseTexelsResidentARB(sparseTextureARB(t, at.xy, sampled));
-        int code = sparseTexelFetchARB(t, ivec2(gl_FragCoord.xy) / 4, 1, fetched);
-        resident = resident && sparseTexelsResidentARB(code);
-        color = resident ? sampled + fetched : vec4(-9);
-    }"""
-    module = shadercc.loads(spirv(HEAD + source, "frag"))
+    source = case("targets/features/sparse_residency.frag")
+    module = shadercc.loads(spirv(source, "frag"))
     verdict = str(verifier.verify(module, target))
     assert verdict == "same" or (target == "glsl450" and "GL_ARB_sparse_texture2' unsupported" in verdict)
 
@@ -46,15 +35,8 @@ def test_queries_on_separate_images(verifier, target):
 @plain_and_optimised
 @pytest.mark.parametrize("target", [*TARGETS, "essl300"])
 def test_loop_phis_fed_by_a_sample_in_the_continue_block(verifier, prepare, target):
-    source = """layout(binding = 0) uniform sampler2D t;
-    void main() {
-        color = vec4(0); vec4 last = at; int i = 0;
-        for (float u = 0.1; i < 4; last = textureLod(t, vec2(u, at.y), 0), u += 0.3, i++) {
-            if (at[i] < 0) continue;
-            color = color * 2 + last;
-        }
-    }"""
-    assert_same(verifier, prepare(spirv(HEAD + source, "frag")), target)
+    source = case("targets/features/sample_in_continue_block.frag")
+    assert_same(verifier, prepare(spirv(source, "frag")), target)
 
 
 FORMS = {
@@ -112,7 +94,7 @@ def test_sample_masks(verifier, target):
         color = at; gl_SampleMask[0] = int(gl_FragCoord.x + 3 * gl_FragCoord.y) & gl_SampleMaskIn[0];
     }"""
     assert_same(verifier, spirv(HEAD + source, "frag"), target)
-    assert_same(verifier, assembled(SAMPLE_MASK), target)
+    assert_same(verifier, assembled(case("targets/varyings/sample_mask.spvasm")), target)
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -128,15 +110,7 @@ def test_arrays_of_separate_images_and_samplers(verifier, target):
 
 @pytest.mark.parametrize("target", TARGETS[:-1])  # WGSL has no atomics on images
 def test_storage_images(verifier, target):
-    source = """layout(local_size_x = 4, local_size_y = 2) in;
-    layout(binding = 0, rgba8) uniform image2DArray source;
-    layout(binding = 1, rgba16f) uniform imageCube cube;
-    layout(binding = 2, r32i) uniform iimage1D counts; layout(binding = 3, r32ui) uniform uimageBuffer words;
-    void main() {
-        ivec3 me = ivec3(gl_LocalInvocationID.xy, 2);
-        imageStore(cube, me.yxz, round(imageLoad(source, me) * 255) + imageSize(source).z);
-        imageAtomicAdd(counts, me.x, me.y - 5); imageAtomicMax(words, me.y, uint(me.x) << 30);
-    }"""
+    source = case("targets/features/storage_images.comp")
     assert_same(verifier, spirv(source), target)
 
 

@@ -1,11 +1,12 @@
-"""Forms that few shaders have, each run beside the original."""
+"""Constructs that few shaders have. Each translation is compared with the original."""
 
 import pytest
 
 import shadercc
+from tests.support.cases import case
 from tests.support.native import assembled, spirv
+from tests.support.samples.snippets import ATOMICS
 from tests.support.shaders import kernel
-from tests.targets.test_target_differences import ATOMICS
 
 EVERY_LANGUAGE = ("glsl450", "hlsl60", "msl30", "wgsl")
 BUFFER = "layout(binding = 0) buffer B { ivec4 i; vec4 f; uvec4 u; };"
@@ -29,14 +30,7 @@ FROM_GLSL = {
     ),
     "barriers on every kind of memory": (
         ("glsl450", "essl310", "hlsl60", "msl32", "wgsl"),
-        f"""{ATOMICS} {BUFFER} layout(local_size_x = 4) in; shared int s[4];
-        void main() {{
-            uint me = gl_LocalInvocationIndex; s[me] = i[me]; groupMemoryBarrier(); barrier();
-            i[me] = s[3 - me];
-            controlBarrier(gl_ScopeWorkgroup, gl_ScopeDevice, gl_StorageSemanticsBuffer,
-                           gl_SemanticsAcquireRelease);
-            u[me] = i[(me + 1) % 4];
-        }}""",
+        case("targets/rare_forms/barriers.comp"),
     ),
     "a vector that derives from constants": (
         EVERY_LANGUAGE,

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import shadercc
+from tests.support.cases import case
 from tests.support.native import spirv, translated
 
 TARGETS = ["msl30", "essl310", "wgsl"]
@@ -59,15 +60,7 @@ def test_a_translation_without_it_is_different(verifier, target):
     ids=str,
 )
 def test_an_index_at_run_time_and_several_sets(verifier, target, options):
-    source = """layout(set = 1, binding = 3) uniform texture2D t[4];
-    layout(set = 1, binding = 0) uniform sampler s;
-    layout(binding = 3) uniform samplerCube sky; layout(binding = 1) uniform samplerBuffer unmapped;
-    layout(binding = 0) buffer B { int i; vec4 v, r[4]; };
-    void main() {
-        r[0] = textureLod(sampler2D(t[i], s), v.xy + 0.01, 0);
-        r[1] = textureLod(sky, v.xyz + vec3(0.01, 0.03, 0), 0);
-        r[2] = textureGather(sampler2D(t[3 - i], s), v.zw + 0.01, 3); r[3] = texelFetch(unmapped, i);
-    }"""
+    source = case("targets/swizzle/run_time_index.comp")
     assert verdict(verifier, spirv(source), target, **options) == "same"
 
 

@@ -1,4 +1,4 @@
-"""Where a target's nearest equivalent differs slightly from Vulkan's."""
+"""Features whose nearest equivalent on a target differs slightly from Vulkan's."""
 
 import re
 from dataclasses import replace
@@ -7,13 +7,10 @@ import pytest
 
 import shadercc
 from tests.support.native import spirv
+from tests.support.samples.snippets import ATOMICS
 
 OUT = "layout(location = 0) out vec4 color;"
-ATOMICS = """#extension GL_KHR_memory_scope_semantics : require
-#extension GL_EXT_shader_atomic_float : require
-#define LOAD(place) atomicLoad(place, gl_ScopeDevice, 0, 0)
-"""
-# Each makes a shader run for each sample, as a declaration and a value.
+# Each is a declaration and a value that make a shader run for each sample.
 PER_SAMPLE = {
     "number": ("", "gl_SampleID"),
     "input": ("layout(location = 0) sample in float x;", "x"),

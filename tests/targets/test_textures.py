@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cases import case
 from tests.support.native import assert_compiles, spirv, translated
 from tests.support.shaders import plain_and_optimised
 
@@ -78,7 +79,7 @@ def test_1d_textures_become_2d_in_es(gl):
     ]
 
 
-def test_subpass_inputs_are_read_at_the_own_pixel(gl):
+def test_subpass_inputs_are_read_at_the_fragments_pixel(gl):
     source = shader(
         "layout(binding = 0, input_attachment_index = 0) uniform subpassInput t;", "subpassLoad(t)"
     )
@@ -103,15 +104,8 @@ def test_queries_on_separate_images(gl, target, host):
 
 @plain_and_optimised
 @pytest.mark.parametrize("target", ["glsl450", "essl300"])
-def test_a_sample_in_the_continue_block_feeds_the_next_pass(gl, prepare, target):
-    source = """layout(binding = 0) uniform sampler2D t; layout(location = 0) out vec4 color;
-    void main() {
-        color = vec4(0); vec4 last = vec4(100);
-        for (float u = 0.125; u < gl_FragCoord.x + 0.5; last = textureLod(t, vec2(u, 0.75), 0), u += 0.25) {
-            if (last.x == 1) continue;
-            color += last;
-        }
-    }"""
+def test_a_sample_in_the_continue_block_feeds_the_next_iteration(gl, prepare, target):
+    source = case("targets/textures/sample_in_continue_block.frag")
     pixels = gl.draw(prepare(spirv(source, "frag")), target, size=(1, 1), resources={0: gl.texture(TEXELS)})
     assert pixels[0, 0].tolist() == [102, 102, 122, 102]
 

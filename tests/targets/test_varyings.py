@@ -3,6 +3,7 @@
 import pytest
 
 import shadercc
+from tests.support.cases import case
 from tests.support.native import assembled, assert_compiles, spirv, translated
 
 DRAWING_TARGETS = ["glsl330", "glsl450", "essl300", "essl320", "vkglsl"]
@@ -61,7 +62,7 @@ def test_coordinate_conventions(gl, options, first_row):
 
 
 @pytest.mark.parametrize(("flip_y", "faces_front"), [(False, 1), (True, 0)])
-def test_flipping_turns_the_winding(gl, flip_y, faces_front):
+def test_flipping_reverses_the_winding(gl, flip_y, faces_front):
     pixels = gl.draw(fragment("color = vec4(gl_FrontFacing);"), "glsl450", options={"flip_y": flip_y})
     assert pixels[0, 0, 0] == faces_front
 
@@ -87,21 +88,12 @@ def test_a_demoted_fragment_helps_with_derivatives_but_writes_nothing(gl, target
     assert int.from_bytes(count.read(), "little") == 2
 
 
-SAMPLE_MASK = """OpCapability Shader OpMemoryModel Logical GLSL450
-OpEntryPoint Fragment %main "main" %color %mask OpExecutionMode %main OriginUpperLeft
-OpDecorate %color Location 0 OpDecorate %mask BuiltIn SampleMask
-%void = OpTypeVoid %fn = OpTypeFunction %void %uint = OpTypeInt 32 0 %float = OpTypeFloat 32
-%vec4 = OpTypeVector %float 4 %uint_1 = OpConstant %uint 1 %three_of_four = OpConstant %uint 11
-%masks = OpTypeArray %uint %uint_1 %first = OpConstantComposite %masks %three_of_four
-%float_1 = OpConstant %float 1 %white = OpConstantComposite %vec4 %float_1 %float_1 %float_1 %float_1
-%ptr_masks = OpTypePointer Output %masks %mask = OpVariable %ptr_masks Output %first
-%ptr_vec4 = OpTypePointer Output %vec4 %color = OpVariable %ptr_vec4 Output %white
-%main = OpFunction %void None %fn %entry = OpLabel OpReturn OpFunctionEnd"""
-
-
 @pytest.mark.parametrize("target", ["glsl330", "glsl450", "essl310", "vkglsl"])
 def test_output_initialisers_and_an_unsigned_sample_mask(gl, target):
-    assert gl.draw(assembled(SAMPLE_MASK), target, samples=4)[1, 1].tolist() == [0.75] * 4
+    assert (
+        gl.draw(assembled(case("targets/varyings/sample_mask.spvasm")), target, samples=4)[1, 1].tolist()
+        == [0.75] * 4
+    )
 
 
 def test_unused_members_of_per_vertex_are_dropped_and_invariance_is_kept():

@@ -1,4 +1,4 @@
-"""What Direct3D asks of the signatures between stages, as FXC and DXC lay them out."""
+"""Direct3D's rules for the signatures between stages, as FXC and DXC lay them out."""
 
 import json
 
@@ -6,11 +6,11 @@ import pytest
 
 import shadercc
 from shadercc.frontends.recipe import stage_named
-from tests.support import translated_pipelines
-from tests.support.direct3d_signatures import link_errors
+from tests.support.direct3d.signatures import link_errors
 from tests.support.native import spirv, translated
-from tests.support.pipelines import Shader
-from tests.support.stage_programs import MESHES, extensions
+from tests.support.pipelines.translated import build as build_stages
+from tests.support.pipelines.work import Shader
+from tests.support.samples.snippets import MESHES, extensions
 
 VERTEX = f"""{extensions("ARB_shader_viewport_layer_array")}
 layout(location = 0) out vec2 uv; layout(location = 1) flat out int id; layout(location = 3) out mat2 m;
@@ -45,7 +45,7 @@ PROGRAMS = {
 def test_a_program_links_whatever_its_later_stages_read(later, target):
     sources = {"vert": VERTEX, **later}
     shaders = [Shader(stage_named(stage), spirv(source, stage)) for stage, source in sources.items()]
-    assert link_errors([each[1:] for each in translated_pipelines.build(shaders, target)]) == []
+    assert link_errors([each[1:] for each in build_stages(shaders, target)]) == []
 
 
 @pytest.mark.parametrize("target", ["hlsl50", "hlsl60"])

@@ -7,16 +7,18 @@ import pytest
 
 import shadercc
 from tests.support import direct3d
-from tests.support.native import assembled, spirv, translated
-from tests.support.shaders import kernel, plain_and_optimised
-from tests.support.stage_programs import extensions
-from tests.targets.test_control_flow import BUFFER, FROM_ASSEMBLY, FROM_GLSL
+from tests.support.cases import expanded_case
+from tests.support.native import spirv, translated
+from tests.support.samples.control_flow import (
+    FROM_ASSEMBLY,
+    FROM_GLSL,
+    assembly_with_inputs,
+    glsl_with_inputs,
+)
+from tests.support.samples.snippets import BUFFER, FUNCTIONS, SUBGROUPS, extensions
+from tests.support.shaders import plain_and_optimised
 
 OUT = "layout(location = 0) out vec4 color;"
-WAVES = "".join(
-    f"#extension GL_KHR_shader_subgroup_{name} : require\n"
-    for name in ("arithmetic", "ballot", "vote", "shuffle", "shuffle_relative", "quad", "clustered")
-)
 
 
 def assert_same(verifier, binary, target="hlsl51"):
@@ -26,29 +28,12 @@ def assert_same(verifier, binary, target="hlsl51"):
 @pytest.mark.parametrize("target", ["hlsl50", "hlsl60"])
 @pytest.mark.parametrize("name", FROM_GLSL)
 def test_control_flow(on_direct3d_11, name, target):
-    source, before, _ = FROM_GLSL[name]
-    setup = "".join(f"d[{at}] = {number};" for at, number in enumerate(before))
-    source = BUFFER + source.replace("void main() {", f"void main() {{ {setup}")
-    assert_same(on_direct3d_11, spirv(source), target)
+    assert_same(on_direct3d_11, glsl_with_inputs(name), target)
 
 
 @pytest.mark.parametrize("name", FROM_ASSEMBLY)
 def test_phis(on_direct3d_11, name):
-    body, before, _ = FROM_ASSEMBLY[name]
-    setup = "".join(f"OpStore %at_{at} %int_{number}\n" for at, number in enumerate(before))
-    assert_same(on_direct3d_11, assembled(kernel(setup + body)), "hlsl50")
-
-
-FUNCTIONS = {
-    "inverse": "inverse(m + mat4(9))[1] + inverse(mat3(m) + mat3(9))[2].xyzz"
-    " + inverse(mat2(m) + mat2(9))[0].xyxy",
-    "products": "(m * v) + (v * m) + outerProduct(v, v.wzy)[1] + transpose(m * m)[3]",
-    "hyperbolics": "asinh(v) + acosh(abs(v) + 1) + atanh(v / 5) + mod(v, m[0] + 4.5) + sign(v)",
-    "selects": "faceforward(v, m[0], vec4(0)) + mix(v, m[1], lessThan(v, m[2])) + vec4(isnan(v))",
-    "packing": "unpackHalf2x16(packHalf2x16(v.xy)), unpackSnorm2x16(packSnorm2x16(v.zw))",
-    "bits": "ldexp(v, ivec4(-2, 0, 1, 5)) + findMSB(ivec4(v * 8)) + findLSB(ivec4(v * 8))"
-    " - bitCount(ivec4(v))",
-}
+    assert_same(on_direct3d_11, assembly_with_inputs(name), "hlsl50")
 
 
 @plain_and_optimised
@@ -62,18 +47,7 @@ def test_functions(on_direct3d_11, target, prepare, expression):
 
 
 def test_waves(verifier):
-    source = f"""{WAVES} layout(local_size_x = 8) in; layout(binding = 0) buffer B {{ int x[8];
-    uvec4 r[8][4]; }};
-    void main() {{
-        uint me = gl_SubgroupInvocationID; int v = x[me] - int(me); uvec4 votes = subgroupBallot(v < 0);
-        r[me][0] = uvec4(subgroupAdd(v), subgroupInclusiveAdd(v), subgroupExclusiveMul(v), subgroupMin(v));
-        x[me] = subgroupClusteredAdd(v, 2) + subgroupInclusiveMax(v) + int(subgroupOr(v > 1));
-        r[me][1] = uvec4(subgroupXor(v), subgroupShuffleXor(v, 3), subgroupQuadSwapVertical(v),
-        subgroupAllEqual(v));
-        r[me][2] = uvec4(subgroupBallotInclusiveBitCount(votes), subgroupBallotFindLSB(votes),
-                         subgroupBallotFindMSB(votes), subgroupInverseBallot(votes));
-        r[me][3] = uvec4(gl_SubgroupLtMask.x, gl_SubgroupGeMask.x, gl_SubgroupEqMask.x, gl_SubgroupSize);
-    }}"""
+    source = expanded_case("targets/hlsl/operations/waves.comp")
     assert_same(verifier, spirv(source), "hlsl60")
 
 
@@ -163,7 +137,7 @@ def test_vector_logic_needs_neither_hlsl_2018_nor_2021():
 @pytest.mark.parametrize(
     ("source", "target", "remedy"),
     [
-        (f"{WAVES} {BUFFER} void main() {{ d[0] = subgroupAdd(d[1]); }}", "hlsl51", "hlsl60"),
+        (f"{SUBGROUPS} {BUFFER} void main() {{ d[0] = subgroupAdd(d[1]); }}", "hlsl51", "hlsl60"),
         (
             f"#extension GL_EXT_shader_explicit_arithmetic_types : require\n{BUFFER}"
             "void main() { d[0] = int(float16_t(d[1])); }",
@@ -202,7 +176,7 @@ INTERPOLATIONS = {
 
 @pytest.mark.parametrize(("expression", "instruction"), INTERPOLATIONS.values(), ids=list(INTERPOLATIONS))
 def test_explicit_interpolation(expression, instruction):
-    """DXC makes no SPIR-V of these, so FXC's instructions are the evidence."""
+    """DXC cannot compile these to SPIR-V, so the test inspects FXC's instructions."""
     source = f"""layout(location = 0) in vec4 p; layout(location = 1) in vec2 list[2];
     layout(location = 3) flat in int at; {OUT} void main() {{ color = {expression}; }}"""
     translated(source, "hlsl60", "frag")
@@ -244,7 +218,7 @@ def test_doubles_are_classified_by_their_bits(verifier):
     assert_same(verifier, spirv(source), "hlsl60")
 
 
-def test_verify_takes_slang_where_dxc_is_absent(verifier, monkeypatch):
+def test_verify_uses_slang_where_dxc_is_absent(verifier, monkeypatch):
     module = shadercc.loads(spirv(f"{BUFFER} void main() {{ d[0] = 7; }}"))
     result = shadercc.translate(module, "hlsl60")
     only_dxc = replace(result, code=f"#ifndef __hlsl_dx_compiler\n#error not DXC\n#endif\n{result.code}")

@@ -1,15 +1,13 @@
 """What is particular to MSL. It is checked and run on the stand-in for Metal's library."""
 
-import subprocess
-from pathlib import Path
-
 import pytest
 
 import shadercc
-from tests.support.native import spirv, tool, translated
+from tests.support.cases import case
+from tests.support.native import spirv, translated
+from tests.support.runners.metal import assert_accepted
+from tests.support.samples.snippets import BUFFER, SUBGROUPS
 from tests.support.shaders import kernel
-from tests.targets.hlsl.test_hlsl import WAVES
-from tests.targets.test_control_flow import BUFFER
 
 OUT = "layout(location = 0) in vec4 at; layout(location = 0) out vec4 color;"
 NARROW = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
@@ -18,16 +16,6 @@ NARROW = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
 def assert_same(verifier, source, target="msl30", stage="comp", **options):
     module = shadercc.loads(spirv(source, stage))
     assert str(verifier.verify(module, shadercc.Target(target, **options))) == "same"
-
-
-def assert_accepted(result, tmp_path):
-    tool("clang", "--version")
-    (path := tmp_path / "shader.metal").write_text(result.code)
-    version = "--version={}.{}".format(*result.reflection.target.removeprefix("msl"))
-    done = subprocess.run(
-        [Path(__file__).parents[2] / "check-msl", version, path], capture_output=True, text=True
-    )
-    assert (done.returncode, done.stderr) == (0, "")
 
 
 def slots(result):
@@ -111,7 +99,7 @@ def test_atomics_on_images(verifier):
     assert_same(verifier, source, "msl31")
 
 
-def test_fences_of_their_own(verifier):
+def test_fences_without_a_barrier(verifier):
     source = """layout(local_size_x = 4) in; layout(binding = 0) coherent buffer B { vec3 v; int n; };
     void main() { if (gl_LocalInvocationIndex == 3) { v += 1; memoryBarrierBuffer(); atomicAdd(n, 1); } }"""
     assert "atomic_thread_fence(mem_flags::mem_device" in translated(source, "msl32").code
@@ -136,14 +124,7 @@ def test_a_constant_that_counts_textures_is_fixed():
 
 
 def test_sparse_feedback_needs_no_warning(tmp_path):
-    source = f"""#extension GL_ARB_sparse_texture2 : require
-    #extension GL_ARB_sparse_texture_clamp : require
-    {OUT} layout(binding = 0) uniform sampler2DArray t; layout(binding = 1) uniform sampler2DShadow depth;
-    void main() {{
-        int a = sparseTextureClampARB(t, at.xyz, 1, color), b = sparseTextureGatherARB(t, at.xyz, color, 2);
-        int c = sparseTextureARB(depth, at.xyz, color.x);
-        if (!sparseTexelsResidentARB(a) || sparseTexelsResidentARB(b) != sparseTexelsResidentARB(c)) discard;
-    }}"""
+    source = case("targets/msl/textures/sparse_feedback.frag")
     result = translated(source, "msl23", "frag")
     assert (result.warnings, result.code.count(".sparse_"), result.code.count(".resident()")) == ([], 3, 3)
     assert_accepted(result, tmp_path)
@@ -158,7 +139,7 @@ def test_framebuffer_fetch(tmp_path):
     assert_accepted(result, tmp_path)
 
 
-def test_interpolation_by_hand_and_the_inputs_of_one_sample(verifier):
+def test_explicit_interpolation_and_the_inputs_of_one_sample(verifier):
     source = f"""{OUT} layout(location = 1) noperspective in vec2 plain;
     void main() {{
         color = at + interpolateAtOffset(at, vec2(0.25, -0.125)) + interpolateAtSample(plain, 1).xyxy;
@@ -185,7 +166,7 @@ def test_dual_source_blending_invariance_and_early_tests(tmp_path):
 @pytest.mark.parametrize(
     ("source", "options", "remedy"),
     [
-        (f"{WAVES} {BUFFER} void main() {{ d[0] = subgroupAdd(d[1]); }}", {"platform": "ios"}, "msl22"),
+        (f"{SUBGROUPS} {BUFFER} void main() {{ d[0] = subgroupAdd(d[1]); }}", {"platform": "ios"}, "msl22"),
         (f"{NARROW} {BUFFER} void main() {{ d[0] = int(int64_t(d[1]) * d[2] >> 32); }}", {}, "msl22"),
         (f"{BUFFER} void main() {{ d[0] = int(double(d[1]) / 3); }}", {}, "vkglsl or spirv"),
         (

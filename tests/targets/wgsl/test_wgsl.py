@@ -3,9 +3,10 @@
 import pytest
 
 import shadercc
+from tests.support.cases import case
 from tests.support.native import assembled, spirv, translated
+from tests.support.samples.snippets import BUFFER
 from tests.support.shaders import kernel, plain_and_optimised
-from tests.targets.test_control_flow import BUFFER
 
 OUT = "layout(location = 0) in vec4 at; layout(location = 0) out vec4 color;"
 
@@ -24,17 +25,7 @@ def layouts(result):
 
 
 def test_bindings_and_their_layouts(verifier):
-    source = f"""{OUT} layout(binding = 0) uniform sampler2D albedo;
-    layout(binding = 1) uniform sampler2DArrayShadow shadows;
-    layout(binding = 100) uniform isampler1D ids; layout(set = 1, binding = 0) uniform sampler3D fetched[2];
-    layout(set = 1, binding = 1) buffer B {{ float first; vec3 rest[]; }} b;
-    layout(push_constant) uniform P {{ vec3 v; }} p;
-    layout(set = 1, binding = 2, rgba8) uniform writeonly image2D picture;
-    void main() {{
-        color = texture(albedo, at.xy) + texture(shadows, at) + texelFetch(ids, 1, 0);
-        color += b.rest[1].xyzz * p.v.x;
-        imageStore(picture, ivec2(gl_FragCoord.xy), texelFetch(fetched[1], ivec3(1), 0));
-    }}"""
+    source = case("targets/wgsl/bindings/layouts.frag")
     assert layouts(translated(source, "wgsl", "frag")) == {
         "albedo": (0, 0, "float", "2d"),
         "albedo_sampler": (0, 200, "filtering"),
@@ -67,29 +58,12 @@ def test_texel_buffers_are_folded_into_rows(verifier):
 
 @plain_and_optimised
 def test_barriers_that_depend_on_the_workgroup_and_its_memory(verifier, prepare):
-    source = f"""{BUFFER} layout(local_size_x = 4) in; shared int passes, sums[4];
-    layout(binding = 1) buffer Limits {{ int least; }}; uint group = gl_WorkGroupID.x;
-    void step_together(int i) {{ int other = sums[i % 4]; barrier(); sums[gl_LocalInvocationIndex] += other;
-    barrier(); }}
-    void main() {{
-        uint me = gl_LocalInvocationIndex; sums[me] = d[me];
-        if (me == 0) passes = d[5];
-        barrier();
-        if (group > 9) return;
-        for (int i = 0; i < passes + least; i++) step_together(i);
-        d[me] = sums[me];
-    }}"""
+    source = case("targets/wgsl/barriers/workgroup_and_memory.comp")
     assert_same(verifier, prepare(spirv(source)))
 
 
 def test_barriers_that_depend_on_a_shared_counter_and_on_components(verifier):
-    source = f"""{BUFFER} layout(local_size_x = 4) in; shared uint count; shared ivec2 range;
-    void main() {{
-        if (gl_LocalInvocationIndex == 0) {{ count = 0; range = ivec2(1, d[7]); }}
-        barrier(); atomicAdd(count, 1); barrier();
-        if (count == 0) return;
-        for (int i = range.x; i <= range.y; i++) {{ d[gl_LocalInvocationIndex] += int(count); barrier(); }}
-    }}"""
+    source = case("targets/wgsl/barriers/counter_and_components.comp")
     assert_same(verifier, spirv(source))
 
 
@@ -118,18 +92,7 @@ def test_a_barrier_that_wgsl_cannot_prove_uniform_is_refused_with_its_cause():
 
 
 def test_constant_expressions_that_would_not_compile_are_left_to_run_time(verifier):
-    body = """%x = OpLoad %int %at_0 %never = OpSGreaterThan %bool %x %int_10
-    OpSelectionMerge %after None OpBranchConditional %never %dead %after
-    %dead = OpLabel
-    %a = OpSDiv %int %x %int_0 %b = OpShiftLeftLogical %int %a %int_40
-    %c = OpExtInst %int %glsl SClamp %b %int_5 %int_1
-    %d = OpBitFieldSExtract %int %c %int_10 %int_40 %past = OpAccessChain %ptr_buffer %data %int_0 %int_9
-    OpStore %past %d OpBranch %after
-    %after = OpLabel
-    %large = OpFMul %float %huge %huge %root = OpExtInst %float %glsl Sqrt %minus %is = OpIsNan %bool %root
-    %bits = OpBitcast %int %large OpStore %at_1 %bits
-    %flag = OpSelect %int %is %int_7 %int_8 OpStore %at_2 %flag
-    %lost = OpShiftLeftLogical %int %int_7 %int_30 OpStore %at_3 %lost"""
+    body = case("targets/wgsl/operations/invalid_constants.spvasm")
     constants = """%int_40 = OpConstant %int 40 %int_30 = OpConstant %int 30
     %huge = OpConstant %float 1e30 %minus = OpConstant %float -1"""
     assert_same(verifier, assembled(kernel(body, constants)))
@@ -200,7 +163,7 @@ def tint_and_naga():
 
 
 def test_naga_accepts_random_programs(tint_and_naga):
-    from tests.support.random_programs import program
+    from tests.support.generators.random_programs import program
 
     naga = tint_and_naga[1]
     for seed in range(6):
@@ -245,15 +208,7 @@ layout(binding = 0) buffer Data { float sum, least, most, of_shared; };"""
 
 
 def test_float_atomics_are_loops(verifier):
-    source = f"""{FLOAT_ATOMICS} layout(local_size_x = 16) in; shared float total;
-    void main() {{
-        float i = gl_LocalInvocationIndex;
-        if (i == 0) total = 0.5;
-        barrier();
-        atomicAdd(sum, 0.25); atomicMin(least, 2 - i); atomicMax(most, i); atomicAdd(total, i);
-        barrier();
-        if (i == 0) of_shared = total;
-    }}"""
+    source = case("targets/wgsl/operations/float_atomics.comp")
     assert_same(verifier, spirv(source))
 
 
@@ -271,6 +226,6 @@ def test_the_host_supplies_the_view():
         ("frag", FLOAT_ATOMICS + "void main() { atomicAdd(sum, 1.0); }", "floats in a fragment shader"),
     ],
 )
-def test_a_lacking_stage_or_extension_is_refused_with_its_cause(stage, source, cause):
+def test_an_unsupported_stage_or_extension_is_refused_with_its_cause(stage, source, cause):
     with pytest.raises(shadercc.UnsupportedError, match=cause):
         translated(source, "wgsl", stage)

@@ -1,0 +1,1 @@
+struct Load { vec2 shift; uint picks[4]; mat2 m; }; taskPayloadSharedEXT Load load;

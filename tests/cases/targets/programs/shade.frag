@@ -1,0 +1,2 @@
+layout(location = 0) in vec4 shade; layout(location = 0) out vec4 color;
+void main() { color = shade + vec4(0, 0, 0, gl_FrontFacing ? 10 : 20); }

@@ -1,0 +1,1 @@
+"""Code that generates shaders, buffer layouts and very large modules."""

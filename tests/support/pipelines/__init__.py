@@ -1,0 +1,1 @@
+"""Whole pipelines of any stages: their programs, and the code that runs them and their translations."""

@@ -1,0 +1,1 @@
+"""Shaders and parts of shaders that several test files use."""
