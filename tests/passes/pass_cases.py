@@ -8,8 +8,8 @@ A file has any number of cases in this form:
     ---
     the IR before and after the pass, as a diff; or `unchanged`; or `refused: CAUSE`
 
-STAGE is a file's extension, such as `frag`, `spvasm` or `ps.hlsl`. The passes that come earlier in the target's
-list run first. `python -m tests.passes.pass_cases FILE...` writes what follows each `---`, for you to review.
+STAGE is a file's extension, such as `frag`, `spvasm` or `ps.hlsl`. The passes that come earlier in the
+target's list run first. `python -m tests.passes.pass_cases FILE...` writes what follows each `---`, to review.
 """
 
 import difflib

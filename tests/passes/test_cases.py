@@ -18,7 +18,7 @@ CASES = {
 # Between them, these take every branch of every pipeline.
 TARGETS = [
     shadercc.Target("glsl450", swizzle_textures=True, flip_fragment_y=True),
-    shadercc.Target("essl310", bindings="sdl3"),
+    shadercc.Target("essl310"),
     shadercc.Target("vkglsl"),
     shadercc.Target("hlsl50", bindings="sdl3"),
     shadercc.Target("msl21", swizzle_textures=True),

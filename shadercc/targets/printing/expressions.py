@@ -95,7 +95,7 @@ class ExpressionPrinter(TypePrinter):
 
     def declare_constant(self, value: Value, content: str, fallback: str) -> str:
         """Returns its name."""
-        name = self.namer.name_global(value, self.wish(value.name), fallback)
+        name = self.namer.name_global(value, self.preferred_name(value.name), fallback)
         self.prelude.append(f"{self.constant_keyword} {self.declaration(value, name)} = {content};")
         return name
 

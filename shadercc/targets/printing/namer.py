@@ -19,14 +19,14 @@ class Reserved:
         self._for_others = _matcher([functions])
         self._prefixes = re.compile(prefixes)
         # Shaders use the same names again and again.
-        self.is_kept = lru_cache(4096)(self._is_kept)
+        self.is_reserved = lru_cache(4096)(self._is_reserved)
         self.legal = lru_cache(4096)(self._legal)
 
-    def _is_kept(self, name: str, is_member: bool) -> bool:
+    def _is_reserved(self, name: str, is_member: bool) -> bool:
         return self._for_members(name) or (not is_member and self._for_others(name))
 
-    def _legal(self, wish: str) -> str:
-        name = re.sub(r"[\W_]+", "_", wish[:_LONGEST], flags=re.ASCII)
+    def _legal(self, preferred: str) -> str:
+        name = re.sub(r"[\W_]+", "_", preferred[:_LONGEST], flags=re.ASCII)
         if not name.strip("_"):
             return ""
         return f"_{name}" if name[0].isdigit() or self._prefixes.match(name) else name
@@ -59,9 +59,9 @@ class Namer:
         """For the target's own names, which are taken as they are."""
         self._names[thing] = name
 
-    def name_global(self, thing: Hashable, wish: str, fallback: str) -> str:
+    def name_global(self, thing: Hashable, preferred: str, fallback: str) -> str:
         # Globals are also named late, so they avoid the locals of every function so far.
-        name = self._name(thing, wish, fallback, self._everywhere)
+        name = self._name(thing, preferred, fallback, self._everywhere)
         self._global.add(name)
         return name
 
@@ -69,20 +69,20 @@ class Namer:
         self._local.clear()
         self._suffixes.clear()
 
-    def name_local(self, thing: Hashable, wish: str, fallback: str) -> str:
-        name = self._name(thing, wish, fallback, self._local)
+    def name_local(self, thing: Hashable, preferred: str, fallback: str) -> str:
+        name = self._name(thing, preferred, fallback, self._local)
         self._local.add(name)
         return name
 
-    def _name(self, thing: Hashable, wish: str, fallback: str, taken: set[str]) -> str:
-        wanted = self._reserved.legal(wish)
+    def _name(self, thing: Hashable, preferred: str, fallback: str, taken: set[str]) -> str:
+        wanted = self._reserved.legal(preferred)
         name = wanted or (fallback if len(fallback) > 1 else "")  # one letter is always numbered
         stem = f"{name.rstrip('_')}_" if name else fallback
         while (
             not name
             or name in taken
             or name in self._global
-            or self._reserved.is_kept(name, self._of_members)
+            or self._reserved.is_reserved(name, self._of_members)
         ):
             self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
             name = f"{stem}{self._suffixes[stem]}"

@@ -46,13 +46,13 @@ class Printer(StatementPrinter):
             self.namer.name_global(holder, holder.name, "")
             members = Namer(self._reserved, of_members=True)
             for variable in variables:
-                self.namer.fix(variable, members.name_local(variable, *self._wishes(variable)))
+                self.namer.fix(variable, members.name_local(variable, *self._preferred_names(variable)))
         for variable in self.shader.globals:
             if not self.namer.get(variable):
-                self.namer.name_global(variable, *self._wishes(variable))
+                self.namer.name_global(variable, *self._preferred_names(variable))
         return held
 
-    def _wishes(self, variable: Variable) -> tuple[str, str]:
+    def _preferred_names(self, variable: Variable) -> tuple[str, str]:
         """For a global's name: the source's, and one to fall back on."""
         varying, resource, name = variable.varying, variable.resource, variable.name.removeprefix("gl_")
         if resource and variable.storage is not Storage.PUSH_CONSTANTS and not resource.was_pushed:
@@ -63,13 +63,13 @@ class Printer(StatementPrinter):
             fallback = f"location_{varying.location}"
         else:
             fallback = varying.builtin or variable.supplies or variable.storage
-        return self.wish(name), fallback
+        return self.preferred_name(name), fallback
 
     # Specialisation constants
 
     def name_constant(self, constant: SpecConstant) -> str:
         self.origin = constant.origin
-        return self.namer.name_global(constant, self.wish(constant.name), f"constant_{constant.id}")
+        return self.namer.name_global(constant, self.preferred_name(constant.name), f"constant_{constant.id}")
 
     def define_macro(self, constant: SpecConstant) -> None:
         """For targets whose only way to set a constant late is the preprocessor."""

@@ -32,21 +32,23 @@ class TypePrinter(ABC):
 
     # Names
 
-    def wish(self, name: str) -> str:
+    def preferred_name(self, name: str) -> str:
         """What to ask the namer for, given the source's name."""
         return "" if self._strip_names else name
 
     def name(self, value: Value) -> str:
-        return self.namer.get(value) or self.namer.name_local(value, self.wish(value.name), "t")
+        return self.namer.get(value) or self.namer.name_local(value, self.preferred_name(value.name), "t")
 
     def function_name(self, function: Function) -> str:
-        return self.namer.get(function) or self.namer.name_global(function, self.wish(function.name), "f")
+        return self.namer.get(function) or self.namer.name_global(
+            function, self.preferred_name(function.name), "f"
+        )
 
     def member_name(self, struct: Struct, index: int) -> str:
         if struct not in self._member_names:
             namer, members = Namer(self._reserved, of_members=True), enumerate(struct.members)
             self._member_names[struct] = [
-                namer.name_local(at, self.wish(each.name), "m") for at, each in members
+                namer.name_local(at, self.preferred_name(each.name), "m") for at, each in members
             ]
         return self._member_names[struct][index]
 
@@ -70,7 +72,7 @@ class TypePrinter(ABC):
         members = [self.member(struct, index) for index in range(struct.count)]
         # OpenGL links stages only if they call a uniform's struct the same, so the fallback is by content.
         name = self.namer.name_global(
-            struct, self.wish(struct.name), f"S{crc32(''.join(members).encode()):x}"
+            struct, self.preferred_name(struct.name), f"S{crc32(''.join(members).encode()):x}"
         )
         self.prelude += self.struct_lines(self.struct_attributes(struct) + name, members)
         return name

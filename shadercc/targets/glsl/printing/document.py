@@ -63,7 +63,7 @@ class Document(InterfacePrinter):
         return not (self.links_by_name(variable) or variable.storage is Storage.HOST)
 
     def _name_variable(self, variable: Variable) -> None:
-        namer, wish = self.namer, self.wish(variable.name)
+        namer, preferred = self.namer, self.preferred_name(variable.name)
         if variable.varying.builtin:
             namer.fix(variable, builtin_of(variable, self.dialect, self.shader.stage).name)
         elif variable.storage is Storage.HOST:
@@ -71,13 +71,13 @@ class Document(InterfacePrinter):
         elif self.links_by_name(variable):
             namer.name_global(variable, f"location_{variable.varying.location}", "")
         elif variable.storage is Storage.DEVICE_MEMORY:
-            namer.name_global(variable, wish and f"{wish}_at", "Memory")
+            namer.name_global(variable, preferred and f"{preferred}_at", "Memory")
         elif variable.storage in (Storage.INPUT, Storage.OUTPUT):
-            namer.name_global(variable, wish, f"{variable.storage}_{variable.varying.location}")
+            namer.name_global(variable, preferred, f"{variable.storage}_{variable.varying.location}")
         else:
-            self._name_uniform(variable, wish)
+            self._name_uniform(variable, preferred)
 
-    def _name_uniform(self, variable: Variable, wish: str) -> None:
+    def _name_uniform(self, variable: Variable, preferred: str) -> None:
         """Uniforms link by name across stages, so one with no name is called after its binding."""
         resource, block = variable.resource, innermost(variable.type)
         suffix = resource.suffix if resource else ""
@@ -85,14 +85,16 @@ class Document(InterfacePrinter):
         is_pushed = variable.storage is Storage.PUSH_CONSTANTS or (resource and resource.was_pushed)
         stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else _bindings(variable) + suffix)
         if resource and use_of(variable).compares and is_used_both_ways(resource):
-            wish, stem = wish and f"{wish}_shadow", f"{stem}_shadow"
+            preferred, stem = preferred and f"{preferred}_shadow", f"{stem}_shadow"
         if isinstance(block, Struct) and _is_block(variable):
             fallback = stem.title().replace("_B", "B")
             self.namer.name_global(
-                (variable, "block"), self.wish(block.name and block.name + suffix), fallback
+                (variable, "block"), self.preferred_name(block.name and block.name + suffix), fallback
             )
-            wish = wish or ("" if is_pushed else self.wish(instance_name(block.name and block.name + suffix)))
-        self.namer.name_global(variable, wish, stem if resource else "g")
+            preferred = preferred or (
+                "" if is_pushed else self.preferred_name(instance_name(block.name and block.name + suffix))
+            )
+        self.namer.name_global(variable, preferred, stem if resource else "g")
 
     # Constants
 

@@ -36,17 +36,19 @@ class Document(HlslPrinter):
         return self.file([])
 
     def _name_variable(self, variable: Variable) -> None:
-        namer, wish, block = self.namer, self.wish(variable.name), variable.type
+        namer, preferred, block = self.namer, self.preferred_name(variable.name), variable.type
         fallback = variable.varying.builtin or variable.storage
         if variable.storage is Storage.HOST:
-            wish = f"shadercc_{variable.supplies}"
+            preferred = f"shadercc_{variable.supplies}"
         is_from_cbuffer = bool(self.shader.hlsl) and self.is_cbuffer(variable)
-        name = namer.name_global(variable, "" if is_from_cbuffer else wish.removeprefix("gl_"), fallback)
+        name = namer.name_global(variable, "" if is_from_cbuffer else preferred.removeprefix("gl_"), fallback)
         if isinstance(block, Struct) and self.is_cbuffer(variable):
             # Hosts look an HLSL source's buffers up by name, and a cbuffer's members too.
-            prefix = "" if is_from_cbuffer and variable.name == str(block) else wish
+            prefix = "" if is_from_cbuffer and variable.name == str(block) else preferred
             namer.name_global(
-                (variable, "block"), wish if is_from_cbuffer else self.wish(block.name), f"{name}_block"
+                (variable, "block"),
+                preferred if is_from_cbuffer else self.preferred_name(block.name),
+                f"{name}_block",
             )
             for at in range(block.count):
                 namer.name_global(

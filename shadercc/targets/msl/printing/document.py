@@ -28,8 +28,10 @@ def _is_own(value: Value) -> bool:
 
 class Document(DeclarationPrinter):
     def print(self) -> str:
-        shader, wish = self.shader, self.shader.entry.name
-        self.entry_point = self.namer.name_global(shader.entry, "main0" if wish == "main" else wish, "main0")
+        shader, preferred = self.shader, self.shader.entry.name
+        self.entry_point = self.namer.name_global(
+            shader.entry, "main0" if preferred == "main" else preferred, "main0"
+        )
         for variable in shader.variables(Storage.DEVICE_MEMORY):
             self.namer.fix(variable, "nullptr")  # it is never spelt, and would take its struct's name
         members = self.name_globals()

@@ -59,7 +59,7 @@ class Document(WgslPrinter):
     def define(self, value: Value, expression: Expression) -> None:
         """Overrides can only be scalars, so any other is spelt out where it is used."""
         if isinstance(value.type, Scalar):
-            name = self.namer.name_global(value, self.wish(value.name), "c")
+            name = self.namer.name_global(value, self.preferred_name(value.name), "c")
             self.prelude.append(f"override {name} = {expression[0]};")
         else:
             self._composites[value] = expression
