@@ -95,7 +95,7 @@ def _change_instruction(rng, instructions):
             ]
         else:
             words[operand.start] = rng.choice((*EDGES, rng.randrange(90)))
-    instructions[at] = Instruction(entry, type_id, old.id, words, old.source, old.position)
+    instructions[at] = Instruction(entry, type_id, old.id, words, old.locator, old.position)
 
 
 def _rearrange(rng, items, anything):
