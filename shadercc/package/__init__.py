@@ -1,1 +1,1 @@
-"""What an engine loads: packs and C headers."""
+"""Packages translations for an application to load, as packs and C headers."""

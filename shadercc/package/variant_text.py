@@ -1,4 +1,4 @@
-"""A variant as the C reader takes it, such as `LIGHTS=4,SKINNED=1`."""
+"""Formats a variant as the text that the C reader takes, such as `LIGHTS=4,SKINNED=1`."""
 
 import re
 from collections.abc import Mapping

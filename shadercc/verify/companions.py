@@ -1,4 +1,4 @@
-"""The other shaders that a run needs, written in SPIR-V assembly to fit the one under test."""
+"""Generates, as SPIR-V assembly, the other shaders that a run needs beside the one under test."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -18,7 +18,7 @@ _DECORATIONS = {"flat": "Flat", "noperspective": "NoPerspective", "centroid": "C
 _INT, _UINT = DataType("int32"), DataType("uint32")
 
 
-class _Assembly:
+class _AssemblyBuilder:
     def __init__(self) -> None:
         self.capabilities = {"Shader"}
         self.interface: list[str] = []
@@ -33,7 +33,7 @@ class _Assembly:
     def type(self, type: DataType) -> str:
         if not (dimensions := shape(type)):
             return self.declare(_SCALARS[type.scalar])
-        part = self.type(_part(type))
+        part = self.type(_element_type(type))
         if type.array:
             return self.declare(f"OpTypeArray {part} {self.index(dimensions[0])}")
         return self.declare(f"OpType{'Matrix' if type.columns > 1 else 'Vector'} {part} {dimensions[0]}")
@@ -44,7 +44,7 @@ class _Assembly:
     def constant(self, type: DataType, values: Array) -> str:
         if not shape(type):
             return self.declare(f"OpConstant {self.type(type)} {values}")
-        parts = " ".join(self.constant(_part(type), each) for each in values)
+        parts = " ".join(self.constant(_element_type(type), each) for each in values)
         return self.declare(f"OpConstantComposite {self.type(type)} {parts}")
 
     def variable(
@@ -66,7 +66,7 @@ class _Assembly:
         )
 
     def buffer(self, element: DataType, stride: int, descriptor_set: int) -> str:
-        """A run-time array, at binding 0."""
+        """Declares a storage buffer at binding 0 that holds a run-time array."""
         array = self.declare(f"OpTypeRuntimeArray {self.type(element)}")
         block = self.declare(f"OpTypeStruct {array}")
         self.annotations.append(f"OpDecorate {array} ArrayStride {stride}")
@@ -99,7 +99,7 @@ def shape(type: DataType) -> tuple[int, ...]:
     return (*type.array, *(count for count in (type.columns, type.components) if count > 1))
 
 
-def _part(type: DataType) -> DataType:
+def _element_type(type: DataType) -> DataType:
     if type.array:
         return DataType(type.scalar, type.components, type.columns, type.array[1:])
     return DataType(type.scalar, type.components if type.columns > 1 else 1)
@@ -109,7 +109,7 @@ def _array(type: DataType, count: int) -> DataType:
     return DataType(type.scalar, type.components, type.columns, (count, *type.array))
 
 
-def _placement(assembly: _Assembly, variable: StageVariable) -> Iterator[str]:
+def _interface_decorations(assembly: _AssemblyBuilder, variable: StageVariable) -> Iterator[str]:
     if variable.builtin:
         assembly.capabilities |= {variable.builtin} & {"ClipDistance", "CullDistance"}
         yield f"BuiltIn {variable.builtin}"
@@ -120,8 +120,8 @@ def _placement(assembly: _Assembly, variable: StageVariable) -> Iterator[str]:
 
 
 def feeder(fragment_inputs: Sequence[StageVariable], inputs: Inputs) -> Module:
-    """A vertex shader that gives each input of a fragment shader seeded values."""
-    assembly = _Assembly()
+    """Makes a vertex shader that gives each input of a fragment shader seeded values."""
+    assembly = _AssemblyBuilder()
     vertex = assembly.builtin_integer("VertexIndex")
 
     def feed(type: DataType, corners: Array, decorations: Sequence[str]) -> None:
@@ -153,13 +153,13 @@ def feeder(fragment_inputs: Sequence[StageVariable], inputs: Inputs) -> Module:
         qualifiers = [
             _DECORATIONS[each] for each in (variable.interpolation, variable.sampling) if each in _DECORATIONS
         ]
-        feed(variable.type, corners, [*_placement(assembly, variable), *qualifiers])
+        feed(variable.type, corners, [*_interface_decorations(assembly, variable), *qualifiers])
     return assembly.module("Vertex")
 
 
 def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Module:
-    """A geometry shader that writes each point's outputs to a buffer, in order, one word a component."""
-    assembly = _Assembly()
+    """Makes a geometry shader that writes each point's outputs to a buffer, one word per component."""
+    assembly = _AssemblyBuilder()
     assembly.capabilities |= {"Geometry", "GeometryPointSize"}
     record = assembly.buffer(_UINT, 4, descriptor_set)
     integer, size = assembly.type(_INT), sum(row.size for each in vertex_outputs for row in rows(each))
@@ -168,7 +168,7 @@ def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Mo
     for variable in vertex_outputs:
         scalar = DataType(variable.type.scalar)
         source = assembly.variable(
-            "Input", assembly.type(_array(variable.type, 1)), list(_placement(assembly, variable))
+            "Input", assembly.type(_array(variable.type, 1)), list(_interface_decorations(assembly, variable))
         )
         for path in product(*map(range, (1, *shape(variable.type)))):
             value = assembly.value(
@@ -184,11 +184,11 @@ def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Mo
 
 
 def sample_writer(texture: Texture) -> Module:
-    """A compute shader that fills a multisampled image, since no API can upload to one.
+    """Makes a compute shader that fills a multisampled image, since no API can upload to one.
 
     It takes the texels in binding 0 and the image in binding 1, and needs one workgroup.
     """
-    assembly, scalar = _Assembly(), texture.info.scalar
+    assembly, scalar = _AssemblyBuilder(), texture.info.scalar
     assembly.capabilities |= {"StorageImageMultisample", "ImageMSArray"}
     texel, integer = DataType(scalar, 4), assembly.type(_INT)
     texels = assembly.buffer(texel, 16, 0)

@@ -8,9 +8,9 @@ from shadercc.verify.failures import CannotRun
 
 class Format(NamedTuple):
     name: str
-    channels: int  # as stored; a packed format has one
+    channels: int  # the number of stored values per texel; a packed format has one
     dtype: str
-    numeric: str  # as Vulkan has it: SFLOAT, UFLOAT, UNORM, SNORM, UINT or SINT
+    numeric: str  # Vulkan's numeric format: SFLOAT, UFLOAT, UNORM, SNORM, UINT or SINT
 
     @property
     def is_integer(self) -> bool:

@@ -45,9 +45,10 @@ _WRAPS = ("repeat", "mirror", "clamp")
 
 
 class Inputs:
-    """Floats are eighths from -4 to 4, so that most arithmetic on them is exact.
+    """Generates a shader's inputs from a seed.
 
-    Integers are 1 to 3, since shaders use them as indices, counts and divisors; with `any_integers`, any.
+    Floats are eighths from -4 to 4, so that most arithmetic on them is exact. Integers are 1 to 3, since
+    shaders use them as indices, counts and divisors; with `any_integers`, they take any value.
     """
 
     def __init__(self, seed: int, any_integers: bool, swizzles: bool = False) -> None:
@@ -63,12 +64,16 @@ class Inputs:
         return np.asarray(self._random.integers(low, high, shape, type, endpoint=True))
 
     def varyings(self, dtype: DTypeLike, shape: tuple[int, ...]) -> Array:
-        """Not eighths: interpolation is inexact, and would tip ties such as round(0.5) either way."""
+        """Makes values to be interpolated.
+
+        These floats are not eighths: interpolation is inexact, and would tip ties such as round(0.5) either
+        way.
+        """
         is_float = np.dtype(dtype).kind == "f"
         return self._random.uniform(-4, 4, shape).astype(dtype) if is_float else self.numbers(dtype, shape)
 
     def scenario(self, reflection: Reflection, compared: Collection[Key], is_sparse: bool) -> Scenario:
-        """`compared` are the textures and samplers that compare depth."""
+        """Makes all the inputs of one run. `compared` has the textures and samplers that compare depth."""
         scenario = Scenario(
             reflection.stage, draws_point=uses_point_coordinates(reflection.inputs), is_sparse=is_sparse
         )
@@ -91,8 +96,10 @@ class Inputs:
                     scenario.textures[key] = self._texture(resource, resource.image, compares)
                 if resource.kind in ("sampler", "combined_texture"):
                     # Neighbouring samplers differ, so that a swap shows.
-                    turn = len(scenario.samplers) + int(self._random.integers(2)) * 3
-                    scenario.samplers[key] = Sampler(can_filter and turn % 2 == 0, _WRAPS[turn % 3], compares)
+                    index = len(scenario.samplers) + int(self._random.integers(2)) * 3
+                    scenario.samplers[key] = Sampler(
+                        can_filter and index % 2 == 0, _WRAPS[index % 3], compares
+                    )
         self._stage(reflection, scenario)
         return scenario
 
@@ -154,9 +161,9 @@ class Inputs:
         )
 
 
-def _swizzle(turn: int) -> int:
-    """Seven turns give each channel each of the seven values."""
-    return int.from_bytes(bytes((turn + 2 * channel + 3) % 7 for channel in range(4)), "little")
+def _swizzle(index: int) -> int:
+    """Makes a texture's component mapping. Any seven in a row give each channel each of the seven values."""
+    return int.from_bytes(bytes((index + 2 * channel + 3) % 7 for channel in range(4)), "little")
 
 
 def uses_point_coordinates(inputs: Sequence[StageVariable]) -> bool:

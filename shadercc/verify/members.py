@@ -1,4 +1,4 @@
-"""Where each scalar of a block lies, by its reflection."""
+"""Finds the offset of each scalar in a block, from its reflection."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -28,11 +28,12 @@ class Scalars(NamedTuple):
 
 
 def as_template(name: str) -> str:
+    """Escapes a name for use in a format string."""
     return name.replace("{", "{{").replace("}", "}}")
 
 
 def size_with(block: BlockLayout, elements: int) -> int:
-    """With that many elements in a run-time array."""
+    """The block's size if its run-time array has that many elements."""
     tails = (m.offset + elements * m.array_strides[0] for m in block.members if m.type.array[:1] == (0,))
     return max([block.size, *tails])
 

@@ -1,4 +1,4 @@
-"""Gives a module's undefined values definite ones. A result that changes with them is undefined too."""
+"""Replaces a module's undefined values with constants. A result that depends on the constant is undefined."""
 
 from collections.abc import Sequence
 from dataclasses import replace

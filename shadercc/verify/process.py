@@ -27,7 +27,7 @@ class RunnerProcess:
         try:
             pickle.dump((program, scenario), child.stdin)
             child.stdin.flush()
-            answer: Observed | Exception = pickle.load(child.stdout)
+            reply: Observed | Exception = pickle.load(child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             timed_out = timer.finished.wait(0.1)
             self.close()
@@ -36,9 +36,9 @@ class RunnerProcess:
             ) from None
         finally:
             timer.cancel()
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
 
     def _start(self) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-m", "shadercc.verify.worker", self._runner]

@@ -1,4 +1,4 @@
-"""An original shader with its inputs, and what it gives on Vulkan."""
+"""The reference for a comparison: the original shader, its inputs, and its results on Vulkan."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,19 +17,22 @@ from shadercc.verify.companions import feeder
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.inputs import Inputs
 from shadercc.verify.poison import poisoned
-from shadercc.verify.results import Values, differs, interpret, written
+from shadercc.verify.results import NamedValues, differs, interpret, written
 from shadercc.verify.scenario import SAMPLES, Array, Key, Observed, Program, Scenario
 
 TOLERANCE, REDUCED_TOLERANCE = 1e-4, 2e-2
 _PER_SAMPLE = ("SampleMask", "SampleId", "SamplePosition")
 _WITHOUT_INPUTS = (Feature.DEVICE_ADDRESSES, Feature.RAY_QUERIES, Feature.PER_PRIMITIVE_INPUTS, Feature.CLOCK)
 
-Results = dict[str, Values]
+Results = dict[str, NamedValues]
 Masks = dict[str, Array]
 
 
 class Reference:
-    """Serves any number of targets. Raises CannotRun if there is nothing to compare them with."""
+    """Runs the original once, and compares any number of translations with it.
+
+    Raises CannotRun if the original gives nothing to compare.
+    """
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class Reference:
             raise CannotRun(f"there are no inputs for {feature}")
         self._tolerance = _tolerance_for(lifted) if tolerance is None else tolerance
         is_sparse = any(isinstance(node, ImageOp) and Role.RESIDENCY in node.roles for node in lifted.nodes())
-        self._scenarios = [inputs.scenario(reflection, _compared(lifted), is_sparse)]
+        self._scenarios = [inputs.scenario(reflection, _depth_comparison_keys(lifted), is_sparse)]
         self._feeder = feeder(reflection.inputs, inputs) if reflection.stage == "fragment" else None
         variables = (*reflection.inputs, *reflection.outputs)
         is_per_sample = any(each.builtin in _PER_SAMPLE or each.sampling == "sample" for each in variables)
@@ -61,7 +64,7 @@ class Reference:
             raise CannotRun("the original has no observable output")
         # Agreement on nothing but undefined values would be luck.
         self._first_changes = self._changes_with_poison(2)
-        if is_any(self._first_changes):
+        if any_set(self._first_changes):
             _ = self.undefined
 
     def run(self, target: Target, shader: Result) -> Results:
@@ -72,7 +75,10 @@ class Reference:
         return results
 
     def differences(self, actual: Results) -> Masks:
-        """An output that is missing differs everywhere."""
+        """Returns masks of the values that differ from the expected ones.
+
+        A missing output differs everywhere.
+        """
         return {
             name: differs(each.array, actual[name].array, self._tolerance)
             if name in actual
@@ -82,8 +88,8 @@ class Reference:
 
     @cached_property
     def undefined(self) -> Masks:
-        """The results that change with what uninitialised variables hold."""
-        if is_any(self.differences(self._run_original(self._original))):
+        """Masks of the results that depend on uninitialised variables."""
+        if any_set(self.differences(self._run_original(self._original))):
             raise CannotRun("the original gives different results from run to run")
         changes = [self._first_changes, self._changes_with_poison(0), self._changes_with_poison(1)]
         masks = {name: np.logical_or.reduce([each[name] for each in changes]) for name in self.expected}
@@ -103,7 +109,7 @@ class Reference:
             raise CannotRun(f"the original does not run: {failure}") from None
 
 
-def is_any(masks: Masks) -> bool:
+def any_set(masks: Masks) -> bool:
     return any(mask.any() for mask in masks.values())
 
 
@@ -112,8 +118,8 @@ def _tolerance_for(shader: Shader) -> float:
     return REDUCED_TOLERANCE if any(each.relaxed or each.type.width == 16 for each in values) else TOLERANCE
 
 
-def _compared(shader: Shader) -> set[Key]:
-    """The textures and samplers that compare depth, which SPIR-V's declarations do not say."""
+def _depth_comparison_keys(shader: Shader) -> set[Key]:
+    """Finds the textures and samplers that compare depth, which SPIR-V's declarations do not say."""
     uses: dict[bool, set[Key]] = {True: set(), False: set()}
     for node in shader.nodes():
         if isinstance(node, ImageOp) and node.op in (Op.SAMPLE, Op.GATHER):

@@ -24,24 +24,27 @@ from shadercc.verify.scenario import (
 _UNWRITTEN = {"ClipDistance": 0, "CullDistance": 0, "PointSize": 1}
 
 
-class Values(NamedTuple):
-    """`name` has a numbered `{}` for each axis."""
+class NamedValues(NamedTuple):
+    """An array of results. `name` is a format string with a numbered `{}` for each axis."""
 
     name: str
     array: Array
-    initial: Array | float | None = None  # what shows that nothing was written; None if nothing does
+    initial: Array | float | None = None  # the values before the run; None if all count as written
     is_picture: bool = False  # its last axes are y, x and channel
     is_assumed: bool = False  # stands in for an output that is left out
 
 
-def interpret(reflection: Reflection, scenario: Scenario, observed: Observed) -> dict[str, Values]:
-    """By the original's reflection. A buffer or image that was not bound counts as unchanged."""
+def interpret(reflection: Reflection, scenario: Scenario, observed: Observed) -> dict[str, NamedValues]:
+    """Names what a runner observed, using the original's reflection.
+
+    A buffer or image that was not bound counts as unchanged.
+    """
     sample = "" if scenario.only_sample is None else f", with only sample {scenario.only_sample} enabled"
     found = (*_resources(reflection, scenario, observed), *_outputs(reflection, scenario, observed))
     return {each.name + sample: each._replace(name=each.name + sample) for each in found}
 
 
-def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[Values]:
+def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[NamedValues]:
     for resource in reflection.resources:
         for element in (
             range(resource.count or UNSIZED_COUNT) if resource.used and resource.access != "read" else ()
@@ -54,44 +57,46 @@ def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -
             if resource.block:
                 before = scenario.buffers[key]
                 for member in scalars(resource.block.members, len(before), name):
-                    yield Values(
+                    yield NamedValues(
                         member.name, member.read(observed.buffers.get(key, before)), member.read(before)
                     )
             else:
                 texels = scenario.textures[key].levels[0]
                 name += " at ({3}, {2}, {1}), layer {0}, channel {4}"
-                yield Values(name, observed.images.get(key, texels), texels, is_picture=True)
+                yield NamedValues(name, observed.images.get(key, texels), texels, is_picture=True)
 
 
-def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[Values]:
+def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[NamedValues]:
     builtins = {each.builtin for each in reflection.outputs}
     for variable in reflection.outputs:
         for row in rows(variable):
             name = as_template(variable.builtin or f"{variable.name} (location {row.where})".lstrip())
             if (bits := _recorded(observed, row)) is not None:
-                yield Values(name + " of vertex {0}, component {1}", bits.view(variable.type.scalar))
+                yield NamedValues(name + " of vertex {0}, component {1}", bits.view(variable.type.scalar))
             elif row.where in _UNWRITTEN:
-                yield Values(
+                yield NamedValues(
                     name + " of vertex {0}, component {1}",
                     np.full((VERTEX_COUNT, row.size), _UNWRITTEN[str(row.where)], "f4"),
                     is_assumed=True,
                 )
             elif isinstance(row.where, int) and row.where in observed.colours:
                 texels = observed.colours[row.where][..., row.component : row.component + row.size]
-                yield Values(name + " at ({1}, {0}), component {2}", texels, CLEAR_COLOUR, is_picture=True)
+                yield NamedValues(
+                    name + " at ({1}, {0}), component {2}", texels, CLEAR_COLOUR, is_picture=True
+                )
     # Coverage alone is an observation only of a shader that sets it.
     if observed.depth is not None:
         depth = observed.depth[..., None]
-        yield Values(
+        yield NamedValues(
             "depth at ({1}, {0})", depth, CLEAR_DEPTH if "FragDepth" in builtins else depth, is_picture=True
         )
     if observed.samples_passed is not None:
         count = observed.samples_passed
-        yield Values("the number of samples drawn", count, None if "SampleMask" in builtins else count)
+        yield NamedValues("the number of samples drawn", count, None if "SampleMask" in builtins else count)
 
 
 def _recorded(observed: Observed, row: Row) -> Array | None:
-    """A target may have merged the outputs that share a location."""
+    """Finds the recorded bits of a vertex output. A target may have merged outputs that share a location."""
     for whole, bits in observed.vertices.items():
         first = row.component - whole.component
         if whole.where == row.where and 0 <= first <= whole.size - row.size:
@@ -100,7 +105,10 @@ def _recorded(observed: Observed, row: Row) -> Array | None:
 
 
 def differs(expected: Array, actual: Array | float, tolerance: float) -> Array:
-    """With no tolerance, floats must have the same bits, but that any NaN equals any other."""
+    """Returns a mask of the values that differ.
+
+    With no tolerance, floats must have the same bits, except that any NaN equals any other.
+    """
     actual = np.asarray(actual, expected.dtype)
     if expected.dtype.kind != "f":
         return np.asarray(expected != actual)
@@ -112,7 +120,7 @@ def differs(expected: Array, actual: Array | float, tolerance: float) -> Array:
         return np.asarray(~(same | (np.isnan(expected) & np.isnan(actual))))
 
 
-def written(values: Values) -> Array:
+def written(values: NamedValues) -> Array:
     return (
         np.ones(values.array.shape, bool)
         if values.initial is None

@@ -1,4 +1,4 @@
-"""What a runner is given, and what it gives back. Nothing here knows a target."""
+"""The inputs and results of a runner, in a form that is the same for all targets."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -17,19 +17,19 @@ from shadercc.verify.formats import Format
 Array = NDArray[Any]
 
 WIDTH, HEIGHT = 8, 8  # of the framebuffer
-FIRST_VERTEX, VERTEX_COUNT, FIRST_INSTANCE = 2, 6, 3  # a vertex shader's draw, of points
-SAMPLES = 4  # wherever there is more than one
+FIRST_VERTEX, VERTEX_COUNT, FIRST_INSTANCE = 2, 6, 3  # the points that are drawn to run a vertex shader
+SAMPLES = 4  # in every multisampled image
 UNSIZED_COUNT = 4  # descriptors in an array of run-time length
 CLEAR_COLOUR, CLEAR_DEPTH = 77, 0.875
 
 
 class Key(NamedTuple):
-    """One descriptor, by the source's numbers."""
+    """Identifies one descriptor by its set and binding in the source."""
 
     set: int | None
     binding: int | None
     element: int = 0
-    register: str | None = None  # its class in an HLSL source
+    register: str | None = None  # the register class, if the source is HLSL
 
 
 def key_of(resource: Resource | Binding, element: int = 0) -> Key:
@@ -58,13 +58,15 @@ class Sampler(NamedTuple):
 
 @dataclass
 class Scenario:
+    """All the inputs of one run."""
+
     stage: str
     buffers: dict[Key, bytes] = field(default_factory=dict)
     textures: dict[Key, Texture] = field(default_factory=dict)
     samplers: dict[Key, Sampler] = field(default_factory=dict)
-    attributes: dict[int, Array] = field(default_factory=dict)  # by location; four components a vertex
+    attributes: dict[int, Array] = field(default_factory=dict)  # by location; four components per vertex
     colours: dict[int, Format] = field(default_factory=dict)  # by location
-    draws_point: bool = False  # one that covers the framebuffer, in place of a triangle
+    draws_point: bool = False  # a point that covers the framebuffer replaces the triangle
     is_sparse: bool = False  # images must give residency feedback; all of their texels are resident
     only_sample: int | None = None  # draws with four samples, of which only this one is enabled
 
@@ -91,6 +93,8 @@ _CAPTURED_BUILTINS = ("Position", "PointSize", "ClipDistance", "CullDistance")
 
 @dataclass
 class Observed:
+    """All the outputs of one run."""
+
     buffers: dict[Key, bytes] = field(default_factory=dict)
     images: dict[Key, Array] = field(default_factory=dict)  # the first level
     vertices: dict[Row, Array] = field(default_factory=dict)  # bits, by vertex and component
@@ -105,7 +109,7 @@ class Runner(Protocol):
     def run(self, program: Program, scenario: Scenario) -> Observed: ...
 
 
-_ABOUT_RESOURCES: dict[str, Callable[[Scenario, Key], int]] = {
+_RESOURCE_QUERIES: dict[str, Callable[[Scenario, Key], int]] = {
     "buffer_size": lambda scenario, key: len(scenario.buffers[key]),
     "texel_count": lambda scenario, key: scenario.textures[key].levels[0].shape[3],
     "texture_levels": lambda scenario, key: len(scenario.textures[key].levels),
@@ -129,7 +133,7 @@ def captured(reflection: Reflection) -> list[StageVariable]:
 
 
 def split_record(words: Array, outputs: Sequence[StageVariable], options: Options) -> dict[Row, Array]:
-    """Takes apart a record of each vertex's outputs in turn, and undoes the clip-space options."""
+    """Splits recorded vertex outputs, stored vertex by vertex, into rows. Undoes the clip-space options."""
     all_rows = [row for each in outputs for row in rows(each)]
     ends = np.cumsum([0, *(row.size for row in all_rows)])
     record = words[: VERTEX_COUNT * ends[-1]].reshape(VERTEX_COUNT, ends[-1])
@@ -142,13 +146,13 @@ def split_record(words: Array, outputs: Sequence[StageVariable], options: Option
 
 
 def host_value(value: HostValue, scenario: Scenario) -> Array:
-    """What a host would supply, by element and component."""
+    """Returns the value that a host would supply, indexed by element and component."""
     type = value.type
     shape = (*(count or UNSIZED_COUNT for count in type.array), *[type.components] * (type.components > 1))
     if value.resource:
         keys = (key_of(value.resource, at) for at in range(math.prod(shape)))
         return np.array(
-            [_ABOUT_RESOURCES[value.supplies](scenario, key) for key in keys], type.scalar
+            [_RESOURCE_QUERIES[value.supplies](scenario, key) for key in keys], type.scalar
         ).reshape(shape)
     firsts = (
         {"base_vertex": FIRST_VERTEX, "base_instance": FIRST_INSTANCE} if scenario.stage == "vertex" else {}
@@ -169,7 +173,7 @@ def host_buffer(reflection: Reflection, scenario: Scenario) -> bytes:
 
 
 def descriptors(resource: Resource, slot: Slot) -> Iterator[tuple[Key, Key]]:
-    """For each element of a slot, the keys of its content and of its sampler."""
+    """Yields, for each element of a slot, the keys of its content and of its sampler."""
     count, own_count = slot.count or UNSIZED_COUNT, resource.count or UNSIZED_COUNT
     samplers = max(1, count // own_count)
     for element in range(count):

@@ -13,8 +13,8 @@ from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.inputs import Inputs
 from shadercc.verify.picture import difference_png
 from shadercc.verify.process import RunnerProcess
-from shadercc.verify.reference import Reference, is_any
-from shadercc.verify.results import Values
+from shadercc.verify.reference import Reference, any_set
+from shadercc.verify.results import NamedValues
 from shadercc.verify.runners import RUNNERS
 from shadercc.verify.scenario import Array, Observed, Program, Scenario
 
@@ -36,7 +36,10 @@ class Verdict:
 
 
 class Verifier:
-    """Keeps the drivers' processes between shaders. Close it, or use it in a `with` statement."""
+    """Verifies translations, and keeps the drivers' processes running between shaders.
+
+    Close it, or use it in a `with` statement.
+    """
 
     def __init__(
         self,
@@ -71,7 +74,10 @@ class Verifier:
         *,
         translation: Result | None = None,
     ) -> Verdict:
-        """`translation` stands in for shadercc's own, to check one that was edited."""
+        """Compares a translation with the original.
+
+        Pass `translation` to check one that was edited, in place of shadercc's own.
+        """
         target = as_target(target)
         try:
             translation = translation or translate(module, target, entry_point)
@@ -82,7 +88,10 @@ class Verifier:
             return Verdict(Outcome.NOT_COMPARABLE, str(reason))
 
     def _reference(self, module: Module, entry_point: str | None, target: Target) -> Reference:
-        """The last one is kept, since a shader's targets come one after another."""
+        """Returns the reference for a shader.
+
+        The last one is cached, since a shader's targets come in a row.
+        """
         original = Target(
             "spirv", **{name: getattr(target.options, name) for name in ("constants", *SOURCE_OPTIONS)}
         )
@@ -112,7 +121,7 @@ def _judge(reference: Reference, target: Target, translation: Result) -> Verdict
     except Rejected as failure:
         return Verdict(Outcome.DIFFERENT, f"the translation does not run: {failure}")
     wrong = reference.differences(actual)
-    if not is_any(wrong):
+    if not any_set(wrong):
         return Verdict(Outcome.SAME)
     for name, values in reference.expected.items():
         if (mask := wrong[name] & ~reference.undefined[name]).any():
@@ -122,7 +131,7 @@ def _judge(reference: Reference, target: Target, translation: Result) -> Verdict
     return Verdict(Outcome.SAME, "apart from results that depend on uninitialised values" * is_partial)
 
 
-def _different(expected: Values, actual: Values | None, wrong: Array) -> Verdict:
+def _different(expected: NamedValues, actual: NamedValues | None, wrong: Array) -> Verdict:
     first = tuple(np.argwhere(wrong)[0])
     found = actual.array[first] if actual else "missing"
     detail = f"{expected.name.format(*first)} is {found!s}, not {expected.array[first]!s}"

@@ -21,21 +21,21 @@ def _start(name: str) -> Runner | NoDriver:
 
 def main(name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    questions, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # drivers print, and must not write into the answers
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # drivers print, and must not write into the replies
     runner = _start(name)
-    answers.write(b"!")
-    answers.flush()
-    while questions.peek(1):
-        program, scenario = pickle.load(questions)
+    replies.write(b"!")
+    replies.flush()
+    while requests.peek(1):
+        program, scenario = pickle.load(requests)
         try:
-            answer: Observed | Exception = (
+            reply: Observed | Exception = (
                 runner if isinstance(runner, NoDriver) else runner.run(program, scenario)
             )
         except (CannotRun, Rejected, NoDriver) as failure:
-            answer = failure
-        pickle.dump(answer, answers)
-        answers.flush()
+            reply = failure
+        pickle.dump(reply, replies)
+        replies.flush()
 
 
 if __name__ == "__main__":

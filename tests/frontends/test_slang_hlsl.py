@@ -5,6 +5,7 @@ import pytest
 
 import shadercc
 from shadercc.verify.runners.hlsl_compilers import Model, with_slang
+from tests.support.cases import case
 from tests.support.hlsl_sources import counting, floats, key, load, run
 from tests.support.native import tool
 
@@ -200,14 +201,7 @@ def test_min16_inputs_have_reduced_precision():
 
 
 def test_ordinary_hlsl_gives_no_warning():
-    source = """#pragma warning(disable : 3571)
-    #if NOT_DEFINED
-    #endif
-    cbuffer C : register(b0) { float a; Texture2D t : register(t0); }; SamplerState s : register(s0);
-    float gain;
-    [RootSignature("CBV(b0)")] float4 main(float2 uv : UV) : SV_Target {
-        int whole = a * 010; return t.Sample(s, uv) * gain * whole;
-    }"""
+    source = case("frontends/slang_hlsl/no_warnings.ps.hlsl")
     assert not shadercc.translate(load(source, "fragment", "slang"), "spirv").warnings
 
 

@@ -1,47 +1,20 @@
 """Generated C headers, built by real scons and compiled by gcc and clang."""
 
 import struct
-import subprocess
 
 import pytest
 
+from tests.support.c_programs import COMPILERS, compiled_and_run
+from tests.support.cases import case
 from tests.support.native import spirv, tool
 from tests.support.projects import Project
 from tests.support.shaders import kernel
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 
-COMPILERS = [
-    (name, *flags)
-    for name in ("gcc", "clang")
-    for flags in (("-xc", "-std=c99"), ("-xc", "-std=c11"), ("-xc++",))
-]
-FLAGS = ("-Wall", "-Wextra", "-Werror", "-pedantic")
 
-BLOCK = """#version 450
-#extension GL_EXT_scalar_block_layout : require
-struct Light {{ vec3 at; float range; vec2 cone; }};
-layout(binding = 1, {layout}) readonly buffer Scene {{
-    float first; vec3 v; uint flag; mat3 m; layout(row_major) mat2x3 rows; float list[2][3]; Light lights[2];
-    ivec2 last; Light more[];
-}} s;
-layout(binding = 0) buffer Data {{ float r[10]; }};
-void main() {{
-    r = float[](s.first, s.v.z, s.flag, s.m[2][1], s.rows[1][2], s.list[1][2], s.lights[1].cone.y,
-                s.lights[1].at.x, s.last.y, s.more[1].range);
-}}"""
-FILLER = """#include <stdio.h>
-#include <string.h>
-#include "shaders.h"
-int main(void) {
-    fill_Scene s; fill_Scene_more more[2]; unsigned char bytes[1024] = {0};
-    memset(&s, 0, sizeof s); memset(more, 0, sizeof more);
-    s.first = 1; s.v[2] = 2; s.flag = 3; s.m[2][1] = 4; s.rows[2][1] = 5; s.list[1][2]VALUE = 6;
-    s.lights[1].cone[1] = 7; s.lights[1].at[0] = 8; s.last[1] = 9; more[1].range = 10;
-    memcpy(bytes, &s, sizeof s); memcpy(bytes + FILL_SCENE_MORE_OFFSET, more, sizeof more);
-    return fwrite(bytes, sizeof bytes, 1, stdout) != 1;
-}
-"""
+BLOCK = case("package/headers/fill.comp")
+FILLER = case("package/headers/fill.c")
 
 
 @pytest.fixture
@@ -49,20 +22,13 @@ def project(tmp_path):
     return Project(tmp_path)
 
 
-def compiled_and_run(project, source, compiler=COMPILERS[0]):
-    project.write("main.c", source.rstrip() + "\n")
-    program = str(project.folder / "main")
-    tool(*compiler, *FLAGS, f"-I{project.folder / 'out'}", str(project.folder / "main.c"), "-o", program)
-    return subprocess.run([program], capture_output=True, check=True).stdout
-
-
 @pytest.mark.parametrize("layout", ["std140", "std430", "scalar"])
 def test_a_shader_reads_back_what_c_wrote(gl, project, layout):
-    project.write("fill.comp", BLOCK.format(layout=layout))
+    project.write("fill.comp", BLOCK.replace("LAYOUT", layout))
     project.script('env.ShaderHeader("out/shaders.h", env.ShaderProgram("fill", "fill.comp"))')
     project.scons()
     data = compiled_and_run(project, FILLER.replace("VALUE", ".value" * (layout == "std140")))
-    results = gl.compute(spirv(BLOCK.format(layout=layout)), "glsl450", {0: bytes(40), 1: data})[0]
+    results = gl.compute(spirv(BLOCK.replace("LAYOUT", layout)), "glsl450", {0: bytes(40), 1: data})[0]
     assert struct.unpack("<10f", results) == tuple(range(1, 11))
 
 
@@ -70,13 +36,7 @@ VERTEX = """#version 450
 layout(binding = 0) uniform Camera { mat4 view; } camera; layout(push_constant) uniform Draw { vec3 shift; };
 layout(location = 3) in vec3 position;
 void main() { gl_Position = camera.view * vec4(position + shift, 1); }"""
-FRAGMENT = """#version 450
-layout(binding = 0) uniform Camera { layout(offset = 64) vec3 eye; } camera;
-layout(set = 1, binding = 4) uniform Lights { vec4 colors[LIGHTS]; };
-layout(binding = 2) uniform sampler2D albedo;
-layout(push_constant) uniform Draw { layout(offset = 12) float fade; };
-layout(constant_id = 6) const int TAPS = 1; layout(location = 0) out vec4 color;
-void main() { color = texture(albedo, camera.eye.xy) * colors[LIGHTS - 1] * fade * TAPS; }"""
+FRAGMENT = case("package/headers/pbr.frag")
 PROGRAM = (
     'pbr = env.ShaderProgram("pbr", ["p.vert", "p.frag"], variants=Variants({"LIGHTS": [1, 4], '
     '"FOG": [0, -1]}))\n'
@@ -100,24 +60,7 @@ def test_constants_own_types_and_embedded_code(pbr, compiler):
     )
     pbr.script(PROGRAM + call, TARGETS)
     pbr.scons()
-    source = r"""#include <stdio.h>
-    #include "shaders.h"
-    #include "shaders.h"
-    int main(void) {
-        my_pbr_Camera camera; my_pbr_Draw draw; shadercc_code code;
-        camera.eye.z = 1; camera.view[3][3] = 2; draw.fade = draw.shift.x = 3;
-        printf("%g %d %d|", camera.eye.z + camera.view[3][3] + draw.fade, (int)sizeof(my_pbr_Lights),
-               (int)sizeof(my_pbr_Lights_LIGHTS_4));
-        printf("%d %d %d %d|", MY_PBR_ATTRIBUTE_POSITION, MY_PBR_CONSTANT_TAPS, MY_PBR_WGSL_LIGHTS_SET,
-               MY_PBR_WGSL_ALBEDO_SAMPLER_BINDING);
-        printf("%d %d|", MY_PBR_D3D12_FRAGMENT_NUM_UNIFORM_BUFFERS, MY_PBR_D3D12_FRAGMENT_DRAW_SLOT);
-        printf("%s %s|", MY_PBR_NAME, MY_PBR_VARIANT_LIGHTS_4 MY_PBR_VARIANT_FOG_MINUS_1);
-        code = my_pbr_wgsl_fragment[MY_PBR_KEY_LIGHTS_4 + MY_PBR_KEY_FOG_MINUS_1];
-        printf("%s|%s|", code.entry_point, (const char *)code.data);
-        code = my_pbr_spirv_vertex[0];
-        return fwrite(code.data, code.size, 1, stdout) != 1;
-    }
-    """
+    source = case("package/headers/use_pbr.c")
     *numbers, text, binary = compiled_and_run(pbr, source, compiler).split(b"|", 6)
     assert numbers == [b"6 16 64", b"3 6 1 102", b"3 2", b"pbr LIGHTS=4,FOG=-1,", b"main"]
     outputs = pbr.outputs()
@@ -150,7 +93,7 @@ def test_it_is_built_before_its_users_and_a_body_edit_recompiles_none(pbr):
 
 
 @pytest.mark.parametrize("compiler", COMPILERS, ids=" ".join)
-def test_names_stay_harmless(project, compiler):
+def test_odd_names_become_valid_c(project, compiler):
     names = [
         "class",
         'a\\"b',
@@ -181,19 +124,12 @@ def test_names_stay_harmless(project, compiler):
         'env.ShaderHeader("out/shaders.h", env.Shader(Glob("*.spvasm"), targets="spirv"), embed=True)'
     )
     project.scons()
-    source = """#include <stdio.h>
-    #include "shaders.h"
-    int main(void) {
-        n9_odd_spvasm_struct s; s.class_1 = s.pad = 1;
-        const char *entry_point = n9_odd_spvasm_spirv_compute[0].entry_point;
-        return printf("%d%s%s", s.class_1, N9_ODD_SPVASM_NAME, entry_point) < 0;
-    }
-    """
+    source = case("package/headers/odd_names.c")
     assert compiled_and_run(project, source, compiler) == b'19 "odd" ??.spvasmm"a*/\n??/'
 
 
-def test_a_member_in_the_padding_of_the_last(project):
-    """As DXC lays out a cbuffer."""
+def test_a_member_in_the_padding_of_the_one_before(project):
+    """This is how DXC lays out a cbuffer."""
     annotations = """OpName %C "C" OpMemberName %C 1 "after" OpDecorate %pair ArrayStride 16
     OpDecorate %C Block
     OpMemberDecorate %C 0 Offset 0 OpMemberDecorate %C 1 Offset 20

@@ -4,33 +4,11 @@ import struct
 
 import pytest
 
-from tests.package.test_headers import COMPILERS, compiled_and_run
+from tests.support.c_programs import COMPILERS, compiled_and_run
+from tests.support.cases import case
 from tests.support.projects import Project
 
-KERNEL = """struct Inner { float3 a; };
-struct Listed { float2 list[2]; };
-struct Item { float3 at; bool on; float3x2 m; Inner inner[2]; float last; };
-struct Camera { float4x4 view; row_major float2x4 rows; float3 eye; };
-float gain; float3 tint; bool flag;
-cbuffer Frame : register(b1) {
-    float time; float3 direction;
-    float weights[3]; float after_array;
-    float3x3 turn; float after_matrix;
-    Inner inner; float after_struct;
-    Inner inners[2]; float after_structs;
-    float2 grid[2][2]; float2 after_grid;
-    float2x2 turns[2]; float after_matrices;
-    Listed listed; float after_listed;
-    float one[1]; bool after_one;
-};
-ConstantBuffer<Camera> camera : register(b2, space1);
-StructuredBuffer<Item> items : register(t0);
-StructuredBuffer<float3> points : register(t1);
-RWStructuredBuffer<float> results : register(u0);
-AppendStructuredBuffer<Inner> found : register(u1);
-SamplerState nearest : register(s0);
-[numthreads(1, 1, 1)] void main() { BODY }
-"""
+KERNEL = case("package/hlsl_headers/layouts.cs.hlsl")
 # Each value as HLSL reads it and as C writes it, and the byte at which Direct3D's rules put it.
 VALUES = {
     "Globals": [("gain", "gain", 0), ("tint.z", "tint[2]", 12), ("flag", "flag", 16)],
@@ -166,22 +144,12 @@ def test_own_types_have_hlsl_names_and_matrices_are_columns(tmp_path, hlsl_front
         'types={"float3": "Float3", "float4x3": "Float4x3"})'
     )
     project = build(tmp_path, hlsl_front_end, files, call)
-    places = ("bones.m[11]", "rows[3][2]", "eye.z")
-    assert numbers(project, *(f"offsetof(k_C, {each})" for each in places)) == [44, 104, 120]
+    members = ("bones.m[11]", "rows[3][2]", "eye.z")
+    assert numbers(project, *(f"offsetof(k_C, {each})" for each in members)) == [44, 104, 120]
 
 
 def test_names_that_would_collide_stay_apart(tmp_path, hlsl_front_end):
-    files = {
-        "k.cs.hlsl": """struct Light { float2 cone; float3 at; };
-        float loose;
-        cbuffer Globals : register(b1) { float w[2]; float w_last; };
-        cbuffer Counter : register(b2) { float3 step; };
-        ConstantBuffer<Light> sun : register(b3);
-        RWStructuredBuffer<Light> lamps : register(u0);
-        [numthreads(1, 1, 1)] void main() {
-            Light light = { sun.cone, step * loose * w_last }; lamps[lamps.IncrementCounter()] = light;
-        }"""
-    }
+    files = {"k.cs.hlsl": case("package/hlsl_headers/colliding_names.cs.hlsl")}
     call = 'env.ShaderHeader("out/shaders.h", env.ShaderProgram("k", "k.cs.hlsl"))'
     expected = {
         "K_LOOSE_GLOBALS_REGISTER": 0,

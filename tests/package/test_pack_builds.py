@@ -8,6 +8,7 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
+from tests.support.cases import case
 from tests.support.native import tool
 from tests.support.packs import every_variant, item, packed, with_checksum
 from tests.support.projects import Project
@@ -226,23 +227,7 @@ def test_the_readers_are_printed_or_copied(project, capfd):
 
 def test_a_c_program_built_by_scons_uses_spirv_in_place(project):
     tool("gcc", "--version")
-    source = """
-        #include <shadercc_pack.h>
-        #include <stdio.h>
-        #include <sys/mman.h>
-        #include <unistd.h>
-        int main(void) {
-            FILE *file = fopen("out/a.pack", "rb");
-            size_t size = (size_t)lseek(fileno(file), 0, SEEK_END);
-            shadercc_pack pack;
-            shadercc_pack_shader shader;
-            const void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
-            if (shadercc_pack_open(&pack, data, size)) return 1;
-            if (shadercc_pack_find(&pack, "fx/k.spvasm", "compute", NULL, NULL, &shader)) return 2;
-            printf("%s %08x", shader.format, *(const uint32_t *)shader.code);
-            return 0;
-        }
-    """
+    source = case("package/packs/mapped_pack.c")
     project.write("main.c", source)
     project.script(
         'env.ShaderPack("out/a.pack", env.Shader("fx/k.spvasm"), "spirv")\n'

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import shadercc
+from tests.support.cases import case
 from tests.support.native import tool
 from tests.support.packs import (
     FOLDER,
@@ -214,20 +215,7 @@ def test_the_readers_agree_on_packs_whose_checksum_is_forged(c, javascript):
 
 def test_javascript_lists_a_pack_and_tells_text_from_binaries(tmp_path):
     JavaScriptReader(tmp_path)
-    script = """
-        import { readFileSync } from "node:fs";
-        import { Pack } from "./shadercc_pack.mjs";
-        const bytes = new Uint8Array([7, ...readFileSync(0)]).subarray(1);
-        const pack = new Pack(bytes), entries = [...pack];
-        let differing;
-        try { pack.axes("pbr"); } catch (error) { differing = error.message; }
-        console.log(JSON.stringify({
-            names: pack.names, targets: pack.targets, differing,
-            axes: [pack.axes("pbr", "web"), pack.axes("post/blur.comp")],
-            entries: entries.map((each) => [each.name, each.stage, each.variant, each.target, each.text]),
-            inPlace: entries.every((each) => each.code.buffer === bytes.buffer),
-        }));
-    """
+    script = case("package/packs/list.mjs")
     Path(tmp_path, "list.mjs").write_text(script)
     pack = shadercc.Pack(VERSION_1)
     assert json.loads(tool("node", tmp_path / "list.mjs", stdin=VERSION_1)) == {

@@ -1,4 +1,4 @@
-"""What the stand-in for Metal rejects. Each mistake has a twin that differs only in being right."""
+"""What the stand-in for Metal rejects. Each mistake is paired with the same code without the mistake."""
 
 import shutil
 import subprocess
@@ -7,27 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.cases import case
+
 CHECK = Path(__file__).parents[1] / "check-msl"
 HEADER = "#include <metal_stdlib>\nusing namespace metal;\n"
-KERNEL = """
-struct Pair { float4 v; int i; };
-struct Data { float4 v; float3 w; packed_float3 p; float4x4 m; Pair pair; uint u; int i; float f; };
-void by_thread(thread float4& v) {}
-void by_device(device float4& v) {}
-void by_constant(constant float4& v) {}
-void by_threadgroup(threadgroup float4& v) {}
-void by_scalar(thread float& f) {}
-kernel void k(device Data& d [[buffer(0)]], constant Data& c [[buffer(1)]], sampler s [[sampler(0)]],
-    texture2d<float> t [[texture(0)]], depth2d<float> z [[texture(1)]],
-    texturecube<float> cube [[texture(2)]],
-    texture2d<uint, access::write> w [[texture(3)]], texture2d<uint, access::read_write> rw [[texture(4)]],
-    texture2d_ms_array<float> ms [[texture(5)]], texture_buffer<int> texels [[texture(6)]],
-    texture1d<float> line [[texture(7)]], texturecube<uint, access::read_write> faces [[texture(8)]])
-{
-    threadgroup Data g;
-    float4 v = 0; float2 uv = 0; int2 i2 = 0; uint2 u2 = 0; half2 h2 = 0; float f = 0; bool b = false;
-    BODY;
-}"""
+KERNEL = case("verify/metal_stand_in/kernel.metal")
 
 # Each is code in which «wrong|right» marks the choice.
 STATEMENTS = {
@@ -188,25 +172,8 @@ PROGRAMS = {
     ),
     "signed sample mask": "struct O { «int|uint» m [[sample_mask]]; }; fragment O f() { return {}; }",
 }
-MESH = """struct V { float4 p [[position]]; float a [[user(a)]]; }; struct Load { uint n; };
-struct P { bool culled [[primitive_culled]]; uint layer [[render_target_array_index]]; };
-[[mesh]] void m(mesh<V, P, 3, 1, topology::triangle> out, const object_data Load& load [[payload]],
-    uint i [[thread_index_in_threadgroup]]) {
-    threadgroup V kept[3];
-    out.set_vertex(i, kept[i]); out.set_primitive(0, P()); out.set_index(i, uchar(load.n));
-}
-[[object]] void o(object_data Load& given [[payload]], mesh_grid_properties grid) {
-    given.n = 1; grid.set_threadgroups_per_grid(uint3(1));
-}"""
-RAYS = """#include <metal_raytracing>
-using namespace raytracing;
-kernel void k(acceleration_structure<instancing> scene [[buffer(0)]], device float& f [[buffer(1)]]) {
-    intersection_query<instancing, triangle_data> q; intersection_params params;
-    params.force_opacity(forced_opacity::opaque);
-    q.reset(ray(float3(0), float3(1), 0, 9), scene, 1, params);
-    if (q.next() && q.get_candidate_intersection_type() == intersection_type::triangle)
-        f = q.get_candidate_triangle_distance() + q.get_candidate_triangle_barycentric_coord().x;
-}"""
+MESH = case("verify/metal_stand_in/mesh.metal")
+RAYS = case("verify/metal_stand_in/rays.metal")
 # The code, a part of it, and a mistake to put in that part's place.
 CHANGES = {
     "mesh without position": (MESH, "[[position]]", "[[user(p)]]"),
@@ -258,7 +225,7 @@ PROGRAMS |= {
     ),
 }
 CASES = {name: KERNEL.replace("BODY", body) for name, body in STATEMENTS.items()} | PROGRAMS
-# By the first version that has them.
+# Statements, by the first version of Metal that allows them.
 LATER = {
     "2.2": "v = t.sample(s, uv, min_lod_clamp(f)) + t.calculate_clamped_lod(s, uv)",
     "3.0": "atomic_fetch_add_explicit((device atomic_float*)&d.f, f, memory_order_relaxed)",
@@ -283,13 +250,13 @@ def check(folder, code, *flags):
     if not shutil.which("clang"):
         pytest.skip("clang is not installed; tests/run installs it")
     (folder / "shader.frag").write_text(HEADER + code)
-    # Without site-packages, which it must not need.
+    # -S leaves out site-packages, which the script must not need.
     command = [sys.executable, "-S", "-E", CHECK, *flags, "shader.frag"]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_mistake_is_rejected_and_its_twin_accepted(tmp_path, name):
+def test_a_mistake_is_rejected_and_its_correction_accepted(tmp_path, name):
     right, wrong = (check(tmp_path, chosen(CASES[name], each)) for each in (True, False))
     assert (right.returncode, right.stderr) == (0, "")
     assert wrong.returncode == 1

@@ -36,27 +36,30 @@ HLSL_TYPE_NAMES |= {
 
 class CType(NamedTuple):
     name: str
-    lengths: str  # which follow the member's name
+    lengths: str  # the array dimensions, such as "[3][4]", which follow the member's name
     size: int
     alignment: int
 
-    def times(self, count: int) -> "CType":
+    def array_of(self, count: int) -> "CType":
         return CType(self.name, f"[{count}]{self.lengths}", count * self.size, self.alignment)
 
 
 def _bytes(count: int) -> CType:
-    return CType("uint8_t", "", 1, 1).times(count)
+    return CType("uint8_t", "", 1, 1).array_of(count)
 
 
-def is_open(member: Member) -> bool:
+def is_runtime_array(member: Member) -> bool:
     return bool(member["type"]["array"][:1] == [0])
 
 
-def fit_together(some: Sequence[Member], others: Sequence[Member]) -> bool:
-    """Whether each pair is one member, whatever its name, or two that have nothing in common."""
+def can_merge(some: Sequence[Member], others: Sequence[Member]) -> bool:
+    """Whether two declarations of a block fit in one struct.
+
+    Each pair of members must be identical except in name, or else differ in name and not overlap.
+    """
 
     def end(member: Member) -> float:
-        return math.inf if is_open(member) else int(member["offset"] + member["size"])
+        return math.inf if is_runtime_array(member) else int(member["offset"] + member["size"])
 
     return all(
         {**one, "name": ""} == {**other, "name": ""}
@@ -69,73 +72,75 @@ def fit_together(some: Sequence[Member], others: Sequence[Member]) -> bool:
     )
 
 
-class Structs:
-    """Those of one program. `lines` grows as they are declared."""
+class StructWriter:
+    """Declares the C structs of one program, by appending to `lines`."""
 
     def __init__(
         self,
         namer: Namer,
         prefix: str,
-        own_types: Mapping[str, str],
+        user_types: Mapping[str, str],
         lines: list[str],
-        is_trial: bool = False,
+        is_measurer: bool = False,
     ) -> None:
         self._namer = namer
         self._prefix = prefix
-        self._own_types = own_types
+        self._user_types = user_types
         self._lines = lines
         self._nested: dict[str, CType] = {}
-        # Types are measured apart, so that one which does not fit takes no name in the header.
-        self._trial: Structs = self if is_trial else Structs(Namer(RESERVED), prefix, {}, [], is_trial=True)
+        # A separate writer measures types, so that a type that does not fit takes no name in the header.
+        self._measurer: StructWriter = (
+            self if is_measurer else StructWriter(Namer(RESERVED), prefix, {}, [], is_measurer=True)
+        )
 
-    def declare(self, wish: str, members: Sequence[Member], size: int) -> CType:
-        """With `size` bytes, or as many more as C's alignment needs."""
+    def declare(self, preferred_name: str, members: Sequence[Member], size: int) -> CType:
+        """Declares a struct of `size` bytes, rounded up to C's alignment."""
         ordered = sorted(members, key=lambda each: each["offset"])
-        placed = list(self._placed(ordered, math.inf))
+        placed = list(self._fields(ordered, math.inf))
         names, fields, offsets, end, alignment = Namer(RESERVED, of_members=True), [], {}, 0, 1
-        whole = set(map(id, ordered))  # these keep their names, and a part of a member gives way
+        whole = set(map(id, ordered))  # these keep their names, and the parts of a split member yield to them
         for at in sorted(range(len(placed)), key=lambda at: id(placed[at][0]) not in whole):
             names.name_local(at, joined(placed[at][0]["name"]), "member")
-        for at, (member, type, remark) in enumerate(placed):
+        for at, (member, type, comment) in enumerate(placed):
             if member["offset"] > end:
                 fields.append(f"uint8_t {names.name_local(object(), 'pad', '')}[{member['offset'] - end}];")
-            fields.append(f"{type.name} {names.get(at)}{type.lengths};{remark}")
+            fields.append(f"{type.name} {names.get(at)}{type.lengths};{comment}")
             offsets[names.get(at)], end = member["offset"], member["offset"] + type.size
             alignment = max(alignment, type.alignment)
         size = round_up(max(size, end, 1), alignment)
         fields += [f"uint8_t {names.name_local(object(), 'pad', '')}[{size - end}];"] * (size > end)
-        name = self._namer.name_global(object(), wish, "")
+        name = self._namer.name_global(object(), preferred_name, "")
         self._lines += ["", f"typedef struct {name} {{", *(f"    {each}" for each in fields), f"}} {name};"]
         self._lines += (f"SHADERCC_ASSERT(offsetof({name}, {each}) == {offsets[each]});" for each in offsets)
         self._lines.append(f"SHADERCC_ASSERT(sizeof({name}) == {size});")
         return CType(name, "", size, alignment)
 
-    def declare_element(self, wish: str, member: Member) -> None:
-        """Of a run-time array."""
+    def declare_element(self, preferred_name: str, member: Member) -> None:
+        """Declares the element type of a run-time array."""
         type, stride = self._type(member, 1), member["array_strides"][0]
-        self.declare_alias(wish, type if type.size == stride else _bytes(stride))
+        self.declare_alias(preferred_name, type if type.size == stride else _bytes(stride))
 
-    def declare_alias(self, wish: str, type: CType) -> None:
-        name = self._namer.name_global(object(), wish, "")
+    def declare_alias(self, preferred_name: str, type: CType) -> None:
+        name = self._namer.name_global(object(), preferred_name, "")
         self._lines += ["", f"typedef {type.name} {name}{type.lengths};"]
         self._lines.append(f"SHADERCC_ASSERT(sizeof({name}) == {type.size});")
 
-    def _placed(self, members: Sequence[Member], end: float) -> Iterator[tuple[Member, CType, str]]:
-        """Each member with its type and a remark, or its parts if it would reach into the next one."""
+    def _fields(self, members: Sequence[Member], end: float) -> Iterator[tuple[Member, CType, str]]:
+        """Yields each member with its C type and a comment. One that would overlap the next is split."""
         for at, member in enumerate(members):
             limit = members[at + 1]["offset"] if at + 1 < len(members) else end
-            type, strides = self._trial._type(member, 0), member["array_strides"]
+            type, strides = self._measurer._type(member, 0), member["array_strides"]
             is_exact = not strides or type.size == strides[0] * member["type"]["array"][0]
             is_possible = is_exact and not member["offset"] % type.alignment
             if is_possible and member["offset"] + type.size <= limit:
                 yield member, self._type(member, 0), " /* by rows */" * member["row_major"]
             elif is_possible and (parts := parts_of(member)):
-                yield from self._placed(sorted(parts, key=lambda each: each["offset"]), limit)
+                yield from self._fields(sorted(parts, key=lambda each: each["offset"]), limit)
             else:
                 yield member, _bytes(member["size"]), " /* C cannot state its layout */"
 
     def _type(self, member: Member, first: int) -> CType:
-        """Without the first dimensions of its array, but padded to the stride of the last of those."""
+        """The member's C type without its `first` outer dimensions, padded to the last of their strides."""
         lengths, strides = member["type"]["array"], member["array_strides"]
         type = self._element(member, member.get("element_size", strides[-1] if strides else member["size"]))
         for at in reversed(range(len(lengths))):
@@ -147,7 +152,7 @@ class Structs:
                     strides[at],
                     type.alignment,
                 )
-            type = type.times(lengths[at]) if at >= first else type
+            type = type.array_of(lengths[at]) if at >= first else type
         return type
 
     def _element(self, member: Member, size: int) -> CType:
@@ -155,8 +160,8 @@ class Structs:
         if data["scalar"] == "struct":
             key = repr((member["type_name"], member["members"], size))
             if key not in self._nested:
-                wish = joined(self._prefix, member["type_name"] or member["name"] or "struct")
-                self._nested[key] = self.declare(wish, member["members"], size)
+                preferred_name = joined(self._prefix, member["type_name"] or member["name"] or "struct")
+                self._nested[key] = self.declare(preferred_name, member["members"], size)
             return self._nested[key]
         if data["scalar"] not in _SCALARS:
             return _bytes(size)
@@ -165,14 +170,16 @@ class Structs:
         if rows == 1:
             return scalar
         if columns == 1:
-            return self._own(data["scalar"], f"vec{rows}", scalar.times(rows))
+            return self._user_type(data["scalar"], f"vec{rows}", scalar.array_of(rows))
         line = member["matrix_stride"] // width
         if member["row_major"] or "lines" in member:
-            return scalar.times(line).times(member.get("lines", rows))
-        return self._own(
-            data["scalar"], f"mat{columns}{f'x{line}' * (line != columns)}", scalar.times(line).times(columns)
+            return scalar.array_of(line).array_of(member.get("lines", rows))
+        return self._user_type(
+            data["scalar"],
+            f"mat{columns}{f'x{line}' * (line != columns)}",
+            scalar.array_of(line).array_of(columns),
         )
 
-    def _own(self, scalar: str, shape: str, plain: CType) -> CType:
-        name = self._own_types.get(_PREFIXES.get(scalar, "?") + shape)
+    def _user_type(self, scalar: str, shape: str, plain: CType) -> CType:
+        name = self._user_types.get(_PREFIXES.get(scalar, "?") + shape)
         return plain._replace(name=name, lengths="") if name else plain

@@ -1,10 +1,10 @@
-"""Users' names and text, made harmless in C and C++."""
+"""Turns users' names and text into valid C and C++ identifiers and string literals."""
 
 import re
 
 from shadercc.targets.printing.namer import Reserved
 
-# With the object-like macros of common compilers and system headers.
+# These include the object-like macros of common compilers and system headers.
 _KEYWORDS = """
 alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return
 co_yield compl concept const const_cast consteval constexpr constinit continue decltype default defined
@@ -21,13 +21,17 @@ RESERVED = Reserved(_KEYWORDS, _TYPES, "main|std|shadercc_[a-z_]*[a-z]", prefixe
 
 
 def joined(*parts: str) -> str:
-    """Never with an underscore first, where C keeps the name."""
+    """Joins the parts into an identifier. It never starts with an underscore, since C reserves those."""
     name = re.sub(r"[\W_]+", "_", "_".join(parts), flags=re.ASCII).strip("_")
     return f"n{name}" if name[:1].isdigit() else name
 
 
 def string_literal(text: str) -> str:
-    """In octal, which no digit after it can prolong. A question mark could start a trigraph."""
+    """Quotes text as a C string literal.
+
+    Escapes are octal, so that a following digit cannot extend them. A question mark is escaped because it
+    could start a trigraph.
+    """
     escaped = re.sub(
         rb'[^ -~]|["\\?*]', lambda match: b"\\%03o" % match[0][0], text.encode(errors="surrogateescape")
     )

@@ -1,4 +1,4 @@
-"""What a header defines for one translation: each constant's value, and the parts of its name."""
+"""Lists the constants that a header defines for one translation."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ def _resource_name(resource: Json) -> str:
 
 
 def is_structured(resource: Json) -> bool:
-    """Whether it is one of HLSL's buffers that are only an array, whose blocks have no names of their own."""
+    """Whether it is an HLSL structured or byte-address buffer, whose block has no name of its own."""
     return bool(_STRUCTURED.match(resource["block"]["name"]))
 
 
@@ -32,6 +32,7 @@ def block_name(resource: Json) -> str:
 
 
 def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], int | str]]:
+    """Yields the parts of each constant's name, and its value."""
     stage = reflection["stage"]
     yield (item.target, stage, "entry_point"), string_literal(reflection["entry_point"])
     for kind, variables in (("attribute", "inputs"), ("output", "outputs")):

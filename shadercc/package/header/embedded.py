@@ -1,4 +1,4 @@
-"""Code as C arrays, and tables of it by variant key."""
+"""Embeds code in a header as C arrays, with tables of them indexed by variant key."""
 
 import struct
 from collections.abc import Mapping
@@ -26,14 +26,13 @@ class Embedder:
         self._namer = namer
         self._lines = lines
 
-    def table(self, wish: str, entries: Mapping[int, tuple[Item, str]], length: int) -> None:
-        """`entries` has each key's item and entry point."""
+    def table(self, preferred_name: str, entries: Mapping[int, tuple[Item, str]], length: int) -> None:
+        """Declares a table of code. `entries` maps each variant key to its item and entry point."""
         rows = ["{NULL, 0, NULL}"] * length
         for key, (item, entry_point) in entries.items():
-            rows[key] = (
-                f"{{{self._array(item, f'{wish}_code')}, {len(item.code)}, {string_literal(entry_point)}}}"
-            )
-        name = self._namer.name_global(object(), wish, "")
+            array = self._array(item, f"{preferred_name}_code")
+            rows[key] = f"{{{array}, {len(item.code)}, {string_literal(entry_point)}}}"
+        name = self._namer.name_global(object(), preferred_name, "")
         self._lines += [
             "",
             f"static const shadercc_code {name}[{length}] = {{",
@@ -41,12 +40,15 @@ class Embedder:
             "};",
         ]
 
-    def _array(self, item: Item, wish: str) -> str:
-        """Identical code is there once. Numbers, since compilers limit the length of a string."""
+    def _array(self, item: Item, preferred_name: str) -> str:
+        """Declares an array of the item's code, once for identical code, and returns its name.
+
+        The array holds numbers, since compilers limit the length of a string literal.
+        """
         is_spirv = item.format == "spv"
         if name := self._namer.get((item.code, is_spirv)):
             return name
-        name = self._namer.name_global((item.code, is_spirv), wish, "")
+        name = self._namer.name_global((item.code, is_spirv), preferred_name, "")
         numbers = struct.unpack(f"<{len(item.code) // 4}I", item.code) if is_spirv else (*item.code, 0)
         step = _BYTES_IN_A_LINE // (4 if is_spirv else 1)
         rows = (

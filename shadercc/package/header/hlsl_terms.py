@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from shadercc.package.header.constants import Json
 from shadercc.package.header.member_parts import Member
 
-_LOOSE = "$Globals"
+_GLOBALS_BLOCK = "$Globals"
 
 
 def in_source_terms(reflections: Sequence[Json]) -> list[Json]:
     names = {each["name"].lower() for reflection in reflections for each in reflection["resources"]}
-    loose_name = "loose_Globals" if "globals" in names else "Globals"
-    return [_restated(each, loose_name) if _is_from_hlsl(each) else each for each in reflections]
+    globals_name = "loose_Globals" if "globals" in names else "Globals"
+    return [_restated(each, globals_name) if _is_from_hlsl(each) else each for each in reflections]
 
 
 def _is_from_hlsl(reflection: Json) -> bool:
@@ -21,13 +21,13 @@ def _is_from_hlsl(reflection: Json) -> bool:
     )
 
 
-def _restated(reflection: Json, loose_name: str) -> Json:
+def _restated(reflection: Json, globals_name: str) -> Json:
     resources = []
     for resource in reflection["resources"]:
         # A counter is one integer, and needs no struct.
         block = None if resource["register"] == "counter" else _block(resource["block"])
-        if block and resource["name"] == _LOOSE:
-            resource, block = {**resource, "name": loose_name}, {**block, "name": loose_name}
+        if block and resource["name"] == _GLOBALS_BLOCK:
+            resource, block = {**resource, "name": globals_name}, {**block, "name": globals_name}
         # `ConstantBuffer<Camera> camera` is known by both names.
         resources.append({**resource, "block": block, "alias": resource["name"]})
     return {**reflection, "resources": resources, "shader_record": _block(reflection["shader_record"])}
@@ -38,7 +38,7 @@ def _block(block: Json | None) -> Json | None:
 
 
 def _transposed(member: Member) -> Member:
-    """SPIR-V's columns are HLSL's rows. The bytes stay where they are."""
+    """Swaps a matrix's rows and columns, since SPIR-V's columns are HLSL's rows. No bytes move."""
     member = {**member, "members": [_transposed(each) for each in member["members"]]}
     if not member["matrix_stride"]:
         return member

@@ -1,4 +1,4 @@
-"""Takes apart a member in whose padding the next one lies, since members cannot overlap in C.
+"""Splits a member whose padding holds the next member, since members cannot overlap in C.
 
 float weights[3];        struct { float value; uint8_t pad[12]; } weights[2];
 float bias;              float weights_last;
@@ -12,9 +12,10 @@ Member = Mapping[str, Any]  # as in reflection
 
 
 def parts_of(member: Member) -> list[Member]:
-    """Together they hold what the member holds. A scalar or a vector has none.
+    """Splits an array, matrix or struct into members that cover the same data.
 
-    The first part of an array has an `element_size`, and that of a matrix has its number of `lines`.
+    A scalar or a vector has no parts. The first part of an array has an `element_size`, and that of a matrix
+    has its number of `lines`, which are rows or columns.
     """
     if "element_size" in member or "lines" in member:
         return []
@@ -48,8 +49,8 @@ def _matrix_parts(member: Member) -> list[Member]:
 
 
 def _last(member: Member, start: int, type: Mapping[str, Any]) -> dict[str, Any]:
-    place = {"offset": member["offset"] + start, "size": member["size"] - start}
-    return {**member, **place, "name": f"{member['name']}_last", "type": {**member["type"], **type}}
+    extent = {"offset": member["offset"] + start, "size": member["size"] - start}
+    return {**member, **extent, "name": f"{member['name']}_last", "type": {**member["type"], **type}}
 
 
 def _leading(member: Member, last: Member, type: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from shadercc.errors import OptionError, suggestion
 
 class HeaderOptions(NamedTuple):
     prefix: str = ""
-    types: tuple[tuple[str, str], ...] = ()  # the user's own, by GLSL's names
+    types: tuple[tuple[str, str], ...] = ()  # the user's C types, by GLSL type name
     includes: tuple[str, ...] = ()
     embed: bool = False
 
@@ -17,7 +17,8 @@ class HeaderOptions(NamedTuple):
 def header_options(
     prefix: str, types: Mapping[str, str], includes: Sequence[str], embed: bool
 ) -> HeaderOptions:
-    from shadercc.package.header.c_structs import HLSL_TYPE_NAMES, TYPE_NAMES  # which a pack does without
+    """Validates the arguments of `env.ShaderHeader`."""
+    from shadercc.package.header.c_structs import HLSL_TYPE_NAMES, TYPE_NAMES  # lazy: packs need neither
 
     if not re.fullmatch(r"([A-Za-z]\w*)?", prefix, re.ASCII):
         raise OptionError(f"the prefix {prefix!r} cannot start a name in C")

@@ -1,4 +1,4 @@
-"""One C header for any number of programs.
+"""Writes one C header for any number of programs.
 
 Unless it embeds the code, it holds only what shaders declare, so no edit to a body changes it.
 """
@@ -15,7 +15,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple, TypeVar
 
 from shadercc.errors import OptionError
-from shadercc.package.header.c_structs import CType, Structs, fit_together, is_open
+from shadercc.package.header.c_structs import CType, StructWriter, can_merge, is_runtime_array
 from shadercc.package.header.c_text import RESERVED, joined, string_literal
 from shadercc.package.header.constants import Json, block_name, constants, is_structured
 from shadercc.package.header.embedded import CODE_TYPE, Embedder
@@ -27,7 +27,7 @@ from shadercc.package.variant_text import variant_text
 from shadercc.passes.memory.packings import round_up
 from shadercc.targets.printing.namer import Namer
 
-_Fact = TypeVar("_Fact")
+_Definition = TypeVar("_Definition")
 
 _ASSERTION = """
 #ifndef SHADERCC_ASSERT
@@ -48,7 +48,7 @@ def c_header(items: Iterable[Item], options: HeaderOptions) -> bytes:
     namer = Namer(RESERVED)
     embedder = Embedder(namer, lines)
     for _, own in groupby(sorted(items, key=attrgetter("name")), attrgetter("name")):
-        program = _Program(list(own), options, namer, lines)
+        program = _ProgramWriter(list(own), options, namer, lines)
         program.write()
         if options.embed:
             program.embed(embedder)
@@ -61,17 +61,17 @@ def c_header(items: Iterable[Item], options: HeaderOptions) -> bytes:
 class _Origin(NamedTuple):
     """The translations that a constant or a block comes from, which have one target and one reflection."""
 
-    items: list[tuple[int, Item]]  # each with its place in the program's order
+    items: list[tuple[int, Item]]  # each with its index in the program's order
     stage: str
 
 
-class _Program:
+class _ProgramWriter:
     def __init__(self, items: list[Item], options: HeaderOptions, namer: Namer, lines: list[str]) -> None:
         self._name, self._axes = items[0].name, items[0].axes
         self._prefix = joined(options.prefix, self._name) or "shader"
         self._namer = namer
         self._lines = lines
-        self._structs = Structs(namer, self._prefix, dict(options.types), lines)
+        self._structs = StructWriter(namer, self._prefix, dict(options.types), lines)
         for item in items:
             if item.axes != self._axes:
                 raise OptionError(f"two shaders are called '{self._name}', and have other variants")
@@ -102,16 +102,16 @@ class _Program:
         self._define(math.prod(map(len, self._axes.values())), "key_count")
         for axis, values in self._axes.items():
             for at, value in enumerate(values):
-                self._define(at * self._stride(axis), "key", axis, _spelt(value))
+                self._define(at * self._stride(axis), "key", axis, _value_name(value))
                 self._define(
-                    string_literal(variant_text({axis: value}) + ","), "variant", axis, _spelt(value)
+                    string_literal(variant_text({axis: value}) + ","), "variant", axis, _value_name(value)
                 )
         numbers: dict[tuple[str, ...], list[tuple[_Origin, int | str]]] = defaultdict(list)
         blocks: dict[str, list[tuple[_Origin, Json]]] = defaultdict(list)
-        alike: dict[tuple[str, bytes], list[tuple[int, Item]]] = defaultdict(list)
+        groups: dict[tuple[str, bytes], list[tuple[int, Item]]] = defaultdict(list)
         for at, (item, _) in enumerate(self._items):
-            alike[item.target, item.reflection].append((at, item))
-        for items in alike.values():
+            groups[item.target, item.reflection].append((at, item))
+        for items in groups.values():
             item, reflection = self._items[items[0][0]]
             origin = _Origin(items, reflection["stage"])
             for parts, number in constants(item, reflection):
@@ -124,20 +124,20 @@ class _Program:
                     (origin, {"block": record, "kind": "shader_record"})
                 )
         for parts in sorted(numbers):
-            for suffix, number in _told_apart(numbers[parts]).items():
+            for suffix, number in _by_suffix(numbers[parts]).items():
                 self._define(number, *parts, suffix)
         # A struct that has two layouts keeps its plain name for the one in a structured buffer.
         for name in sorted(blocks, key=lambda name: (not is_structured(blocks[name][0][1]), name)):
             self._block(name, blocks[name])
 
     def _block(self, name: str, declarations: list[tuple[_Origin, Json]]) -> None:
-        """Stages and variants that declare parts of one block get one struct."""
+        """Declares the structs of a block. Stages and variants that declare parts of it share one struct."""
         layouts: list[list[Member]] = []
         chosen = []
         aliases: dict[str, list[tuple[_Origin, int]]] = defaultdict(list)
         for origin, resource in declarations:
             own = resource["block"]["members"]
-            at = next((at for at, each in enumerate(layouts) if fit_together(each, own)), len(layouts))
+            at = next((at for at, each in enumerate(layouts) if can_merge(each, own)), len(layouts))
             layouts += [[]] * (at == len(layouts))
             layouts[at] = layouts[at] + [
                 each for each in own if all(each["offset"] != e["offset"] for e in layouts[at])
@@ -146,20 +146,20 @@ class _Program:
             aliases[joined(resource.get("alias", ""))].append((origin, at))
         types: dict[int, CType] = {}
         is_uniform = any(each["kind"] == "uniform_buffer" for _, each in declarations)
-        for suffix, at in _told_apart(chosen).items():
-            fixed = [each for each in layouts[at] if not is_open(each)]
+        for suffix, at in _by_suffix(chosen).items():
+            fixed = [each for each in layouts[at] if not is_runtime_array(each)]
             size = max((each["offset"] + each["size"] for each in fixed), default=0)
             if fixed:
                 size = round_up(size, 16 if is_uniform else 4)
                 types.setdefault(at, self._structs.declare(joined(self._prefix, name, suffix), fixed, size))
-            for member in filter(is_open, layouts[at]):
+            for member in filter(is_runtime_array, layouts[at]):
                 self._structs.declare_element(
                     joined(self._prefix, name, suffix, member["name"] or "element"), member
                 )
                 if not is_structured(declarations[0][1]):
                     self._define(member["offset"], name, suffix, member["name"], "offset")
         for alias in sorted(aliases.keys() - {"", name}):
-            for suffix, at in _told_apart(aliases[alias]).items():
+            for suffix, at in _by_suffix(aliases[alias]).items():
                 if at in types:
                     self._structs.declare_alias(joined(self._prefix, alias, suffix), types[at])
 
@@ -173,24 +173,34 @@ class _Program:
             )
 
 
-def _spelt(value: str) -> str:
+def _value_name(value: str) -> str:
     return re.sub(r"^-", "minus_", value)
 
 
-def _told_apart(facts: Sequence[tuple[_Origin, _Fact]]) -> dict[str, _Fact]:
-    """The first under no suffix, and where they differ, each under the fewest axes that decide it."""
-    distinct = list(dict.fromkeys(fact for _, fact in facts))
+def _by_suffix(definitions: Sequence[tuple[_Origin, _Definition]]) -> dict[str, _Definition]:
+    """Maps name suffixes to the definitions that one name has in different translations.
+
+    The first has the empty suffix. If they differ, each also gets a suffix made of the fewest variant axes,
+    target and stage that determine it.
+    """
+    distinct = list(dict.fromkeys(definition for _, definition in definitions))
     if len(distinct) == 1:
         return {"": distinct[0]}
-    cases = [(at, item, stage, fact) for (items, stage), fact in facts for at, item in items]
-    names, spelt = list(cases[0][1].variant), cache(lambda axis, value: f"{axis}_{_spelt(value)}")
+    cases = [
+        (at, item, stage, definition) for (items, stage), definition in definitions for at, item in items
+    ]
+    names, suffix_of = list(cases[0][1].variant), cache(lambda axis, value: f"{axis}_{_value_name(value)}")
     rows = [
-        ((*(spelt(axis, item.variant[axis]) for axis in names), item.target, stage), fact)
-        for _, item, stage, fact in sorted(cases, key=itemgetter(0))
+        ((*(suffix_of(axis, item.variant[axis]) for axis in names), item.target, stage), definition)
+        for _, item, stage, definition in sorted(cases, key=itemgetter(0))
     ]
     axes = range(len(rows[0][0]))
     for chosen in (each for count in range(1, len(axes) + 1) for each in combinations(axes, count)):
-        named = dict.fromkeys(("_".join(row[axis] for axis in chosen), fact) for row, fact in rows)
+        named = dict.fromkeys(
+            ("_".join(row[axis] for axis in chosen), definition) for row, definition in rows
+        )
         if len(named) == len(dict(named.keys())):
             return {"": distinct[0], **dict(named.keys())}
-    return {str(at + 1) if at else "": fact for at, fact in enumerate(distinct)}  # as within one stage
+    return {
+        str(at + 1) if at else "": definition for at, definition in enumerate(distinct)
+    }  # they differ in one stage

@@ -3,7 +3,7 @@
 import struct
 from typing import Any, NamedTuple
 
-MAGIC = b"\x89SHPK\r\n\x1a"  # as PNG's, it does not survive a transfer as text
+MAGIC = b"\x89SHPK\r\n\x1a"  # like PNG's, it does not survive a transfer as text
 VERSION = 1
 HEADER = struct.Struct("<8s4I")  # magic, version, checksum, size, number of tables
 CHECKSUMMED_FROM = 16
@@ -16,8 +16,8 @@ class Span(NamedTuple):
     size: int
 
 
-class Program(NamedTuple):
-    """One name for one target. Here and below, text and content are indices of strings and blobs."""
+class ProgramRecord(NamedTuple):
+    """The record of one name for one target. In all records, text and content are string and blob indices."""
 
     name: int
     target: int
@@ -27,19 +27,19 @@ class Program(NamedTuple):
     shader_count: int
 
 
-class Axis(NamedTuple):
+class AxisRecord(NamedTuple):
     name: int
     first_value: int
     value_count: int
 
 
-class Value(NamedTuple):
+class ValueRecord(NamedTuple):
     text: int
 
 
-class Shader(NamedTuple):
+class ShaderRecord(NamedTuple):
     stage: int
-    variant: int  # its digits are the positions of its values, the first axis's most significant
+    variant: int  # a mixed-radix number with a digit for each axis, the first most significant
     format: int
     code: int
     reflection: int
@@ -48,10 +48,17 @@ class Shader(NamedTuple):
 class Tables(NamedTuple):
     strings: list[Span]
     blobs: list[Span]
-    programs: list[Program]
-    axes: list[Axis]
-    values: list[Value]
-    shaders: list[Shader]
+    programs: list[ProgramRecord]
+    axes: list[AxisRecord]
+    values: list[ValueRecord]
+    shaders: list[ShaderRecord]
 
 
-RECORDS: tuple[Any, ...] = (Span, Span, Program, Axis, Value, Shader)  # of each table
+RECORDS: tuple[Any, ...] = (
+    Span,
+    Span,
+    ProgramRecord,
+    AxisRecord,
+    ValueRecord,
+    ShaderRecord,
+)  # the record type of each table

@@ -21,7 +21,7 @@ from shadercc.package.pack.format import (
 )
 
 _Record = TypeVar("_Record")
-_PIECE = 1 << 24
+_READ_SIZE = 1 << 24
 
 
 class Content(NamedTuple):
@@ -30,11 +30,11 @@ class Content(NamedTuple):
     reflection: bytes
 
 
-class Program(NamedTuple):
+class ParsedProgram(NamedTuple):
     name: str
     target: str
     axes: dict[str, tuple[str, ...]]
-    stages: dict[str, dict[int, Content]]  # each by variant number
+    stages: dict[str, dict[int, Content]]  # by stage, then by variant number
 
     def variant(self, number: int) -> dict[str, str]:
         settings = []
@@ -49,18 +49,21 @@ class _UnreadableError(Exception):
 
 
 def read_pack(path: str | os.PathLike[str]) -> bytes:
-    """Stops as soon as the header shows that the file is no whole pack, however long it is."""
+    """Reads a pack file, but no more of it than its header declares.
+
+    Of any other file, reads only the start.
+    """
     with open(path, "rb") as file:  # noqa: PTH123
         pieces = [file.read(HEADER.size)]
         if len(pieces[0]) == HEADER.size and pieces[0].startswith(MAGIC):
             left = HEADER.unpack(pieces[0])[3] + 1 - HEADER.size
-            while left > 0 and pieces[-1]:  # in pieces, since the size may be a lie
-                pieces.append(file.read(min(left, _PIECE)))
+            while left > 0 and pieces[-1]:  # in pieces, since the declared size may be wrong
+                pieces.append(file.read(min(left, _READ_SIZE)))
                 left -= len(pieces[-1])
     return b"".join(pieces)
 
 
-def parse_pack(data: bytes, file: str | None) -> list[Program]:
+def parse_pack(data: bytes, file: str | None) -> list[ParsedProgram]:
     try:
         return list(_programs(data, _tables(data)))
     except _UnreadableError as error:
@@ -97,18 +100,20 @@ def _tables(data: bytes) -> Tables:
     return Tables(*tables)
 
 
-def _programs(data: bytes, tables: Tables) -> Iterator[Program]:
+def _programs(data: bytes, tables: Tables) -> Iterator[ParsedProgram]:
     strings = _Table("string", _strings(data, tables.strings))
     blobs = _Table("blob", list(_contents(data, tables.blobs, ALIGNMENT, "blob")))
     axes, values = _Table("axis", tables.axes), _Table("value", tables.values)
     shaders = _Table("shader", tables.shaders)
-    _check(_ascend(each[:2] for each in tables.programs), "its programs are out of order")
+    _check(_is_ascending(each[:2] for each in tables.programs), "its programs are out of order")
     for at, record in enumerate(tables.programs):
-        program = Program(strings.item(record.name, at), strings.item(record.target, at), {}, {})
+        program = ParsedProgram(strings.item(record.name, at), strings.item(record.target, at), {}, {})
         own_axes = axes.run(record.first_axis, record.axis_count, at)
         own_shaders = shaders.run(record.first_shader, record.shader_count, at)
-        _check(_ascend(each.name for each in own_axes), "the axes of program {} are out of order", at)
-        _check(_ascend(each[:2] for each in own_shaders), "the shaders of program {} are out of order", at)
+        _check(_is_ascending(each.name for each in own_axes), "the axes of program {} are out of order", at)
+        _check(
+            _is_ascending(each[:2] for each in own_shaders), "the shaders of program {} are out of order", at
+        )
         combinations = 1
         for axis in own_axes:
             own_values = values.run(axis.first_value, axis.value_count, at)
@@ -129,7 +134,7 @@ def _strings(data: bytes, spans: list[Span]) -> list[str]:
     strings = [each.decode(errors="replace") for each in encoded]
     for at, each in enumerate(strings):
         _check(each.encode() == encoded[at] and "\0" not in each, "string {} is not UTF-8 text", at)
-    _check(_ascend(encoded), "its strings are out of order")
+    _check(_is_ascending(encoded), "its strings are out of order")
     return strings
 
 
@@ -141,12 +146,12 @@ def _contents(data: bytes, spans: list[Span], alignment: int, kind: str) -> Iter
         yield data[offset:end]
 
 
-def _ascend(keys: Iterable[Any]) -> bool:
+def _is_ascending(keys: Iterable[Any]) -> bool:
     return all(before < after for before, after in pairwise(keys))
 
 
 class _Table(Generic[_Record]):
-    """Each method takes the number of the program that refers to it, for the message."""
+    """Bounds-checked access to a table. Methods take the referring program's number, for error messages."""
 
     def __init__(self, kind: str, records: list[_Record]) -> None:
         self._kind = kind
@@ -158,7 +163,10 @@ class _Table(Generic[_Record]):
         return self._records[index]
 
     def run(self, first: int, count: int, program: int) -> list[_Record]:
-        """Each starts where the last ended, so no pack can make a reader go over a record twice."""
+        """Takes the next run of records.
+
+        A run must start where the last ended, so no pack can make a reader go over a record twice.
+        """
         is_placed = first == self._next and first + count <= len(self._records)
         _check(is_placed, "the {} records of program {} are misplaced", self._kind, program)
         self._next += count

@@ -11,7 +11,7 @@ from typing import Any
 
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.package.items import Item
-from shadercc.package.pack.parser import Program, parse_pack, read_pack
+from shadercc.package.pack.parser import ParsedProgram, parse_pack, read_pack
 from shadercc.package.variant_text import variant_text
 
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?")
@@ -21,14 +21,14 @@ _NOT_A_BRACKET = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[^"\[\]{}]+')
 
 
 class NotInPackError(ShaderError, LookupError):
-    """A lookup that finds nothing."""
+    """Raised when a lookup finds nothing."""
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     name: str
     stage: str
-    variant: dict[str, str]  # every axis
+    variant: dict[str, str]  # has a value for every axis
     target: str
     format: str
     code: bytes = field(repr=False)
@@ -36,24 +36,30 @@ class Entry:
 
 
 class Pack:
-    """Shaders by name, stage, variant and target. A cut, damaged or newer pack is a ShaderError."""
+    """Looks up shaders by name, stage, variant and target.
+
+    Opening a truncated, damaged or newer pack raises ShaderError.
+    """
 
     def __init__(self, path_or_bytes: str | os.PathLike[str] | bytes | bytearray | memoryview, /) -> None:
         if isinstance(path_or_bytes, str | os.PathLike):
-            self._place, data = SourceLocation(os.fspath(path_or_bytes)), read_pack(path_or_bytes)
+            self._location, data = SourceLocation(os.fspath(path_or_bytes)), read_pack(path_or_bytes)
         else:
-            self._place, data = SourceLocation(), bytes(memoryview(path_or_bytes))
-        self._programs: dict[str, dict[str, Program]] = {}  # by name, then by target
-        for program in parse_pack(data, self._place.file):
+            self._location, data = SourceLocation(), bytes(memoryview(path_or_bytes))
+        self._programs: dict[str, dict[str, ParsedProgram]] = {}  # by name, then by target
+        for program in parse_pack(data, self._location.file):
             self._programs.setdefault(program.name, {})[program.target] = program
         self.names = tuple(self._programs)
         self.targets = tuple(sorted({target for each in self._programs.values() for target in each}))
 
     def axes(self, name: str, target: str | None = None) -> dict[str, tuple[str, ...]]:
-        """Each axis with its values, the default first. The target matters only where it changes them."""
+        """Returns each axis's values, the default first.
+
+        `target` is needed only if the targets' axes differ.
+        """
         first, *others = self._named(name).values() if target is None else [self._program(name, target)]
         if any(each.axes != first.axes for each in others):
-            raise NotInPackError(f"the axes of {name!r} differ between targets; name one", self._place)
+            raise NotInPackError(f"the axes of {name!r} differ between targets; name one", self._location)
         return dict(first.axes)
 
     def find(
@@ -63,16 +69,19 @@ class Pack:
         variant: Mapping[str, bool | int | float | str] | None = None,
         target: str | None = None,
     ) -> Entry:
-        """Axes that `variant` leaves out take their defaults. `target` may be left out if there is one."""
+        """Returns one shader.
+
+        Axes that `variant` leaves out take their defaults. `target` may be left out if the pack has only one.
+        """
         if target is None and len(self.targets) > 1:
-            raise NotInPackError(f"name one of the pack's targets: {_listed(self.targets)}", self._place)
+            raise NotInPackError(f"name one of the pack's targets: {_listed(self.targets)}", self._location)
         program = self._program(name, "".join(self.targets) if target is None else target)
         if stage not in program.stages:
             raise self._missing(repr(name), "stage", stage, program.stages)
         number = self._variant_number(program, {} if variant is None else variant)
         if number not in program.stages[stage]:
             wanted = variant_text(program.variant(number))
-            raise NotInPackError(f"{name!r} was not built in the variant {wanted}", self._place)
+            raise NotInPackError(f"{name!r} was not built in the variant {wanted}", self._location)
         return self._entry(program, stage, number)
 
     def __iter__(self) -> Iterator[Entry]:
@@ -81,24 +90,24 @@ class Pack:
     def __len__(self) -> int:
         return sum(1 for _ in self._keys())
 
-    def _keys(self) -> Iterator[tuple[Program, str, int]]:
+    def _keys(self) -> Iterator[tuple[ParsedProgram, str, int]]:
         for by_target in self._programs.values():
             for program in by_target.values():
                 for stage, variants in program.stages.items():
                     yield from ((program, stage, number) for number in variants)
 
-    def _named(self, name: str) -> dict[str, Program]:
+    def _named(self, name: str) -> dict[str, ParsedProgram]:
         if name not in self._programs:
             raise self._missing("the pack", "name", name, self.names)
         return self._programs[name]
 
-    def _program(self, name: str, target: str) -> Program:
+    def _program(self, name: str, target: str) -> ParsedProgram:
         by_target = self._named(name)
         if target not in by_target:
             raise self._missing(repr(name), "target", target, by_target)
         return by_target[target]
 
-    def _variant_number(self, program: Program, variant: Mapping[str, object]) -> int:
+    def _variant_number(self, program: ParsedProgram, variant: Mapping[str, object]) -> int:
         if not isinstance(variant, Mapping):
             raise TypeError(f"a variant is a mapping, such as {{'LIGHTS': 4}}, not {variant!r}")
         given = {str(axis): value for axis, value in variant.items()}  # a constant's axis may be its id
@@ -113,20 +122,22 @@ class Pack:
             number = number * len(values) + digit
         return number
 
-    def _entry(self, program: Program, stage: str, number: int) -> Entry:
+    def _entry(self, program: ParsedProgram, stage: str, number: int) -> Entry:
         format, code, text = program.stages[stage][number]
         reflection = _parsed(text)
         if not isinstance(reflection, dict) or reflection.get("stage") != stage:
             shader = f"{program.name!r}, {stage!r}, for {program.target!r}"
-            raise ShaderError(f"the pack is damaged: a shader's reflection is wrong ({shader})", self._place)
+            raise ShaderError(
+                f"the pack is damaged: a shader's reflection is wrong ({shader})", self._location
+            )
         return Entry(program.name, stage, program.variant(number), program.target, format, code, reflection)
 
     def _missing(self, owner: str, kind: str, wanted: object, known: Collection[str]) -> NotInPackError:
-        return NotInPackError(f"{owner} has no {kind} {wanted!r}; it has {_listed(known)}", self._place)
+        return NotInPackError(f"{owner} has no {kind} {wanted!r}; it has {_listed(known)}", self._location)
 
 
 def items_of(pack: Pack) -> Iterator[tuple[str, Item]]:
-    """Each shader's stage, and the shader as the writer takes it. This also checks its reflection."""
+    """Yields each shader's stage and the shader as the writer takes it, and checks its reflection."""
     checked = set()
     for program, stage, number in pack._keys():
         content = program.stages[stage][number]
@@ -137,12 +148,15 @@ def items_of(pack: Pack) -> Iterator[tuple[str, Item]]:
 
 
 def reader_folder() -> str:
-    """Where shadercc_pack.h and shadercc_pack.js are."""
+    """Returns the folder that holds shadercc_pack.h and shadercc_pack.js."""
     return str(Path(__file__).absolute().with_name("readers"))
 
 
 def _parsed(reflection: bytes) -> object:
-    """None unless it is JSON. Python's parser recurses, and deep nesting could overflow the C stack."""
+    """Parses reflection, or returns None if it is not JSON or is nested too deeply.
+
+    Python's parser recurses, so deep nesting could overflow the C stack.
+    """
     try:
         text = reflection.decode()
         if text.count("[") + text.count("{") > _DEEPEST_JSON:

@@ -16,14 +16,14 @@ def digest_of(content: bytes) -> bytes:
 
 
 class Spool:
-    """Each is known by a number, counted from 0 in the order in which they were first added."""
+    """A set of byte strings, numbered from 0 in the order in which they were first added."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115  # it lives as long as this does
         finalize(self, self._file.close)
         self._numbers: dict[bytes, int] = {}
         self.digests: list[bytes] = []
-        self.offsets = array("q", [0])  # with the end of the last
+        self.offsets = array("q", [0])  # where each string starts, and where the last ends
 
     def add(self, content: bytes) -> int:
         digest = digest_of(content)

@@ -19,21 +19,21 @@ from shadercc.package.pack.format import (
     MAGIC,
     RECORDS,
     VERSION,
-    Axis,
-    Program,
-    Shader,
+    AxisRecord,
+    ProgramRecord,
+    ShaderRecord,
     Span,
     Tables,
-    Value,
+    ValueRecord,
 )
 from shadercc.package.pack.spool import Spool
 from shadercc.package.variant_text import variant_text
 
 
-class _Program(NamedTuple):
-    origin: str  # of its first item
+class _GatheredProgram(NamedTuple):
+    origin: str  # where its first item came from
     axes: Mapping[str, tuple[str, ...]]
-    positions: dict[str, dict[str, int]]  # of each axis's values, in the order of the axes' names
+    positions: dict[str, dict[str, int]]  # each value's index, by axis; the axes are sorted by name
     stages: dict[str, dict[int, tuple[str, str, int, int]]]  # by variant: origin, format, code and reflection
 
 
@@ -42,7 +42,10 @@ def pack_bytes(items: Iterable[tuple[str, Item]]) -> bytes:
 
 
 def pack_pieces(items: Iterable[tuple[str, Item]]) -> Callable[[], Iterator[bytes]]:
-    """The code is never all in memory. Each item comes with where it is from, which only errors tell."""
+    """Lays out a pack, and returns a function that yields its bytes in pieces.
+
+    The code is never all in memory. Each item is paired with its origin, which only error messages use.
+    """
     spool = Spool()
     programs = _gather(items, spool)
     strings = {text: index for index, text in enumerate(sorted(_texts(programs)))}
@@ -51,19 +54,19 @@ def pack_pieces(items: Iterable[tuple[str, Item]]) -> Callable[[], Iterator[byte
     for name, target in sorted(programs):
         _, axes, positions, stages = programs.pop((name, target))
         runs = len(tables.axes), len(axes), len(tables.shaders), sum(map(len, stages.values()))
-        tables.programs.append(Program(strings[name], strings[target], *runs))
+        tables.programs.append(ProgramRecord(strings[name], strings[target], *runs))
         for axis in positions:
-            tables.axes.append(Axis(strings[axis], len(tables.values), len(axes[axis])))
-            tables.values.extend(Value(strings[each]) for each in axes[axis])
+            tables.axes.append(AxisRecord(strings[axis], len(tables.values), len(axes[axis])))
+            tables.values.extend(ValueRecord(strings[each]) for each in axes[axis])
         for stage in sorted(stages):
             for number, (_, format, *contents) in sorted(stages[stage].items()):
                 code, reflection = (blobs.setdefault(each, len(blobs)) for each in contents)
-                tables.shaders.append(Shader(strings[stage], number, strings[format], code, reflection))
-    return _laid_out(tables, [_encoded(each) for each in strings], list(blobs), spool)
+                tables.shaders.append(ShaderRecord(strings[stage], number, strings[format], code, reflection))
+    return _serialise(tables, [_encoded(each) for each in strings], list(blobs), spool)
 
 
-def _gather(items: Iterable[tuple[str, Item]], spool: Spool) -> dict[tuple[str, str], _Program]:
-    programs: dict[tuple[str, str], _Program] = {}
+def _gather(items: Iterable[tuple[str, Item]], spool: Spool) -> dict[tuple[str, str], _GatheredProgram]:
+    programs: dict[tuple[str, str], _GatheredProgram] = {}
 
     @lru_cache(4096)
     def added(reflection: bytes) -> tuple[str, int]:
@@ -72,7 +75,7 @@ def _gather(items: Iterable[tuple[str, Item]], spool: Spool) -> dict[tuple[str, 
 
     for origin, item in items:
         if (item.name, item.target) not in programs:
-            programs[item.name, item.target] = _Program(origin, item.axes, _positions(item), {})
+            programs[item.name, item.target] = _GatheredProgram(origin, item.axes, _positions(item), {})
         program, (stage, reflection) = programs[item.name, item.target], added(item.reflection)
         if item.axes != program.axes:
             raise ShaderError(
@@ -103,7 +106,7 @@ def _positions(item: Item) -> dict[str, dict[str, int]]:
     return {axis: {each: at for at, each in enumerate(item.axes[axis])} for axis in sorted(item.axes)}
 
 
-def _texts(programs: Mapping[tuple[str, str], _Program]) -> set[str]:
+def _texts(programs: Mapping[tuple[str, str], _GatheredProgram]) -> set[str]:
     texts: set[str] = set()
     for key, (_, axes, _, stages) in programs.items():
         texts.update(key, axes, stages, *axes.values())
@@ -118,7 +121,7 @@ def _encoded(text: str) -> bytes:
     return encoded
 
 
-def _laid_out(
+def _serialise(
     tables: Tables, strings: list[bytes], blobs: list[int], spool: Spool
 ) -> Callable[[], Iterator[bytes]]:
     rows: list[Sized] = [strings, blobs, tables.programs, tables.axes, tables.values, tables.shaders]

@@ -1,6 +1,6 @@
 """One runner for each runtime. Its module has a function `start() -> Runner`."""
 
-# By a target's name without its version.
+# The runner's module for each language, named without its version.
 RUNNERS = {
     "spirv": "vulkan",
     "vkglsl": "vulkan_glsl",

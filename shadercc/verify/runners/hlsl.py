@@ -41,7 +41,10 @@ class Hlsl:
 
 
 def _without_host(feeder: Result) -> Result:
-    """Its base vertex is zero. In Vulkan, its cbuffer would share a binding with the fragment shader's."""
+    """Replaces the feeder's cbuffer of host values with zeros, which is what its base vertex is.
+
+    In Vulkan, that cbuffer would share a binding with the fragment shader's.
+    """
     zeros = "".join(f"static const int {each.emitted_name} = 0;" for each in feeder.reflection.host_values)
     return replace(feeder, code=re.sub(r"cbuffer [^}]*\};", zeros, str(feeder.code)))
 

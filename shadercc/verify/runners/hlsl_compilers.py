@@ -39,7 +39,7 @@ def vulkan_binding(register: str, number: int) -> int:
 
 
 def installed_compiler() -> Compiler:
-    """It is loaded here, so that no shader's time limit counts that."""
+    """Chooses DXC or Slang, and loads it now so that loading counts against no shader's time limit."""
     compiler = with_dxc if identity("dxc.library") else with_slang
     compiler("[numthreads(1, 1, 1)] void main() {}", "compute", Model("hlsl60"))
     return compiler

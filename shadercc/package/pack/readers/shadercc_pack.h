@@ -117,7 +117,7 @@ SHPK_FUNCTION uint32_t shpk_field(const shadercc_pack *pack, int table, uint32_t
     return shpk_u32(pack->data + pack->offsets[table] + shpk_record_size(table) * row + 4 * field);
 }
 
-/* Into the table's own struct, from above. */
+/* Reads a row into its table's struct, one of those above. */
 SHPK_FUNCTION void shpk_read(const shadercc_pack *pack, int table, uint32_t row, void *record) {
     for (size_t field = 0; field < shpk_record_size(table) / 4; field++) {
         uint32_t number = shpk_field(pack, table, row, field);
@@ -288,7 +288,7 @@ SHPK_FUNCTION shadercc_pack_status shadercc_pack_open(shadercc_pack *pack, const
 
 /* Lookup */
 
-/* Its index, or one that no record has. */
+/* Returns a string's index, or an index that no record has. */
 SHPK_FUNCTION uint32_t shpk_find_string(const shadercc_pack *pack, const char *text) {
     uint32_t low = 0, high = text ? pack->counts[shpk_strings] : 0;
     while (low < high) {

@@ -20,7 +20,7 @@ from shadercc.verify.scenario import (
     split_record,
 )
 
-_KEPT = 4  # compiled functions: a shader may be drawn several times, and many have the same feeder
+_CACHED_FUNCTIONS = 4  # a shader may be drawn several times, and many have the same feeder
 
 
 def start() -> "Metal":
@@ -42,11 +42,11 @@ class Metal:
             compute.dispatch(function, bindings, reflection.workgroup_size or (1, 1, 1))
             return bindings.observed()
         if program.feeder:
-            own, corners = (
+            feeder_bindings, corners = (
                 Bindings(program.feeder.reflection, scenario),
                 range(1 if scenario.draws_point else 3),
             )
-            outputs = vertices.shade(self._compiled(program.feeder), own, {}, corners, 0)
+            outputs = vertices.shade(self._compiled(program.feeder), feeder_bindings, {}, corners, 0)
             primitive = Primitive(outputs, isinstance(options, TextOptions) and options.flip_y)
             return fragments.draw(function, bindings, primitive, scenario)
         points = range(FIRST_VERTEX, FIRST_VERTEX + VERTEX_COUNT)
@@ -59,8 +59,8 @@ class Metal:
         reflection = shader.reflection
         version = 10 * int(reflection.target.removeprefix("msl"))
         key = (str(shader.code), reflection.stage, reflection.entry_point, version)
-        kept = self._functions.pop(key, None)  # and put back last, as the most recent
-        self._functions[key] = kept or Function(self._clang, self._runtime, *key)
-        if len(self._functions) > _KEPT:
+        cached = self._functions.pop(key, None)  # and put back last, as the most recent
+        self._functions[key] = cached or Function(self._clang, self._runtime, *key)
+        if len(self._functions) > _CACHED_FUNCTIONS:
             self._functions.pop(next(iter(self._functions))).close()
         return self._functions[key]

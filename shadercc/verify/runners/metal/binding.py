@@ -24,11 +24,11 @@ from shadercc.verify.scenario import (
 
 RESOURCES = ("buffer", "texture", "sampler", "id")
 
-_MARGIN = 1 << 16  # of zeros around memory, for the stray indices that made-up inputs cause
+_MARGIN = 1 << 16  # bytes of zeros around a buffer, for the stray indices that random inputs cause
 _ALIGNMENT = 256
-_IDS = 1 << 20  # in one argument buffer
-_IN_TABLES = 1 << 30  # the first handle of what is bound only through a table
-_OWN_SAMPLER = 0xFFFFFFFF
+_IDS_PER_BUFFER = 1 << 20  # the handles that each argument buffer has
+_FIRST_TABLE_HANDLE = 1 << 30  # for resources that are bound only through a table
+_SHADER_DECLARED_SAMPLER = 0xFFFFFFFF
 _SCALARS = {"float": "float32", "half": "float32", "int": "int32", "short": "int32"}
 
 _Bound = TypeVar("_Bound")
@@ -43,7 +43,7 @@ class Bindings:
         self._swizzles: dict[int, int] = {}
         self._memory: dict[Key, Array] = {}
         self._images: dict[Key, Texels] = {}
-        self._handles = count(_IN_TABLES)
+        self._handles = count(_FIRST_TABLE_HANDLE)
         self.attachments: dict[int, Texels] = {}  # for framebuffer fetch
         for resource in reflection.resources:
             for slot in resource.slots if resource.used else ():
@@ -55,7 +55,7 @@ class Bindings:
         return list(self._memory.values())
 
     def words(self, port: Port) -> Array:
-        """What the harness makes a pointer, a texture or a sampler from."""
+        """Returns the words from which the harness makes a pointer, a texture or a sampler."""
         handle, declaration = _handle(port.argument_buffer, port.number), port.declaration
         if declaration.is_indirect or declaration.type.startswith("raytracing::acceleration_structure"):
             if port.argument_buffer is not None and handle not in self._buffers:
@@ -72,7 +72,7 @@ class Bindings:
         return _found(self._textures, handle, "texture")
 
     def sampler(self, handle: int) -> Sampler:
-        if handle == _OWN_SAMPLER:
+        if handle == _SHADER_DECLARED_SAMPLER:
             raise CannotRun("samplers that the shader declares are not made")
         return _found(self._samplers, handle, "sampler")
 
@@ -87,7 +87,7 @@ class Bindings:
             self._add_element(resource, slot, slot.register, handle, *keys)
 
     def _add_table(self, resource: Resource, slot: Slot) -> None:
-        """A buffer of addresses or resource ids."""
+        """Binds an array of run-time length as a table: a buffer of addresses or resource ids."""
         if slot.register != "buffer":
             raise Rejected(f"the reflection puts the table '{slot.name}' at no buffer index")
         register, entries = "sampler" if slot.kind == "sampler" else "texture" if slot.image else "buffer", []
@@ -124,11 +124,14 @@ class Bindings:
 
     def _swizzle_words(self, argument_buffer: int | None) -> Iterator[int]:
         first = _handle(argument_buffer, 0)
-        last = max((each for each in self._swizzles if first <= each < first + _IDS), default=first)
+        last = max(
+            (each for each in self._swizzles if first <= each < first + _IDS_PER_BUFFER), default=first
+        )
         return (self._swizzles.get(each, 0) for each in range(first, last + 1))
 
 
 def memory(content: bytes) -> Array:
+    """Copies bytes into aligned memory that has a margin of zeros on both sides."""
     whole = np.zeros(len(content) + 2 * _MARGIN, "u1")
     start = _MARGIN - whole.ctypes.data % _ALIGNMENT
     part = whole[start : start + len(content)]
@@ -141,22 +144,22 @@ def address(memory: Array) -> Array:
 
 
 def _handle(argument_buffer: int | None, index: int) -> int:
-    return index if argument_buffer is None else (argument_buffer + 1) * _IDS + index
+    return index if argument_buffer is None else (argument_buffer + 1) * _IDS_PER_BUFFER + index
 
 
-def _place(handle: int) -> str:
-    holder, index = divmod(handle, _IDS)
+def _describe_handle(handle: int) -> str:
+    holder, index = divmod(handle, _IDS_PER_BUFFER)
     return f"id {index} of argument buffer {holder - 1}" if holder else f"index {index}"
 
 
 def _bind(table: dict[int, _Bound], handle: int, resource: _Bound) -> None:
     if table.setdefault(handle, resource) is not resource:
-        raise Rejected(f"the reflection puts two resources at {_place(handle)}")
+        raise Rejected(f"the reflection puts two resources at {_describe_handle(handle)}")
 
 
 def _found(table: dict[int, _Bound], handle: int, what: str) -> _Bound:
     if handle not in table:
-        raise Rejected(f"the reflection puts no {what} at {_place(handle)}")
+        raise Rejected(f"the reflection puts no {what} at {_describe_handle(handle)}")
     return table[handle]
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from shadercc.verify.failures import NoDriver, Rejected
 from shadercc.verify.runners.metal.language.dialect import as_cpp
 from shadercc.verify.runners.metal.language.rules import violations
-from shadercc.verify.runners.metal.language.source import Source
+from shadercc.verify.runners.metal.language.source import MslSource
 
 LATEST = 320  # as __METAL_VERSION__ has it
 
@@ -51,17 +51,20 @@ class Clang:
         self._program = found
         headers = sorted(Path(folder, name) for folder, _, names in os.walk(_INCLUDE) for name in names)
         binary = Path(found).resolve()
-        # `#pragma once` knows a file by its date too, so a reinstalled header needs a new cache.
+        # `#pragma once` also identifies a file by its date, so a reinstalled header needs a new cache.
         dates = [each.stat().st_mtime for each in (binary, *headers)]
         identity = repr((binary, dates, _DIALECT)).encode()
         self._key = hashlib.sha256(b"".join([identity, *(each.read_bytes() for each in headers)]))
 
-    def check(self, source: Source, name: str, version: int = LATEST) -> None:
-        """Raises Rejected, with a line for each error."""
+    def check(self, source: MslSource, name: str, version: int = LATEST) -> None:
+        """Checks MSL without building it. Raises Rejected, with a line for each error."""
         self._compile(source, as_cpp(source), name, version, ["-fsyntax-only"])
 
-    def build(self, source: Source, cpp: str, version: int, library: Path) -> None:
-        """`cpp` is made from `source`. Raises Rejected as `check` does."""
+    def build(self, source: MslSource, cpp: str, version: int, library: Path) -> None:
+        """Builds a shared library from `cpp`, which was made from `source`.
+
+        Raises Rejected as `check` does.
+        """
         self._compile(source, cpp, "shader", version, ["-shared", "-nostdlib", "-o", str(library)])
 
     def c_library(self, file: Path) -> Path:
@@ -69,7 +72,7 @@ class Clang:
             file.read_text(), ["-x", "c", "-O1", "-fno-omit-frame-pointer", "-fPIC", "-shared"]
         )
 
-    def _compile(self, source: Source, cpp: str, name: str, version: int, flags: Sequence[str]) -> None:
+    def _compile(self, source: MslSource, cpp: str, name: str, version: int, flags: Sequence[str]) -> None:
         errors = [f"{name}:{source.line(at)}: error: {text}" for at, text in violations(source, version)]
         dialect = [*_DIALECT, f"-D__METAL_VERSION__={version}"]
         header = self._cached(
@@ -86,7 +89,7 @@ class Clang:
             raise Rejected("\n".join([*errors, log]).strip())
 
     def _run(self, code: str, arguments: Sequence[str]) -> str:
-        """Returns the errors."""
+        """Runs clang, and returns its errors, or "" if it succeeds."""
         command = [self._program, *arguments, "-"]
         done = subprocess.run(command, input=code, capture_output=True, encoding="utf-8", errors="replace")
         return (done.stderr or f"error: clang ended with status {done.returncode}") if done.returncode else ""
@@ -107,7 +110,7 @@ class Clang:
 
 
 def _cache_folder() -> Path:
-    """Code is loaded from it, so it must be this user's alone."""
+    """Returns the cache's folder. Code is loaded from it, so only this user may be able to write there."""
     folder = Path(tempfile.gettempdir(), f"shadercc-metal-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     status = folder.lstat()

@@ -1,4 +1,4 @@
-// Gives each invocation a stack of its own, so that it can stop anywhere to ask something of the runner.
+// Gives each invocation a stack of its own, so that it can suspend anywhere with a request to the runner.
 #define _GNU_SOURCE
 #include <signal.h>
 #include <stdbool.h>

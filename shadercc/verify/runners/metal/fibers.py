@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.clang import Clang
-from shadercc.verify.runners.metal.requests import Request
+from shadercc.verify.runners.metal.requests import RequestKind
 from shadercc.verify.scenario import Array
 
 _MOST_CALLS = 64
@@ -24,7 +24,7 @@ class _State(ctypes.Structure):
 
 
 def load_runtime(clang: Clang) -> ctypes.CDLL:
-    """Shaders are linked with nothing, and find its functions and libm's in the process."""
+    """Loads fibers.c and libm globally. Shaders are linked with nothing, and find both in the process."""
     ctypes.CDLL(find_library("m"), ctypes.RTLD_GLOBAL)
     runtime = ctypes.CDLL(str(clang.c_library(Path(__file__).with_name("fibers.c"))), ctypes.RTLD_GLOBAL)
     runtime.stand_in_new.argtypes, runtime.stand_in_new.restype = (c_void_p, c_void_p), POINTER(_State)
@@ -33,7 +33,10 @@ def load_runtime(clang: Clang) -> ctypes.CDLL:
 
 
 class Fiber:
-    """`words` holds the entry point's arguments, and takes its results."""
+    """One invocation on its own stack.
+
+    `words` holds the entry point's arguments, and receives its results.
+    """
 
     def __init__(self, runtime: ctypes.CDLL, shader: ctypes.CDLL, words: Array) -> None:
         self.words = words
@@ -46,7 +49,7 @@ class Fiber:
     def close(self) -> None:
         self._runtime.stand_in_free(self._pointer)
 
-    def resume(self) -> Request:
+    def resume(self) -> RequestKind:
         self._runtime.stand_in_resume(self._pointer)
         request = self._state.request
         if request == -signal.SIGFPE:
@@ -55,15 +58,18 @@ class Fiber:
             raise Rejected("a signed integer overflows, which Metal leaves undefined")
         if request < 0:
             raise Rejected("it reaches memory that is not its own")
-        return Request(request)
+        return RequestKind(request)
 
     @property
     def payload(self) -> int:
         return int(self._state.payload)
 
     @property
-    def place(self) -> list[int]:
-        """Where it waits. Unoptimised code is in source order, so a lesser place is an earlier one."""
+    def call_stack(self) -> list[int]:
+        """The return addresses at which the fiber is suspended, outermost first.
+
+        Unoptimised code is in source order, so the stack that compares less is earlier in the shader.
+        """
         if self._state.depth == _MOST_CALLS:
             raise CannotRun("calls are nested too deeply")
         return list(reversed(self._state.calls[: self._state.depth]))

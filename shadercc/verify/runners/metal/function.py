@@ -16,7 +16,7 @@ from shadercc.verify.runners.metal.clang import Clang
 from shadercc.verify.runners.metal.fibers import Fiber
 from shadercc.verify.runners.metal.harness import Harness, Port
 from shadercc.verify.runners.metal.language.dialect import as_cpp
-from shadercc.verify.runners.metal.language.source import Source
+from shadercc.verify.runners.metal.language.source import MslSource
 from shadercc.verify.runners.metal.scheduler import Lane, Pixel, Scheduler
 from shadercc.verify.scenario import Array
 
@@ -31,7 +31,7 @@ _USES_OTHER_LANES = re.compile(r"\b(?:simd|quad)_\w+\(|\bdfd[xy]\(|\bfwidth\(|\b
 _DEMOTES_SINCE = 230
 
 # Gives one invocation's value for an input, or None if it has none.
-Supply = Callable[[Port], ArrayLike | None]
+InputSupplier = Callable[[Port], ArrayLike | None]
 
 
 class Function:
@@ -39,7 +39,7 @@ class Function:
         self, clang: Clang, runtime: ctypes.CDLL, code: str, stage: str, name: str, version: int
     ) -> None:
         self._runtime, self._version = runtime, version
-        source = Source(code)
+        source = MslSource(code)
         entry = next(
             (each for each in source.entry_points if (each.stage, each.name) == (_KEYWORDS[stage], name)),
             None,
@@ -48,12 +48,15 @@ class Function:
             raise Rejected(f"there is no {_KEYWORDS[stage]} function named '{name}'")
         self.attributes = entry.attributes
         self.harness = Harness(source, entry)
-        in_step = stage == "fragment" or bool(_USES_OTHER_LANES.search(source.code))
+        needs_lockstep = stage == "fragment" or bool(_USES_OTHER_LANES.search(source.code))
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "shader.so")
             try:
                 clang.build(
-                    source, as_cpp(source, converging_loops=in_step) + self.harness.code, version, library
+                    source,
+                    as_cpp(source, converging_loops=needs_lockstep) + self.harness.code,
+                    version,
+                    library,
                 )
                 self._library = ctypes.CDLL(str(library))
             except Rejected as errors:
@@ -65,8 +68,10 @@ class Function:
     def close(self) -> None:
         ctypes.CDLL(None).dlclose(ctypes.c_void_p(self._library._handle))
 
-    def run(self, bindings: Bindings, supplies: Sequence[Supply], pixels: Sequence[Pixel] = ()) -> list[Lane]:
-        """One invocation for each supply. Their results are left in their fibers' words."""
+    def run(
+        self, bindings: Bindings, suppliers: Sequence[InputSupplier], pixels: Sequence[Pixel] = ()
+    ) -> list[Lane]:
+        """Runs one invocation for each supplier. The results are left in the fibers' words."""
         shared = np.zeros((self.harness.row_count, 4), "u4")
         resources = [each for each in self.harness.inputs if each.attribute in RESOURCES]
         for port in resources:
@@ -75,10 +80,10 @@ class Function:
         varying = [each for each in self.harness.inputs if each.attribute not in RESOURCES]
         with ExitStack() as fibers, np.errstate(all="ignore"):
             lanes = []
-            for number, supply in enumerate(supplies):
+            for number, supplier in enumerate(suppliers):
                 table = shared.copy()
                 for port in varying:
-                    _fill(table[port.rows][0], port, supply(port))
+                    _fill(table[port.rows][0], port, supplier(port))
                 fiber = fibers.enter_context(closing(Fiber(self._runtime, self._library, table)))
                 lanes.append(Lane(fiber, pixels[number] if pixels else None))
             Scheduler(bindings, self._version >= _DEMOTES_SINCE).run(lanes)

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.runners.metal.language.attributes import MODIFIERS
-from shadercc.verify.runners.metal.language.source import Declaration, EntryPoint, Source
+from shadercc.verify.runners.metal.language.source import MslDeclaration, MslEntryPoint, MslSource
 
 
 class Port(NamedTuple):
-    """One argument or result."""
+    """One argument or result of an entry point, and where it lies in the table of words."""
 
-    declaration: Declaration
-    rows: slice  # of the table, which has four words in each
-    argument_buffer: int | None = None  # the index of the one that holds it
+    declaration: MslDeclaration
+    rows: slice  # each row of the table has four words
+    argument_buffer: int | None = None  # the index of the argument buffer that holds it
 
     @property
     def attribute(self) -> str:
-        """The one that says what it is. A varying without one links by its name."""
+        """The attribute that says what the port is. A varying without one links by its name."""
         return next((name for name in self.declaration.attributes if name not in MODIFIERS), "user")
 
     @property
@@ -33,7 +33,7 @@ class Port(NamedTuple):
 
 
 class Harness:
-    def __init__(self, source: Source, entry: EntryPoint) -> None:
+    def __init__(self, source: MslSource, entry: MslEntryPoint) -> None:
         self.inputs: list[Port] = []
         self.outputs: list[Port] = []
         self.row_count = 0
@@ -46,7 +46,7 @@ class Harness:
         body = "\n".join(self._lines)
         self.code = f'\nextern "C" void stand_in_run(__stand_in::words* __table) {{\n{body}\n}}\n'
 
-    def _argument(self, parameter: Declaration, name: str) -> str:
+    def _argument(self, parameter: MslDeclaration, name: str) -> str:
         if parameter.base_type in ("mesh", "mesh_grid_properties"):
             self._lines.append(f"{parameter.type} {name};")
             return name
@@ -62,7 +62,7 @@ class Harness:
             self._load(member, f"{name}.{member.name}", parameter.number("buffer"))
         return f"{follow}({pointer})(ulong)&{name}" if is_argument_buffer else name
 
-    def _load(self, declaration: Declaration, name: str, argument_buffer: int | None = None) -> None:
+    def _load(self, declaration: MslDeclaration, name: str, argument_buffer: int | None = None) -> None:
         if declaration.is_indirect and declaration.dimensions:
             for at in range(declaration.elements):
                 id = {"id": str((declaration.number("id") or 0) + at)}
@@ -73,13 +73,13 @@ class Harness:
         self._lines.append(f"__stand_in::load({name}, __table + {self.row_count});")
         self.inputs.append(Port(declaration, self._rows(1), argument_buffer))
 
-    def _call(self, entry: EntryPoint, call: str) -> None:
+    def _call(self, entry: MslEntryPoint, call: str) -> None:
         if entry.result == "void":
             self._lines.append(f"{call};")
             return
         self._lines.append(f"auto __result = {call};")
         implied = {"position": ""} if entry.stage == "vertex" else {"color": "0"}
-        whole = Declaration(entry.result, "", "", implied, entry.at)
+        whole = MslDeclaration(entry.result, "", "", implied, entry.at)
         for member in self._source.structs.get(entry.result, [whole]):
             if member.dimensions and not re.fullmatch(r"\[\d+[uU]?\]", member.dimensions):
                 raise CannotRun(f"the length of '{member.name}' is not written as a number")
@@ -87,16 +87,16 @@ class Harness:
             self._lines.append(f"__stand_in::store({value}, __table + {self.row_count});")
             self.outputs.append(Port(member, self._rows(member.elements)))
 
-    def _export(self, parameter: Declaration, stored: str) -> None:
-        """What a whole threadgroup wrote."""
+    def _export(self, parameter: MslDeclaration, stored: str) -> None:
+        """Copies into the table what a whole threadgroup wrote to a mesh or to its grid's properties."""
 
-        def store(declaration: Declaration, value: str, count: int = 1) -> None:
+        def store(declaration: MslDeclaration, value: str, count: int = 1) -> None:
             row = f"__table + {self.row_count} + __i * {declaration.elements}"
             self._lines.append(f"for (int __i = 0; __i < {count}; __i++) __stand_in::store({value}, {row});")
             self.outputs.append(Port(declaration, self._rows(count * declaration.elements)))
 
-        def own(type: str, name: str) -> Declaration:
-            return Declaration(type, name, "", {name: ""}, parameter.at)
+        def own(type: str, name: str) -> MslDeclaration:
+            return MslDeclaration(type, name, "", {name: ""}, parameter.at)
 
         if parameter.base_type in ("mesh", "mesh_grid_properties"):
             self._lines.append("metal::threadgroup_barrier(metal::mem_flags::mem_none);")

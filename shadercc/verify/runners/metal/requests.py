@@ -1,4 +1,4 @@
-"""What a running shader asks of the runner, as stand_in/host.h and texture_methods.h declare it."""
+"""The requests that a running shader makes of the runner. Mirrors stand_in/host.h and texture_methods.h."""
 
 from ctypes import Structure, c_float, c_uint32
 from enum import IntEnum
@@ -8,7 +8,7 @@ SIMD_WIDTH = 8  # as on lavapipe
 Words = c_uint32 * 4
 
 
-class Request(IntEnum):
+class RequestKind(IntEnum):
     FINISHED = 0
     CONVERGE = 1
     BARRIER = 2
@@ -27,7 +27,7 @@ class Request(IntEnum):
     UNCLAMPED_LOD = 15
 
 
-class Detail(IntEnum):
+class LodSource(IntEnum):
     IMPLICIT = 0
     LEVEL = 1
     GRADIENT = 2

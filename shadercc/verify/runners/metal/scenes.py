@@ -10,13 +10,13 @@ from shadercc.verify.scenario import Array
 
 
 class Geometry(NamedTuple):
-    corners: Array  # by primitive: a triangle's three, or a box's least and greatest
+    corners: Array  # for each primitive: a triangle's three corners, or a box's minimum and maximum
     is_opaque: bool
 
 
 class Instance(NamedTuple):
     geometries: Sequence[Geometry]
-    transform: Array  # to the world, as three rows
+    transform: Array  # from object space to world space, as three rows
     mask: int
     user_id: int
 

@@ -32,7 +32,7 @@ class OpenGl:
             self._context = moderngl.create_context(require=450, standalone=True, share=False, **backend)
         except Exception as error:  # moderngl raises nothing narrower
             raise OSError(f"there is no OpenGL 4.5 driver ({error})") from None
-        # As Vulkan has them.
+        # Match Vulkan's behaviour.
         for capability in (
             GL.GL_TEXTURE_CUBE_MAP_SEAMLESS,
             GL.GL_DEPTH_TEST,
@@ -64,7 +64,7 @@ class OpenGl:
 
 
 def _link(objects: Objects, program: Program) -> tuple[int, list[StageVariable]]:
-    """Returns the program and the outputs that it records."""
+    """Links a program, and returns it with the outputs that transform feedback records."""
     sources = {each.reflection.stage: str(each.code) for each in (program.feeder, program.shader) if each}
     if "vertex" in sources:  # ES links no program that lacks a fragment shader
         sources.setdefault("fragment", sources["vertex"].partition("\n")[0] + "\nvoid main() {}\n")

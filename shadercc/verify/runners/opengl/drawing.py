@@ -96,7 +96,7 @@ def draw_triangle(objects: Objects, scenario: Scenario, options: GlslOptions) ->
 def _framebuffer(
     objects: Objects, colours: dict[int, Format], samples: int
 ) -> tuple[int, dict[int | None, int]]:
-    """Binds a new, cleared one. Also returns its textures by location, the depth's under None."""
+    """Binds a new, cleared framebuffer. Returns it and its textures by location, with depth under None."""
     framebuffer, textures = objects.create("Framebuffers"), {}
     formats: list[tuple[int | None, Format]] = [(None, DEPTH), *colours.items()]
     for location, format in formats:

@@ -48,20 +48,20 @@ def internal_format(format: Format) -> Any:
 
 
 def transfer(format: Format) -> tuple[Any, Any]:
-    """The format and type in which texels cross unconverted."""
+    """The pixel format and type with which texels are uploaded and read back unconverted."""
     channels = {1: "RED", 2: "RG", 4: "RGBA"}[format.channels] + "_INTEGER" * format.is_integer
     return _SPECIAL_TRANSFERS.get(format.name, (getattr(GL, f"GL_{channels}"), _TYPES[format.dtype]))
 
 
 def _extent(info: ImageInfo, texels: Array) -> tuple[int, ...]:
-    """Layers follow the image's own axes."""
+    """The size of a texture as OpenGL takes it, with the number of layers after the image's own axes."""
     layers, depth, height, width = texels.shape[:4]
     axes = {"1d": (width,), "3d": (width, height, depth)}.get(info.dimension, (width, height))
     return (*axes, layers) if info.arrayed or info.dimension == "cube" else axes
 
 
 class Objects(ExitStack):
-    """Everything made through this is deleted with it."""
+    """Creates OpenGL objects, and deletes them all on exit."""
 
     def create(self, kind: str, *target: object) -> int:
         names = np.zeros(1, "u4")
@@ -75,7 +75,7 @@ class Objects(ExitStack):
         return name
 
     def texture(self, info: ImageInfo, texture: Texture) -> int:
-        """`info` is how the translation declares it, which may differ from the source."""
+        """Creates and fills a texture. `info` is the translation's declaration; the source's may differ."""
         kind = (
             info.dimension.upper().replace("CUBE", "CUBE_MAP")
             + "_MULTISAMPLE" * info.multisampled
@@ -105,7 +105,10 @@ class Objects(ExitStack):
         return name
 
     def _write_samples(self, name: int, texture: Texture) -> None:
-        """Overwrites the program in use, and some bindings."""
+        """Fills a multisampled texture with a compute shader.
+
+        Overwrites the current program and some bindings.
+        """
         GL.glUseProgram(self.program({"compute": str(translate(sample_writer(texture), "glsl450").code)}))
         GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, 0, self.buffer(texture.levels[0].tobytes()))
         GL.glBindImageTexture(1, name, 0, True, 0, GL.GL_WRITE_ONLY, internal_format(texture.format))
@@ -113,7 +116,7 @@ class Objects(ExitStack):
         GL.glMemoryBarrier(GL.GL_ALL_BARRIER_BITS)
 
     def program(self, sources: Mapping[str, str]) -> int:
-        """By stage. The caller checks that it linked."""
+        """Compiles and links a program from its source for each stage. The caller checks that it linked."""
         name: int = GL.glCreateProgram()
         self.callback(GL.glDeleteProgram, name)
         for stage, source in sources.items():

@@ -73,7 +73,7 @@ class Descriptors:
         self._bindings[set, binding] = (_DESCRIPTOR_TYPES[slot.kind], field, content)
 
     def add_own_buffer(self, buffer: Buffer) -> int:
-        """Binds it as binding 0 of a new set, and returns the set's number."""
+        """Puts a buffer of the verifier's at binding 0 of a new set, and returns the set's number."""
         set = max((set + 1 for set, _ in self._bindings), default=0)
         self._bindings[set, 0] = (_DESCRIPTOR_TYPES["storage_buffer"], "pBufferInfo", [_whole(buffer)])
         return set
@@ -136,7 +136,7 @@ class Descriptors:
         )  # fmt: skip
 
     def bind(self, bind_point: int) -> Any:
-        """Returns the pipeline layout."""
+        """Creates and binds the descriptor sets and push constants, and returns the pipeline layout."""
         run, device, stages = self._run, self._run.device, vk.VK_SHADER_STAGE_ALL
         count = max((set + 1 for set, _ in self._bindings), default=0)
         pushed = self._scenario.buffers.get(PUSH_CONSTANTS, b"")

@@ -5,7 +5,7 @@ import vulkan as vk
 from shadercc.verify.failures import CannotRun
 
 _PREFERRED_TYPES = (vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, vk.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU)
-_EXTENSIONS = {  # each with the name of its features
+_EXTENSIONS = {  # each with the name of its feature struct
     "VK_KHR_acceleration_structure": "AccelerationStructureFeaturesKHR",
     "VK_KHR_deferred_host_operations": None,
     "VK_KHR_ray_query": "RayQueryFeaturesKHR",

@@ -76,7 +76,7 @@ class Drawing:
         return self._run.create("RenderPass", pAttachments=descriptions, pSubpasses=[subpass])
 
     def pipeline(self, stages: list[Any], layout: Any, options: Options) -> Any:
-        """The viewport undoes `flip_y`."""
+        """Creates the graphics pipeline. Its viewport undoes `flip_y`."""
         scenario, is_points = self._scenario, self._scenario.stage == "vertex"
         attributes = list(enumerate(scenario.attributes.items()))
         blends = [vk.VkPipelineColorBlendAttachmentState(colorWriteMask=0xF)] * (

@@ -17,7 +17,7 @@ from shadercc.verify.scenario import Array
 GENERAL = vk.VK_IMAGE_LAYOUT_GENERAL
 _HOST_MEMORY = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
 _ANY_BUFFER_USE = 0xFF  # transfers, texel, uniform, storage, index and vertex buffers
-ADDRESSED = 0x20000  # a buffer's usage; the bindings lack this bit and the next
+ADDRESSED = 0x20000  # the device-address usage bit; the Python bindings lack it and the flag below
 _WITH_ADDRESS = vk.VkMemoryAllocateFlagsInfo(flags=2)
 _TRANSFERS = vk.VK_IMAGE_USAGE_TRANSFER_SRC_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
 _SPARSE = vk.VK_IMAGE_CREATE_SPARSE_BINDING_BIT | vk.VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT
@@ -75,7 +75,7 @@ def _aspect(format: Format) -> int:
 
 
 class Run(ExitStack):
-    """One command buffer. Everything made through this is destroyed with it."""
+    """Records one command buffer and creates Vulkan objects for it. All are destroyed on exit."""
 
     def __init__(self, device: Device) -> None:
         super().__init__()
@@ -93,9 +93,9 @@ class Run(ExitStack):
         self.callback(getattr(vk, f"vkDestroy{kind}"), self.device.handle, handle, None)
         return handle
 
-    def _allocate(self, needs: Any, flags: int, more: Any = None) -> Any:
-        kind = self.device.memory_type(needs.memoryTypeBits, flags)
-        info = vk.VkMemoryAllocateInfo(pNext=more, allocationSize=needs.size, memoryTypeIndex=kind)
+    def _allocate(self, requirements: Any, flags: int, more: Any = None) -> Any:
+        kind = self.device.memory_type(requirements.memoryTypeBits, flags)
+        info = vk.VkMemoryAllocateInfo(pNext=more, allocationSize=requirements.size, memoryTypeIndex=kind)
         memory = vk.vkAllocateMemory(self.device.handle, info, None)
         self.callback(vk.vkFreeMemory, self.device.handle, memory, None)
         return memory
@@ -132,7 +132,7 @@ class Run(ExitStack):
             "Image", flags=flags, imageType=kind, format=number, extent=vk.VkExtent3D(*extent[::-1]),
             mipLevels=levels, arrayLayers=layers, samples=samples, usage=usage,
         )  # fmt: skip
-        self._back(handle, bool(flags & _SPARSE))
+        self._bind_image_memory(handle, bool(flags & _SPARSE))
         whole = vk.VkImageSubresourceRange(_aspect(format), 0, levels, 0, layers)
         self.barrier(
             vk.VkImageMemoryBarrier(
@@ -148,15 +148,15 @@ class Run(ExitStack):
             subresourceRange=vk.VkImageSubresourceRange(_aspect(format), 0, levels, 0, layers),
         )  # fmt: skip
 
-    def _back(self, image: Any, is_sparse: bool) -> None:
+    def _bind_image_memory(self, image: Any, is_sparse: bool) -> None:
         device = self.device
-        needs = vk.vkGetImageMemoryRequirements(device.handle, image)
-        memory = self._allocate(needs, 0)
+        requirements = vk.vkGetImageMemoryRequirements(device.handle, image)
+        memory = self._allocate(requirements, 0)
         if not is_sparse:
             vk.vkBindImageMemory(device.handle, image, memory, 0)
             return
         whole = vk.VkSparseImageOpaqueMemoryBindInfo(
-            image, pBinds=[vk.VkSparseMemoryBind(0, needs.size, memory)]
+            image, pBinds=[vk.VkSparseMemoryBind(0, requirements.size, memory)]
         )
         vk.vkQueueBindSparse(device.queue, 1, [vk.VkBindSparseInfo(pImageOpaqueBinds=[whole])], None)
         vk.vkQueueWaitIdle(device.queue)
@@ -182,7 +182,10 @@ class Run(ExitStack):
         )
 
     def download(self, image: Image) -> Array:
-        """The array is filled once the run is submitted, and lives as long as the run."""
+        """Records a copy of an image into an array.
+
+        The array is filled on submission, and freed with the run.
+        """
         texels = np.zeros((*image.shape, image.format.channels), image.format.dtype)
         buffer = self.buffer(texels.tobytes())
         vk.vkCmdCopyImageToBuffer(self.commands, image.handle, GENERAL, buffer.handle, 1, [image.region()])

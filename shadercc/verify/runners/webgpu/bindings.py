@@ -16,7 +16,7 @@ from shadercc.verify.runners.webgpu.textures import download, upload, webgpu_for
 from shadercc.verify.scenario import Key, Observed, Scenario, Texture, descriptors, host_buffer
 
 _WRAPS = {"repeat": "repeat", "mirror": "mirror-repeat", "clamp": "clamp-to-edge"}
-# Storage formats that every device can read and write at once, or do one of the two with.
+# Storage formats that every device supports: first for read-write access, then for read or write alone.
 _READ_WRITE_FORMATS = {"r32float", "r32sint", "r32uint"}
 _CORE_FORMATS = {
     *_READ_WRITE_FORMATS,
@@ -96,7 +96,10 @@ class Bindings:
     # Resources
 
     def groups(self) -> list[Any]:
-        """Call it once a pipeline is made, so that a wrong layout is found before a resource is missed."""
+        """Creates the bind groups.
+
+        Call it after the pipeline is made, so that a wrong layout is reported before a missing resource.
+        """
         return [
             self._device.group(
                 layout,
@@ -134,11 +137,11 @@ class Bindings:
         if self._options.image_formats and layout.format not in (None, webgpu_format(texture.format)):
             raise CannotRun("the option 'image_formats' chooses another format than the original runs with")
         if key not in self._textures:
-            folded = self._folded(texture) if texture.info.dimension == "buffer" else texture
-            self._textures[key] = upload(self._device, folded, key in self._storage_images)
+            uploaded = self._as_2d(texture) if texture.info.dimension == "buffer" else texture
+            self._textures[key] = upload(self._device, uploaded, key in self._storage_images)
         return self._textures[key].create_view(dimension=layout.view_dimension)
 
-    def _folded(self, texel_buffer: Texture) -> Texture:
+    def _as_2d(self, texel_buffer: Texture) -> Texture:
         width, texels = self._options.texel_buffer_width, texel_buffer.levels[0][0, 0, 0]
         whole_rows = np.pad(texels, ((0, -len(texels) % width), (0, 0)))
         return texel_buffer._replace(levels=[whole_rows.reshape(1, 1, -1, width, texels.shape[1])])

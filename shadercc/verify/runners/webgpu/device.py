@@ -47,7 +47,7 @@ class Device:
         try:
             with _silence():
                 adapter = wgpudawn.gpu.request_adapter_sync(power_preference="high-performance")
-            # Dawn's own features would let through what a browser refuses.
+            # Dawn's own features would allow code that a browser rejects.
             features = [each for each in wgpudawn.FeatureName if each in adapter.features]
             self.handle = adapter.request_device_sync(required_features=features)
         except RuntimeError as error:
@@ -73,7 +73,7 @@ class Device:
         return self.handle.create_bind_group(layout=layout, entries=entries)
 
     def dispatch(self, pipeline: Any, groups: Sequence[Any]) -> None:
-        """One workgroup."""
+        """Runs one workgroup of a compute pipeline."""
         with self._pass("begin_compute_pass", pipeline, groups) as commands:
             commands.dispatch_workgroups(1)
 

@@ -1,4 +1,4 @@
-"""Puts an entry point of the verifier's around a shader's own, to see or change what it returns."""
+"""Wraps a shader's entry point in one of the verifier's, to record or change what it returns."""
 
 import re
 
@@ -10,7 +10,7 @@ _ATTRIBUTE = re.compile(r"@\w+(\([^)]*\))?")
 _OUTPUT = re.compile(r"@(?:location|builtin)\((\w+)\)[^:]*?(\w+)\s*:")
 
 
-class EntryPoint:
+class EntryPointWrapper:
     """Reads a vertex or fragment shader whose result, if it has one, is a struct."""
 
     def __init__(self, shader: Result) -> None:
@@ -37,7 +37,7 @@ class EntryPoint:
     def wrapped(
         self, device: Device, result_type: str, statements: str, declarations: str = ""
     ) -> Descriptor:
-        """A stage that calls the shader, keeps what it returns in `verifier_result`, and goes on."""
+        """Returns a stage that calls the shader and then runs `statements`, which see `verifier_result`."""
         arguments = ", ".join(re.findall(r"(\w+)\s*:", self._parameters))
         code = f"""{self._callable}
             {declarations}

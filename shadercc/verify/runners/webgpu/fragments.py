@@ -11,7 +11,7 @@ from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import Format
 from shadercc.verify.runners.webgpu.bindings import Bindings
 from shadercc.verify.runners.webgpu.device import Descriptor, Device, colour_attachment, depth_attachment
-from shadercc.verify.runners.webgpu.entry_points import EntryPoint
+from shadercc.verify.runners.webgpu.entry_points import EntryPointWrapper
 from shadercc.verify.runners.webgpu.textures import blank, download, download_samples, webgpu_format
 from shadercc.verify.scenario import (
     CLEAR_COLOUR,
@@ -24,7 +24,7 @@ from shadercc.verify.scenario import (
     Scenario,
 )
 
-# An occlusion query need only tell none from some, so the stencil counts the samples.
+# An occlusion query may report only whether any sample passed, so the stencil counts the samples.
 _COUNTING = {"compare": "always", "pass_op": "increment-clamp"}
 _DEPTH_STENCIL: Descriptor = {
     "format": "depth32float-stencil8",
@@ -36,13 +36,13 @@ _DEPTH_STENCIL: Descriptor = {
 _BUILTIN_OUTPUTS = {"frag_depth": "f32", "sample_mask": "u32"}
 
 
-class _Target(NamedTuple):
+class _ColourTarget(NamedTuple):
     format: str
     clear: int
     write_mask: int = 0xF
 
 
-_UNUSED = _Target("r8unorm", 0, write_mask=0)  # wgpudawn takes no gaps between targets
+_UNUSED = _ColourTarget("r8unorm", 0, write_mask=0)  # wgpudawn takes no gaps between targets
 
 
 def draw_triangle(
@@ -56,10 +56,10 @@ def draw_triangle(
     if scenario.draws_point:
         raise CannotRun("WebGPU's points are one pixel wide")
     device.require(_DEPTH_STENCIL["format"])
-    drawing = _Drawing(device, bindings, _upright(device, feeder, options))
+    drawing = _Drawing(device, bindings, _flipped_feeder(device, feeder, options))
     untouched = device.stage(str(shader.code), shader.reflection.entry_point)
     formats = [scenario.colours.get(at) for at in range(max(scenario.colours, default=-1) + 1)]
-    targets = [_Target(webgpu_format(each), CLEAR_COLOUR) if each else _UNUSED for each in formats]
+    targets = [_ColourTarget(webgpu_format(each), CLEAR_COLOUR) if each else _UNUSED for each in formats]
     if scenario.only_sample is not None:
         drawing.pipeline(untouched, targets, None)  # only to validate it
         return _draw_samples(device, drawing, shader, scenario)
@@ -73,11 +73,14 @@ def draw_triangle(
     )
 
 
-def _upright(device: Device, feeder: Result, options: WgslOptions) -> Descriptor:
-    """Clip space has y up, and a viewport cannot be turned over. So the feeder flips y, once."""
+def _flipped_feeder(device: Device, feeder: Result, options: WgslOptions) -> Descriptor:
+    """Returns the feeder's stage with y flipped exactly once.
+
+    WebGPU's clip space has y up, and its viewport cannot be inverted.
+    """
     if options.flip_y:
         return device.stage(str(feeder.code), feeder.reflection.entry_point)
-    entry = EntryPoint(feeder)
+    entry = EntryPointWrapper(feeder)
     flip = f"{entry.output('position')}.y *= -1; return verifier_result;"
     return entry.wrapped(device, entry.result_type, flip)
 
@@ -92,7 +95,9 @@ class _Drawing:
         self._bindings = bindings
         self._vertex = vertex
 
-    def pipeline(self, fragment: Descriptor, targets: Sequence[_Target], only_sample: int | None) -> Any:
+    def pipeline(
+        self, fragment: Descriptor, targets: Sequence[_ColourTarget], only_sample: int | None
+    ) -> Any:
         states = [{"format": each.format, "write_mask": each.write_mask} for each in targets]
         return self._device.handle.create_render_pipeline(
             layout=self._bindings.layout,
@@ -103,9 +108,9 @@ class _Drawing:
         )
 
     def draw(
-        self, fragment: Descriptor, targets: Sequence[_Target], only_sample: int | None
+        self, fragment: Descriptor, targets: Sequence[_ColourTarget], only_sample: int | None
     ) -> tuple[list[Any], Any]:
-        """Returns the textures of the colours, and that of depth and stencil."""
+        """Draws the triangle, and returns the colour textures and the depth-stencil texture."""
         device, pipeline = self._device, self.pipeline(fragment, targets, only_sample)
         size, samples = (WIDTH, HEIGHT), 1 if only_sample is None else SAMPLES
         textures = [blank(device, each.format, size, samples) for each in targets]
@@ -122,14 +127,17 @@ class _Drawing:
 
 
 def _draw_samples(device: Device, drawing: _Drawing, shader: Result, scenario: Scenario) -> Observed:
-    """No format of four 32-bit channels can be multisampled, so each colour is drawn as two of 16 bits."""
-    entry = EntryPoint(shader)
+    """Draws with multisampling.
+
+    No format of four 32-bit channels can be multisampled, so each colour is drawn as two of 16 bits.
+    """
+    entry = EntryPointWrapper(shader)
     formats = {at: format for at, format in scenario.colours.items() if entry.has_output(at)}
     if 2 * len(formats) > device.handle.limits["max-color-attachments"]:
         raise CannotRun("the WebGPU device has too few attachments for so many multisampled colours")
-    targets = [_Target("rgba16uint", half) for each in formats.values() for half in _clear_halves(each)]
+    targets = [_ColourTarget("rgba16uint", half) for each in formats.values() for half in _clear_halves(each)]
     fragment = (
-        _halving(device, entry, list(formats))
+        _split_into_halves(device, entry, list(formats))
         if formats
         else device.stage(str(shader.code), shader.reflection.entry_point)
     )
@@ -149,7 +157,7 @@ def _clear_halves(format: Format) -> list[int]:
     return [low, high]
 
 
-def _halving(device: Device, entry: EntryPoint, locations: Sequence[int]) -> Descriptor:
+def _split_into_halves(device: Device, entry: EntryPointWrapper, locations: Sequence[int]) -> Descriptor:
     bits = [f"bitcast<vec4u>({entry.output(each)})" for each in locations]
     values = [f"{each} {half}" for each in bits for half in ("& vec4u(0xffff)", ">> vec4u(16)")]
     members = [f"@location({at}) half_{at}: vec4u" for at in range(len(values))]
@@ -162,6 +170,6 @@ def _halving(device: Device, entry: EntryPoint, locations: Sequence[int]) -> Des
 
 
 def _resolved(samples: Array) -> Array:
-    """As Vulkan resolves: the mean of floats, and the first sample of integers."""
+    """Resolves samples as Vulkan does: the mean of floats, and the first sample of integers."""
     with np.errstate(all="ignore"):
         return np.asarray(samples.mean(axis=0) if samples.dtype.kind == "f" else samples[0])

@@ -41,7 +41,7 @@ def webgpu_format(format: Format) -> str:
 
 
 def blank(device: Device, format: str, size: tuple[int, int], samples: int = 1) -> Any:
-    """A texture to draw into."""
+    """Creates a texture to draw into."""
     usage = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
     return device.handle.create_texture(size=(*size, 1), format=format, usage=usage, sample_count=samples)
 
@@ -81,7 +81,7 @@ def _size(texels: Array) -> tuple[int, int, int]:
 
 
 def _upload_samples(device: Device, texels: Array) -> Any:
-    """No format of four 32-bit channels can be multisampled, so these have 16 bits."""
+    """Creates a multisampled texture. Its channels have 16 bits, since four of 32 cannot be multisampled."""
     kind = texels.dtype.kind
     if not np.array_equal(texels.astype(f"{kind}2"), texels):
         raise CannotRun("WebGPU has no multisampled textures of four 32-bit integers")
@@ -91,7 +91,10 @@ def _upload_samples(device: Device, texels: Array) -> Any:
 
 
 def _paint(device: Device, view: Any, texels: Array) -> None:
-    """`texels` are by sample, y, x and channel. A single channel is depth."""
+    """Fills a texture by drawing.
+
+    `texels` is indexed by sample, y, x and channel; one channel means depth.
+    """
     samples, height, width, channels = texels.shape
     is_depth, scalar, format = channels == 1, SCALARS[texels.dtype.kind], view.texture.format
     texel, output = (scalar, "@builtin(frag_depth)") if is_depth else (f"vec4<{scalar}>", "@location(0)")
@@ -110,7 +113,7 @@ def _paint(device: Device, view: Any, texels: Array) -> None:
 
 
 def download(device: Device, texture: Any, dtype: str, channels: int, aspect: str = "all") -> Array:
-    """The first level, by layer or z, y, x and channel."""
+    """Reads a texture's first level, indexed by layer or z, y, x and channel."""
     width, height, layers = texture.size
     layout = {"bytes_per_row": width * channels * np.dtype(dtype).itemsize}
     data = device.queue.read_texture({"texture": texture, "aspect": aspect}, layout, texture.size)
@@ -118,7 +121,7 @@ def download(device: Device, texture: Any, dtype: str, channels: int, aspect: st
 
 
 def download_samples(device: Device, attachment: Any, aspect: str = "all") -> Array:
-    """The unsigned integers of a multisampled attachment, by sample, y, x and channel."""
+    """Reads the unsigned integers of a multisampled attachment, indexed by sample, y, x and channel."""
     pipeline = device.handle.create_compute_pipeline(
         layout="auto", compute=device.stage(_SAMPLE_READER, "read")
     )

@@ -15,7 +15,7 @@ from shadercc.targets.options import WgslOptions
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.webgpu.bindings import Bindings
 from shadercc.verify.runners.webgpu.device import Descriptor, Device, colour_attachment
-from shadercc.verify.runners.webgpu.entry_points import EntryPoint
+from shadercc.verify.runners.webgpu.entry_points import EntryPointWrapper
 from shadercc.verify.runners.webgpu.textures import SCALARS, blank, download
 from shadercc.verify.scenario import (
     FIRST_INSTANCE,
@@ -46,7 +46,7 @@ def record_vertices(
         vertex=device.stage(str(shader.code), shader.reflection.entry_point) | attributes,
         fragment=_consumer(device, outputs),
     )
-    entry, groups = EntryPoint(shader), bindings.groups()
+    entry, groups = EntryPointWrapper(shader), bindings.groups()
     words, pictures = [word for each in outputs for word in _words(entry, each)], []
     for first in range(0, len(words), _WORDS_IN_A_PASS):
         some = words[first : first + _WORDS_IN_A_PASS]
@@ -72,7 +72,10 @@ def record_vertices(
 
 
 def _attributes(inputs: Sequence[StageVariable], scenario: Scenario) -> tuple[Descriptor, bytes]:
-    """They share one buffer, since a device may have as few as eight."""
+    """Returns the vertex buffer layout and data.
+
+    Attributes share one buffer: a device may allow only eight.
+    """
     scalars = {each.location: each.type.scalar for each in inputs if each.location is not None}
     if not scalars:
         return {}, b""
@@ -86,15 +89,17 @@ def _attributes(inputs: Sequence[StageVariable], scenario: Scenario) -> tuple[De
     return {"buffers": [{"array_stride": 16 * len(scalars), "attributes": attributes}]}, data
 
 
-def _words(entry: EntryPoint, variable: StageVariable) -> Iterator[str]:
+def _words(entry: EntryPointWrapper, variable: StageVariable) -> Iterator[str]:
     (row,) = rows(variable)
     whole = entry.output(_BUILTINS.get(str(row.where), row.where))
     for at in range(row.size):
         yield f"bitcast<u32>({whole}{f'[{at}]' * (row.size > 1 or bool(variable.type.array))})"
 
 
-def _recorder(device: Device, entry: EntryPoint, words: Sequence[str]) -> tuple[Descriptor, Descriptor]:
-    """Its vertex and fragment stages."""
+def _recorder(
+    device: Device, entry: EntryPointWrapper, words: Sequence[str]
+) -> tuple[Descriptor, Descriptor]:
+    """Returns the vertex and fragment stages that draw the given words."""
     fours = [f"vec4u({', '.join(words[at : at + 4])})" for at in range(0, len(words), 4)]
     members = "".join(f"@location({at}) @interpolate(flat) bits_{at}: vec4u, " for at in range(len(fours)))
     struct = f"struct VerifierBits {{ @builtin(position) pixel: vec4f, {members}}}"
@@ -107,7 +112,7 @@ def _recorder(device: Device, entry: EntryPoint, words: Sequence[str]) -> tuple[
 
 
 def _consumer(device: Device, outputs: Sequence[StageVariable]) -> Descriptor:
-    """A fragment shader that declares each varying as the reflection has it."""
+    """Makes a fragment shader that declares each varying as the reflection has it."""
     parameters = ", ".join(_varying(each) for each in outputs if each.location is not None)
     code = f"@fragment fn consume({parameters}) -> @location(0) vec4u {{ return vec4u(); }}"
     return _fragment_stage(device, code, "consume")

@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 
 
-class Use(NamedTuple):
+class AttributeRule(NamedTuple):
+    """What Metal requires where an attribute is used."""
+
     type: str = ".*"  # a pattern for the type, followed by any dimensions
-    argument: str = ""  # a pattern too
-    since: int = 0
+    argument: str = ""  # a pattern for the attribute's argument
+    since: int = 0  # the first version that allows it, as __METAL_VERSION__ has it
 
     def fits(self, type: str) -> bool:
         return bool(re.fullmatch(self.type, type))
@@ -19,17 +21,17 @@ BUFFER = (
 )
 
 _ANY = ".+"
-_INDEX, _GRID = Use("uint|ushort"), Use("(?:uint|ushort)[23]?")
-_SMALL_INDEX = Use("uint|ushort|uchar")
+_INDEX, _GRID = AttributeRule("uint|ushort"), AttributeRule("(?:uint|ushort)[23]?")
+_SMALL_INDEX = AttributeRule("uint|ushort|uchar")
 _NUMBER = r"(?:half|float|u?char|u?short|u?int)[234]?"
 _COLOUR = r"(?:half|float|u?short|u?int)[234]?"
-_CONDITIONAL = {"function_constant": Use(argument=_ANY), "maybe_unused": Use()}
-_ORDERED = {"raster_order_group": Use(r"(?!.*\b(?:constant|threadgroup|sampler)\b).*", _ANY)}
+_CONDITIONAL = {"function_constant": AttributeRule(argument=_ANY), "maybe_unused": AttributeRule()}
+_ORDERED = {"raster_order_group": AttributeRule(r"(?!.*\b(?:constant|threadgroup|sampler)\b).*", _ANY)}
 _RESOURCES = {
-    "buffer": Use(BUFFER, _ANY),
-    "texture": Use(rf"(?:array<)?(?:{TEXTURE})<.*", _ANY),
-    "sampler": Use(r"sampler|array<sampler,.*", _ANY),
-    "stage_in": Use(r"\w+"),
+    "buffer": AttributeRule(BUFFER, _ANY),
+    "texture": AttributeRule(rf"(?:array<)?(?:{TEXTURE})<.*", _ANY),
+    "sampler": AttributeRule(r"sampler|array<sampler,.*", _ANY),
+    "stage_in": AttributeRule(r"\w+"),
     **_CONDITIONAL,
     **_ORDERED,
 }
@@ -41,22 +43,22 @@ _LANES = {
 _AMPLIFICATION = dict.fromkeys(("amplification_id", "amplification_count"), _INDEX._replace(since=220))
 _LAYERS = dict.fromkeys(("render_target_array_index", "viewport_array_index"), _SMALL_INDEX)
 _FRAGMENT_BUILTINS = {
-    "position": Use("float4"),
-    "front_facing": Use("bool"),
-    "point_coord": Use("float2"),
-    "sample_id": Use("uint"),
-    "sample_mask": Use("uint"),
-    "post_depth_coverage": Use("uint"),
-    "primitive_id": Use("uint", since=220),
-    "barycentric_coord": Use("float[23]?", since=220),
-    "color": Use(_COLOUR, _ANY),
+    "position": AttributeRule("float4"),
+    "front_facing": AttributeRule("bool"),
+    "point_coord": AttributeRule("float2"),
+    "sample_id": AttributeRule("uint"),
+    "sample_mask": AttributeRule("uint"),
+    "post_depth_coverage": AttributeRule("uint"),
+    "primitive_id": AttributeRule("uint", since=220),
+    "barycentric_coord": AttributeRule("float[23]?", since=220),
+    "color": AttributeRule(_COLOUR, _ANY),
     **_LAYERS,
 }
 INTERPOLATIONS = (
     "flat",
     *(f"{at}_{how}" for at in ("center", "centroid", "sample") for how in ("perspective", "no_perspective")),
 )
-_QUALIFIERS = dict.fromkeys(INTERPOLATIONS, Use(_NUMBER))
+_QUALIFIERS = dict.fromkeys(INTERPOLATIONS, AttributeRule(_NUMBER))
 GRID = (
     *("thread_position_in_grid", "thread_position_in_threadgroup", "threadgroup_position_in_grid"),
     *("threads_per_grid", "threads_per_threadgroup", "threadgroups_per_grid"),
@@ -67,9 +69,9 @@ _KERNEL_INDICES = (
     *("simdgroup_index_in_threadgroup", "simdgroups_per_threadgroup", "dispatch_simdgroups_per_threadgroup"),
     *("quadgroup_index_in_threadgroup", "quadgroups_per_threadgroup", "dispatch_quadgroups_per_threadgroup"),
 )
-_ATTRIBUTE = {"attribute": Use(_NUMBER, _ANY), **_CONDITIONAL}
+_ATTRIBUTE = {"attribute": AttributeRule(_NUMBER, _ANY), **_CONDITIONAL}
 _THREADS = {**dict.fromkeys(GRID, _GRID), **dict.fromkeys(_KERNEL_INDICES, _INDEX), **_LANES}
-_OF_MESH_PIPELINES = {
+_MESH_PIPELINE_PARAMETERS = {
     **{
         name: use
         for name, use in _THREADS.items()
@@ -77,38 +79,46 @@ _OF_MESH_PIPELINES = {
     },
     **{name: use for name, use in _RESOURCES.items() if name not in ("stage_in", *_ORDERED)},
 }
-_THREADGROUP = {"threadgroup": Use(r".*\bthreadgroup\b.*[*&].*", _ANY)}
-_PAYLOAD = Use(r".*\bobject_data\b.*[*&]")
-_LIMITED = {"max_total_threads_per_threadgroup": Use(argument=_ANY), "host_name": Use(argument=_ANY)}
-_OF_VERTICES = {
-    "position": Use("float4"),
-    "invariant": Use("float4"),
-    "point_size": Use("float"),
-    "clip_distance": Use(r"float(?:\[.*\])?"),
-    "user": Use(_NUMBER, r"\w+"),
+_THREADGROUP = {"threadgroup": AttributeRule(r".*\bthreadgroup\b.*[*&].*", _ANY)}
+_PAYLOAD = AttributeRule(r".*\bobject_data\b.*[*&]")
+_LIMITED = {
+    "max_total_threads_per_threadgroup": AttributeRule(argument=_ANY),
+    "host_name": AttributeRule(argument=_ANY),
+}
+_VERTEX_OUTPUTS = {
+    "position": AttributeRule("float4"),
+    "invariant": AttributeRule("float4"),
+    "point_size": AttributeRule("float"),
+    "clip_distance": AttributeRule(r"float(?:\[.*\])?"),
+    "user": AttributeRule(_NUMBER, r"\w+"),
     **_QUALIFIERS,
     **_CONDITIONAL,
 }
 
-# Each of these is by stage.
+# Each of these tables gives the allowed attributes by stage.
 ON_FUNCTION = {
     "kernel": _LIMITED,
     "object": {
-        "object": Use(since=300),
-        "max_total_threadgroups_per_mesh_grid": Use(argument=_ANY),
+        "object": AttributeRule(since=300),
+        "max_total_threadgroups_per_mesh_grid": AttributeRule(argument=_ANY),
         **_LIMITED,
     },
-    "mesh": {"mesh": Use(since=300), **_LIMITED},
-    "vertex": {"patch": Use(argument=_ANY), "host_name": Use(argument=_ANY)},
-    "fragment": {"early_fragment_tests": Use(), "host_name": Use(argument=_ANY)},
+    "mesh": {"mesh": AttributeRule(since=300), **_LIMITED},
+    "vertex": {"patch": AttributeRule(argument=_ANY), "host_name": AttributeRule(argument=_ANY)},
+    "fragment": {"early_fragment_tests": AttributeRule(), "host_name": AttributeRule(argument=_ANY)},
 }
 ON_PARAMETER = {
     "kernel": {**_THREADGROUP, **_THREADS, **_RESOURCES},
-    "object": {"payload": _PAYLOAD, "amplification_count": _INDEX, **_THREADGROUP, **_OF_MESH_PIPELINES},
-    "mesh": {"payload": _PAYLOAD, **_AMPLIFICATION, **_OF_MESH_PIPELINES},
+    "object": {
+        "payload": _PAYLOAD,
+        "amplification_count": _INDEX,
+        **_THREADGROUP,
+        **_MESH_PIPELINE_PARAMETERS,
+    },
+    "mesh": {"payload": _PAYLOAD, **_AMPLIFICATION, **_MESH_PIPELINE_PARAMETERS},
     "vertex": {
         **dict.fromkeys(("vertex_id", "instance_id", "base_vertex", "base_instance", "patch_id"), _INDEX),
-        "position_in_patch": Use("float[23]"),
+        "position_in_patch": AttributeRule("float[23]"),
         **_AMPLIFICATION,
         **_RESOURCES,
     },
@@ -120,43 +130,43 @@ ON_PARAMETER = {
         **_RESOURCES,
     },
 }
-ON_INPUT: dict[str, dict[str, Use]] = {
+ON_INPUT: dict[str, dict[str, AttributeRule]] = {
     "object": {},
     "mesh": {},
     "kernel": _ATTRIBUTE,
     "vertex": _ATTRIBUTE,
     "fragment": {
-        "user": Use(rf"{_NUMBER}|interpolant<.*", r"\w+"),
-        "point_size": Use("float"),
-        "invariant": Use("float4"),
+        "user": AttributeRule(rf"{_NUMBER}|interpolant<.*", r"\w+"),
+        "point_size": AttributeRule("float"),
+        "invariant": AttributeRule("float4"),
         **_FRAGMENT_BUILTINS,
         **_QUALIFIERS,
         **_CONDITIONAL,
         **_ORDERED,
     },
 }
-ON_OUTPUT: dict[str, dict[str, Use]] = {
+ON_OUTPUT: dict[str, dict[str, AttributeRule]] = {
     "kernel": {},
-    "vertex": {**_OF_VERTICES, **_LAYERS},
-    "mesh's vertex": _OF_VERTICES,
+    "vertex": {**_VERTEX_OUTPUTS, **_LAYERS},
+    "mesh's vertex": _VERTEX_OUTPUTS,
     "mesh's primitive": {
-        "primitive_culled": Use("bool"),
-        "primitive_id": Use("uint"),
-        "user": Use(_NUMBER, r"\w+"),
+        "primitive_culled": AttributeRule("bool"),
+        "primitive_id": AttributeRule("uint"),
+        "user": AttributeRule(_NUMBER, r"\w+"),
         **_LAYERS,
         **_QUALIFIERS,
     },
     "fragment": {
-        "color": Use(_COLOUR, _ANY),
-        "index": Use(argument="[01]"),
-        "depth": Use("float", "any|greater|less"),
-        "stencil": Use("uint"),
-        "sample_mask": Use("uint"),
+        "color": AttributeRule(_COLOUR, _ANY),
+        "index": AttributeRule(argument="[01]"),
+        "depth": AttributeRule("float", "any|greater|less"),
+        "stencil": AttributeRule("uint"),
+        "sample_mask": AttributeRule("uint"),
         **_CONDITIONAL,
         **_ORDERED,
     },
 }
-IN_ARGUMENT_BUFFER = {"id": Use(argument=_ANY), **_CONDITIONAL, **_ORDERED}
+IN_ARGUMENT_BUFFER = {"id": AttributeRule(argument=_ANY), **_CONDITIONAL, **_ORDERED}
 ELSEWHERE = {*_CONDITIONAL, "fallthrough", "nodiscard", "deprecated", "noreturn", "visible"}
 
 # These add to another attribute, and do not say what a value is.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shadercc.verify.runners.metal.language.source import ATTRIBUTES, THREADGROUP_STAGES, Source, blank
+from shadercc.verify.runners.metal.language.source import ATTRIBUTES, THREADGROUP_STAGES, MslSource, blank
 
 _Edit = tuple[int, int, str]
 
@@ -14,7 +14,7 @@ _METHOD_QUALIFIER = re.compile(r"\)\s*(?:const\s+)?(device|constant|threadgroup)
 _LOOP = re.compile(r"\b(?:for|while)\s*\(|\bdo\s*\{")
 
 
-def as_cpp(source: Source, *, converging_loops: bool = False) -> str:
+def as_cpp(source: MslSource, *, converging_loops: bool = False) -> str:
     edits = [*_attributes(source), *_threadgroup_variables(source), *_qualified_methods(source)]
     edits += _conditionals(source)
     if converging_loops:
@@ -26,7 +26,7 @@ def as_cpp(source: Source, *, converging_loops: bool = False) -> str:
     return "".join(pieces) + source.text[done:]
 
 
-def _attributes(source: Source) -> Iterator[_Edit]:
+def _attributes(source: MslSource) -> Iterator[_Edit]:
     constants = [
         range(each.at, each.at + len(each.head)) for each in source.others if "constant" in each.head.split()
     ]
@@ -35,8 +35,8 @@ def _attributes(source: Source) -> Iterator[_Edit]:
         yield *match.span(), "= __stand_in::undefined()" if is_constant else blank(match[0])
 
 
-def _threadgroup_variables(source: Source) -> Iterator[_Edit]:
-    """Those in any other function are left for clang to reject."""
+def _threadgroup_variables(source: MslSource) -> Iterator[_Edit]:
+    """Rewrites the threadgroup variables of entry points. Those elsewhere are left for clang to reject."""
     for body in (each.body for each in source.entry_points if each.stage in THREADGROUP_STAGES):
         for match in _THREADGROUP_VARIABLE.finditer(source.code, body.start, body.stop):
             _, type, name, dimensions = match.groups()
@@ -44,8 +44,8 @@ def _threadgroup_variables(source: Source) -> Iterator[_Edit]:
             yield match.end(1), match.end(), f"threadgroup {type}(&{name}){dimensions} = {memory};"
 
 
-def _qualified_methods(source: Source) -> Iterator[_Edit]:
-    """Does to a shader's own methods what <metal_array> does to its subscripts."""
+def _qualified_methods(source: MslSource) -> Iterator[_Edit]:
+    """Rewrites methods that have an address space, in the way that <metal_array> declares subscripts."""
     for qualifier in _METHOD_QUALIFIER.finditer(source.code):
         start = max(source.code.rfind(mark, 0, qualifier.start()) for mark in ";{}") + 1
         if "template" not in source.code[start : qualifier.start()]:
@@ -55,15 +55,15 @@ def _qualified_methods(source: Source) -> Iterator[_Edit]:
                 yield *word.span(), blank(word[0])
 
 
-def _conditionals(source: Source) -> Iterator[_Edit]:
-    unanswered = 0
+def _conditionals(source: MslSource) -> Iterator[_Edit]:
+    open_conditionals = 0
     for mark in re.finditer(r"\?|::?", source.code):
-        if mark[0] == "?" or (mark[0] == ":" and unanswered):
-            unanswered += 1 if mark[0] == "?" else -1
+        if mark[0] == "?" or (mark[0] == ":" and open_conditionals):
+            open_conditionals += 1 if mark[0] == "?" else -1
             yield mark.end(), mark.end(), " __stand_in::arm() ="
 
 
-def _iterations(source: Source) -> Iterator[_Edit]:
+def _iterations(source: MslSource) -> Iterator[_Edit]:
     for loop in _LOOP.finditer(source.code):
         after = loop.end() - 1 if loop[0].endswith("{") else source.closing(loop.end() - 1) + 1
         if brace := re.compile(r"\s*\{").match(source.code, after):

@@ -4,39 +4,38 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from shadercc.verify.runners.metal.language import attributes as table
-from shadercc.verify.runners.metal.language.attributes import Use
+from shadercc.verify.runners.metal.language.attributes import AttributeRule
 from shadercc.verify.runners.metal.language.source import (
     ATTRIBUTES,
     LOG_FORMAT,
     THREADGROUP_STAGES,
-    Declaration,
-    EntryPoint,
-    Mesh,
-    Source,
+    MeshType,
+    MslDeclaration,
+    MslEntryPoint,
+    MslSource,
     attributes,
 )
 
-Violations = Iterator[tuple[int, str]]  # each with its offset
+Violations = Iterator[tuple[int, str]]  # each is an offset and a message
 
 _SPACE = re.compile(r"\b(?:object_data|device|constant|thread|threadgroup)\b")
 _BUILT_IN = r"(?:packed_)?(?:bool|half|float|u?char|u?short|u?int|u?long)(?:[234](?:x[234])?)?"
 _OTHER_TYPES = rf"void|u?int\d+_t|size_t|atomic\w*|array|vec|matrix|sampler|{table.TEXTURE}"
 _VARYING = re.compile(r"(?:half|float|u?char|u?short|u?int)[234]?|interpolant<.*")
-_ABSENT = re.compile(r"\b(?:double|long\s+long|goto|new|virtual|try|throw|register|main(?=\s*\())\b")
+_FORBIDDEN = re.compile(r"\b(?:double|long\s+long|goto|new|virtual|try|throw|register|main(?=\s*\())\b")
 _NOT_VARIABLES = re.compile(
     r"\s*(?:using|typedef|template|struct|class|union|enum|static_assert|namespace)\b"
 )
-_CONVERSION = re.compile(
-    r"%%|%[-+ #0]*\d*(?:\.\d*)?(?:v[234](?:hh|hl|h|l)|hh|h|l)?[diouxXaAeEfFgGcp]|(%)"  # or else a wrong one
-)
+# Group 1 matches a conversion that is not valid.
+_CONVERSION = re.compile(r"%%|%[-+ #0]*\d*(?:\.\d*)?(?:v[234](?:hh|hl|h|l)|hh|h|l)?[diouxXaAeEfFgGcp]|(%)")
 _EXPORTS = {"mesh": "mesh", "mesh_grid_properties": "object"}  # the stage that takes each type
 _TABLES = (table.ON_FUNCTION, table.ON_PARAMETER, table.ON_INPUT, table.ON_OUTPUT)
-_KNOWN = {name for each in _TABLES for uses in each.values() for name in uses} | {"id", *table.ELSEWHERE}
+_KNOWN = {name for each in _TABLES for rules in each.values() for name in rules} | {"id", *table.ELSEWHERE}
 
 
-def violations(source: Source, version: int) -> list[tuple[int, str]]:
+def violations(source: MslSource, version: int) -> list[tuple[int, str]]:
     found = [
-        *_words(source),
+        *_forbidden_words(source),
         *_program_scope(source),
         *_address_spaces(source),
         *_stray_attributes(source),
@@ -45,14 +44,16 @@ def violations(source: Source, version: int) -> list[tuple[int, str]]:
     ]
     for members in source.structs.values():
         if any("id" in each.attributes for each in members):
-            found += _list(members, table.IN_ARGUMENT_BUFFER, "a member of an argument buffer", version)
+            found += _attribute_violations(
+                members, table.IN_ARGUMENT_BUFFER, "a member of an argument buffer", version
+            )
         queries = (each for each in members if each.base_type == "intersection_query")
         found += ((each.at, "an intersection query cannot be a member") for each in queries)
     return sorted(set(found))
 
 
-def _words(source: Source) -> Violations:
-    for word in _ABSENT.finditer(source.code):
+def _forbidden_words(source: MslSource) -> Violations:
+    for word in _FORBIDDEN.finditer(source.code):
         yield (
             word.start(),
             "no function can be named 'main'" if word[0] == "main" else f"Metal has no '{word[0]}'",
@@ -63,7 +64,7 @@ def _words(source: Source) -> Violations:
         yield 0, "there is no kernel, vertex, fragment, object or mesh function"
 
 
-def _log_formats(source: Source) -> Violations:
+def _log_formats(source: MslSource) -> Violations:
     for call in LOG_FORMAT.finditer(source.text):
         if any(each[1] for each in _CONVERSION.finditer(call[1])):
             yield (
@@ -72,7 +73,7 @@ def _log_formats(source: Source) -> Violations:
             )
 
 
-def _program_scope(source: Source) -> Violations:
+def _program_scope(source: MslSource) -> Violations:
     indices = set()
     for head, at, _ in source.others:
         declared = re.sub(r"__attribute__\(\(.*?\)\)", "", head).partition("=")[0]
@@ -95,8 +96,8 @@ def _program_scope(source: Source) -> Violations:
             indices.add(index)
 
 
-def _address_spaces(source: Source) -> Violations:
-    """A type's name before * or & makes a pointer or a reference, wherever it stands."""
+def _address_spaces(source: MslSource) -> Violations:
+    """Finds pointers and references with no address space: any type's name that * or & follows."""
     types = "|".join([_BUILT_IN, _OTHER_TYPES, *source.structs])
     words = r"(?:(?:const|volatile|object_data|device|constant|thread|threadgroup|coherent\(\w+\))\s*)*"
     indirect = (
@@ -107,7 +108,7 @@ def _address_spaces(source: Source) -> Violations:
             yield match.start(), f"'{match[0]}' needs an address space"
 
 
-def _stray_attributes(source: Source) -> Violations:
+def _stray_attributes(source: MslSource) -> Violations:
     for group in ATTRIBUTES.finditer(source.code):
         names = [name for name, _ in attributes(group[0])]
         for name in names:
@@ -124,12 +125,14 @@ def _stray_attributes(source: Source) -> Violations:
                     yield group.start(), f"'{name}' belongs to an entry point or a struct"
 
 
-def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
+def _entry_point(source: MslSource, entry: MslEntryPoint, version: int) -> Violations:
     stage = entry.stage
-    itself = Declaration("", entry.name, "", entry.attributes, entry.at)
-    yield from _list([itself], table.ON_FUNCTION[stage], f"a {stage} function", version)
-    yield from _list(entry.parameters, table.ON_PARAMETER[stage], f"a {stage} function's parameter", version)
-    inputs: list[Declaration] = []
+    itself = MslDeclaration("", entry.name, "", entry.attributes, entry.at)
+    yield from _attribute_violations([itself], table.ON_FUNCTION[stage], f"a {stage} function", version)
+    yield from _attribute_violations(
+        entry.parameters, table.ON_PARAMETER[stage], f"a {stage} function's parameter", version
+    )
+    inputs: list[MslDeclaration] = []
     for parameter in entry.parameters:
         if "stage_in" in parameter.attributes:
             inputs += source.structs.get(parameter.base_type, ())
@@ -142,9 +145,9 @@ def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
                 yield from _mesh(source, parameter.mesh, parameter.at, version)
         elif "payload" in parameter.attributes and stage == "mesh" and "const" not in parameter.type.split():
             yield parameter.at, "a mesh function's payload must be const"
-        elif not _meanings(parameter) and not _is_resource(parameter):
+        elif not _main_attributes(parameter) and not _is_resource(parameter):
             yield parameter.at, f"'{parameter.name}' needs an attribute"
-    yield from _list(inputs, table.ON_INPUT[stage], f"a {stage} function's input", version)
+    yield from _attribute_violations(inputs, table.ON_INPUT[stage], f"a {stage} function's input", version)
     yield from _members(inputs, "" if stage == "fragment" else "attribute")
     for member in inputs if stage == "fragment" else ():
         qualifiers = member.attributes.keys() & table.INTERPOLATIONS
@@ -153,15 +156,15 @@ def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
     for each in (*entry.parameters, *inputs):
         if "post_depth_coverage" in each.attributes and "early_fragment_tests" not in entry.attributes:
             yield each.at, "post_depth_coverage needs early_fragment_tests"
-        places = {name.partition("_")[0] for name in each.attributes if name in table.INTERPOLATIONS}
-        if "barycentric_coord" in each.attributes and places - {"center"}:
+        sample_points = {name.partition("_")[0] for name in each.attributes if name in table.INTERPOLATIONS}
+        if "barycentric_coord" in each.attributes and sample_points - {"center"}:
             yield each.at, "barycentric coordinates are only taken at the centre"
     if (
         len(
             {
                 re.sub(r"\D", "", each.base_type)
                 for each in entry.parameters
-                if _meanings(each) & {*table.GRID}
+                if _main_attributes(each) & {*table.GRID}
             }
         )
         > 1
@@ -170,10 +173,10 @@ def _entry_point(source: Source, entry: EntryPoint, version: int) -> Violations:
     yield from _result(source, entry, version)
 
 
-def _mesh(source: Source, mesh: Mesh, at: int, version: int) -> Violations:
+def _mesh(source: MslSource, mesh: MeshType, at: int, version: int) -> Violations:
     vertex, primitive = (source.structs.get(each, []) for each in (mesh.vertex, mesh.primitive))
-    for place, members in (("mesh's vertex", vertex), ("mesh's primitive", primitive)):
-        yield from _list(members, table.ON_OUTPUT[place], f"a {place}", version)
+    for context, members in (("mesh's vertex", vertex), ("mesh's primitive", primitive)):
+        yield from _attribute_violations(members, table.ON_OUTPUT[context], f"a {context}", version)
         yield from _members(members, "")
     if mesh.vertex != "float4" and not any("position" in each.attributes for each in vertex):
         yield at, "a mesh's vertex must have a position"
@@ -181,7 +184,7 @@ def _mesh(source: Source, mesh: Mesh, at: int, version: int) -> Violations:
         yield at, f"'{name}' is a member of both the vertex and the primitive"
 
 
-def _result(source: Source, entry: EntryPoint, version: int) -> Violations:
+def _result(source: MslSource, entry: MslEntryPoint, version: int) -> Violations:
     stage, outputs = entry.stage, source.structs.get(entry.result)
     if entry.result == "void":
         return
@@ -191,7 +194,9 @@ def _result(source: Source, entry: EntryPoint, version: int) -> Violations:
         if not table.ON_OUTPUT[stage]["position" if stage == "vertex" else "color"].fits(entry.result):
             yield entry.at, f"a {stage} function cannot return '{entry.result}'"
     else:
-        yield from _list(outputs, table.ON_OUTPUT[stage], f"a {stage} function's output", version)
+        yield from _attribute_violations(
+            outputs, table.ON_OUTPUT[stage], f"a {stage} function's output", version
+        )
         yield from _members(outputs, "color, depth, stencil or sample_mask" if stage == "fragment" else "")
         present = {name for each in outputs for name in each.attributes}
         if stage == "vertex" and "position" not in present:
@@ -200,24 +205,24 @@ def _result(source: Source, entry: EntryPoint, version: int) -> Violations:
             yield entry.at, f"a function with early_fragment_tests cannot give a {name}"
 
 
-def _members(members: Sequence[Declaration], required: str) -> Violations:
-    for member in (each for each in members if not _meanings(each)):
+def _members(members: Sequence[MslDeclaration], required: str) -> Violations:
+    for member in (each for each in members if not _main_attributes(each)):
         if required:
             yield member.at, f"'{member.name}' needs the attribute {required}"
         elif not _VARYING.fullmatch(_plain_type(member)):
             yield member.at, f"'{_plain_type(member)}' cannot pass between stages"
 
 
-def _list(
-    declarations: Sequence[Declaration], uses: Mapping[str, Use], place: str, version: int
+def _attribute_violations(
+    declarations: Sequence[MslDeclaration], rules: Mapping[str, AttributeRule], context: str, version: int
 ) -> Violations:
     """Checks declarations that share one set of indices."""
     taken: set[tuple[str, object, object]] = set()
     for each in declarations:
-        if len(_meanings(each)) > 1:
-            yield each.at, f"'{each.name}' cannot be both {' and '.join(sorted(_meanings(each)))}"
+        if len(_main_attributes(each)) > 1:
+            yield each.at, f"'{each.name}' cannot be both {' and '.join(sorted(_main_attributes(each)))}"
         for name, argument in each.attributes.items():
-            if name in _KNOWN and (problem := _misuse(uses.get(name), argument, each, place, version)):
+            if name in _KNOWN and (problem := _misuse(rules.get(name), argument, each, context, version)):
                 yield each.at, f"'{name}' {problem}"
             first = each.number(name)
             if first is not None and first + each.elements > table.LIMITS.get(name, 1 << 32):
@@ -231,29 +236,29 @@ def _list(
             taken |= claimed
 
 
-def _misuse(use: Use | None, argument: str, on: Declaration, place: str, version: int) -> str:
-    if not use:
-        return f"cannot be on {place}"
-    if version < use.since:
+def _misuse(rule: AttributeRule | None, argument: str, on: MslDeclaration, context: str, version: int) -> str:
+    if not rule:
+        return f"cannot be on {context}"
+    if version < rule.since:
         return "needs a later Metal"
-    if not re.fullmatch(use.argument, argument) or argument.startswith("-"):
+    if not re.fullmatch(rule.argument, argument) or argument.startswith("-"):
         return f"cannot take ({argument})"
-    return "" if use.fits(_plain_type(on)) else f"cannot be on the type '{_plain_type(on)}'"
+    return "" if rule.fits(_plain_type(on)) else f"cannot be on the type '{_plain_type(on)}'"
 
 
-def _meanings(declaration: Declaration) -> set[str]:
+def _main_attributes(declaration: MslDeclaration) -> set[str]:
     return {name for name in declaration.attributes if name not in table.MODIFIERS and "::" not in name}
 
 
-def _is_resource(parameter: Declaration) -> bool:
-    """One of these without an index takes the first that is free."""
-    uses = table.ON_PARAMETER["kernel"]
+def _is_resource(parameter: MslDeclaration) -> bool:
+    """Whether a parameter has a resource's type. Such a parameter with no index takes the first free one."""
+    rules = table.ON_PARAMETER["kernel"]
     return any(
-        uses[each].fits(_plain_type(parameter)) for each in ("buffer", "texture", "sampler", "threadgroup")
+        rules[each].fits(_plain_type(parameter)) for each in ("buffer", "texture", "sampler", "threadgroup")
     )
 
 
-def _plain_type(declaration: Declaration) -> str:
+def _plain_type(declaration: MslDeclaration) -> str:
     type = re.sub(r"\bconst\b|\bmetal::", "", declaration.type).strip()
     for sized, name in (("int32_t", "int"), ("int16_t", "short"), ("int8_t", "char")):
         type = type.replace(sized, name)

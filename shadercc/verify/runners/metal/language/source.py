@@ -17,7 +17,7 @@ _FUNCTION = re.compile(r"()\b(\w+)\s+(\w+)\s*\(")
 _MESH = re.compile(r"(?:metal::)?mesh<\s*(\w+),\s*(\w+),\s*(\d+),\s*(\d+),.*?(\w+)\s*>")
 
 
-class Mesh(NamedTuple):
+class MeshType(NamedTuple):
     """The arguments of a `mesh` type."""
 
     vertex: str
@@ -27,7 +27,7 @@ class Mesh(NamedTuple):
     topology: str
 
 
-class Declaration(NamedTuple):
+class MslDeclaration(NamedTuple):
     """A parameter, a member or a variable."""
 
     type: str
@@ -37,7 +37,7 @@ class Declaration(NamedTuple):
     at: int
 
     def number(self, attribute: str) -> int | None:
-        """None where the attribute is absent, or its argument is no plain number."""
+        """An attribute's argument as a number, or None if it is absent or is not a plain number."""
         digits = self.attributes.get(attribute, "").rstrip("uU")
         return int(digits) if digits.isdigit() else None
 
@@ -47,9 +47,9 @@ class Declaration(NamedTuple):
         return int(length[1] or length[2]) if length else 1
 
     @property
-    def mesh(self) -> Mesh | None:
+    def mesh(self) -> MeshType | None:
         found = _MESH.fullmatch(self.type)
-        return found and Mesh(found[1], found[2], int(found[3]), int(found[4]), found[5])
+        return found and MeshType(found[1], found[2], int(found[3]), int(found[4]), found[5])
 
     @property
     def is_indirect(self) -> bool:
@@ -63,32 +63,35 @@ class Declaration(NamedTuple):
         return next(iter(re.findall(r"\w+", re.sub(qualifiers, "", self.type))), "")
 
 
-class EntryPoint(NamedTuple):
+class MslEntryPoint(NamedTuple):
     stage: str  # "kernel", "vertex", "fragment", "object" or "mesh"
     result: str
     name: str
     attributes: dict[str, str]
-    parameters: list[Declaration]
+    parameters: list[MslDeclaration]
     at: int
     body: range
 
 
 class Statement(NamedTuple):
-    """Something at program scope. `head` is what precedes its first brace."""
+    """A declaration or definition at program scope. `head` is the text before its first brace."""
 
     head: str
     at: int
     body: range | None
 
 
-class Source:
-    """Every `at` is an offset in both `text` and `code`."""
+class MslSource:
+    """An MSL file and its declarations at program scope.
+
+    `code` is `text` with comments, directives and log formats blanked, so every `at` is an offset in both.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.code = _IGNORED.sub(lambda match: blank(match[0]), LOG_FORMAT.sub(_without_format, text))
-        self.structs: dict[str, list[Declaration]] = {}
-        self.entry_points: list[EntryPoint] = []
+        self.structs: dict[str, list[MslDeclaration]] = {}
+        self.entry_points: list[MslEntryPoint] = []
         self.others: list[Statement] = []
         self._bare = _DECORATION.sub(lambda match: blank(match[0]), self.code)
         for statement in self._statements(0, len(text)):
@@ -97,12 +100,12 @@ class Source:
     def line(self, at: int) -> int:
         return self.text.count("\n", 0, at) + 1
 
-    def declaration(self, start: int, end: int) -> Declaration | None:
+    def declaration(self, start: int, end: int) -> MslDeclaration | None:
         match = _DECLARATION.fullmatch(self._bare[start:end].partition("=")[0])
         if not match:
             return None
         type, found = " ".join(match[1].split()), attributes(self.code[start:end])
-        return Declaration(type, match[2], match[3].strip(), dict(found), start + match.start(2))
+        return MslDeclaration(type, match[2], match[3].strip(), dict(found), start + match.start(2))
 
     def closing(self, at: int) -> int:
         """The offset of the bracket that closes the one at `at`."""
@@ -140,17 +143,20 @@ class Source:
         elif head.strip():
             self.others.append(statement)
 
-    def _entry_point(self, head: str, at: int, body: range) -> EntryPoint | None:
-        """The newer stages have an attribute in place of a keyword."""
+    def _entry_point(self, head: str, at: int, body: range) -> MslEntryPoint | None:
+        """Parses a function's head if it is an entry point.
+
+        Object and mesh functions have an attribute where the other stages have a keyword.
+        """
         if not (found := _ENTRY_POINT.search(head) or _FUNCTION.search(head)):
             return None
         own = dict(attributes(self.code[at : at + found.end()]))
         if not (stage := found[1] or next((each for each in ("object", "mesh") if each in own), "")):
             return None
         parameters = list(self._parameters(at + found.end() - 1))
-        return EntryPoint(stage, found[2], found[3], own, parameters, at + found.start(3), body)
+        return MslEntryPoint(stage, found[2], found[3], own, parameters, at + found.start(3), body)
 
-    def _parameters(self, opening: int) -> Iterator[Declaration]:
+    def _parameters(self, opening: int) -> Iterator[MslDeclaration]:
         start, end, depth = opening + 1, self.closing(opening), 0
         for mark in re.compile("[,<>()]").finditer(self._bare, start, end + 1):
             depth += (mark[0] in "<(") - (mark[0] in ">)")
@@ -166,10 +172,10 @@ def attributes(code: str) -> list[tuple[str, str]]:
 
 
 def _without_format(call: re.Match[str]) -> str:
-    """It may hold anything that would be taken for code."""
+    """Blanks the format string of a log call, which could otherwise be mistaken for code."""
     return call[0][: call.start(1) - call.start()] + blank(call[1]) + '"'
 
 
 def blank(text: str) -> str:
-    """Spaces in place of the text, so that offsets and line numbers stay."""
+    """Replaces text with spaces, so that offsets and line numbers do not change."""
     return "\n".join(" " * len(line) for line in text.split("\n"))

@@ -56,7 +56,7 @@ def _as_picture(by_lane: Array) -> Array:
 
 
 def _resolved(colour: Array, drawn: Array, sample: int | None) -> Array:
-    """Floats are averaged over the samples; integers are those of the first."""
+    """Resolves a multisampled colour: floats are averaged, and integers come from the first sample."""
     clear = np.full_like(colour, CLEAR_COLOUR)
     written = np.where(drawn[..., None], colour, clear)
     if sample is not None and colour.dtype.kind == "f":

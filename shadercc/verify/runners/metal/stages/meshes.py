@@ -20,7 +20,7 @@ class Mesh(NamedTuple):
 
 
 def run_object(function: Function, bindings: Bindings, size: tuple[int, ...], payload: Array) -> list[int]:
-    """Returns the size of the mesh grid."""
+    """Runs an object function, and returns the size of the mesh grid that it sets."""
     (grid,) = _exported(function, bindings, size, payload)["grid"]
     return [0 if each == _UNWRITTEN else int(each) for each in grid]
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.metal.binding import Bindings
 from shadercc.verify.runners.metal.harness import Port
-from shadercc.verify.runners.metal.requests import SIMD_WIDTH, Interpolation, Request
+from shadercc.verify.runners.metal.requests import SIMD_WIDTH, Interpolation, RequestKind
 from shadercc.verify.runners.metal.stages.vertices import Outputs, components, link_name, scalar_kind
 from shadercc.verify.scenario import HEIGHT, WIDTH, Array
 
@@ -22,7 +22,10 @@ PIXELS = [
 
 
 class Primitive:
-    """The viewport undoes `flip_y`: without it, y points down as in Vulkan."""
+    """The triangle or point that is drawn.
+
+    The viewport undoes `flip_y`; without it, y points down as in Vulkan.
+    """
 
     def __init__(self, outputs: Outputs, is_flipped: bool) -> None:
         self._outputs = outputs
@@ -61,7 +64,10 @@ class Primitive:
 
 
 class Fragment:
-    """`sample` is the only one that is enabled, of four; None draws without multisampling."""
+    """The inputs of one fragment.
+
+    `sample` is the only enabled sample of four, or None without multisampling.
+    """
 
     def __init__(
         self, primitive: Primitive, lane: int, sample: int | None, inputs: list[Port], bindings: Bindings
@@ -98,24 +104,24 @@ class Fragment:
             **dict.fromkeys(("primitive_id", "render_target_array_index", "viewport_array_index"), 0),
         }.get(port.attribute)
 
-    def answer(self, request: Request, words: Array) -> Array:
+    def answer(self, request: RequestKind, words: Array) -> Array:
         answer = np.zeros(4, "f4")
-        if request is Request.SAMPLE_POSITION:
+        if request is RequestKind.SAMPLE_POSITION:
             answer[:2] = self._at_sample(words[0]) - self._corner
             answer.view("u4")[2] = 1 if self._sample is None else len(_SAMPLE_POSITIONS)
             return answer.view("u4")
-        places = {
+        sample_points = {
             Interpolation.CENTER: self._corner + _CENTRE,
             Interpolation.CENTROID: self._centroid(),
             Interpolation.SAMPLE: self._at_sample(words[2]),
             Interpolation.OFFSET: self._corner + words[2:].view("f4"),
         }
-        value = self._primitive.varying(self._inputs[words[0]], places[Interpolation(words[1])])
+        value = self._primitive.varying(self._inputs[words[0]], sample_points[Interpolation(words[1])])
         answer[: len(value)] = value
         return answer.view("u4")
 
     def _centroid(self) -> Array:
-        """With one sample enabled, it is that sample."""
+        """The centroid of the covered samples, which is the one that is enabled."""
         return self._at_sample(self._sample or 0)
 
     def _at_sample(self, sample: int) -> Array:

@@ -21,7 +21,11 @@ Outputs = dict[str, Array]
 
 
 def shade(
-    function: Function, bindings: Bindings, attributes: Mapping[int, Array], vertices: range, instance: int
+    function: Function,
+    bindings: Bindings,
+    attributes: Mapping[int, Array],
+    vertices: range,
+    instance: int,
 ) -> Outputs:
     def supply(vertex: int, port: Port) -> ArrayLike | None:
         if port.attribute == "attribute":
@@ -38,7 +42,7 @@ def shade(
 
 
 def record(outputs: Outputs, reflection: Reflection) -> Array:
-    """Each vertex's outputs in turn, as `split_record` takes them."""
+    """Lays the outputs out vertex by vertex, as `split_record` takes them."""
     columns = [np.zeros((VERTEX_COUNT, 0), "u4")]
     for row in (row for variable in captured(reflection) for row in rows(variable)):
         name = _name_of(row)
@@ -58,7 +62,7 @@ def components(port: Port) -> int:
 
 
 def scalar_kind(port: Port) -> str:
-    """As numpy names it."""
+    """The kind of the port's scalar type, as NumPy names it: "f", "u" or "i"."""
     type = port.declaration.type
     return "f" if re.search(r"\b(?:float|half)", type) else "u" if re.search(r"\bu", type) else "i"
 

@@ -19,7 +19,10 @@ _FACES = np.array(
 
 
 def project(direction: Array) -> tuple[int, Array]:
-    """The face, and the place on it from 0 to 1. On a tie z wins, and then y."""
+    """Returns the face that a direction points at, and coordinates on it from 0 to 1.
+
+    On a tie z wins, and then y.
+    """
     axis = 2 - int(np.argmax(np.abs(direction[::-1])))
     face = 2 * axis + int(np.signbit(direction[axis]))
     local = _FACES[face] @ direction
@@ -35,5 +38,5 @@ def project_gradient(direction: Array, gradient: Array) -> Array:
 def across_edge(face: int, texel: list[int], size: int) -> tuple[int, list[int]]:
     """The face and texel that continue a face, one texel past its edge."""
     direction = np.append((np.array(texel) + 0.5) / size * 2 - 1, 1) @ _FACES[face]
-    face, place = project(direction)
-    return face, [int(each * size) for each in place]
+    face, uv = project(direction)
+    return face, [int(each * size) for each in uv]

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from shadercc.verify.failures import CannotRun
-from shadercc.verify.runners.metal.requests import Detail, TextureRequest
+from shadercc.verify.runners.metal.requests import LodSource, TextureRequest
 from shadercc.verify.runners.metal.textures import cubes
 from shadercc.verify.runners.metal.textures.texels import Texels
 from shadercc.verify.scenario import Array, Sampler
@@ -17,7 +17,7 @@ _GATHERED = ((0, 1), (1, 1), (1, 0), (0, 0))
 Gradients = tuple[Array, Array]
 
 
-class Lookup:
+class TextureLookup:
     """One use of a sampler on a texture."""
 
     def __init__(self, texels: Texels, sampler: Sampler, request: TextureRequest) -> None:
@@ -25,14 +25,14 @@ class Lookup:
             raise CannotRun("comparing through a sampler that has no comparison is undefined")
         self._texels, self._sampler, self._request = texels, sampler, request
         self.coordinates = self._floats(request.position)
-        self._face, self._place = cubes.project(self.coordinates) if texels.is_cube else (0, self.coordinates)
-        if not np.isfinite(self._place).all():
+        self._face, self._uvw = cubes.project(self.coordinates) if texels.is_cube else (0, self.coordinates)
+        if not np.isfinite(self._uvw).all():
             raise CannotRun("sampling at no finite place is undefined")
         self._offset = np.frombuffer(request.offset, "i4")[: texels.axes].tolist()
         self._layer = min(request.slice[0], texels.layers - 1) * (6 if texels.is_cube else 1)
 
     def sample(self, implicit: Gradients | None) -> Array:
-        """`implicit` are the differences across a fragment's quad."""
+        """Returns the filtered texel. `implicit` has the gradients across a fragment's quad."""
         lod = self._clamped(self._lod(implicit, _rough_log2))
         if not self._sampler.linear:
             return self._in_level(round(lod))
@@ -64,9 +64,9 @@ class Lookup:
 
     def _lod(self, gradients: Gradients | None, log2: Callable[[float], float]) -> float:
         request = self._request
-        if request.lod_from == Detail.GRADIENT:
+        if request.lod_from == LodSource.GRADIENT:
             gradients = self._floats(request.across), self._floats(request.down)
-        elif request.lod_from == Detail.LEVEL or gradients is None:
+        elif request.lod_from == LodSource.LEVEL or gradients is None:
             return float(request.lod)
         if self._texels.is_cube:
             across, down = (cubes.project_gradient(self.coordinates, each) for each in gradients)
@@ -75,24 +75,24 @@ class Lookup:
         return float(request.lod) + (log2(squared) / 2 if squared else -math.inf)
 
     def _scaled(self, level: int) -> Array:
-        return np.asarray(self._place * np.array(self._texels.size(level), "f4"))
+        return np.asarray(self._uvw * np.array(self._texels.size(level), "f4"))
 
     def _in_level(self, level: int) -> Array:
-        place = self._scaled(level)
+        point = self._scaled(level)
         if not self._sampler.linear:
-            inside = np.clip(place, 0, self._texels.size(level)[0] - 1) if self._texels.is_cube else place
+            inside = np.clip(point, 0, self._texels.size(level)[0] - 1) if self._texels.is_cube else point
             return self._texel(level, np.floor(inside))
-        corner = np.floor(place - np.float32(0.5))
-        fraction = place - np.float32(0.5) - corner
+        corner = np.floor(point - np.float32(0.5))
+        fraction = point - np.float32(0.5) - corner
         weighted = (
             np.prod(np.where(step, fraction, 1 - fraction)) * self._texel(level, corner + step)
             for step in product((0, 1), repeat=self._texels.axes)
         )
         return np.asarray(sum(weighted), "f4")
 
-    def _texel(self, level: int, place: Array) -> Array:
+    def _texel(self, level: int, point: Array) -> Array:
         size = self._texels.size(level)
-        position = [int(at) + offset for at, offset in zip(place, self._offset, strict=True)]
+        position = [int(at) + offset for at, offset in zip(point, self._offset, strict=True)]
         if self._texels.is_cube:
             return self._on_cube(level, position, size[0])
         wrapped = [_wrapped(at, end, self._sampler.wrap) for at, end in zip(position, size, strict=True)]
@@ -115,7 +115,7 @@ class Lookup:
 
 
 def _rough_log2(number: float) -> float:
-    """Linear between powers of two."""
+    """Approximates log2 by interpolating linearly between powers of two."""
     mantissa, exponent = math.frexp(number)
     return exponent + 2 * mantissa - 2
 

@@ -14,7 +14,7 @@ _PACKED_SHIFTS = np.array([0, 10, 20, 30])
 
 
 class Texels:
-    """`info` is what the shader declares, which may differ from the original's."""
+    """The texels of one bound texture. `info` is the translation's declaration; the original's may differ."""
 
     def __init__(self, texture: Texture, info: ImageInfo) -> None:
         self.info = info
@@ -27,7 +27,7 @@ class Texels:
         self.dtype = {"UINT": "u4", "SINT": "i4"}.get(texture.format.numeric, "f4")
 
     def size(self, level: int) -> tuple[int, ...]:
-        """Width first."""
+        """The size of a level, width first."""
         return tuple(self.levels[level].shape[3 : 3 - self.axes : -1])
 
     def at(self, level: int, layer: int, position: list[int]) -> Array:
@@ -46,7 +46,7 @@ class Texels:
             self.levels[level][layer, z, y, x] = _encoded(self._format, texel)
 
     def extent(self, level: int) -> Array:
-        """Width, height, depth or layers, and levels or samples."""
+        """Answers a size query with the width, height, depth or layers, and levels or samples."""
         if level >= len(self.levels):
             raise CannotRun("a level that a texture lacks has no defined size")
         _, depth, height, width, _ = self.levels[level].shape

@@ -1,4 +1,4 @@
-// What a running shader asks of the runner. requests.py mirrors this file.
+// The requests that a running shader makes of the runner. requests.py mirrors this file.
 #pragma once
 #include <stand_in/vectors.h>
 

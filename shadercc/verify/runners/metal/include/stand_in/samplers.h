@@ -28,7 +28,7 @@ struct lod_clamp { constexpr lod_clamp(float, float) {} };
 struct max_anisotropy { constexpr max_anisotropy(int) {} };
 
 struct sampler {
-    alignas(8) uint __handle = ~0u;  // for one that the shader made, and the host did not bind
+    alignas(8) uint __handle = ~0u;  // the default marks a sampler that the shader declares itself
     template <class... Option,
               __stand_in::when<(__stand_in::is_one_of<
                   Option, coord, filter, min_filter, mag_filter, mip_filter, address, s_address, t_address,

@@ -29,7 +29,7 @@ template <class T, int... Index> void scatter(volatile void* components, vector<
     const Type __get_##position() const volatile { return pick<T, __VA_ARGS__>(this); } \
     Type __put_##position(Type value) volatile { return scatter<T, __VA_ARGS__>(this, value), value; }
 
-// A macro cannot expand itself, so each place in a swizzle has its own loop over the components.
+// A macro cannot expand itself, so each position in a swizzle has its own loop over the components.
 #define STAND_IN_HAS_Z_2(...)
 #define STAND_IN_HAS_Z_3(...) __VA_ARGS__
 #define STAND_IN_HAS_Z_4(...) __VA_ARGS__

@@ -1,4 +1,4 @@
-// Groups of methods, from which each texture type is stacked. `Layer...` is one uint for arrays, and empty
+// Groups of methods, from which each texture type is composed. `Layer...` is one uint for arrays, and empty
 // otherwise; `Slice...` also holds a cube's face.
 #pragma once
 #include <metal_atomic>
@@ -82,7 +82,7 @@ template <class T, access Access, bool IsDepth> struct handle {
 #define STAND_IN_DEPTH STAND_IN_SAMPLED STAND_IN_ONLY_IF(Base::__is_depth, "only for depth textures")
 #define STAND_IN_LIST(...) __VA_ARGS__
 
-// A method that takes a sampler, and its sparse twin.
+// A method that takes a sampler, and its sparse version.
 #define STAND_IN_FILTERED(Result, name, kind, condition, parameters, ...)                              \
     Result name(sampler s, Position coord, Layer... array, STAND_IN_LIST parameters) const condition { \
         return Base::template __filtered<Result>(request::kind, this->__at(coord, array...), s,        \

@@ -66,7 +66,7 @@ template <class T, int N>
 using operators = choose<__is_same(T, bool), bool_operators<T, N>,
                          choose<is_real<T>, real_operators<T, N>, integer_operators<T, N>>>;
 
-// How many components an argument gives to a vector of T. A vector of another type spoils any sum.
+// How many components an argument gives to a vector of T. A vector of another type makes any total invalid.
 template <class T, class Part>
 constexpr int components_in = __is_arithmetic(Part) || __is_enum(Part) ? 1 : 99;
 template <class T, int N, bool P> constexpr int components_in<T, vector<T, N, P>> = N;
