@@ -1,4 +1,4 @@
-"""Hands a source to its front end. Each is imported only when it is needed."""
+"""Passes a source to its front end. Each front end is imported only when it is needed."""
 
 from importlib import import_module
 from types import ModuleType
@@ -35,12 +35,15 @@ def compile_source(recipe: Recipe, data: bytes, files: FileSystem) -> Compiled:
 
 
 def can_preprocess(recipe: Recipe) -> bool:
-    """Whether the preprocessed text decides its module. Debug info quotes the source, comments and all."""
+    """Whether the preprocessed text determines the module.
+
+    With debug info it does not, since that quotes the source and its comments.
+    """
     return isinstance(recipe.front_end, str) and recipe.language in ("glsl", "hlsl") and not recipe.debug_info
 
 
 def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem) -> bytes | None:
-    """None if the preprocessor has anything to say, which compiling will then report."""
+    """Returns the preprocessed source, or None if the preprocessor has messages, which compiling reports."""
     try:
         text: bytes | None = _library_for(recipe).preprocessed_text(
             recipe, data, Includes(recipe.include_path, files)
@@ -57,7 +60,7 @@ def _library_for(recipe: Recipe) -> ModuleType:
 
 
 def identity(tool: FrontEnd, environment: commands.Environment = None) -> str | None:
-    """Changes with the build of a library or a program. None if it is not installed."""
+    """Returns a checksum that identifies the build of a library or program, or None if it is missing."""
     try:
         return (
             commands.identity(tool, environment) if isinstance(tool, tuple) else str(library(tool).identity())

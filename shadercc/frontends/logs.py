@@ -1,4 +1,4 @@
-"""Reads other compilers' messages, to give them in one form."""
+"""Parses other compilers' logs into messages of one form, and defines the result of a compilation."""
 
 import re
 from collections.abc import Callable
@@ -28,19 +28,23 @@ _FORMS = (
 
 
 class Semantic(NamedTuple):
+    """The semantic of the stage input or output at one location."""
+
     is_input: bool
     location: int
     name: str  # in capitals, and with its index
 
 
 class Compiled(NamedTuple):
+    """What a front end returns for one source."""
+
     binary: bytes
     warnings: tuple[Message, ...] = ()
     semantics: tuple[Semantic, ...] = ()
 
 
 def parse_log(log: str, file: str, read: Reader) -> list[Message]:
-    """`file` is the place of messages that name none."""
+    """Parses a compiler's log. Messages that name no file are attributed to `file`."""
     if not log:
         return []
     found: dict[int, Message] = {}
@@ -48,25 +52,29 @@ def parse_log(log: str, file: str, read: Reader) -> list[Message]:
     for match in (match for form in _FORMS for match in re.finditer(f"^{form}", log, re.MULTILINE)):
         parts = match.groupdict()
         line, column = (max(int(parts.get(name) or 0), 0) or None for name in ("line", "column"))
-        place = SourceLocation(clean_path(parts.get("file") or file), line, column)
+        location = SourceLocation(clean_path(parts.get("file") or file), line, column)
         cause = " ".join((parts["cause"] or parts.get("title") or "").split())
-        found.setdefault(match.start(), Message(parts["severity"].lower(), cause, place))
+        found.setdefault(match.start(), Message(parts["severity"].lower(), cause, location))
     messages, counts = [], {"error": 0, "warning": 0}
     lines_of = lru_cache(1)(partial(_lines_of, read))
     for message in dict.fromkeys(found[start] for start in sorted(found)):
         counts[message.severity] += 1
         if counts[message.severity] <= _MOST_MESSAGES:
-            messages.append(message._replace(location=_quoting(message.location, lines_of)))
+            messages.append(message._replace(location=_add_excerpt(message.location, lines_of)))
     return messages
 
 
-def with_excerpt(place: SourceLocation, read: Reader) -> SourceLocation:
-    return _quoting(place, partial(_lines_of, read))
+def with_excerpt(location: SourceLocation, read: Reader) -> SourceLocation:
+    return _add_excerpt(location, partial(_lines_of, read))
 
 
-def _quoting(place: SourceLocation, lines_of: Callable[[str], list[bytes]]) -> SourceLocation:
-    line = b"".join(lines_of(place.file)[place.line - 1 : place.line]) if place.file and place.line else b""
-    return replace(place, excerpt=excerpt(line.decode("utf-8-sig", "replace"), place.column))
+def _add_excerpt(location: SourceLocation, lines_of: Callable[[str], list[bytes]]) -> SourceLocation:
+    line = (
+        b"".join(lines_of(location.file)[location.line - 1 : location.line])
+        if location.file and location.line
+        else b""
+    )
+    return replace(location, excerpt=excerpt(line.decode("utf-8-sig", "replace"), location.column))
 
 
 def _lines_of(read: Reader, file: str) -> list[bytes]:
@@ -77,7 +85,7 @@ def _lines_of(read: Reader, file: str) -> list[bytes]:
 
 
 def outcome(binary: bytes | None, log: str, file: str, read: Reader) -> Compiled:
-    """Raises the log's errors if there is no binary."""
+    """Returns the binary with the log's warnings, or raises the log's errors if there is no binary."""
     messages = parse_log(log, file, read)
     if binary is not None:
         return Compiled(binary, tuple(each._replace(severity="warning") for each in messages))

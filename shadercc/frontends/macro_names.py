@@ -1,7 +1,7 @@
-"""The files that `#include MACRO` may name, under each choice among the definitions of its macros.
+"""Finds the files that `#include MACRO` may name, for every combination of its macros' definitions.
 
-Macros can expand without bound, so the work is metered. A name that is missed for that is an ordinary
-include that cannot be foreseen.
+Macros can expand without bound, so the work is limited. A name that is missed for that reason is treated
+like any other include that the scan cannot foresee.
 """
 
 import re
@@ -19,7 +19,7 @@ _MOST_WORK = 2_000_000  # for one source, in characters handled
 _WORK_TO_START = 100
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r'\s*["<](.+)[">]\s*')
-# Of any other definition, PLY prints a complaint.
+# PLY prints a complaint for any definition that does not match this.
 _NAME = r"\s*+[A-Za-z_]\w*+"
 _WELL_FORMED = re.compile(rf"{_NAME}(?:\s|$|\(\)|\((?:{_NAME}\s*,)*(?:{_NAME}|\s*\.\.\.)\s*\))", re.ASCII)
 
@@ -33,7 +33,7 @@ class _OutOfWork(Exception):
 
 
 class MacroNames:
-    """`definitions` may grow between calls."""
+    """Expands the macros in #include lines. `definitions` may grow between calls."""
 
     def __init__(self, definitions: Mapping[str, set[str]]) -> None:
         self._definitions = definitions
@@ -41,7 +41,7 @@ class MacroNames:
         self._expanded = cache(self._expand)
 
     def names(self, expressions: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-        """Each expression comes with its file, and so does each name."""
+        """Takes pairs of an expression and its file, and yields pairs of an included name and that file."""
         with suppress(_OutOfWork):
             for expression, file in expressions:
                 for choice in islice(product(*self._choices(expression)), _MOST_COMBINATIONS):
@@ -55,7 +55,7 @@ class MacroNames:
             raise _OutOfWork
 
     def _choices(self, expression: str) -> list[list[str]]:
-        """The definitions of each macro that it reaches."""
+        """Returns the definitions of each macro that an expression reaches."""
         choices: dict[str, list[str]] = {}
         texts = [expression]
         for text in texts:
@@ -87,7 +87,7 @@ class _Preprocessor(cpp.Preprocessor):  # type: ignore[misc]
         super().__init__(_lexer().clone())
 
     def error(self, *_: object) -> None:
-        """The compiler reports it."""
+        """Ignores an error, since the compiler will report it."""
 
     def tokenize(self, text: str) -> Any:
         self._meter(len(text))

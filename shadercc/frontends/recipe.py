@@ -1,4 +1,4 @@
-"""All that decides what SPIR-V a source file gives, and what its name says about it."""
+"""The settings that determine a source's SPIR-V, and the stage and language that its name implies."""
 
 import re
 from collections.abc import Mapping
@@ -15,10 +15,12 @@ Moves = tuple[tuple[int, int, int], ...]  # each a set, a binding, and the bindi
 
 
 class StageNames(NamedTuple):
-    suffix: str  # glslang's
-    profile: str  # of HLSL, without its version
+    """What the front ends call one stage."""
+
+    suffix: str  # glslang's file suffix
+    profile: str  # HLSL's profile, without its version
     slang: str
-    shaderc: int
+    shaderc: int  # the shaderc_shader_kind
 
 
 STAGES = {
@@ -50,6 +52,8 @@ _GLSL = re.compile(rb"^[^\w\n]*#[ \t]*version\s+\d", re.MULTILINE)
 
 
 class Recipe(NamedTuple):
+    """Everything that determines a source's SPIR-V, except the content of files and the compiler's build."""
+
     file: str
     language: str = "spirv"
     front_end: FrontEnd = ""
@@ -63,23 +67,23 @@ class Recipe(NamedTuple):
     hlsl_layout: str = "direct3d"
     hlsl_version: int | None = None
     hlsl_16bit_types: bool = False
-    moved_bindings: Moves = ()  # where another stage of the program has a different resource
+    moved_bindings: Moves = ()  # for bindings that another stage of the program uses differently
 
     def with_entry_point(self, entry_point: str | None) -> "Recipe":
-        """Takes a name, `stage:name` or `stage:`."""
+        """Returns a copy with an entry point, which is written `name`, `stage:name` or `stage:`."""
         stage, _, name = (entry_point or "").rpartition(":")
         return self._replace(
             stage=stage_named(stage) if stage else self.stage, entry_point=name or self.entry_point
         )
 
     def with_defines(self, defines: Mapping[str, str | None]) -> "Recipe":
-        """None takes one back."""
+        """Returns a copy with more macros. A value of None removes a macro."""
         merged = {**dict(self.defines), **defines}.items()
         return self._replace(defines=tuple(sorted((name, each) for name, each in merged if each is not None)))
 
     @property
     def selector(self) -> str | None:
-        """Of the entry point, among those of the module."""
+        """The text that selects this entry point among those of the module."""
         return f"{self.stage}:{self.entry_point or ''}" if self.stage else self.entry_point
 
     @property
@@ -88,18 +92,24 @@ class Recipe(NamedTuple):
 
     @property
     def keeps_only_names(self) -> bool:
-        """shaderc's optimiser drops the names that reflection needs, unless asked for all debug info."""
+        """Whether debug info other than names must be stripped after compiling.
+
+        shaderc's optimiser drops the names that reflection needs, unless it is asked for all debug info.
+        """
         return self.optimize and not self.debug_info
 
     @property
     def vulkan_minor(self) -> int:
-        """Mesh shaders and ray tracing need the SPIR-V that came with Vulkan 1.2."""
+        """The minor version of Vulkan to compile for. Mesh shaders and ray tracing need 1.2 by default."""
         is_modern = self.compiled_stage is not None and STAGES[self.compiled_stage].shaderc > 5
         return 1 + is_modern if self.vulkan_version is None else round(10 * self.vulkan_version) - 10
 
 
 def stage_named(name: str) -> str:
-    """Takes our name, a suffix, HLSL's name, or a profile such as `vs_5_0`, whose version has no effect."""
+    """Returns the stage for shadercc's name, a suffix, HLSL's name, or a profile such as `vs_5_0`.
+
+    A profile's version has no effect.
+    """
     profile = _PROFILE.fullmatch(str(name))
     stage = _BY_PROFILE.get(profile[1]) if profile else _BY_NAME.get(name)
     if stage is None:
@@ -115,7 +125,7 @@ def stage_of(file: str) -> str | None:
 
 @lru_cache(64)
 def language_of(file: str, data: bytes) -> str:
-    """SPIR-V may have any suffix, so its content is looked at first."""
+    """Determines a source's language. SPIR-V may have any suffix, so the content is checked first."""
     if is_binary(data) or _ASSEMBLY.search(data):
         return "spirv"
     suffix = PurePath(file).suffix.lower()[1:]
@@ -142,7 +152,7 @@ def front_end_for(language: str, chosen: FrontEnd | None, file: str | None = Non
 
 @cache
 def default_front_end(language: str) -> str:
-    """For HLSL, Slang stands in where it is installed and DXC is not."""
+    """Returns a language's default front end. For HLSL that is Slang if it is installed and DXC is not."""
     if language == "hlsl" and not _is_installed("dxc.library") and _is_installed("slang"):
         return "slang"
     return FRONT_ENDS[language][0]

@@ -16,7 +16,7 @@ from shadercc.sources.includes import Includes, Tally
 from shadercc.sources.limits import MAX_SCANNED_PATHS
 from shadercc.sources.reading import as_saved
 
-# What is left open still matches, or the search would go over the same text again and again.
+# An unterminated comment or name still matches, or the search would go over the same text again and again.
 _COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>?|[ \t](\w.*))')
 _IMPORT = re.compile(r'\b(?:import|__import|__include|implementing)\s+(?:"([^"\n]*)"\s*|([\w.\s]+))(;?)')
@@ -26,6 +26,8 @@ _TOO_MANY = f"its includes name more than {MAX_SCANNED_PATHS:,} files"
 
 
 class _Mentions(NamedTuple):
+    """The includes, imports and macro definitions in one file."""
+
     names: list[tuple[str, bool]]  # each with whether it is looked for beside its includer
     macros: list[str]  # expressions that stand for a name
     definitions: list[tuple[str, str]]  # each macro's whole definition, and its name
@@ -33,7 +35,7 @@ class _Mentions(NamedTuple):
 
 @lru_cache(4096)
 def _mentions(data: bytes, is_assembly: bool) -> _Mentions:
-    if b"\0" in data:  # a binary, or what no front end takes for text
+    if b"\0" in data:  # a binary, which no front end reads as text
         return _Mentions([], [], [])
     if is_assembly:
         return _Mentions([(name, True) for name in _assembly_includes(data)], [], [])
@@ -51,9 +53,9 @@ def _mentions(data: bytes, is_assembly: bool) -> _Mentions:
 def _assembly_includes(data: bytes) -> Iterable[str]:
     if b"include" not in data:
         return ()
-    from shadercc.spirv.assembly.text import Text  # other sources need not pay for its patterns
+    from shadercc.spirv.assembly.text import AssemblyText  # other sources need not pay for its patterns
 
-    return dict.fromkeys(directive[1][1:-1] for directive in Text(data, "").includes())
+    return dict.fromkeys(directive[1][1:-1] for directive in AssemblyText(data, "").includes())
 
 
 def _module_files(quoted: str, dotted: str) -> set[str]:
@@ -71,10 +73,11 @@ def reachable(
     absent: set[str] | None = None,
     also: Iterable[str] = (),
 ) -> dict[str, bytes | None]:
-    """With the source itself, and with None for each place where one was looked for in vain.
+    """Returns the content of the source and of every file that it may include, by path.
 
-    Given a set `absent`, it takes every file of a name and not only the first, and adds to the set the names
-    that no file has. `also` are files that the compiler reads unasked.
+    A path that was tried and has no file maps to None. Given a set `absent`, the scan reads every file that
+    a name may mean, not only the first, and adds to the set the names that match no file. `also` lists files
+    that the compiler reads without an #include.
     """
     files: dict[str, bytes | None] = {}
     definitions: dict[str, set[str]] = defaultdict(set)
@@ -115,7 +118,7 @@ def reachable(
             named += names if absent is not None else ()
             tries = [list(includes.candidates(name, path)) for name, path in names]
             tries = tries if absent is None else [[path] for paths in tries for path in paths]
-            waiting = [iter(paths) for paths in tries if _is_open(paths, files)]
+            waiting = [iter(paths) for paths in tries if _has_unread_path(paths, files)]
         if quoted and not waiting:
             waiting = [
                 iter([path]) for path in sorted(_beside_outer_files(quoted, files)) if path not in files
@@ -123,15 +126,15 @@ def reachable(
             if len(files) + len(waiting) > MAX_SCANNED_PATHS:
                 raise ShaderError(_TOO_MANY, SourceLocation(file))
     if absent is not None:
-        absent |= _without_file(named, includes, files)
+        absent |= _unresolved_names(named, includes, files)
         absent.update(macro for macro, path in by_macro if macros and not any(macros.names([(macro, path)])))
     return files
 
 
-def _without_file(
+def _unresolved_names(
     named: Iterable[tuple[str, str]], includes: Includes, files: Mapping[str, bytes | None]
 ) -> set[str]:
-    """A module is there if any of its spellings is."""
+    """Returns the names that match no file. A Slang module is found if any of its spellings is."""
 
     def module(name: str) -> str:
         return name.removesuffix("-module").replace("_", "-") if ".slang" in name else name
@@ -146,7 +149,7 @@ def _without_file(
 
 
 def _beside_outer_files(quoted: Iterable[tuple[str, str]], files: Mapping[str, bytes | None]) -> set[str]:
-    """Direct3D's compilers also look beside each file that led to the includer."""
+    """Returns further paths to try, since Direct3D's compilers look beside each file of the include chain."""
     beside = Includes()
     outer = {posixpath.dirname(path): path for path, content in files.items() if content is not None}
     absent = {
@@ -155,6 +158,6 @@ def _beside_outer_files(quoted: Iterable[tuple[str, str]], files: Mapping[str, b
     return {each for name in absent for path in outer.values() for each in beside.candidates(name, path)}
 
 
-def _is_open(paths: list[str], files: Mapping[str, bytes | None]) -> bool:
-    """Whether trying these in turn would read a new one."""
+def _has_unread_path(paths: list[str], files: Mapping[str, bytes | None]) -> bool:
+    """Whether trying these paths in turn would reach one that has not been read."""
     return next((path not in files for path in paths if files.get(path, b"") is not None), False)

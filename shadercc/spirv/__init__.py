@@ -1,1 +1,1 @@
-"""The SPIR-V format: assembly and binary in, one instruction list, assembly and binary out."""
+"""Reads SPIR-V, as assembly or binary, into one list of instructions, and writes it in either form."""

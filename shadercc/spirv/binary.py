@@ -13,18 +13,19 @@ from shadercc.spirv.operands import ID_KINDS, Context
 
 NEWEST_VERSION = 6
 _HEADER_WORDS = 5
-# Common instructions that fit the grammar, or not, by the words after their first few alone.
-_FREE_WORDS = {
+# For these common instructions, the first few words do not affect whether the operands fit the grammar. So
+# the check of the remaining words can be cached.
+_UNCHECKED_WORDS = {
     **dict.fromkeys(("OpName", "OpDecorate", "OpExecutionMode", "OpTypeImage"), 1),
     **dict.fromkeys(("OpMemberName", "OpMemberDecorate", "OpLoopMerge"), 2),
     **dict.fromkeys(("OpVariable", "OpTypePointer", "OpFunction", "OpSelectionMerge", "OpCapability"), 0),
 }
 _MOST_REMEMBERED = 20_000
-_fitting: set[object] = set()  # such words that were seen to fit, in any module
+_valid_operands: set[object] = set()  # the cache, which all modules share
 
 
-class _Binary:
-    """Names a word by its offset and instruction, and by the source line if OpLine gives one."""
+class _BinaryLocator:
+    """Locates a word by its offset and instruction, and by the source line if OpLine gives one."""
 
     def __init__(self, file: str) -> None:
         self.file = file
@@ -61,24 +62,28 @@ def read_binary(data: bytes, file: str) -> SpirvModule:
         raise ShaderError(
             f"the bound on ids is {bound:,}, and the limit is {MAX_ID_BOUND:,}", SourceLocation(file)
         )
-    source, context, at = _Binary(file), Context(), _HEADER_WORDS
+    source, context, at = _BinaryLocator(file), Context(), _HEADER_WORDS
     while at < len(words):
         instruction = _read_instruction(words, at, source)
         source.instructions.append(instruction)
         if instruction.entry.has_result and not 0 < instruction.id < bound:
             raise instruction.error(f"the id {instruction.id} is not above 0 and below the bound, {bound}")
         if len(instruction.words) not in _plain_lengths(instruction.entry):
-            rest = instruction.entry, instruction.words[_FREE_WORDS.get(instruction.name, 0) :]
-            if rest not in _fitting:
+            rest = instruction.entry, instruction.words[_UNCHECKED_WORDS.get(instruction.name, 0) :]
+            if rest not in _valid_operands:
                 context.decode(instruction)
-                if instruction.name in _FREE_WORDS and len(rest[1]) < 16 and len(_fitting) < _MOST_REMEMBERED:
-                    _fitting.add(rest)
+                if (
+                    instruction.name in _UNCHECKED_WORDS
+                    and len(rest[1]) < 16
+                    and len(_valid_operands) < _MOST_REMEMBERED
+                ):
+                    _valid_operands.add(rest)
         context.record(instruction)
         at += words[at] >> 16
     return SpirvModule(file, minor, words[2], bound, source.instructions)
 
 
-def _read_instruction(words: Sequence[int], at: int, source: _Binary) -> Instruction:
+def _read_instruction(words: Sequence[int], at: int, source: _BinaryLocator) -> Instruction:
     count, entry = words[at] >> 16, CORE.by_number.get(words[at] & 0xFFFF)
     if entry is None:
         raise ShaderError(f"{words[at] & 0xFFFF} is not an opcode", source.location(at))

@@ -28,13 +28,16 @@ def enumerant(kind: str, name: str) -> int:
 
 
 class Editor:
-    """For a front end's output, so it knows no decoration groups. `finish` gives the edited module."""
+    """An editable module; `finish` returns the result.
+
+    It is meant for a front end's output, so it does not support decoration groups.
+    """
 
     def __init__(self, module: SpirvModule) -> None:
         self.names: dict[int, str] = {}
         self.decorations: dict[int, dict[str, Sequence[int]]] = defaultdict(dict)  # not those of members
         self.definitions = {each.id: each for each in module.instructions if each.id}
-        self.head: list[Instruction] = []  # all else that comes before the types
+        self.head: list[Instruction] = []  # every other instruction that comes before the types
         self.globals: list[Instruction] = []
         self.code: list[Instruction] = []
         self._module = module
@@ -50,7 +53,7 @@ class Editor:
                 (self.head if each.name in _SECTION_OF else self.globals).append(each)
 
     def make(self, name: str, *words: int, type: int = 0, id: int = 0) -> Instruction:
-        """An instruction that is not yet in the module, with a new id if it needs one."""
+        """Creates an instruction without adding it to the module. It gets a new id if it needs one."""
         entry, first = CORE.by_name[name], self._module.instructions[0]
         if entry.has_result and not id:
             id, self._bound = self._bound, self._bound + 1
@@ -60,7 +63,7 @@ class Editor:
         return made
 
     def declare(self, name: str, *words: int, type: int = 0) -> int:
-        """The id of a type or a constant, which is added if the module has none like it."""
+        """Returns the id of a type or a constant, and adds it if the module has no equal one."""
         for each in self.globals:
             is_alike = each.name == name and each.type_id == type and tuple(each.words) == words
             if is_alike and not self.decorations[each.id]:
@@ -88,17 +91,23 @@ class Editor:
         return self.definitions[self.definitions[value.type_id].words[1]]
 
     def innermost(self, type: Instruction) -> Instruction:
-        """What an array, or an array of arrays, holds."""
+        """Returns the element type inside any array dimensions."""
         while type.name in ("OpTypeArray", "OpTypeRuntimeArray"):
             type = self.definitions[type.words[0]]
         return type
 
     def length(self, array: Instruction) -> int:
-        """0 for a run-time array."""
+        """Returns an array type's length, which is 0 for a run-time array."""
         return self.definitions[array.words[1]].words[0] if array.name == "OpTypeArray" else 0
 
+    def count(self, type: Instruction) -> int:
+        """Returns the number of elements, members, columns or components of a composite type."""
+        if type.name.endswith("Array"):
+            return self.length(type)
+        return len(type.words) if type.name == "OpTypeStruct" else type.words[1]
+
     def text(self, id: int, decoration: str) -> str:
-        """Of a decoration that is a string; empty if the id has none."""
+        """Returns the string of a decoration, or "" if the id does not have that decoration."""
         return decode_string(self.decorations[id].get(decoration, ()))
 
     def finish(self) -> SpirvModule:

@@ -60,14 +60,14 @@ class Table:
         self.by_number = {entry.number: entry for entry in reversed(entries)}
 
     def entries(self, word: int) -> list[Entry] | None:
-        """What a word stands for, a mask's bits in ascending order; None if any of it is unknown."""
+        """Returns the entries for a word, a mask's in ascending order, or None if any is unknown."""
         bits = [1 << bit for bit in range(word.bit_length()) if word >> bit & 1] if self.is_mask else []
         found = [self.by_number[number] for number in bits or [word] if number in self.by_number]
         return found if len(found) == (len(bits) or 1) else None
 
 
 class OpenTable(Table):
-    """A set that later revisions may extend with instructions, and with operands, which are all ids."""
+    """An instruction set that later revisions may extend. Its operands are all ids, in any number."""
 
     def __init__(self, rows: list[str]) -> None:
         super().__init__(rows)

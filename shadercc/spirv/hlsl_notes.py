@@ -1,4 +1,4 @@
-"""What an HLSL source says that SPIR-V has no words for, as our front ends note it in their module.
+"""HLSL notes: facts about an HLSL source that SPIR-V cannot express, which the front ends add to the module.
 
 - An OpSourceExtension marks the module, and another holds the root signature.
 - UserSemantic has a resource's register, or a stage variable's semantic and then perhaps "column_major".
@@ -17,9 +17,9 @@ from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction, SpirvModule
 
 _MARK, _ROOT_SIGNATURE = "shadercc HLSL layout: ", "shadercc HLSL root signature: "
-_NOTING = ("UserSemantic", "UserTypeGOOGLE", "CounterBuffer")
+_NOTE_DECORATIONS = ("UserSemantic", "UserTypeGOOGLE", "CounterBuffer")
 _EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
-COUNTER = "counter"  # a counter's class of register; it has the number of its buffer
+COUNTER = "counter"  # the register class of a buffer's counter, which has its buffer's number
 
 
 class Register(NamedTuple):
@@ -37,6 +37,8 @@ def parse_register(text: str) -> Register | None:
 
 
 class HlslSource(NamedTuple):
+    """The notes that apply to a whole module."""
+
     layout: str  # "direct3d" or "vulkan"
     root_signature: str = ""  # string literals, as the source has them
 
@@ -47,7 +49,7 @@ class HlslSource(NamedTuple):
 
 
 def hlsl_source(module: SpirvModule) -> HlslSource | None:
-    """None for a module that no front end of ours made from HLSL."""
+    """Reads a module's notes. Returns None unless one of shadercc's front ends compiled it from HLSL."""
     head = takewhile(lambda each: not each.name.startswith(("OpName", "OpType")), module.instructions)
     texts = [each.string(0) for each in head if each.name == "OpSourceExtension"]
     layout, root_signature = (
@@ -68,7 +70,7 @@ def is_noting_extension(name: str) -> bool:
 def _is_note(instruction: Instruction) -> bool:
     name = instruction.name
     if name.startswith(("OpDecorate", "OpMemberDecorate")):
-        return name_of("Decoration", instruction.words[1 + name.startswith("OpMember")]) in _NOTING
+        return name_of("Decoration", instruction.words[1 + name.startswith("OpMember")]) in _NOTE_DECORATIONS
     if name == "OpExtension":
         return is_noting_extension(instruction.string(0))
     return name == "OpSourceExtension" and instruction.string(0).startswith((_MARK, _ROOT_SIGNATURE))

@@ -1,4 +1,4 @@
-"""Which line of the source each instruction came from, by the module's debug information."""
+"""Maps instructions to their source lines, using the module's debug information."""
 
 from shadercc.spirv.module import Instruction, SpirvModule
 

@@ -1,4 +1,4 @@
-"""Tells a binary module by its first word, without loading the grammar."""
+"""Recognises a binary module by its first word, without loading the grammar."""
 
 MAGIC = 0x07230203
 BYTE_ORDERS = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}

@@ -15,7 +15,7 @@ class Locator(Protocol):
 
 
 class Instruction:
-    """`words` are the operands after the result type and id, each of which is 0 where there is none."""
+    """One instruction. `words` are the operands after the result type and id, which are 0 if absent."""
 
     __slots__ = ("entry", "id", "locator", "name", "position", "type_id", "words")
 
@@ -74,5 +74,5 @@ def decode_string(words: Sequence[int]) -> str:
 
 
 def join_words(words: Sequence[int]) -> int:
-    """A literal of several words, which SPIR-V stores low word first."""
+    """Returns the value of a literal of several words, which SPIR-V stores low word first."""
     return sum(word << 32 * index for index, word in enumerate(words))

@@ -1,4 +1,4 @@
-"""Numbers as bits, and as they are written in assembly."""
+"""Converts numbers between their bits and their text in assembly."""
 
 import math
 import re
@@ -11,8 +11,8 @@ from typing import NamedTuple
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]*))")
 _DECIMAL = re.compile(r"([-+]?)((?:[0-9]++\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?)")
 _HEX_FLOAT = re.compile(r"(?ai)([-+]?)0x(?=\.?[0-9a-f])([0-9a-f]*+)\.?([0-9a-f]*)p([-+]?[0-9]{1,5})")
-# Beyond every format. Exact arithmetic further out would only be slow.
-_FAR_IN_BITS, _TINY, _HUGE = 1100, Decimal("1e-330"), Decimal("1e330")
+# These bounds are beyond every format's range. Exact arithmetic outside them would only be slow.
+_MAX_EXPONENT, _TINY, _HUGE = 1100, Decimal("1e-330"), Decimal("1e330")
 _STRUCT_CODES = {16: "<e", 32: "<f", 64: "<d"}
 
 
@@ -21,7 +21,7 @@ class IntFormat(NamedTuple):
     signed: bool
 
     def parse(self, text: str) -> int:
-        """The bits, sign-extended to whole words. Raises ValueError with the cause."""
+        """Returns a literal's bits, sign-extended to whole words. Raises ValueError with the cause."""
         match = _INTEGER.fullmatch(text)
         if not match:
             raise ValueError(f"'{text}' is not an integer")
@@ -55,12 +55,12 @@ class FloatFormat(NamedTuple):
         return 2 * self.bias + 1 << self.fraction_bits
 
     def parse(self, text: str) -> int:
-        """The bits, as spirv-as gives them. Raises ValueError with the cause."""
+        """Returns a literal's bits, as spirv-as gives them. Raises ValueError with the cause."""
         if match := _HEX_FLOAT.fullmatch(text):
             sign, whole, fraction, exponent = match.groups()
             digits = int(whole + fraction, 16)
-            scale = max(int(exponent) - 4 * len(fraction), -_FAR_IN_BITS - digits.bit_length())
-            value = digits * Fraction(2) ** min(scale, _FAR_IN_BITS)
+            scale = max(int(exponent) - 4 * len(fraction), -_MAX_EXPONENT - digits.bit_length())
+            value = digits * Fraction(2) ** min(scale, _MAX_EXPONENT)
             bits = self._encode(value, truncate=True)
             if bits >> self.width - 1:
                 bits = self.infinity
@@ -88,7 +88,10 @@ class FloatFormat(NamedTuple):
         return f"{'-' if bits != magnitude else ''}0x{mantissa}p{exponent:+}"
 
     def _encode(self, value: Fraction, truncate: bool) -> int:
-        """Rounds once, from the exact value: going through a double would round twice."""
+        """Encodes a magnitude, rounding once from the exact value.
+
+        Going through a double would round twice.
+        """
         if not value:
             return 0
         exponent = max(_binary_exponent(value), 1 - self.bias)
@@ -148,7 +151,7 @@ def float_to_bits(value: float, width: int) -> int:
 
 @lru_cache(4096)
 def shortest_decimal(bits: int, width: int) -> str:
-    """The fewest digits that name a finite float, whether or not the reader goes through a double."""
+    """Returns the fewest digits that read back as this finite float, directly or through a double."""
     value = float_from_bits(bits, width)
     if width == 64 or (value.is_integer() and abs(value) < 1e9):
         return repr(value)

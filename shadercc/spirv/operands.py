@@ -1,4 +1,4 @@
-"""Which kind each operand has. It depends on the operands before it, and on earlier instructions."""
+"""Determines each operand's kind, which depends on the operands before it and on earlier instructions."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _PAIRS = {
 }
 
 
-class Expected:
+class ExpectedOperands:
     """The operands that an instruction may still take."""
 
     def __init__(self, entry: Entry) -> None:
@@ -34,7 +34,7 @@ class Expected:
         return kind
 
     def chose(self, kind: str, entries: Sequence[Entry]) -> None:
-        """Enumerants and nested instructions bring operands of their own."""
+        """Adds the further operands that the chosen enumerants or nested instruction take."""
         if kind == "LiteralExtInstInteger":
             self._stack.clear()
         for entry in reversed(entries):
@@ -44,7 +44,7 @@ class Expected:
         return next((kind for kind, quantifier in reversed(self._stack) if not quantifier), None)
 
 
-class Decoded(NamedTuple):
+class DecodedOperand(NamedTuple):
     kind: str
     start: int
     end: int
@@ -96,9 +96,9 @@ class Context:
             return self._sets[instruction.words[0]]
         return grammar.CORE if kind == "LiteralSpecConstantOpInteger" else grammar.enumerants(kind)
 
-    def decode(self, instruction: Instruction) -> list[Decoded]:
+    def decode(self, instruction: Instruction) -> list[DecodedOperand]:
         """Splits an instruction's words into operands, and checks that they fit the grammar."""
-        expected, operands, at = Expected(instruction.entry), [], 0
+        expected, operands, at = ExpectedOperands(instruction.entry), [], 0
         while at < len(instruction.words):
             kind = expected.take()
             if kind is None:
@@ -114,20 +114,20 @@ class Context:
             raise instruction.error(f"{instruction.name} lacks {describe(missing)}")
         return operands
 
-    def _decode_operand(self, kind: str, instruction: Instruction, at: int) -> Decoded:
+    def _decode_operand(self, kind: str, instruction: Instruction, at: int) -> DecodedOperand:
         if kind in ID_KINDS:
-            return Decoded(kind, at, at + 1)
+            return DecodedOperand(kind, at, at + 1)
         if kind == "LiteralString":
-            return Decoded(kind, at, instruction.string_end(at))
+            return DecodedOperand(kind, at, instruction.string_end(at))
         if number := self.number_format(kind, instruction):
-            return Decoded(kind, at, at + word_count(number), number=number)
+            return DecodedOperand(kind, at, at + word_count(number), number=number)
         entries = self.table(kind, instruction).entries(instruction.words[at])
         if entries is None:
             raise instruction.error(f"{instruction.words[at]} is not {describe(kind)}")
-        return Decoded(kind, at, at + 1, entries)
+        return DecodedOperand(kind, at, at + 1, entries)
 
 
-def decode_all(instructions: Sequence[Instruction]) -> Iterator[tuple[Instruction, list[Decoded]]]:
+def decode_all(instructions: Sequence[Instruction]) -> Iterator[tuple[Instruction, list[DecodedOperand]]]:
     context = Context()
     for instruction in instructions:
         yield instruction, context.decode(instruction)

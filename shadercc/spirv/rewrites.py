@@ -26,11 +26,12 @@ def _spec_id(instruction: Instruction) -> int | None:
 def specialise(module: SpirvModule, values: Mapping[str, float]) -> tuple[SpirvModule, list[str]]:
     """Makes ordinary constants of those that `values` gives by name or id.
 
-    Also returns a message for each key that names none: one set of values may serve many shaders.
+    Also returns a message for each key that looks like a typo. Other unknown keys are ignored, since
+    one set of values may serve many shaders.
     """
     ids = {each.words[0]: number for each in module.instructions if (number := _spec_id(each)) is not None}
     names = {e.words[0]: e.string(1) for e in module.instructions if e.name == "OpName" and e.words[0] in ids}
-    # Constants that share an id are one to the host, whichever of them has the name.
+    # Constants that share an id are one constant to the host, whichever of them has the name.
     by_number = {ids[id]: values[name] for id, name in names.items() if name in values}
     by_number |= {number: values[str(number)] for number in ids.values() if str(number) in values}
     context, instructions = Context(), []

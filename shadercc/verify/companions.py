@@ -8,7 +8,7 @@ import numpy as np
 from shadercc.api import Module, loads
 from shadercc.reflect.model import DataType, StageVariable
 from shadercc.verify.inputs import Inputs, uses_point_coordinates
-from shadercc.verify.scenario import WIDTH, Array, Texture, rows
+from shadercc.verify.scenario import WIDTH, Array, Texture, record_size
 
 # One triangle over the whole framebuffer. Its w varies, so that perspective correction shows.
 _CORNERS = np.array([[-1, -1, 0.25, 1], [6, -2, 1.5, 2], [-1, 3, 0.5, 1]], "f4")
@@ -162,7 +162,7 @@ def recorder(vertex_outputs: Sequence[StageVariable], descriptor_set: int) -> Mo
     assembly = _AssemblyBuilder()
     assembly.capabilities |= {"Geometry", "GeometryPointSize"}
     record = assembly.buffer(_UINT, 4, descriptor_set)
-    integer, size = assembly.type(_INT), sum(row.size for each in vertex_outputs for row in rows(each))
+    integer, size = assembly.type(_INT), record_size(vertex_outputs)
     point = assembly.builtin_integer("PrimitiveId")
     at = assembly.value("OpIMul", integer, point, assembly.index(size))
     for variable in vertex_outputs:

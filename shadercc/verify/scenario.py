@@ -132,6 +132,11 @@ def captured(reflection: Reflection) -> list[StageVariable]:
     return [each for each in outputs if each.location is not None or each.builtin in _CAPTURED_BUILTINS]
 
 
+def record_size(outputs: Sequence[StageVariable]) -> int:
+    """The number of words that are recorded for each vertex."""
+    return sum(row.size for each in outputs for row in rows(each))
+
+
 def split_record(words: Array, outputs: Sequence[StageVariable], options: Options) -> dict[Row, Array]:
     """Splits recorded vertex outputs, stored vertex by vertex, into rows. Undoes the clip-space options."""
     all_rows = [row for each in outputs for row in rows(each)]

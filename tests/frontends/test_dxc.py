@@ -134,7 +134,7 @@ def test_doctor_says_which_front_end_hlsl_gets(monkeypatch, location, in_use):
     assert ["HLSL", "is", "compiled", "with", in_use] in [line.split() for line in printed.splitlines()]
 
 
-def test_glslang_no_longer_reads_hlsl():
+def test_shaderc_is_refused_for_hlsl():
     with pytest.raises(shadercc.ShaderError, match="hlsl compiles with 'dxc' or 'slang'"):
         load(PIXEL.format("c"), "fragment", "shaderc")
 

@@ -42,7 +42,7 @@ UNUSED = {
         ("fragment", {"N": 0, "UV": 1, "K": 2}, {"SV_Target": 0}),
     ],
 )
-def test_unused_variables_keep_their_places(hlsl_front_end, optimize, stage, inputs, outputs):
+def test_unused_variables_keep_their_locations(hlsl_front_end, optimize, stage, inputs, outputs):
     module = load(FETCH + UNUSED[stage], stage, hlsl_front_end)
     reflection = reflected(module, optimize=optimize)
     assert (locations(reflection.inputs), locations(reflection.outputs)) == (inputs, outputs)
@@ -52,7 +52,7 @@ def test_unused_variables_keep_their_places(hlsl_front_end, optimize, stage, inp
 
 
 @pytest.mark.parametrize("optimize", [False, True])
-def test_each_entry_point_of_a_library_keeps_its_own(hlsl_front_end, optimize):
+def test_each_entry_point_of_a_library_keeps_its_own_variables(hlsl_front_end, optimize):
     text = f"""{FETCH}
         [shader("vertex")] float4 place(float a : A, float2 uv : UV) : SV_Position {{ return fetch(t, uv); }}
         [shader("pixel")] float4 shade(float2 uv : UV, float3 b : B) : SV_Target {{ return fetch(t, uv); }}"""
@@ -172,7 +172,7 @@ def test_a_stage_has_the_names_that_direct3d_gives_it(hlsl_front_end, name):
         (("closesthit",), "closest_hit"),
     ],
 )
-def test_the_other_stages_do_too(names, stage):
+def test_the_other_stages_have_their_direct3d_names(names, stage):
     assert {stage_named(each) for each in names} == {stage}
 
 

@@ -1,4 +1,4 @@
-"""A front end that crashes, hangs or fills the memory costs its shader and nothing else."""
+"""A front end that crashes, hangs or runs out of memory fails its own shader and nothing else."""
 
 import os
 import signal
@@ -63,7 +63,7 @@ def wait_for(condition):
 
 
 def host(script):
-    """Another Python program, which has loaded a shader."""
+    """Starts another Python program, which loads a shader and then runs `script`."""
     Path("host.py").write_text(f"import os, sys, shadercc\nshadercc.load('good.frag')\n{script}")
     command = [sys.executable, "-X", "dev", "host.py"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -77,7 +77,7 @@ def compiled_with(read):
 
 
 @pytest.mark.parametrize(
-    ("source", "limits", "said"),
+    ("source", "limits", "message"),
     [
         (CRASHING, {}, CRASHED),
         (ENDLESS, {"timeout": 3}, TOO_SLOW),
@@ -85,8 +85,8 @@ def compiled_with(read):
     ],
     ids=["crash", "time", "memory"],
 )
-def test_load_raises_and_goes_on(source, limits, said):
-    with pytest.raises(shadercc.ShaderError, match=said) as caught:
+def test_load_raises_and_goes_on(source, limits, message):
+    with pytest.raises(shadercc.ShaderError, match=message) as caught:
         shadercc.loads(source, file="bad.frag", **limits)
     assert (caught.value.file, shadercc.load("good.frag").entry_points) == ("bad.frag", ["main"])
 
@@ -116,7 +116,7 @@ def test_a_command_has_the_time_limit_of_load():
 
 
 @pytest.mark.parametrize(
-    ("source", "flags", "said"),
+    ("source", "flags", "message"),
     [
         (CRASHING, [], CRASHED),
         (ENDLESS, ["--timeout=3"], TOO_SLOW),
@@ -125,11 +125,11 @@ def test_a_command_has_the_time_limit_of_load():
     ids=["crash", "time", "memory"],
 )
 @pytest.mark.parametrize("jobs", [[], ["-j1"]], ids=["alone", "pool"])
-def test_compile_builds_the_other_shaders(source, flags, said, jobs):
+def test_compile_builds_the_other_shaders(source, flags, message, jobs):
     Path("bad.frag").write_text(source)
     words = ["compile", "bad.frag", "good.frag", "-t", "wgsl", "-o", "out", *flags, *jobs]
     done = subprocess.run([sys.executable, "-m", "shadercc", *words], capture_output=True, text=True)
-    assert (done.returncode, said in done.stderr) == (1, True), done.stderr
+    assert (done.returncode, message in done.stderr) == (1, True), done.stderr
     assert Path("out/wgsl/good.frag.wgsl").exists()
 
 
@@ -137,10 +137,10 @@ def test_compile_builds_the_other_shaders(source, flags, said, jobs):
 def test_the_other_commands(command, capfd):
     if command == "verify":
         pytest.importorskip("shadercc.verify", exc_type=ImportError)
-    for source, flags, said in ((CRASHING, [], CRASHED), (GREEDY, ["--memory-limit=150"], TOO_LARGE)):
+    for source, flags, message in ((CRASHING, [], CRASHED), (GREEDY, ["--memory-limit=150"], TOO_LARGE)):
         Path("bad.frag").write_text(source)
         assert main([*command.split(), "bad.frag", "-t", "wgsl", *flags]) == 1
-        assert said in capfd.readouterr().err
+        assert message in capfd.readouterr().err
 
 
 def test_scons_builds_the_other_shaders(tmp_path):

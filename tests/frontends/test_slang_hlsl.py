@@ -1,4 +1,4 @@
-"""HLSL through Slang gives Direct3D's values where Slang by itself would not, or is refused at its place."""
+"""HLSL through Slang gives Direct3D's values where Slang alone would not, or is refused with a location."""
 
 import numpy as np
 import pytest
@@ -205,7 +205,7 @@ def test_ordinary_hlsl_gives_no_warning():
     assert not shadercc.translate(load(source, "fragment", "slang"), "spirv").warnings
 
 
-def test_an_error_has_the_place_that_the_user_wrote(tmp_path):
+def test_an_error_has_the_location_in_the_users_file(tmp_path):
     (tmp_path / "common.hlsli").write_text(
         "#define TWICE(x) (2 * (x))\nhalf f(half x) {\n\treturn  TWICE(x)+lost;\n}\n"
     )
@@ -245,8 +245,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("cause", REFUSED)
-def test_what_cannot_be_repaired_is_refused_at_its_place(cause):
-    """The place is marked with @."""
+def test_what_cannot_be_repaired_is_refused_at_its_location(cause):
+    """In each source, @ marks the location that the error must have."""
     source = KERNEL.format(*REFUSED[cause])
     before = source.partition("@")[0].split("\n")
     with pytest.raises(shadercc.UnsupportedError, match=cause) as caught:

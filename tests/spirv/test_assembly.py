@@ -119,7 +119,7 @@ def test_both_byte_orders_read_alike():
     assert binary(struct.pack(f">{count}I", *struct.unpack(f"<{count}I", little))) == little
 
 
-def test_content_tells_the_kind_of_input(tmp_path):
+def test_content_determines_the_kind_of_input(tmp_path):
     (tmp_path / "text.spv").write_text(NAMED, encoding="utf-8")
     (tmp_path / "binary.spvasm").write_bytes(binary(NAMED))
     assert {shadercc.translate(shadercc.load(each), "spirv").code for each in tmp_path.iterdir()} == {
@@ -178,7 +178,7 @@ def test_version_is_the_lowest_that_the_content_needs(text, version):
         ("#version 450", 1, "give source a suffix such as .frag"),
     ],
 )
-def test_a_mistake_names_its_place_and_cause(line, column, cause):
+def test_a_mistake_names_its_location_and_cause(line, column, cause):
     text = kernel(line)
     with pytest.raises(shadercc.ShaderError) as raised:
         shadercc.loads(text, file="a.spvasm")

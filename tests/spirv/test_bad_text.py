@@ -91,7 +91,7 @@ def test_huge_assembly_gets_a_short_message(case):
 
 
 @pytest.mark.parametrize(
-    ("text", "place", "cause"),
+    ("text", "location", "cause"),
     [
         ("OpNop\n#include <a>", (2, 1), 'write an include as #include "name"'),
         ('OpNop\n#include "a', (2, 1), 'write an include as #include "name"'),
@@ -99,10 +99,10 @@ def test_huge_assembly_gets_a_short_message(case):
         ('#include "empty" 5', (1, 18), "found '5'"),
     ],
 )
-def test_a_mistake_around_an_include(text, place, cause):
+def test_a_mistake_around_an_include(text, location, cause):
     Path("empty").touch()
     error = refusal(shadercc.loads, text)
-    assert ((error.line, error.column), cause in error.cause) == (place, True)
+    assert ((error.line, error.column), cause in error.cause) == (location, True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
@@ -134,8 +134,8 @@ def test_bad_source_is_refused_quietly(capfd, name, text, cause):
 def test_a_compilers_log_gives_only_so_many_messages():
     lines = [f"a({'9' * 5000}): error: odd", *(f"a:{line}: error: bad" for line in range(1, 5000))]
     messages = parse_log("\n".join(lines), "a", {"a": b"x" * MIB + b"\n" * MIB}.get)
-    assert [each.place.line for each in messages] == [None, *range(1, 100)]
-    assert messages[1].place.excerpt == "x" * 1000 + "..."
+    assert [each.location.line for each in messages] == [None, *range(1, 100)]
+    assert messages[1].location.excerpt == "x" * 1000 + "..."
 
 
 def test_a_file_over_the_limit_is_refused_unread(including, capfd):

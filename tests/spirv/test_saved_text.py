@@ -1,4 +1,4 @@
-"""Sources and includes as other systems' editors save them give what clean ones do."""
+"""Line endings, byte-order marks and encodings in sources and includes do not change the output."""
 
 import pytest
 
@@ -33,7 +33,7 @@ INCLUDES = {
     "n.inc": '#include "m.inc"\n',
     "m.inc": "; a remark\n%n = OpConstant %int 5000\n",
 }
-WAYS = {
+SAVE_STYLES = {
     "CRLF": lambda text: text.replace(b"\n", b"\r\n"),
     "CR": lambda text: text.replace(b"\n", b"\r"),
     "mixed": lambda text: text.replace(b"\n", b"\r\n", 3),
@@ -62,10 +62,10 @@ def clean(tmp_path_factory):
     return {name: code(folder / name) for name in SOURCES}
 
 
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way", SAVE_STYLES)
 @pytest.mark.parametrize("name", SOURCES)
 def test_load_and_the_command_line(tmp_path, clean, name, way):
-    save(tmp_path, WAYS[way])
+    save(tmp_path, SAVE_STYLES[way])
     assert main(["compile", str(tmp_path / name), "-t", "spirv", "-o", str(tmp_path / "out.spv")]) == 0
     assert code(tmp_path / name) == (tmp_path / "out.spv").read_bytes() == clean[name]
 
@@ -74,8 +74,8 @@ def test_load_and_the_command_line(tmp_path, clean, name, way):
 def test_scons_builds_the_same_and_follows_the_includes(tmp_path, clean, way):
     project = Project(tmp_path)
     project.script(f"env.Shader({list(SOURCES)})", '["spirv"]')
-    save(tmp_path, WAYS[way])
+    save(tmp_path, SAVE_STYLES[way])
     project.scons()
     assert {name: project.outputs()[f"out/spirv/{name}.spv"] for name in SOURCES} == clean
-    save(tmp_path, lambda text: WAYS[way](text.replace(b"5000", b"6000")))
+    save(tmp_path, lambda text: SAVE_STYLES[way](text.replace(b"5000", b"6000")))
     assert {f"out/spirv/{name}.spv" for name in SOURCES} <= set(project.scons())

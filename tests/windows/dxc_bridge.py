@@ -5,7 +5,7 @@ import sys
 import threading
 from queue import SimpleQueue
 
-from shadercc.frontends.dxc import library as dxc_library
+from shadercc.frontends.dxc import library
 
 requests = SimpleQueue()
 
@@ -26,12 +26,12 @@ def read(path):
     return answer[1:] if (answer := requests.get()) else None
 
 
-dxc_library.run(b"", ["-T", "lib_6_3"])  # loading a library waits for any thread that reads a pipe
+library.run(b"", ["-T", "lib_6_3"])  # loading a library waits for any thread that reads a pipe
 threading.Thread(target=listen, daemon=True).start()
 while True:
     arguments = requests.get().decode("utf-32-le", "surrogatepass").split("\0")[:-1]
     try:
-        output, log = dxc_library.run(requests.get(), arguments, read)
+        output, log = library.run(requests.get(), arguments, read)
     except OSError:  # which is how ctypes reports a crash
         os._exit(1)
     send(b"failed" if output is None else b"succeeded", output or b"", log.encode(errors="surrogateescape"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from d3d11 import dispatch  # noqa: F401  # requests name it
 
-from shadercc.frontends.dxc import library as dxc_library
+from shadercc.frontends.dxc import library
 from shadercc.frontends.libraries import com
 
 _DISASSEMBLE = 4  # among the methods of IDxcCompiler3
@@ -37,14 +37,14 @@ def disassemble(bytecode):
 
 
 def dxc(source, profile, flags):
-    return dxc_library.run(source, ["shader.hlsl", "-T", profile, *flags])
+    return library.run(source, ["shader.hlsl", "-T", profile, *flags])
 
 
 def listing(bytecode):
-    compiler, result, text = dxc_library._instance(*dxc_library._COMPILER), c_void_p(), c_void_p()
-    buffer = dxc_library._Buffer(bytecode, len(bytecode), 0)
-    com.call(compiler, _DISASSEMBLE, byref(buffer), com.guid(dxc_library._RESULT), byref(result))
-    com.call(result, dxc_library._GET_RESULT, byref(text))
+    compiler, result, text = library._instance(*library._COMPILER), c_void_p(), c_void_p()
+    buffer = library._Buffer(bytecode, len(bytecode), 0)
+    com.call(compiler, _DISASSEMBLE, byref(buffer), com.guid(library._RESULT), byref(result))
+    com.call(result, library._GET_RESULT, byref(text))
     com.release(result)
     return com.take_blob(text).decode(errors="replace")
 

@@ -20,7 +20,7 @@ _NAME = {"win32": "dxcompiler.dll", "darwin": "libdxcompiler.dylib"}.get(sys.pla
 _COMPILER = ("73e22d93-e6ce-47f3-b5bf-f0664f39c1b0", "228b4687-5a6a-4730-900c-9702b2203f54")  # IDxcCompiler3
 _UTILITIES = ("6245d6af-66e0-48fd-80b4-4d271796748c", "4605c4cb-2019-492a-ada4-65f20bb7d67f")  # IDxcUtils
 _RESULT = "58346cda-dde7-4497-9461-6f87af5e0659"  # IDxcResult
-_COMPILE, _CREATE_BLOB, _GET_STATUS, _GET_RESULT, _GET_ERRORS = 3, 6, 3, 4, 5  # places of their methods
+_COMPILE, _CREATE_BLOB, _GET_STATUS, _GET_RESULT, _GET_ERRORS = 3, 6, 3, 4, 5  # indices in the vtables
 _LOAD_SOURCE = CFUNCTYPE(c_int32, c_void_p, c_wchar_p, POINTER(c_void_p))
 _UTF8, _NOT_FOUND = 65001, -0x7FF8FFFE
 
@@ -30,7 +30,10 @@ class _Buffer(ctypes.Structure):
 
 
 def _folders() -> Iterator[Path]:
-    """The copy beside a `dxc` on PATH comes last: the Windows SDK's cannot write SPIR-V."""
+    """Yields the folders to search.
+
+    The copy beside a `dxc` on PATH comes last, since the Windows SDK's cannot write SPIR-V.
+    """
     if sdk := os.environ.get("VULKAN_SDK"):
         yield from (Path(sdk, "bin"), Path(sdk, "lib"))
     if (package := find_spec("slangpy")) and package.origin:
@@ -69,8 +72,8 @@ def _instance(class_id: str, interface: str) -> c_void_p:
 
 
 def run(source: bytes, arguments: Sequence[str], read: Reader = lambda _: None) -> tuple[bytes | None, str]:
-    """Returns the output, or None if DXC fails, and its log. `arguments` are those of the `dxc` program."""
-    failures: list[BaseException] = []  # which a callback cannot raise
+    """Runs DXC with the `dxc` program's arguments. Returns the output, or None on failure, and the log."""
+    failures: list[BaseException] = []  # raised later, since a callback cannot raise
 
     def load_source(_: int, path: str, blob: "ctypes._Pointer[c_void_p]") -> int:
         try:

@@ -1,10 +1,10 @@
-"""What HLSL's two front ends share: the last steps, which give a module Direct3D's meaning and our notes."""
+"""The steps that both HLSL front ends end with, which give a module Direct3D's meaning and its HLSL notes."""
 
 from collections.abc import Callable
 
 from shadercc.errors import Message
 from shadercc.frontends.hlsl.conversions import clamp_negative_floats
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
 from shadercc.frontends.hlsl.names import restore_names
 from shadercc.frontends.hlsl.overlaps import check_overlaps
@@ -23,11 +23,11 @@ __all__ = ["REGISTER_SHIFTS", "finish"]
 def finish(
     editor: Editor,
     warnings: tuple[Message, ...],
-    declared: Declarations,
+    declared: PreprocessedHlsl,
     recipe: Recipe,
     optimized: Callable[[], bytes],
 ) -> Compiled:
-    """Takes a module as DXC writes it with `-fspv-reflect` and REGISTER_SHIFTS.
+    """Finishes a module that is as DXC writes it with `-fspv-reflect` and REGISTER_SHIFTS.
 
     `optimized` compiles the source again, to a module with no dead code.
     """

@@ -3,10 +3,12 @@
 from shadercc.spirv.editing import Editor
 
 # The second is what DXC's optimiser makes of `!(a != b)`.
-_MEANT = {"OpFOrdNotEqual": "OpFUnordNotEqual", "OpFUnordEqual": "OpFOrdEqual"}
+_REPLACEMENTS = {"OpFOrdNotEqual": "OpFUnordNotEqual", "OpFUnordEqual": "OpFOrdEqual"}
 
 
 def repair_comparisons(editor: Editor) -> None:
     for at, each in enumerate(editor.code):
-        if each.name in _MEANT:
-            editor.code[at] = editor.make(_MEANT[each.name], *each.words, type=each.type_id, id=each.id)
+        if each.name in _REPLACEMENTS:
+            editor.code[at] = editor.make(
+                _REPLACEMENTS[each.name], *each.words, type=each.type_id, id=each.id
+            )

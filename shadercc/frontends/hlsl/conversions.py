@@ -15,7 +15,7 @@ from shadercc.spirv.module import Instruction, encode_string
 _GLSL = "GLSL.std.450"
 _NEVER_NEGATIVE = ("OpConvertUToF", "OpConstantNull", "FAbs", "Fract", "Length", "Distance")
 # The operands that make a result non-negative, if none of them is negative.
-_DECIDING = {
+_SIGN_OPERANDS = {
     **dict.fromkeys(("OpConstantComposite", "OpCompositeConstruct"), slice(None)),
     **dict.fromkeys(("OpFAdd", "OpFMul", "OpVectorTimesScalar", "Fma", "FMin", "NMin"), slice(None)),
     **dict.fromkeys(("Floor", "Ceil", "Round", "RoundEven", "Trunc", "Sqrt"), slice(None)),
@@ -51,7 +51,7 @@ def _import_glsl(editor: Editor) -> int:
 
 
 def _non_negative(editor: Editor) -> set[int]:
-    """The floats that need no clamp, such as `saturate(x) * 255 + 0.5`."""
+    """Finds the floats that need no clamp, such as `saturate(x) * 255 + 0.5`."""
     found: set[int] = set()
     for each in (*editor.globals, *editor.code):
         name, operands = each.name, each.words
@@ -61,7 +61,7 @@ def _non_negative(editor: Editor) -> set[int]:
             name in _NEVER_NEGATIVE
             or (name == "OpConstant" and not _has_sign(editor, each))
             or (name in ("FMax", "NMax") and not found.isdisjoint(operands))
-            or (name in _DECIDING and found.issuperset(operands[_DECIDING[name]]))
+            or (name in _SIGN_OPERANDS and found.issuperset(operands[_SIGN_OPERANDS[name]]))
         ):
             found.add(each.id)
     return found

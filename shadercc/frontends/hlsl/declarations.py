@@ -6,12 +6,11 @@ from functools import cached_property
 
 from shadercc.frontends.hlsl.paths import from_dxc
 from shadercc.frontends.hlsl.syntax.parser import parse
-from shadercc.frontends.hlsl.syntax.source import Source
-from shadercc.frontends.hlsl.syntax.tokens import Token, split
+from shadercc.frontends.hlsl.syntax.source import ParsedHlsl
+from shadercc.frontends.hlsl.syntax.tokens import STRING, Token, split
 from shadercc.sources.file_system import clean_path
 from shadercc.spirv.hlsl_notes import Register
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _VK_ATTRIBUTE = r"\[\s*(?:\[\s*)?(?:[^\[\];]*,\s*)?vk\s*::\s*{}\s*\("
 # What follows an attribute: the rest of its brackets, any others, and then the declaration up to its end.
 _DECLARATION = r"[^\]]*+[\]\s]++(?:\[[^\]]*+[\]\s]++)*+([^;{]*)"
@@ -20,7 +19,7 @@ _REGISTER = re.compile(
     r"register\s*\(\s*(?:\w+\s*,\s*)??([btsu])(\d+)\s*(?:,\s*space(\d+)\s*)?\)", re.IGNORECASE
 )
 _ROOT_SIGNATURE = re.compile(
-    rf"\[\s*RootSignature\s*\(((?:\s*{_STRING})++)\s*\)\s*\](?:\s*\[(?:{_STRING}|[^\]\"])*+\])*+[^(;{{]*?(\w+)\s*\(",
+    rf"\[\s*RootSignature\s*\(((?:\s*{STRING})++)\s*\)\s*\](?:\s*\[(?:{STRING}|[^\]\"])*+\])*+[^(;{{]*?(\w+)\s*\(",
     re.IGNORECASE,
 )
 _PACK_MATRIX = re.compile(r"#\s*pragma\s+pack_matrix\s*\(\s*(row_major|column_major)")
@@ -35,12 +34,12 @@ _MATRIX = re.compile(r"\bmatrix\b|[a-z_][a-z0-9_]*[1-4]x[1-4]\b")
 
 
 def uses_16bit_types(preprocessed: str) -> bool:
-    """Whether it names a type that exists only with them."""
+    """Whether the source names a type that exists only if 16-bit types are enabled."""
     return bool(re.search(r"\b(?:float|u?int)16_t", preprocessed))
 
 
 def _tokens_of(preprocessed: str) -> Iterator[Token]:
-    """DXC's preprocessor keeps lines but not columns."""
+    """Splits DXC's preprocessed text into tokens, which have lines but no columns."""
     file, line = "", 1
     for text in preprocessed.split("\n"):
         if renumbering := _LINE.match(text):
@@ -50,9 +49,11 @@ def _tokens_of(preprocessed: str) -> Iterator[Token]:
         line += 1
 
 
-class Declarations:
+class PreprocessedHlsl:
+    """A preprocessed source, with queries for what it declares."""
+
     def __init__(self, preprocessed: str, tokens: list[Token] | None = None) -> None:
-        """Without `tokens`, places come from the text's #line directives."""
+        """If `tokens` is not given, locations come from the text's #line directives."""
         self._preprocessed = preprocessed
         self._tokens = tokens
         self._text = re.sub(r"(?m)^[ \t]*#[ \t]*(?:line\b|\d).*", "", preprocessed)
@@ -62,11 +63,11 @@ class Declarations:
         return list(_tokens_of(self._preprocessed)) if self._tokens is None else self._tokens
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> ParsedHlsl:
         return parse(self.tokens)[1]
 
     def _with_attribute(self, attribute: str) -> dict[str, str]:
-        """The declarations that have it, by name."""
+        """Returns the text of each declaration that has a `vk::` attribute, by the declared name."""
         if attribute not in self._text:
             return {}
         declarations = re.findall(_VK_ATTRIBUTE.format(attribute) + _DECLARATION, self._text)
@@ -96,7 +97,7 @@ class Declarations:
 
     @property
     def may_interpolate_structs(self) -> bool:
-        """A quick test, which spares most sources the parser."""
+        """Whether a struct may have an interpolation modifier. This quick test saves parsing most sources."""
         return bool(_INTERPOLATED.search(self._text))
 
     @property
@@ -109,16 +110,16 @@ class Declarations:
         return uses_16bit_types(self._text)
 
     def calls_intrinsic(self, name: str) -> bool:
-        """False if the source has a function of its own by that name."""
+        """Whether the source calls an intrinsic, and has no function of its own by that name."""
         is_called = name in self._text and re.search(rf"\b{name}\s*\(", self._text)
         return bool(is_called) and all(each.result.name != name for each in self.source.functions)
 
     def root_signature(self, entry_point: str) -> str:
         found = (each[1] for each in _ROOT_SIGNATURE.finditer(self._text) if each[2] == entry_point)
-        return " ".join(re.findall(_STRING, next(found, "")))
+        return " ".join(re.findall(STRING, next(found, "")))
 
     def are_row_major(self, semantic: str) -> set[bool]:
-        """For each matrix that is declared with this semantic. More than one answer leaves it open."""
+        """Whether each matrix with this semantic is row-major. A set of two means that they disagree."""
         name = re.escape(semantic[:-1]) + "0?" if re.search(r"\D0$", semantic) else re.escape(semantic) + "0?"
         found = set()
         for match in re.finditer(rf":\s*{name}\b", self._text, re.IGNORECASE):
@@ -130,7 +131,7 @@ class Declarations:
         return found
 
     def _is_row_major(self, type: str, position: int) -> bool | None:
-        """None if it is no matrix."""
+        """Whether a type is a row-major matrix at this position in the text; None if it is not a matrix."""
         words = re.findall(r"\w+", type)
         if "row_major" in words or "column_major" in words:
             return "row_major" in words

@@ -1,4 +1,4 @@
-"""What a source's entry points decide about its compilation, and which functions could be entry points."""
+"""Derives compiler options from a source's entry points, and suggests entry points when one is missing."""
 
 import re
 from collections import Counter
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from shadercc.errors import OptionError, ShaderError, SourceLocation, messages_of
-from shadercc.frontends.hlsl.declarations import Declarations
-from shadercc.frontends.hlsl.syntax.source import Function, Source
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
+from shadercc.frontends.hlsl.syntax.source import HlslFunction, ParsedHlsl
 from shadercc.frontends.recipe import STAGES, Recipe
 
 _MISSING = re.compile(r"missing entry point|no function found matching entry point")  # DXC's and Slang's
@@ -15,8 +15,8 @@ _ATTRIBUTES = {"shader", "numthreads", "maxvertexcount", "domain"}
 _MOST_TO_LIST = 16
 
 
-def settled(recipe: Recipe, declared: Declarations) -> Recipe:
-    """The recipe, with the options that the preprocessed source decides."""
+def with_source_options(recipe: Recipe, declared: PreprocessedHlsl) -> Recipe:
+    """Returns the recipe with the options that the preprocessed source implies."""
     recipe = recipe._replace(hlsl_16bit_types=recipe.hlsl_16bit_types or declared.uses_16bit_types)
     if recipe.compiled_stage:
         return recipe
@@ -28,7 +28,7 @@ def settled(recipe: Recipe, declared: Declarations) -> Recipe:
 
 
 @contextmanager
-def suggesting_entry_points(recipe: Recipe, declared: Declarations) -> Iterator[None]:
+def suggesting_entry_points(recipe: Recipe, declared: PreprocessedHlsl) -> Iterator[None]:
     """Rewords a front end's error that the entry point is missing."""
     try:
         yield
@@ -44,15 +44,15 @@ def suggesting_entry_points(recipe: Recipe, declared: Declarations) -> Iterator[
         raise ShaderError(cause, SourceLocation(recipe.file)) from None
 
 
-def _candidates(declared: Declarations) -> list[str]:
-    """The functions that look like entry points. Those that nothing calls come first."""
+def _candidates(declared: PreprocessedHlsl) -> list[str]:
+    """Lists the functions that look like entry points. Those that nothing calls come first."""
     source, mentions = declared.source, Counter(each.text.strip('"') for each in declared.tokens)
     names = dict.fromkeys(e.result.name for e in source.functions if _looks_like_entry_point(source, e))
     return sorted(names, key=lambda name: mentions[name] > 1)
 
 
-def _looks_like_entry_point(source: Source, function: Function) -> bool:
-    """It has a stage's attribute, or else semantics for its result and all its parameters."""
+def _looks_like_entry_point(source: ParsedHlsl, function: HlslFunction) -> bool:
+    """Whether a function has a stage's attribute, or semantics on its result and all its parameters."""
     result = function.result
     if not _ATTRIBUTES.isdisjoint(map(str.lower, result.attributes)):
         return True

@@ -1,10 +1,10 @@
-"""Takes back the formats that a front end guesses for images. In HLSL, only the host's view has one.
+"""Removes the formats that a front end guesses for images. In HLSL, only the host's view has one.
 
 An image keeps its format if the source gives it, or if it has atomics, which need 32 or 64 bits everywhere.
 """
 
 from shadercc.errors import SourceLocation, UnsupportedError
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.module import Instruction
 
@@ -17,7 +17,7 @@ _CAPABILITIES = {
 }
 
 
-def forget_guessed_formats(editor: Editor, declared: Declarations, file: str) -> None:
+def forget_guessed_formats(editor: Editor, declared: PreprocessedHlsl, file: str) -> None:
     images = {each: editor.innermost(editor.pointee(each)) for each in editor.variables("UniformConstant")}
     guessed = {
         each.id: each.id
@@ -26,7 +26,7 @@ def forget_guessed_formats(editor: Editor, declared: Declarations, file: str) ->
         and type.words[_FORMAT]
         and editor.names.get(each.id) not in declared.with_formats
     }
-    roots = dict(guessed)  # of each value that is taken from one of them
+    roots = dict(guessed)  # the image variable that each value comes from
     for each in editor.code if guessed else ():
         if each.name in _DERIVING and each.words[0] in roots:
             roots[each.id] = roots[each.words[0]]

@@ -1,4 +1,4 @@
-"""Has DXC's preprocessor keep the limits on includes, since it asks for each file only once.
+"""Makes DXC's preprocessor enforce the limits on includes, since it requests each file only once.
 
 Each file is wrapped in a test of the depth and of `__COUNTER__`, which a large file advances several times.
 """
@@ -26,7 +26,7 @@ def limited(content: bytes) -> bytes:
 
 
 def check_limits(log: str, files: FileSystem) -> None:
-    """The place is that of the include that passed the limit."""
+    """Raises an error, located at the include that exceeded a limit, if the log reports one."""
     before, found, after = log.replace("\r", "").partition(f"error: {_MARK}")
     if found:
         file, line = _INCLUDER.findall(before)[-1]

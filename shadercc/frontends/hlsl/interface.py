@@ -1,4 +1,4 @@
-"""Brings back the unused stage inputs and outputs that DXC drops when it legalises or optimises a module.
+"""Restores the unused stage inputs and outputs that DXC drops when it legalises or optimises a module.
 
 They hold their locations, and are part of the signature that a Direct3D host sees.
 """
@@ -18,29 +18,29 @@ def entry_points(editor: Editor) -> list[Instruction]:
 
 
 def interface_of(editor: Editor, entry: Instruction) -> list[Instruction]:
-    """Its inputs and outputs."""
+    """Returns the input and output variables of an entry point."""
     listed = (editor.definitions[id] for id in entry.words[entry.string_end(2) :])
     return [each for each in listed if name_of("StorageClass", each.words[0]) in ("Input", "Output")]
 
 
 def list_all_variables(editor: Editor) -> None:
-    """For a module of one entry point. Legalising only takes variables off its list."""
-    _list(editor, entry_points(editor)[0], editor.variables("Input", "Output"))
+    """Lists all stage variables on a module's only entry point. Legalising unlists them but keeps them."""
+    _add_to_interface(editor, entry_points(editor)[0], editor.variables("Input", "Output"))
 
 
 def copy_interfaces(editor: Editor, complete: Editor) -> None:
-    """`complete` is an earlier form of the same module."""
+    """Restores each entry point's variables from `complete`, an earlier form of the same module."""
     earlier = {(each.words[0], each.string(2)): each for each in entry_points(complete)}
     ordered: dict[Instruction, None] = {}
     for entry in entry_points(editor):
-        kept = {_identity(editor, each): each for each in interface_of(editor, entry)}
+        kept = {_interface_key(editor, each): each for each in interface_of(editor, entry)}
         variables = [
             kept.pop(own)
-            if (own := _identity(complete, each)) in kept
+            if (own := _interface_key(complete, each)) in kept
             else _copy_variable(editor, complete, each)
             for each in interface_of(complete, earlier[entry.words[0], entry.string(2)])
         ]
-        _list(editor, entry, variables)
+        _add_to_interface(editor, entry, variables)
         ordered |= dict.fromkeys((*variables, *kept.values()))
     old = {each.id for each in editor.variables("Input", "Output")}
     for id in old - {each.id for each in ordered}:
@@ -50,23 +50,23 @@ def copy_interfaces(editor: Editor, complete: Editor) -> None:
 
 
 def copy_requirements(editor: Editor, complete: Editor) -> None:
-    """The optimiser drops the capabilities and extensions of the variables that it removes."""
+    """Restores the capabilities and extensions that the optimiser dropped along with unused variables."""
     present = {(each.name, *each.words) for each in editor.head}
     for each in complete.head:
         if each.name in ("OpCapability", "OpExtension") and (each.name, *each.words) not in present:
             editor.head.append(editor.make(each.name, *each.words))
 
 
-def _list(editor: Editor, entry: Instruction, variables: list[Instruction]) -> None:
+def _add_to_interface(editor: Editor, entry: Instruction, variables: list[Instruction]) -> None:
     start = entry.string_end(2)
     listed = dict.fromkeys((*(each.id for each in variables), *entry.words[start:]))
     editor.head[editor.head.index(entry)] = entry.changed(entry.entry, (*entry.words[:start], *listed))
 
 
-def _identity(editor: Editor, variable: Instruction) -> Hashable:
+def _interface_key(editor: Editor, variable: Instruction) -> Hashable:
     decorations = editor.decorations[variable.id]
-    places = (tuple(decorations.get(each, ())) for each in ("BuiltIn", "Location", "Component", "Index"))
-    return variable.words[0], *places
+    numbers = (tuple(decorations.get(each, ())) for each in ("BuiltIn", "Location", "Component", "Index"))
+    return variable.words[0], *numbers
 
 
 def _copy_variable(editor: Editor, complete: Editor, variable: Instruction) -> Instruction:
@@ -78,7 +78,7 @@ def _copy_variable(editor: Editor, complete: Editor, variable: Instruction) -> I
 
 
 def _copy(editor: Editor, complete: Editor, id: int) -> int:
-    """Declares a type or a constant of the other module."""
+    """Copies a type or a constant from `complete`, and returns its new id."""
     old = complete.definitions[id]
     ids = range(len(old.words)) if old.name == "OpTypeStruct" else _IDS.get(old.name, ())
     words = [_copy(editor, complete, word) if at in ids else word for at, word in enumerate(old.words)]

@@ -1,7 +1,7 @@
 """Gives stage variables the interpolation of the structs around them, which DXC's SPIR-V loses."""
 
 from shadercc.errors import SourceLocation, UnsupportedError
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.frontends.hlsl.interface import entry_points, interface_of
 from shadercc.frontends.hlsl.syntax.signatures import Varying, split_semantic, varyings
 from shadercc.spirv.editing import Editor
@@ -28,7 +28,7 @@ def interpolate(editor: Editor, id: int, varying: Varying, model: str) -> None:
         editor.require("SampleRateShading")
 
 
-def inherit_interpolation(editor: Editor, declared: Declarations, file: str) -> None:
+def inherit_interpolation(editor: Editor, declared: PreprocessedHlsl, file: str) -> None:
     for entry in entry_points(editor) if declared.may_interpolate_structs else ():
         model, name = name_of("ExecutionModel", entry.words[0]), entry.string(2)
         if model not in _SIDES:
@@ -57,4 +57,4 @@ def _refuse_template(varying: Varying) -> None:
         type = type.element
     if type.arguments and type.name not in ("vector", "matrix"):
         cause = f"the members of the template '{type.name}' cannot be read, {_ADVICE}"
-        raise UnsupportedError(cause, varying.declared.token.place)
+        raise UnsupportedError(cause, varying.declared.token.location)

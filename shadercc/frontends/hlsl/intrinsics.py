@@ -2,7 +2,7 @@
 
 import re
 
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 
 DEFINITIONS = {
     # DXC multiplies by the exponent, and Slang takes the power of a negative number.
@@ -26,8 +26,8 @@ DEFINITIONS = {
 }
 
 
-def with_definitions(text: bytes, declared: Declarations) -> bytes:
-    """The source for DXC, after those definitions that it calls. Its own lines keep their numbers."""
+def with_definitions(text: bytes, declared: PreprocessedHlsl) -> bytes:
+    """Prepends the definitions that the source calls, for DXC. The source's lines keep their numbers."""
     called = [name for name in DEFINITIONS if declared.calls_intrinsic(name)]
     functions = re.sub(r"\s+", " ", "".join(DEFINITIONS[name] for name in called))
     macros = "".join(f"#define {name}(...) shadercc_{name}(__VA_ARGS__)\n" for name in called)

@@ -1,4 +1,4 @@
-"""Gives things the names that they have in the source, in place of DXC's, such as `in.var.NORMAL`."""
+"""Replaces DXC's generated names, such as `in.var.NORMAL`, with the names in the source."""
 
 import re
 

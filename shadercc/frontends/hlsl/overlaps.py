@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from shadercc.errors import ShaderError, SourceLocation
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.frontends.hlsl.interface import entry_points
 from shadercc.frontends.hlsl.registers import register_count
 from shadercc.spirv.binary import read_binary
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.hlsl_notes import COUNTER, Register, parse_register
 
-# The operands that may be a resource or a function. Others may be literals, which would pass for ids.
+# The operands that may be a resource or a function. Others may be literals, which could be mistaken for ids.
 _USES = {
     **dict.fromkeys(("OpLoad", "OpCopyObject", "OpArrayLength", "OpImageTexelPointer"), slice(1)),
     **dict.fromkeys(("OpAccessChain", "OpInBoundsAccessChain"), slice(1)),
@@ -24,21 +24,28 @@ _USES = {
 }
 
 
-def check_overlaps(editor: Editor, declared: Declarations, optimized: Callable[[], bytes], file: str) -> None:
-    """Dead code uses nothing, so `optimized` compiles the source again before anything is refused."""
+def check_overlaps(
+    editor: Editor, declared: PreprocessedHlsl, optimized: Callable[[], bytes], file: str
+) -> None:
+    """Raises an error if an entry point uses two resources at one register.
+
+    Uses in dead code do not count, so `optimized` compiles the source again before anything is refused.
+    """
     overlaps = list(_overlaps(editor, declared))
     used = _used_names(editor).values() if overlaps else ()
     live = cache(lambda: _used_names(Editor(read_binary(optimized(), file))).values())
     for first, second, register in overlaps:
         pair = {first.rpartition(".")[2], second.rpartition(".")[2]}
         if any(pair <= each for each in used) and any(pair <= each for each in live()):
-            places = [each.token.place for each in declared.source.globals if each.name in pair]
+            locations = [each.token.location for each in declared.source.globals if each.name in pair]
             cause = f"'{first}' and '{second}' are both used, and both have the register {register}"
-            raise ShaderError(f"{cause}; move one of them", places[-1] if places else SourceLocation(file))
+            raise ShaderError(
+                f"{cause}; move one of them", locations[-1] if locations else SourceLocation(file)
+            )
 
 
-def _overlaps(editor: Editor, declared: Declarations) -> Iterator[tuple[str, str, Register]]:
-    """Pairs of names, with the first register that they share. `vk::binding` overrides a register."""
+def _overlaps(editor: Editor, declared: PreprocessedHlsl) -> Iterator[tuple[str, str, Register]]:
+    """Yields pairs of names, with the first register that they share. `vk::binding` overrides a register."""
     resources = []
     for each in editor.globals:
         if "Binding" in editor.decorations[each.id]:
@@ -57,7 +64,7 @@ def _overlaps(editor: Editor, declared: Declarations) -> Iterator[tuple[str, str
 
 
 def _used_names(editor: Editor) -> dict[int, set[str]]:
-    """For each entry point's function, the globals that it reaches, without their namespaces."""
+    """Returns the names, without namespaces, of the globals that each entry point's function reaches."""
     mentions: dict[int, set[int]] = {}
     for each in editor.code:
         if each.name == "OpFunction":

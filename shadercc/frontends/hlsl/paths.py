@@ -1,4 +1,4 @@
-"""Spells paths for DXC, which on Windows takes `/folder` and `//server/share` for relative ones."""
+"""Encodes paths for DXC, which on Windows treats `/folder` and `//server/share` as relative."""
 
 import re
 
@@ -6,7 +6,7 @@ _ROOTS = {"shadercc-share/": "//", "shadercc-root/": "/"}
 
 
 def for_dxc(path: str) -> str:
-    """A name that starts like a flag gets a folder, too."""
+    """Replaces a path's root with a placeholder, and puts `./` before a name that looks like a flag."""
     for stand_in, root in _ROOTS.items():
         if path.startswith(root):
             return stand_in + path.removeprefix(root)

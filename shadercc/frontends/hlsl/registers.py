@@ -8,27 +8,33 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.hlsl_notes import COUNTER, Register
 from shadercc.spirv.module import Instruction, encode_string
 
 _CLASSES = ("b", "t", "s", "u", COUNTER)
-_RUN = 200
-_SHIFT = 1 << 24  # with which a front end's binding tells a register's class, or that there is none
+_BINDINGS_PER_CLASS = 200
+# A front end adds a multiple of this to a register's number, so its binding shows the register's class.
+# A binding below it had no register.
+_SHIFT = 1 << 24
+SHIFT_OF_CLASS = {each: at * _SHIFT for at, each in enumerate("btsu", 1)}
 REGISTER_SHIFTS = [
-    word for at, each in enumerate("btsu", 1) for word in (f"-fvk-{each}-shift", str(at * _SHIFT), "all")
+    word for each, shift in SHIFT_OF_CLASS.items() for word in (f"-fvk-{each}-shift", str(shift), "all")
 ]
 
 
 def binding_of(register: Register) -> int:
-    thousands, rest = divmod(register.number, _RUN)
-    return _RUN * (len(_CLASSES) * thousands + _CLASSES.index(register.kind)) + rest
+    thousands, rest = divmod(register.number, _BINDINGS_PER_CLASS)
+    return _BINDINGS_PER_CLASS * (len(_CLASSES) * thousands + _CLASSES.index(register.kind)) + rest
 
 
-def bind_registers(editor: Editor, declared: Declarations, is_direct3d: bool) -> None:
-    """Otherwise a binding is the register's number, as it is for HLSL that was written for Vulkan."""
+def bind_registers(editor: Editor, declared: PreprocessedHlsl, is_direct3d: bool) -> None:
+    """Notes each resource's register and sets its binding.
+
+    Unless `is_direct3d`, the binding is the register's number, as HLSL that was written for Vulkan expects.
+    """
     decorations = editor.decorations
     counters = {each["CounterBuffer"][0]: id for id, each in decorations.items() if "CounterBuffer" in each}
     variables = [each for each in editor.globals if "Binding" in decorations[each.id]]
@@ -71,7 +77,10 @@ def _first_free(start: int, taken: set[int]) -> int:
 def _take_free_registers(
     editor: Editor, registers: dict[int, Register], others: Iterable[Instruction], spaces: dict[int, int]
 ) -> None:
-    """As Direct3D's compilers do: the loose globals first, then in order, and unsized arrays last."""
+    """Assigns registers to the resources that have none.
+
+    The order is that of Direct3D's compilers: `$Globals` first, then as declared, and unsized arrays last.
+    """
     taken: dict[tuple[str, int], list[range]] = defaultdict(list)
 
     def take(id: int, register: Register) -> None:
@@ -89,7 +98,7 @@ def _take_free_registers(
 
 
 def register_count(editor: Editor, variable: Instruction) -> int:
-    """An unsized array takes the rest of its space."""
+    """The number of registers that a resource takes. An unsized array takes the rest of its space."""
     return _length(editor, variable) or _SHIFT
 
 

@@ -6,7 +6,8 @@ A matrix takes a vertex attribute for each column, unless it is `row_major`. DXC
 import re
 
 from shadercc.errors import SourceLocation, UnsupportedError
-from shadercc.frontends.hlsl.declarations import Declarations
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
+from shadercc.frontends.hlsl.interface import entry_points
 from shadercc.frontends.logs import Semantic
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.grammar import name_of
@@ -25,8 +26,8 @@ def semantics_of(editor: Editor) -> tuple[Semantic, ...]:
     )
 
 
-def note_majorness(editor: Editor, declared: Declarations) -> None:
-    """So that a translation to HLSL declares the same registers."""
+def note_majorness(editor: Editor, declared: PreprocessedHlsl) -> None:
+    """Notes which matrices are column_major, so that a translation to HLSL declares the same registers."""
     attributes = {each.id for inputs in _vertex_inputs(editor) for each in inputs}
     for each in editor.variables("Input", "Output"):
         semantic = editor.text(each.id, "UserSemantic")
@@ -41,18 +42,14 @@ def note_majorness(editor: Editor, declared: Declarations) -> None:
 
 
 def _vertex_inputs(editor: Editor) -> list[list[Instruction]]:
-    """Of each vertex shader, in order of location."""
-    entries = (
-        e
-        for e in editor.head
-        if e.name == "OpEntryPoint" and name_of("ExecutionModel", e.words[0]) == "Vertex"
-    )
+    """Returns the inputs of each vertex shader, in order of location."""
+    entries = (each for each in entry_points(editor) if name_of("ExecutionModel", each.words[0]) == "Vertex")
     inputs = [each for each in editor.variables("Input") if "Location" in editor.decorations[each.id]]
     inputs.sort(key=lambda each: editor.decorations[each.id]["Location"][0])
     return [[each for each in inputs if each.id in entry.words[entry.string_end(2) :]] for entry in entries]
 
 
-def transpose_attributes(editor: Editor, declared: Declarations, file: str) -> None:
+def transpose_attributes(editor: Editor, declared: PreprocessedHlsl, file: str) -> None:
     for inputs in _vertex_inputs(editor):
         shift = 0
         for variable in inputs:
@@ -80,25 +77,21 @@ def _has_rows(editor: Editor, type: Instruction) -> bool:
 
 
 def _is_matrix(editor: Editor, type: Instruction) -> bool:
-    """One of integers is an array of vectors."""
+    """Whether a type is a matrix, or an array of vectors, which is how a matrix of integers is stored."""
     return editor.definitions[type.words[0]].name == "OpTypeVector"
-
-
-def _count(editor: Editor, type: Instruction) -> int:
-    return editor.length(type) if type.name == "OpTypeArray" else type.words[1]
 
 
 def _locations(editor: Editor, type: Instruction) -> int:
     if not type.name.endswith(("Matrix", "Array")):
         return 1
-    return _count(editor, type) * _locations(editor, editor.definitions[type.words[0]])
+    return editor.count(type) * _locations(editor, editor.definitions[type.words[0]])
 
 
 def _transposed(editor: Editor, type: Instruction) -> Instruction:
     part = editor.definitions[type.words[0]]
     if not _is_matrix(editor, type):
         return editor.definitions[editor.declare(type.name, _transposed(editor, part).id, type.words[1])]
-    column, count = editor.declare("OpTypeVector", part.words[0], _count(editor, type)), part.words[1]
+    column, count = editor.declare("OpTypeVector", part.words[0], editor.count(type)), part.words[1]
     if type.name == "OpTypeArray":
         count = editor.declare("OpConstant", count, type=editor.definitions[type.words[1]].type_id)
     return editor.definitions[editor.declare(type.name, column, count)]
@@ -112,7 +105,7 @@ def _load_transposed(editor: Editor, variable: Instruction, new: Instruction, fi
         return code[-1].id
 
     def rebuilt(whole: int, type: Instruction, path: tuple[int, ...], id: int = 0) -> int:
-        part, numbers = editor.definitions[type.words[0]], range(_count(editor, type))
+        part, numbers = editor.definitions[type.words[0]], range(editor.count(type))
         if not _is_matrix(editor, type):
             parts = [rebuilt(whole, part, (*path, at)) for at in numbers]
         else:

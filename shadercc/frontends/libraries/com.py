@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_int32, c_size_t, c_void_p
 from typing import Any
 
-_RELEASE, _BLOB_POINTER, _BLOB_SIZE = 2, 3, 4  # places in an object's table of methods
+_RELEASE, _BLOB_POINTER, _BLOB_SIZE = 2, 3, 4  # indices in an object's vtable
 _NO_INTERFACE = -0x7FFFBFFE
 
 
 def call(instance: c_void_p, method: int, *arguments: Any, result: Any = c_int32) -> Any:
-    """Calls a method by its place in the table. Each argument is a ctypes object, or None for NULL."""
+    """Calls a method by its index in the vtable. Each argument is a ctypes object, or None for NULL."""
     table = ctypes.cast(instance, POINTER(POINTER(c_void_p)))[0]
     return CFUNCTYPE(result)(table[method])(instance, *arguments)
 
@@ -35,7 +35,7 @@ def guid(text: str) -> "ctypes.Array[ctypes.c_char]":
 
 
 class Implementation:
-    """An object that a library can call, for as long as Python keeps it. `methods` follow IUnknown's."""
+    """A COM object that a library can call while Python holds it. `methods` are those after IUnknown's."""
 
     def __init__(self, methods: Sequence[Callable[..., Any]]) -> None:
         query_interface = CFUNCTYPE(c_int32, c_void_p, c_void_p, c_void_p)(lambda *_: _NO_INTERFACE)

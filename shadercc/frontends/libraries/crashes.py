@@ -5,6 +5,6 @@ import sys
 
 def is_crash(error: BaseException) -> bool:
     if sys.platform == "win32" and isinstance(error, OSError):
-        # ctypes words the common faults itself, and gives the others by their negative status.
+        # ctypes has its own message for the common faults, and gives the others by their negative status.
         return str(error).startswith("exception: ") or (error.winerror or 0) < 0
     return False

@@ -1,4 +1,4 @@
-"""Tells one build of a compiler from another, in a way that is the same on every machine."""
+"""Identifies a compiler's build by a checksum of its files, which is the same on every machine."""
 
 import ctypes
 import os
@@ -23,7 +23,7 @@ def _checksum(paths: tuple[str, ...], _stamps: object) -> str:
 
 
 def files_of(library: ctypes.CDLL, symbols: Iterable[str]) -> list[str]:
-    """Those that hold the symbols, which may be libraries that this one loads."""
+    """Returns the files that define the symbols, which may be other libraries that this one loads."""
     if sys.platform == "win32":
         name = ctypes.create_unicode_buffer(32768)
         ctypes.windll.kernel32.GetModuleFileNameW(ctypes.c_void_p(library._handle), name, len(name))

@@ -32,7 +32,7 @@ _HOW_TO_INSTALL = (
 )
 _FOR_SPEED, _STAGE_FROM_PRAGMA = 2, 6
 _INTERNAL_ERROR = 3
-_SURELY_SMALL = MIB  # of text with its includes; more is first preprocessed, and measured
+_MAX_UNMEASURED_SIZE = MIB  # with includes; a larger source is first preprocessed and measured
 _SETTERS: dict[str, list[type]] = {
     "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
     "set_generate_debug_info": [],
@@ -116,7 +116,7 @@ def identity() -> str:
 def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     includer = Includer(includes, data, recipe.file)
     run = _runner(recipe, data, includer)
-    output, log = run("spv", _SURELY_SMALL)
+    output, log = run("spv", _MAX_UNMEASURED_SIZE)
     if includer.is_paused:
         output, log = run("preprocessed_text", None)
         if output is not None:
@@ -124,11 +124,16 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
             output, log = run("spv", None)
     if output and recipe.keeps_only_names:
         output = _without_debug_info(output, recipe.file)
-    return outcome(output, log and _reworded(includer.without_echoes(log)), recipe.file, includes.files.read)
+    return outcome(
+        output, log and _reworded(includer.without_repeated_errors(log)), recipe.file, includes.files.read
+    )
 
 
 def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes | None:
-    """None too if it may test a macro of glslang's: alone, the preprocessor takes all for a vertex shader."""
+    """Returns the preprocessed text, or None if there are messages or it may test one of glslang's macros.
+
+    Run alone, the preprocessor defines those macros as for a vertex shader, whatever the stage.
+    """
     includer = Includer(includes, data, recipe.file)
     output, log = _runner(recipe, data, includer)("preprocessed_text", None)
     values = (value.encode(errors="replace") for _, value in recipe.defines)
@@ -164,8 +169,8 @@ def _runner(
             output, log = (
                 (None, "") if includer.is_paused else _run(into, recipe, includer.text, kind, settings)
             )
-            includer.check()
-            if output is not None or not includer.learn(log):
+            includer.raise_failure()
+            if output is not None or not includer.learn_macro_value(log):
                 return output, log
 
     return run
@@ -179,7 +184,7 @@ def _reworded(log: str) -> str:
 
 
 def _without_debug_info(binary: bytes, file: str) -> bytes:
-    # Plain GLSL starts before the grammar is loaded.
+    # Imported here so that compiling plain GLSL does not wait for the grammar to load.
     from shadercc.spirv.binary import read_binary, write_binary
     from shadercc.spirv.rewrites import strip_names
 
@@ -223,6 +228,6 @@ def _run(
 
 
 def compile_text(source: str, stage: str) -> bytes:
-    """For a translation, which includes nothing."""
+    """Compiles GLSL that shadercc generated, which has no includes."""
     recipe = Recipe("shader", "glsl", stage=stage, vulkan_version=1.2)
     return compile_source(recipe, source.encode(), Includes(files=NO_FILES)).binary

@@ -46,7 +46,7 @@ def identity() -> str:
 
 @cache
 def _load() -> tuple[ctypes.CDLL, c_void_p]:
-    """The library and a session."""
+    """Loads Slang's library, and returns it with a session."""
     library = ctypes.CDLL(files()[0])
     if sys.platform == "win32":  # Slang asks for spirv-opt's library by name, and Windows would not look here
         ctypes.CDLL(str(Path(files()[0]).with_name("slang-glslang.dll")))
@@ -78,7 +78,7 @@ def with_source(recipe: Recipe, data: bytes, sources: FileSystem) -> FileSystem:
 
 
 def file_arguments(recipe: Recipe) -> tuple[str, ...]:
-    file = os.path.join(".", recipe.file).replace(os.sep, "/")  # noqa: PTH118  # so that it is no flag
+    file = os.path.join(".", recipe.file).replace(os.sep, "/")  # noqa: PTH118  # never looks like a flag
     return "-lang", recipe.language, file
 
 
@@ -158,7 +158,7 @@ class _FileSystem(com.Implementation):
 
     def __init__(self, sources: FileSystem) -> None:
         super().__init__([_CAST_AS(lambda *_: None), _LOAD_FILE(self._load_file)])
-        self.failure: BaseException | None = None  # which a callback cannot raise
+        self.failure: BaseException | None = None  # raised later, since a callback cannot raise
         self._sources = sources
         self._tally = Tally(0)  # Slang asks for each file once, however often it is included
 

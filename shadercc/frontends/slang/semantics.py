@@ -8,7 +8,7 @@ from shadercc.frontends.logs import Semantic
 
 
 def slang_semantics(reflection: bytes) -> tuple[Semantic, ...]:
-    """Its SPIR-V has none on variables."""
+    """Returns the semantics of the only entry point. Slang's SPIR-V does not carry them."""
     entry_points = json.loads(reflection, strict=False).get("entryPoints", [])
     if len(entry_points) != 1:
         return ()

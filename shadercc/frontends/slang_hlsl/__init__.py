@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from shadercc.errors import ShaderError, messages_of
 from shadercc.frontends import hlsl
-from shadercc.frontends.hlsl.declarations import Declarations
-from shadercc.frontends.hlsl.entry_points import settled, suggesting_entry_points
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
+from shadercc.frontends.hlsl.entry_points import suggesting_entry_points, with_source_options
 from shadercc.frontends.hlsl.syntax.parser import parse
 from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token
 from shadercc.frontends.logs import Compiled, with_excerpt
@@ -19,11 +19,11 @@ from shadercc.frontends.slang_hlsl.compiling import run_slang
 from shadercc.frontends.slang_hlsl.repairs.arithmetic import repair_arithmetic
 from shadercc.frontends.slang_hlsl.repairs.breaks import repair_breaks
 from shadercc.frontends.slang_hlsl.repairs.cleanup import clean_up
-from shadercc.frontends.slang_hlsl.repairs.editor import Module
+from shadercc.frontends.slang_hlsl.repairs.editor import RepairEditor
 from shadercc.frontends.slang_hlsl.repairs.integer_matrices import lower_integer_matrices
 from shadercc.frontends.slang_hlsl.repairs.precision import relax_precision
 from shadercc.frontends.slang_hlsl.repairs.resources import declare_resources
-from shadercc.frontends.slang_hlsl.repairs.stages import mend_stages
+from shadercc.frontends.slang_hlsl.repairs.stages import repair_stages
 from shadercc.frontends.slang_hlsl.repairs.varyings import declare_varyings
 from shadercc.frontends.slang_hlsl.source import refusals
 from shadercc.frontends.slang_hlsl.source.preprocessing import preprocess
@@ -42,20 +42,20 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
 
 
 def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes | None:
-    """With each token's line, in the form that other preprocessors give it."""
+    """Returns the preprocessed tokens, each after a #line directive as other preprocessors write it."""
     tokens, warnings = preprocess(recipe, with_source(recipe, data, includes.files).read, includes)
     return None if warnings else "".join(f"#line {each.line}\n{each.text}\n" for each in tokens).encode()
 
 
 def repaired(
     recipe: Recipe, data: bytes, includes: Includes
-) -> tuple[Compiled, Declarations, Callable[[], bytes]]:
+) -> tuple[Compiled, PreprocessedHlsl, Callable[[], bytes]]:
     """Returns a module such as DXC writes with `hlsl.REGISTER_SHIFTS`, and what else `hlsl.finish` takes."""
     read = with_source(recipe, data, includes.files).read
     tokens, warnings = preprocess(recipe, read, includes)
-    declared = Declarations(" ".join(map(_as_written, tokens)), tokens)
+    declared = PreprocessedHlsl(" ".join(map(_as_written, tokens)), tokens)
     # The optimiser would take away the names and the marks that the repairs need.
-    recipe = settled(recipe, declared)._replace(optimize=False)
+    recipe = with_source_options(recipe, declared)._replace(optimize=False)
 
     def optimized() -> bytes:
         return run_slang(recipe._replace(optimize=True), *parse(tokens), read).binary
@@ -78,14 +78,14 @@ def _compile(recipe: Recipe, tokens: list[Token], read: Reader) -> Compiled:
     tokens, source = parse(tokens)
     refusals.check(tokens, source)
     compiled = run_slang(recipe, tokens, source, read)
-    module = Module(read_binary(compiled.binary, recipe.file))
-    repair_breaks(module, recipe.file)
-    lower_integer_matrices(module, recipe.file)
-    repair_arithmetic(module)
+    editor = RepairEditor(read_binary(compiled.binary, recipe.file))
+    repair_breaks(editor, recipe.file)
+    lower_integer_matrices(editor, recipe.file)
+    repair_arithmetic(editor)
     if not recipe.hlsl_16bit_types:
-        relax_precision(module, tokens)
-    declare_resources(module, source, recipe)
-    declare_varyings(module, source, recipe)
-    mend_stages(module)
-    clean_up(module)
-    return compiled._replace(binary=write_binary(module.finish()))
+        relax_precision(editor, tokens)
+    declare_resources(editor, source, recipe)
+    declare_varyings(editor, source, recipe)
+    repair_stages(editor)
+    clean_up(editor)
+    return compiled._replace(binary=write_binary(editor.finish()))

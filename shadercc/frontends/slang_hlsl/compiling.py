@@ -1,33 +1,37 @@
-"""Has Slang compile the respelled source."""
+"""Compiles the respelled source with Slang, and reports errors at the user's locations."""
+
+import re
 
 from shadercc.frontends import slang
-from shadercc.frontends.hlsl.syntax.source import Source, Type
+from shadercc.frontends.hlsl.syntax.source import HlslType, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import Token
-from shadercc.frontends.logs import Compiled, outcome
+from shadercc.frontends.logs import Compiled, outcome, parse_log
 from shadercc.frontends.recipe import Recipe
-from shadercc.frontends.slang_hlsl.messages import placed
+from shadercc.frontends.slang_hlsl.messages import without_ordinary_warnings
 from shadercc.frontends.slang_hlsl.source.prelude import PRELUDE, prelude
-from shadercc.frontends.slang_hlsl.source.rendering import Rendered
+from shadercc.frontends.slang_hlsl.source.rendering import RenderedSource
 from shadercc.frontends.slang_hlsl.source.spelling import respelled
 from shadercc.sources.file_system import FileSystem, Reader
 
-# As Slang's own language, a loop's variable ends with the loop. As HLSL, it lives on as in HLSL 2018.
+# The languages to try, by HLSL version. Compiled as Slang, a loop's variable ends with the loop. Compiled
+# as HLSL, it stays in scope, as in HLSL 2018.
 _LANGUAGES = {2021: ("slang",), 2018: ("hlsl", "slang"), None: ("slang", "hlsl")}
+_GENERATED_PREFIXES = re.compile(r"\bshadercc_|SLANG_ParameterGroup_")
 
 
-def run_slang(recipe: Recipe, tokens: list[Token], source: Source, read: Reader) -> Compiled:
+def run_slang(recipe: Recipe, tokens: list[Token], source: ParsedHlsl, read: Reader) -> Compiled:
     spelled, definitions = respelled(tokens, source, recipe)
-    rendered, logs = Rendered(spelled), []
+    rendered, logs = RenderedSource(spelled), []
     text = f'{rendered.text}#line 1 "{PRELUDE}"\n{prelude(rendered.text)}\n{definitions}'
     for language in _LANGUAGES[recipe.hlsl_version]:
         binary, log = _run(recipe._replace(language=language), text.encode())
-        log = placed(log, rendered, recipe.file)
+        log = _with_user_locations(log, rendered, recipe.file)
         if binary is not None:
             return outcome(binary, log, recipe.file, read)
         logs.append(log)
     log = min(logs, key=lambda each: each.count(": error: "))
     if "1 column or row" in log or "features that are not available" in log:
-        _refuse_thin_matrices(tokens)
+        _refuse_single_row_or_column(tokens)
     if "unexpected member flavor" in log:
         _refuse_inheritance(source)
     return outcome(None, log, recipe.file, read)
@@ -41,15 +45,26 @@ def _run(recipe: Recipe, text: bytes) -> tuple[bytes | None, str]:
     return slang.run(words, FileSystem(lambda _: text))[:2]
 
 
-def _refuse_thin_matrices(tokens: list[Token]) -> None:
-    """Slang's own message has no place."""
+def _with_user_locations(log: str, rendered: RenderedSource, file: str) -> str:
+    """Rewrites Slang's log with locations in the user's files, one message on each line."""
+    lines = []
+    for each in parse_log(without_ordinary_warnings(log), file, lambda _: None):
+        location = rendered.original(each.location)
+        if location or each.severity == "error":  # a warning about the prelude is not the user's concern
+            cause = _GENERATED_PREFIXES.sub("", each.cause)
+            lines.append(f"{location or file}: {each.severity}: {cause}\n")
+    return "".join(lines)
+
+
+def _refuse_single_row_or_column(tokens: list[Token]) -> None:
+    """Reports a matrix of one row or column at its location, which Slang's own message lacks."""
     for each in tokens:
-        if Type(each.text).is_thin:
+        if HlslType(each.text).is_single_row_or_column:
             raise each.refusal(f"Slang cannot compile {each.text}, a matrix of one row or one column")
 
 
-def _refuse_inheritance(source: Source) -> None:
-    """Slang's own message names neither the cause nor the place."""
+def _refuse_inheritance(source: ParsedHlsl) -> None:
+    """Reports a global that holds a derived struct. Slang's own message has neither cause nor location."""
     for each in source.globals:
         type = each.type.element or each.type
         if source.bases.keys() & {type.name, *(member.type.name for member in source.members_within(type))}:

@@ -8,26 +8,26 @@ from shadercc.errors import ShaderError, SourceLocation, suggestion
 from shadercc.sources.includes import BESIDE, Includes
 from shadercc.sources.reading import shortened
 from shadercc.spirv import grammar
-from shadercc.spirv.assembly.includes import Passage, passages
+from shadercc.spirv.assembly.includes import Segment, segments
 from shadercc.spirv.assembly.lexer import Lexer, Token
 from shadercc.spirv.assembly.parser import MAX_WORDS, TOO_LONG, Statement, parse
-from shadercc.spirv.assembly.text import Text
+from shadercc.spirv.assembly.text import AssemblyText
 from shadercc.spirv.assembly.versions import lowest_version
 from shadercc.spirv.binary import NEWEST_VERSION
 from shadercc.spirv.module import Instruction, SpirvModule, encode_string
 from shadercc.spirv.numbers import WORD, NumberFormat, split_words
-from shadercc.spirv.operands import ID_KINDS, Context, Expected, describe
+from shadercc.spirv.operands import ID_KINDS, Context, ExpectedOperands, describe
 
 _AFTER_NAME = re.compile(r"[\s;=]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _LONGEST_NUMBER = 1100  # the exact value of any double fits
-_PASTED = "skipped text that a web page adds: prose above '; SPIR-V' and lines holding only '|'"
+_WEB_PAGE_WARNING = "skipped text that a web page adds: prose above '; SPIR-V' and lines holding only '|'"
 
 
 def assemble(data: bytes, file: str, includes: Includes = BESIDE) -> SpirvModule:
     assembler = _Assembler()
-    for passage in passages(data, file, includes):
-        assembler.add(passage)
+    for segment in segments(data, file, includes):
+        assembler.add(segment)
     if not assembler.instructions:
         raise ShaderError("the file holds no instructions", SourceLocation(file))
     assembler.check_ids()
@@ -42,17 +42,17 @@ class _Assembler:
         self.version: int | None = None
         self.warnings: tuple[tuple[str, SourceLocation], ...] = ()
         self._definitions: dict[int, Instruction] = {}
-        self._first_mentions: list[tuple[Text, int]] = []
+        self._first_mentions: list[tuple[AssemblyText, int]] = []
         self._context = Context()
 
-    def add(self, passage: Passage) -> None:
-        source, lexer = passage.source, Lexer(passage)
-        if self.version is None and passage.start == source.start:
+    def add(self, segment: Segment) -> None:
+        source, lexer = segment.source, Lexer(segment)
+        if self.version is None and segment.start == source.start:
             self._read_version(source)
         parse(lexer, partial(self._add_instruction, source))
         if lexer.first_skipped is not None and not self.warnings:
             self.warnings = (
-                (_PASTED, SourceLocation(source.file, source.location(lexer.first_skipped).line)),
+                (_WEB_PAGE_WARNING, SourceLocation(source.file, source.location(lexer.first_skipped).line)),
             )
 
     def check_ids(self) -> None:
@@ -64,14 +64,14 @@ class _Assembler:
                     position, f"{shortened(name)} is never defined{suggestion(name, defined, 0.75)}"
                 )
 
-    def _read_version(self, source: Text) -> None:
+    def _read_version(self, source: AssemblyText) -> None:
         if comment := source.version_comment():
             self.version = int(comment[2])
             if comment[1] != "1" or self.version > NEWEST_VERSION:
                 cause = f"SPIR-V {comment[1]}.{comment[2]} is not one of 1.0 to 1.{NEWEST_VERSION}"
                 raise source.error(comment.start(1), cause)
 
-    def _add_instruction(self, source: Text, statement: Statement) -> None:
+    def _add_instruction(self, source: AssemblyText, statement: Statement) -> None:
         result, opcode, tokens = statement
         entry = grammar.CORE.by_name.get(opcode.value)
         if entry is None:
@@ -94,21 +94,23 @@ class _Assembler:
         self._context.record(instruction)
         self.instructions.append(instruction)
 
-    def _define(self, source: Text, result: Token, instruction: Instruction) -> None:
+    def _define(self, source: AssemblyText, result: Token, instruction: Instruction) -> None:
         name = _AFTER_NAME.split(result.value, 1)[0]
         instruction.id = self._number(name, source, result.lexpos)
         earlier = self._definitions.setdefault(instruction.id, instruction)
         if earlier is not instruction:
-            place = earlier.location()
-            raise instruction.error(f"{shortened(name)} is already defined, at {place.file}:{place.line}")
+            location = earlier.location()
+            raise instruction.error(
+                f"{shortened(name)} is already defined, at {location.file}:{location.line}"
+            )
 
-    def _number(self, name: str, source: Text, position: int) -> int:
+    def _number(self, name: str, source: AssemblyText, position: int) -> int:
         if name not in self.ids:
             self._first_mentions.append((source, position))
             self.ids[name] = len(self._first_mentions)
         return self.ids[name]
 
-    def _id(self, source: Text, token: Token, instruction: Instruction) -> int:
+    def _id(self, source: AssemblyText, token: Token, instruction: Instruction) -> int:
         if token.type == "ID":
             return self._number(token.value, source, token.lexpos)
         if token.value[0] == "!":
@@ -116,9 +118,9 @@ class _Assembler:
         raise _misplaced(source, token, f"{instruction.name} expects an id such as %name here")
 
     def _encode_operands(
-        self, source: Text, tokens: list[Token], instruction: Instruction, words: list[int]
+        self, source: AssemblyText, tokens: list[Token], instruction: Instruction, words: list[int]
     ) -> None:
-        expected = Expected(instruction.entry)
+        expected = ExpectedOperands(instruction.entry)
         for index, token in enumerate(tokens):
             if token.value[0] == "!":
                 # After a raw word, each operand is whatever it looks like.
@@ -135,7 +137,12 @@ class _Assembler:
             raise instruction.error(f"{instruction.name} lacks {describe(missing)}")
 
     def _encode(
-        self, source: Text, token: Token, kind: str, instruction: Instruction, expected: Expected
+        self,
+        source: AssemblyText,
+        token: Token,
+        kind: str,
+        instruction: Instruction,
+        expected: ExpectedOperands,
     ) -> Sequence[int]:
         if kind in ID_KINDS:
             return (self._id(source, token, instruction),)
@@ -155,7 +162,7 @@ class _Assembler:
         return (sum(entry.number for entry in entries),)
 
 
-def _look_up(source: Text, token: Token, kind: str, table: grammar.Table) -> list[grammar.Entry]:
+def _look_up(source: AssemblyText, token: Token, kind: str, table: grammar.Table) -> list[grammar.Entry]:
     prefix = "Op" if table is grammar.CORE else ""
     is_numbered = kind == "LiteralExtInstInteger" and token.value.isdecimal()
     if is_numbered and (numbered := table.entries(_parse_number(source, token, WORD))):
@@ -172,7 +179,7 @@ def _look_up(source: Text, token: Token, kind: str, table: grammar.Table) -> lis
     return sorted(entries, key=lambda entry: entry.number)
 
 
-def _parse_number(source: Text, token: Token, number: NumberFormat) -> int:
+def _parse_number(source: AssemblyText, token: Token, number: NumberFormat) -> int:
     if len(token.value) > _LONGEST_NUMBER:
         raise source.error(token.lexpos, f"a number cannot be longer than {_LONGEST_NUMBER} characters")
     try:
@@ -181,12 +188,12 @@ def _parse_number(source: Text, token: Token, number: NumberFormat) -> int:
         raise source.error(token.lexpos, f"{error}{_opcode_hint(source, token)}") from None
 
 
-def _misplaced(source: Text, token: Token, cause: str) -> ShaderError:
+def _misplaced(source: AssemblyText, token: Token, cause: str) -> ShaderError:
     found = shortened(token.value)
     return source.error(token.lexpos, f"unexpected '{found}': {cause}{_opcode_hint(source, token)}")
 
 
-def _opcode_hint(source: Text, token: Token) -> str:
-    """A word that begins a line is more likely a mangled opcode than an operand of the line above."""
+def _opcode_hint(source: AssemblyText, token: Token) -> str:
+    """Suggests an opcode for a word that begins a line, which is more likely a typo than an operand."""
     begins_line = token.type == "WORD" and not source.line_around(token.lexpos)[0].strip()
     return suggestion(token.value, grammar.CORE.by_name, cutoff=0.75) if begins_line else ""

@@ -3,7 +3,7 @@
 import re
 
 from shadercc.spirv.module import Instruction, SpirvModule, join_words
-from shadercc.spirv.operands import ID_KINDS, Decoded, decode_all
+from shadercc.spirv.operands import ID_KINDS, DecodedOperand, decode_all
 
 _RESULT_COLUMN = 15
 _INTEGER_NAMES = {8: "char", 16: "short", 32: "int", 64: "long"}
@@ -31,7 +31,7 @@ def disassemble(module: SpirvModule, friendly_names: bool = True) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _spell(instruction: Instruction, operand: Decoded, names: "_Names") -> str:
+def _spell(instruction: Instruction, operand: DecodedOperand, names: "_Names") -> str:
     if operand.kind in ID_KINDS:
         return f"%{names[instruction.words[operand.start]]}"
     if operand.number:
@@ -50,7 +50,7 @@ class _Names:
     def __getitem__(self, id: int) -> str:
         return self._by_id.get(id) or str(id)
 
-    def learn(self, instruction: Instruction, operands: list[Decoded]) -> None:
+    def learn(self, instruction: Instruction, operands: list[DecodedOperand]) -> None:
         if instruction.name == "OpName":
             self._suggest(instruction.words[0], instruction.string(1).partition("(")[0])
         elif instruction.name == "OpDecorate" and operands[1].entries[0].name == "BuiltIn":
@@ -58,7 +58,7 @@ class _Names:
         elif instruction.name.startswith(("OpType", "OpConstant")) and instruction.id:
             self._suggest(instruction.id, self._describe(instruction, operands))
 
-    def _describe(self, instruction: Instruction, operands: list[Decoded]) -> str:
+    def _describe(self, instruction: Instruction, operands: list[DecodedOperand]) -> str:
         words = instruction.words
         match instruction.name:
             case "OpTypeInt":
@@ -87,11 +87,11 @@ class _Names:
             instruction.name.removeprefix("OpType").lower() if instruction.name.startswith("OpType") else ""
         )
 
-    def _suggest(self, id: int, wish: str) -> None:
-        if id in self._by_id or not wish:
+    def _suggest(self, id: int, preferred_name: str) -> None:
+        if id in self._by_id or not preferred_name:
             return
         # A name of digits alone would clash with an id that has none.
-        name = base = re.sub(r"\W|^(?=\d)", "_", wish[:80], flags=re.ASCII)
+        name = base = re.sub(r"\W|^(?=\d)", "_", preferred_name[:80], flags=re.ASCII)
         while name in self._repeats:
             self._repeats[base] += 1
             name = f"{base}_{self._repeats[base]}"

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from ply import lex
 
-from shadercc.spirv.assembly.includes import Passage
+from shadercc.spirv.assembly.includes import Segment
 
 _BAR_AT_LINE_END = re.compile(r"\|[^\S\n]*+$", re.MULTILINE)
 
@@ -18,7 +18,10 @@ class Token(Protocol):
 
 
 class _Rules:
-    """PLY tries the longest pattern first, so each one excludes the others by itself."""
+    """The token patterns.
+
+    PLY tries the longest pattern first, so no two of them may depend on their order.
+    """
 
     tokens = ("RESULT", "ID", "OPCODE", "STRING", "WORD")
 
@@ -51,13 +54,13 @@ def _prototype() -> Any:
 class Lexer:
     tokens = _Rules.tokens
 
-    def __init__(self, passage: Passage) -> None:
-        self.passage = passage
-        self.first_skipped = 0 if passage.source.start else None  # where a web page's extras begin
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+        self.first_skipped = 0 if segment.source.start else None  # where text from a web page begins
         self._lexer = _prototype().clone()
-        self._lexer.source = passage.source
-        self._lexer.input(passage.source.text)
-        self._lexer.lexpos, self._lexer.lexlen = passage.start, passage.end
+        self._lexer.source = segment.source
+        self._lexer.input(segment.source.text)
+        self._lexer.lexpos, self._lexer.lexlen = segment.start, segment.end
 
     def token(self) -> Token | None:
         token: Token | None = self._lexer.token()
@@ -68,6 +71,6 @@ class Lexer:
         return token
 
     def _is_alone(self, position: int) -> bool:
-        source = self.passage.source
+        source = self.segment.source
         ends_line = _BAR_AT_LINE_END.match(source.text, position)  # first, so that a line is copied once
         return ends_line is not None and not source.line_around(position)[0].strip()

@@ -1,4 +1,4 @@
-"""The PLY parser for SPIR-V assembly. It frames instructions; the grammar table types their operands."""
+"""The PLY parser for SPIR-V assembly. It splits tokens into instructions; the assembler checks operands."""
 
 import copy
 from collections.abc import Callable
@@ -30,7 +30,7 @@ class _Unexpected(Exception):
 
 
 def _rule(productions: str) -> Callable[[_Action], _Action]:
-    """PLY reads rules from docstrings, which `python -OO` would remove."""
+    """Attaches productions to an action. PLY reads them from docstrings, which `python -OO` would remove."""
 
     def attach(action: _Action) -> _Action:
         action.__doc__ = productions
@@ -49,14 +49,14 @@ class _Rules:
 
     @_rule("statements : statements statement")
     def p_statements(self, p: Any) -> None:
-        p.parser.take(p[2])
+        p.parser.on_statement(p[2])
 
     @_rule("operands : operands ID\n | operands WORD\n | operands STRING")
     def p_operands(self, p: Any) -> None:
         p[0] = p[1]
         p[0].append(p.slice[2])
         if len(p[0]) > MAX_WORDS:
-            raise p.lexer.passage.source.error(p.slice[2].lexpos, TOO_LONG)
+            raise p.lexer.segment.source.error(p.slice[2].lexpos, TOO_LONG)
 
     @_rule("statement : RESULT OPCODE operands")
     def p_definition(self, p: Any) -> None:
@@ -75,14 +75,14 @@ def _prototype() -> Any:
     return yacc.yacc(module=_Rules(), write_tables=False, debug=False)
 
 
-def parse(lexer: Lexer, take: Callable[[Statement], None]) -> None:
-    """Hands over each statement as it ends: a whole file's tokens would take fifty times its size."""
+def parse(lexer: Lexer, on_statement: Callable[[Statement], None]) -> None:
+    """Calls `on_statement` as each statement ends. A whole file's tokens would take fifty times its size."""
     parser = copy.copy(_prototype())  # a parser holds its state, and SCons parses on several threads
-    parser.take = take
+    parser.on_statement = on_statement
     try:
         parser.parse(lexer=lexer)
     except _Unexpected as unexpected:
-        token, (source, _, end) = unexpected.token, lexer.passage
+        token, (source, _, end) = unexpected.token, lexer.segment
         position = token.lexpos if token else len(source.text[:end].rstrip())
         found = "the end of the file" if end == len(source.text) else "an #include"
         if token:

@@ -1,4 +1,4 @@
-"""An assembly file's text, cleared of what editors and web pages add."""
+"""Decodes an assembly file, and skips what editors and web pages add to it."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ _CODE = re.compile(r'^[^\S\n]*(%\S+\s*=\s*Op[A-Z]|OpCapability \w+\s*(;|$)|#\s*i
 _NOT_A_COMMENT = re.compile(r"^[^\S\n]*[^;\s]", re.MULTILINE)
 _COMMENTS = re.compile(r"(?:[\s|]+|;[^\n]*)*+")
 _VERSION = re.compile(r"^[^\S\n]*;[^\S\n]*Version:[^\S\n]*(\d{1,3})\.(\d{1,3})[^\S\n]*$", re.MULTILINE)
-# Comments and strings are matched too, so that an #include inside one is passed over.
+# Comments and strings are matched too, so that an #include inside one is skipped.
 _INCLUDE = re.compile(r';[^\n]*|"(?:[^"\\]+|\\.)*+"?|#(?<![^\s"]#)[ \t]*include\s*("[^"\n]*")', re.DOTALL)
 
 
-class Text:
+class AssemblyText:
     def __init__(self, data: bytes, file: str) -> None:
         self.file = file
         self.text = as_saved(data, file).decode(errors="surrogateescape")
@@ -27,12 +27,12 @@ class Text:
         return len(above) if _NOT_A_COMMENT.search(above) and not _CODE.search(above) else 0
 
     def version_comment(self) -> re.Match[str] | None:
-        """Only one above the first instruction counts."""
+        """Finds the `; Version:` comment, which counts only above the first instruction."""
         comments = _COMMENTS.match(self.text, self.start)
         return comments and _VERSION.search(self.text, self.start, comments.end())
 
     def includes(self) -> Iterator[re.Match[str]]:
-        """Each directive. Its group is the name, with the quotes."""
+        """Yields a match for each #include. Group 1 is the name, with its quotes."""
         matches = _INCLUDE.finditer(self.text, self.start) if "include" in self.text else ()
         return (match for match in matches if match[1])
 

@@ -1,10 +1,10 @@
-"""The lowest SPIR-V version that a module's content needs."""
+"""Finds the lowest SPIR-V version that a module's content needs."""
 
 from collections.abc import Sequence
 
 from shadercc.spirv import grammar
 from shadercc.spirv.module import Instruction
-from shadercc.spirv.operands import Decoded, decode_all
+from shadercc.spirv.operands import DecodedOperand, decode_all
 
 # What each extension's own specification requires.
 _EXTENSION_VERSIONS = {
@@ -24,16 +24,16 @@ _EXTENSION_VERSIONS = {
 
 
 def lowest_version(instructions: Sequence[Instruction]) -> int:
-    needs = _Needs(instructions)
-    return max(needs.of(instruction, operands) for instruction, operands in decode_all(instructions))
+    requirements = _VersionRequirements(instructions)
+    return max(requirements.of(instruction, operands) for instruction, operands in decode_all(instructions))
 
 
-class _Needs:
+class _VersionRequirements:
     def __init__(self, instructions: Sequence[Instruction]) -> None:
         self.definitions = {each.id: each for each in instructions}
         self.extensions = {each.string(0) for each in instructions if each.name == "OpExtension"}
 
-    def of(self, instruction: Instruction, operands: list[Decoded]) -> int:
+    def of(self, instruction: Instruction, operands: list[DecodedOperand]) -> int:
         entries = [instruction.entry, *(entry for operand in operands for entry in operand.entries)]
         return max(self._beyond_grammar(instruction, operands), *map(self._of_entry, entries))
 
@@ -47,8 +47,8 @@ class _Needs:
             0 if any(self.extensions.intersection(each.extensions) for each in providers) else entry.version
         )
 
-    def _beyond_grammar(self, instruction: Instruction, operands: list[Decoded]) -> int:
-        """Rules that later versions relaxed, which the grammar does not record."""
+    def _beyond_grammar(self, instruction: Instruction, operands: list[DecodedOperand]) -> int:
+        """Applies the rules that later versions relaxed, which the grammar does not record."""
         words = instruction.words
         match instruction.name:
             case "OpExtension":

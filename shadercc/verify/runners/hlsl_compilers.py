@@ -7,13 +7,12 @@ from contextlib import suppress
 from shadercc.errors import ShaderError, UnsupportedError
 from shadercc.frontends import slang_hlsl
 from shadercc.frontends.dispatch import identity
-from shadercc.frontends.dxc import AS_ON_DIRECT3D
-from shadercc.frontends.dxc import library as dxc_library
+from shadercc.frontends.dxc import AS_ON_DIRECT3D, library
 from shadercc.frontends.hlsl.comparisons import repair_comparisons
-from shadercc.frontends.hlsl.declarations import Declarations, uses_16bit_types
+from shadercc.frontends.hlsl.declarations import PreprocessedHlsl, uses_16bit_types
 from shadercc.frontends.hlsl.image_formats import forget_guessed_formats
+from shadercc.frontends.hlsl.registers import SHIFT_OF_CLASS
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.frontends.slang_hlsl.repairs.resources import SHIFTS
 from shadercc.sources.file_system import NO_FILES
 from shadercc.sources.includes import Includes
 from shadercc.spirv.binary import read_binary, write_binary
@@ -56,10 +55,10 @@ def with_dxc(source: str, stage: str, model: Model) -> bytes:
     words += ["-HV", "2018"] if model.is_fxc else []
     words += ["-enable-16bit-types"] * uses_16bit_types(source)
     if not model.is_fxc:  # first as a user would compile it
-        bytecode, log = dxc_library.run(source.encode(), words)
+        bytecode, log = library.run(source.encode(), words)
         if bytecode is None:
             raise Rejected(_last_error(log))
-    binary, log = dxc_library.run(source.encode(), [*words, *_FOR_DXC])
+    binary, log = library.run(source.encode(), [*words, *_FOR_DXC])
     if binary is None:
         with suppress(Rejected, CannotRun):  # DXC's SPIR-V generator fails on some valid HLSL
             if identity("slang"):
@@ -68,7 +67,7 @@ def with_dxc(source: str, stage: str, model: Model) -> bytes:
     editor = Editor(read_binary(binary, words[0]))
     repair_comparisons(editor)
     try:
-        forget_guessed_formats(editor, Declarations(source), words[0])
+        forget_guessed_formats(editor, PreprocessedHlsl(source), words[0])
     except UnsupportedError as error:
         raise CannotRun(error.cause) from None
     return write_binary(editor.finish())
@@ -88,6 +87,6 @@ def with_slang(source: str, stage: str, model: Model) -> bytes:
         raise (CannotRun(f"Slang lacks it: {error.cause}") if is_lacking else Rejected(error.cause)) from None
     editor = Editor(without_notes(read_binary(compiled.binary, recipe.file)))
     for decorations in (each for each in editor.decorations.values() if "Binding" in each):
-        kind, number = divmod(decorations["Binding"][0], SHIFTS["b"])
+        kind, number = divmod(decorations["Binding"][0], SHIFT_OF_CLASS["b"])
         decorations["Binding"] = [vulkan_binding("btsu"[kind - 1], number) if kind else number]
     return write_binary(editor.finish())

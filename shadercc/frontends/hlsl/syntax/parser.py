@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from shadercc.errors import ShaderError
-from shadercc.frontends.hlsl.syntax.source import Function, Source, Type, Variable
+from shadercc.frontends.hlsl.syntax.source import HlslFunction, HlslType, HlslVariable, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token, closers
 
 GLOBALS = "GlobalParams"  # Slang's names for the structs of the loose globals and of a cbuffer
@@ -23,7 +23,7 @@ _SOFT_MODIFIERS = re.compile(
 _DEEPEST = 64
 
 
-def parse(tokens: list[Token]) -> tuple[list[Token], Source]:
+def parse(tokens: list[Token]) -> tuple[list[Token], ParsedHlsl]:
     """Returns the tokens without those of pragmas, and what they declare."""
     kept: list[Token] = []
     packings = [(0, False)]
@@ -40,23 +40,27 @@ def parse(tokens: list[Token]) -> tuple[list[Token], Source]:
 
 class _Parser:
     def __init__(self, tokens: list[Token], packings: list[tuple[int, bool]]) -> None:
-        self.source = Source()
+        self.source = ParsedHlsl()
         self._tokens = tokens
         self._closers = closers(tokens)
-        self._packings = packings  # from which token on matrices are row_major, or are not
+        self._packings = packings  # each pack_matrix pragma's token index, and whether it is row_major
         self._scopes: list[str] = []
         self._depth = 0
         self._at = 0
 
-    def scope(self, end: int, members: list[Variable], is_global: bool) -> None:
+    def scope(self, end: int, members: list[HlslVariable], is_global: bool) -> None:
         """Reads declarations up to the token at `end`. Those that take room in a buffer go to `members`."""
         while self._at < end:
             start = self._at
             for each in self._declaration(end, members):
                 if is_global:
                     self.source.globals.append(each)
-                is_apart = each.type.is_resource or any(name.startswith("vk::") for name in each.attributes)
-                if each.is_external and not (is_global and is_apart and "vk::offset" not in each.attributes):
+                is_outside_buffer = each.type.is_resource or any(
+                    name.startswith("vk::") for name in each.attributes
+                )
+                if each.is_external and not (
+                    is_global and is_outside_buffer and "vk::offset" not in each.attributes
+                ):
                     members.append(each)
             self._at = max(self._at, start + 1)
 
@@ -69,7 +73,7 @@ class _Parser:
         return is_there
 
     def _skip(self) -> list[str]:
-        """Passes one token, or a pair of brackets, whose content it returns."""
+        """Skips one token, or a pair of brackets. Returns the tokens between the brackets."""
         start, self._at = self._at, self._closers.get(self._at, self._at) + 1
         return [each.text for each in self._tokens[start + 1 : self._at - 1]]
 
@@ -80,7 +84,7 @@ class _Parser:
             if text in (";", "{"):
                 return
 
-    def _body(self, name: str, members: list[Variable], is_global: bool) -> None:
+    def _body(self, name: str, members: list[HlslVariable], is_global: bool) -> None:
         end = self._closers[self._at]
         self._descend()
         self._at += 1
@@ -93,13 +97,13 @@ class _Parser:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise ShaderError(
-                f"declarations are nested more than {_DEEPEST} deep", self._tokens[self._at - 1].place
+                f"declarations are nested more than {_DEEPEST} deep", self._tokens[self._at - 1].location
             )
 
     def _qualified(self, name: str) -> str:
         return ".".join([*self._scopes, name])
 
-    def _declaration(self, end: int, members: list[Variable]) -> Iterator[Variable]:
+    def _declaration(self, end: int, members: list[HlslVariable]) -> Iterator[HlslVariable]:
         attributes, word = self._attributes(), self._text()
         if word == "namespace" and self._text(2) == "{":
             self._at += 2
@@ -130,11 +134,13 @@ class _Parser:
     def _buffer(self, attributes: dict[str, list[str]]) -> None:
         struct = self._qualified(GROUP + self._text(1))
         self._at += 1
-        self.source.globals.append(self._variable(Type(self._text(-1), element=Type(struct)), {}, attributes))
+        self.source.globals.append(
+            self._variable(HlslType(self._text(-1), element=HlslType(struct)), {}, attributes)
+        )
         if self._text() == "{":
             self._body("", self.source.structs.setdefault(struct, []), is_global=True)
 
-    def _function(self, result: Variable) -> None:
+    def _function(self, result: HlslVariable) -> None:
         end, parameters = self._closers[self._at], []
         self._at += 1
         while self._at < end:
@@ -146,7 +152,9 @@ class _Parser:
                 self._skip()
         self._at = end + 1
         self._annotations(result)
-        self.source.functions.append(Function(result, parameters, self._at if self._text() == "{" else None))
+        self.source.functions.append(
+            HlslFunction(result, parameters, self._at if self._text() == "{" else None)
+        )
 
     def _attributes(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -179,26 +187,26 @@ class _Parser:
             found[word], self._at = self._at, self._at + 1
         return found
 
-    def _type(self, modifiers: dict[str, int]) -> Type:
+    def _type(self, modifiers: dict[str, int]) -> HlslType:
         if self._take("struct", "class") and "{" in (self._text(), self._text(1), self._text(3)):
             return self._struct()
         name = self._name(".")
-        type = Type(name)
+        type = HlslType(name)
         for depth in range(len(self._scopes), -1, -1):
             candidate = ".".join([*self._scopes[:depth], name])
             if candidate in self.source.typedefs or candidate in self.source.structs:
-                type = self.source.typedefs.get(candidate, Type(candidate))
+                type = self.source.typedefs.get(candidate, HlslType(candidate))
                 break
         if self._take("<"):
             type = self._with_arguments(type)
         modifiers |= self._modifiers()
-        is_told = "row_major" in modifiers or "column_major" in modifiers
-        return replace(type, is_row_major="row_major" in modifiers) if is_told else type
+        has_order = "row_major" in modifiers or "column_major" in modifiers
+        return replace(type, is_row_major="row_major" in modifiers) if has_order else type
 
-    def _with_arguments(self, type: Type) -> Type:
+    def _with_arguments(self, type: HlslType) -> HlslType:
         start = self._at
         self._descend()
-        element = self._settled(self._type(self._modifiers()))
+        element = self._with_matrix_order(self._type(self._modifiers()))
         self._at, self._depth, depth = start, self._depth - 1, 1
         while depth > 0 and self._text() not in ("", ";"):
             depth += {"<": 1, ">": -1, ">>": -2}.get(self._text(), 0)
@@ -207,33 +215,35 @@ class _Parser:
         arguments += [">"] * (self._text(-1) == ">>" and depth == 0)
         return replace(type, arguments=tuple(arguments), element=element)
 
-    def _struct(self) -> Type:
+    def _struct(self) -> HlslType:
         name = self._name(".") or f"unnamed{self._at}"
-        type = Type(self._qualified(name))
+        type = HlslType(self._qualified(name))
         if self._take(":"):
             self.source.bases[type.name] = self._type({})
         if self._text() == "{":
             self._body(name, self.source.structs.setdefault(type.name, []), is_global=False)
         return type
 
-    def _settled(self, type: Type) -> Type:
-        """Gives a matrix the order that holds here, unless it has its own."""
+    def _with_matrix_order(self, type: HlslType) -> HlslType:
+        """Gives a matrix the order that #pragma pack_matrix sets at this point, unless it has its own."""
         packing = self._packings[bisect_right(self._packings, (self._at, True)) - 1][1]
         return replace(type, is_row_major=packing) if type.is_row_major is None else type
 
     def _variable(
         self,
-        type: Type,
+        type: HlslType,
         modifiers: dict[str, int],
         attributes: dict[str, list[str]],
         is_typedef: bool = False,
-    ) -> Variable:
+    ) -> HlslVariable:
         token = self._tokens[self._at]
         self._at += 1
         while self._text() == "[":
             self._skip()
             type = replace(type, dimensions=type.dimensions + 1)
-        variable = Variable(token, type if is_typedef else self._settled(type), modifiers, attributes)
+        variable = HlslVariable(
+            token, type if is_typedef else self._with_matrix_order(type), modifiers, attributes
+        )
         variable.scopes = tuple(self._scopes)
         self._annotations(variable)
         if self._text() == "=":
@@ -243,7 +253,7 @@ class _Parser:
             variable.initializer = range(start, self._at)
         return variable
 
-    def _annotations(self, variable: Variable) -> None:
+    def _annotations(self, variable: HlslVariable) -> None:
         while self._text() == ":":
             start, word = self._at, self._text(1)
             self._at += 2

@@ -15,12 +15,12 @@ _MATRIX = re.compile(r"matrix|(?:float|half|double|bool|dword|u?int|min1[026][a-
 
 
 @dataclass(frozen=True)
-class Type:
+class HlslType:
     """A type with its typedefs resolved."""
 
-    name: str  # a struct's includes its namespaces, joined by dots as Slang joins them
+    name: str  # for a struct, this includes its namespaces, joined by dots as in Slang
     arguments: tuple[str, ...] = ()  # the tokens between < and >
-    element: "Type | None" = None  # the first argument, where that is a type
+    element: "HlslType | None" = None  # the first argument, where that is a type
     dimensions: int = 0
     is_row_major: bool | None = None  # None in a typedef that leaves it open
 
@@ -29,7 +29,7 @@ class Type:
         return bool(_MATRIX.fullmatch(self.name))
 
     @property
-    def is_thin(self) -> bool:
+    def is_single_row_or_column(self) -> bool:
         """Whether it is a matrix of one row or one column."""
         return self.is_matrix and (bool(re.search(r"1x\d$|x1$", self.name)) or "1" in self.arguments)
 
@@ -46,17 +46,17 @@ class Type:
 
 
 @dataclass
-class Variable:
+class HlslVariable:
     """A global, a member, a parameter or a function's result. Indices are those of tokens."""
 
     token: Token
-    type: Type
+    type: HlslType
     modifiers: dict[str, int] = field(default_factory=dict)
     attributes: dict[str, list[str]] = field(default_factory=dict)  # the arguments of each
     semantic: str = ""
     register: list[str] = field(default_factory=list)  # the arguments of register()
     packoffset: list[str] = field(default_factory=list)
-    placement: list[int] = field(default_factory=list)  # the tokens of those two
+    placement: list[int] = field(default_factory=list)  # the tokens of register() and packoffset()
     initializer: range = range(0)
     scopes: tuple[str, ...] = ()  # the namespaces and structs around it
 
@@ -65,7 +65,7 @@ class Variable:
         return self.token.text
 
     def number(self, attribute: str) -> int:
-        """The one argument of an attribute."""
+        """Returns the only argument of an attribute, which must be a decimal number."""
         digits = re.fullmatch(r"(\d{1,9})[uU]?", "".join(self.attributes[attribute]).strip("()"))
         if not digits:
             raise self.token.refusal(f"with Slang, {attribute} takes only a decimal number")
@@ -79,27 +79,28 @@ class Variable:
 
 
 @dataclass
-class Function:
-    result: Variable  # which has the function's name and attributes
-    parameters: list[Variable]
-    body: int | None  # the index of its brace
+class HlslFunction:
+    result: HlslVariable  # also holds the function's name and attributes
+    parameters: list[HlslVariable]
+    body: int | None  # the index of its opening brace
 
 
 @dataclass
-class Source:
-    globals: list[Variable] = field(
-        default_factory=list
-    )  # with each cbuffer, whose type's element is its struct
-    structs: dict[str, list[Variable]] = field(default_factory=dict)
-    bases: dict[str, Type] = field(default_factory=dict)
-    typedefs: dict[str, Type] = field(default_factory=dict)
-    functions: list[Function] = field(default_factory=list)
+class ParsedHlsl:
+    """The declarations of a source, as the parser reads them."""
+
+    # A cbuffer is a global too. The element of its type is the struct of its members.
+    globals: list[HlslVariable] = field(default_factory=list)
+    structs: dict[str, list[HlslVariable]] = field(default_factory=dict)
+    bases: dict[str, HlslType] = field(default_factory=dict)
+    typedefs: dict[str, HlslType] = field(default_factory=dict)
+    functions: list[HlslFunction] = field(default_factory=list)
 
     @property
-    def resources(self) -> list[Variable]:
+    def resources(self) -> list[HlslVariable]:
         return [each for each in self.globals if each.is_external and each.type.is_resource]
 
-    def members_within(self, type: Type) -> Iterator[Variable]:
+    def members_within(self, type: HlslType) -> Iterator[HlslVariable]:
         """The members of a struct, at any depth."""
         pending, seen = [type.name], {type.name}
         while pending:

@@ -1,4 +1,4 @@
-"""HLSL as tokens, each of which knows its place in the user's files."""
+"""Splits HLSL into tokens, each with its location in the user's files."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Token(NamedTuple):
     column: int  # 0 where it is not known
 
     @property
-    def place(self) -> SourceLocation:
+    def location(self) -> SourceLocation:
         return SourceLocation(self.file, self.line, self.column or None)
 
     @property
@@ -33,11 +33,11 @@ class Token(NamedTuple):
         return self.text.isidentifier()
 
     def refusal(self, cause: str) -> UnsupportedError:
-        return refusal(cause, self.place)
+        return refusal(cause, self.location)
 
 
-def refusal(cause: str, place: SourceLocation) -> UnsupportedError:
-    return UnsupportedError(f"{cause}; install DXC, or use another form", place)
+def refusal(cause: str, location: SourceLocation) -> UnsupportedError:
+    return UnsupportedError(f"{cause}; install DXC, or use another form", location)
 
 
 def split(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Removes what the repairs leave unused, with its names and decorations."""
 
-from shadercc.frontends.slang_hlsl.repairs.editor import CHAINS, Module
+from shadercc.frontends.slang_hlsl.repairs.editor import CHAINS, RepairEditor
 from shadercc.frontends.slang_hlsl.source.prelude import PRELUDE
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction, encode_string
@@ -17,13 +17,13 @@ _NEEDED_BY = {
 }
 
 
-def clean_up(module: Module) -> None:
-    # What the prelude does gets the line of the user's code before it.
-    prelude = {each.id for each in module.head if each.name == "OpString" and each.string(0) == PRELUDE}
-    module.rewrite(lambda each: each.name == "OpLine" and each.words[0] in prelude)
-    # A literal may pass for an id here, which at worst keeps something that is not needed.
-    used = {word for each in module.head if each.name.startswith("OpExecutionMode") for word in each.words}
-    for section in (module.code, module.globals):
+def clean_up(editor: RepairEditor) -> None:
+    # The prelude's code gets the line of the user's code before it.
+    prelude = {each.id for each in editor.head if each.name == "OpString" and each.string(0) == PRELUDE}
+    editor.rewrite(lambda each: each.name == "OpLine" and each.words[0] in prelude)
+    # A literal may be mistaken for an id here, which at worst keeps something that is not needed.
+    used = {word for each in editor.head if each.name.startswith("OpExecutionMode") for word in each.words}
+    for section in (editor.code, editor.globals):
         kept = []
         forward = {
             word for each in section if each.name in ("OpPhi", "OpTypeForwardPointer") for word in each.words
@@ -34,18 +34,18 @@ def clean_up(module: Module) -> None:
                 not is_pure
                 or each.id in used
                 or each.id in forward
-                or "BuiltIn" in module.decorations[each.id]
+                or "BuiltIn" in editor.decorations[each.id]
             ):
                 kept.append(each)
                 used.update(each.words, (each.type_id,))
         section[:] = reversed(kept)
-    present = {each.id for each in (*module.head, *module.globals, *module.code)}
-    for table in (module.names, module.decorations):
+    present = {each.id for each in (*editor.head, *editor.globals, *editor.code)}
+    for table in (editor.names, editor.decorations):
         for id in table.keys() - present:
             del table[id]
-    head = [module.make("OpExtension", *encode_string(name)) for name in _EXTENSIONS]
-    needless = _needless(module)
-    for each in module.head:
+    head = [editor.make("OpExtension", *encode_string(name)) for name in _EXTENSIONS]
+    needless = _needless(editor)
+    for each in editor.head:
         if each.name in ("OpCapability", "OpExtension") and _name(each) in needless:
             continue
         if each.name == "OpEntryPoint":
@@ -59,12 +59,12 @@ def clean_up(module: Module) -> None:
             head += [each] * (each.words[0] in present and each.name != "OpMemberDecorateString")
         else:
             head.append(each)
-    module.head = head
+    editor.head = head
 
 
-def _needless(module: Module) -> set[str]:
-    """Capabilities and extensions. Those of the notes are added again."""
-    present = {each.name for each in module.code}
+def _needless(editor: RepairEditor) -> set[str]:
+    """Returns the capabilities and extensions to drop. The extensions of the HLSL notes are added back."""
+    present = {each.name for each in editor.code}
     return {*_EXTENSIONS, *(name for name, users in _NEEDED_BY.items() if present.isdisjoint(users))}
 
 

@@ -1,4 +1,4 @@
-"""Slang's module while it is repaired: an editor that can also write code, and decorate members."""
+"""The module editor that the repairs use."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +9,9 @@ from shadercc.spirv.module import Instruction, SpirvModule, encode_string
 CHAINS = ("OpAccessChain", "OpInBoundsAccessChain")
 
 
-class Module(Editor):
+class RepairEditor(Editor):
+    """An editor that can also rewrite the code of functions, and name and decorate struct members."""
+
     def __init__(self, module: SpirvModule) -> None:
         super().__init__(module)
         self.version = module.version
@@ -23,7 +25,7 @@ class Module(Editor):
         return self._declared[name, type, words]
 
     def new_type(self, name: str, *words: int) -> int:
-        """A struct or an array that may have decorations of its own."""
+        """Declares a new struct or array type, which can have decorations of its own."""
         self.globals.append(self.make(name, *words))
         return self.globals[-1].id
 
@@ -31,7 +33,7 @@ class Module(Editor):
         variable = self.make("OpVariable", storage, type=self.declare("OpTypePointer", storage, pointee))
         self.globals.append(variable)
         self.names[variable.id] = name
-        if self.version >= 4:  # from which entry points list all globals
+        if self.version >= 4:  # from SPIR-V 1.4, entry points list all globals
             for at, each in enumerate(self.head):
                 if each.name == "OpEntryPoint":
                     self.head[at] = each.changed(each.entry, (*each.words, variable.id))
@@ -61,7 +63,7 @@ class Module(Editor):
         return self.definitions[type.words[0]] if type.name == "OpTypeVector" else type
 
     def shaped(self, scalar: int, like: Instruction) -> int:
-        """The scalar, or a vector of it if `like` is one."""
+        """Returns the scalar type, or a vector of it with as many components as `like`."""
         return self.declare("OpTypeVector", scalar, like.words[1]) if like.name == "OpTypeVector" else scalar
 
     def splat(self, constant: int, type: Instruction) -> int:
@@ -72,17 +74,11 @@ class Module(Editor):
     def part(self, type: Instruction, index: int = 0) -> Instruction:
         return self.definitions[type.words[index if type.name == "OpTypeStruct" else 0]]
 
-    def count(self, type: Instruction) -> int:
-        """Of a composite's parts."""
-        if type.name.endswith("Array"):
-            return self.length(type)
-        return len(type.words) if type.name == "OpTypeStruct" else type.words[1]
-
     def storage(self, variable: Instruction) -> str:
         return name_of("StorageClass", variable.words[0])
 
     def rewrite(self, rule: Callable[[Instruction], object]) -> None:
-        """A rule that returns something true has replaced the instruction with what it added."""
+        """Applies a rule to each instruction. If it returns a true value, what it added replaces that one."""
         self._written = []
         for each in self.code:
             if not rule(each):
@@ -99,7 +95,7 @@ class Module(Editor):
         return self.add("OpAccessChain", pointer, variable, *indices, id=id)
 
     def with_element(self, type: Instruction, element: int) -> int:
-        """The arrays that `type` is, if any, around another element."""
+        """Returns `element` wrapped in the same array dimensions as `type`, if it has any."""
         if not type.name.endswith("Array"):
             return element
         return self.declare(type.name, self.with_element(self.part(type), element), *type.words[1:])

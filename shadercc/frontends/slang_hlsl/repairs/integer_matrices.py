@@ -1,28 +1,30 @@
-"""Makes an array of rows of each matrix of integers. Slang does that only for those of 32 bits."""
+"""Turns each matrix of integers into an array of rows. Slang does that only for 32-bit integers."""
 
 from shadercc.errors import SourceLocation
 from shadercc.frontends.hlsl.syntax.tokens import refusal
-from shadercc.frontends.slang_hlsl.repairs.editor import Module
+from shadercc.frontends.slang_hlsl.repairs.editor import RepairEditor
 from shadercc.spirv.module import Instruction
 
-_OF_MATRICES = ("OpTranspose", "OpMatrixTimes", "OpVectorTimesMatrix", "OpOuterProduct")
+_MATRIX_OPERATIONS = ("OpTranspose", "OpMatrixTimes", "OpVectorTimesMatrix", "OpOuterProduct")
 
 
-def lower_integer_matrices(module: Module, file: str) -> None:
-    types = (each for each in module.globals if each.name == "OpTypeMatrix")
-    matrices = [each for each in types if module.scalar(module.part(each)).name != "OpTypeFloat"]
+def lower_integer_matrices(editor: RepairEditor, file: str) -> None:
+    types = (each for each in editor.globals if each.name == "OpTypeMatrix")
+    matrices = [each for each in types if editor.scalar(editor.part(each)).name != "OpTypeFloat"]
     ids = {each.id for each in matrices}
-    for each in module.code if matrices else ():
-        if each.name.startswith(_OF_MATRICES) and ids & {module.type_of(word).id for word in each.words}:
+    for each in editor.code if matrices else ():
+        if each.name.startswith(_MATRIX_OPERATIONS) and ids & {
+            editor.type_of(word).id for word in each.words
+        }:
             raise refusal("Slang cannot multiply or transpose this matrix of integers", SourceLocation(file))
     for each in matrices:
-        length = module.definitions[module.constant(each.words[1])]
-        array = module.make("OpTypeArray", each.words[0], length.id, id=each.id)
-        module.globals[module.globals.index(each)] = array
-        _declare_first(module, length, module.definitions[length.type_id])
+        length = editor.definitions[editor.constant(each.words[1])]
+        array = editor.make("OpTypeArray", each.words[0], length.id, id=each.id)
+        editor.globals[editor.globals.index(each)] = array
+        _declare_first(editor, length, editor.definitions[length.type_id])
 
 
-def _declare_first(module: Module, *instructions: Instruction) -> None:
+def _declare_first(editor: RepairEditor, *instructions: Instruction) -> None:
     for each in instructions:
-        module.globals.remove(each)
-        module.globals.insert(0, each)
+        editor.globals.remove(each)
+        editor.globals.insert(0, each)

@@ -7,21 +7,21 @@ A value is never marked: Slang may share it with code that needs full precision.
 import re
 
 from shadercc.frontends.hlsl.syntax.tokens import Token, closers
-from shadercc.frontends.slang_hlsl.repairs.editor import Module
+from shadercc.frontends.slang_hlsl.repairs.editor import RepairEditor
 
 _MINIMUM = re.compile(r"min1[026](?:float|u?int)(?:[1-4](?:x[1-4])?)?")
 
 
-def relax_precision(module: Module, tokens: list[Token]) -> None:
+def relax_precision(editor: RepairEditor, tokens: list[Token]) -> None:
     if not any(_MINIMUM.fullmatch(each.text) for each in tokens):
         return
     names = _relaxed_names(tokens)
-    for each in (*module.variables("Private"), *module.code):
-        if each.name in ("OpVariable", "OpFunctionParameter") and module.names.get(each.id) in names:
-            type = module.definitions[each.type_id]
-            type = module.innermost(module.pointee(each) if type.name == "OpTypePointer" else type)
+    for each in (*editor.variables("Private"), *editor.code):
+        if each.name in ("OpVariable", "OpFunctionParameter") and editor.names.get(each.id) in names:
+            type = editor.definitions[each.type_id]
+            type = editor.innermost(editor.pointee(each) if type.name == "OpTypePointer" else type)
             if type.name in ("OpTypeInt", "OpTypeFloat", "OpTypeVector", "OpTypeMatrix"):
-                module.decorations[each.id]["RelaxedPrecision"] = ()
+                editor.decorations[each.id]["RelaxedPrecision"] = ()
 
 
 def _relaxed_names(tokens: list[Token]) -> set[str]:

@@ -1,1 +1,1 @@
-"""Rewrites an HLSL source into the part of HLSL that Slang compiles correctly."""
+"""Rewrites an HLSL source into the subset of HLSL that Slang compiles correctly."""

@@ -8,7 +8,7 @@ a ? f() : g()   becomes    choose(a, f(), g())      in HLSL 2018, which evaluate
 import re
 from collections.abc import Iterator
 
-from shadercc.frontends.hlsl.syntax.source import Source, Type
+from shadercc.frontends.hlsl.syntax.source import HlslType, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import Token, closers
 from shadercc.frontends.recipe import Recipe
 
@@ -20,8 +20,8 @@ _OTHER_WIDTH = re.compile(r"u?int(?:64|16|8)_t.*|(?:\d+|0[xX]\w+?)[uU]?[lL]{1,2}
 _ZERO = re.compile(r"0\.?0*[fFuU]?")
 
 
-class Expressions:
-    """Edits `texts`, which has the text of each token."""
+class ExpressionRewriter:
+    """Respells expressions by editing `texts`, which has the text of each token."""
 
     def __init__(self, tokens: list[Token], texts: list[str]) -> None:
         self._tokens = tokens
@@ -30,23 +30,23 @@ class Expressions:
         self._closers = closers(tokens)
         self._openers = {end: start for start, end in self._closers.items()}
 
-    def respell(self, source: Source, recipe: Recipe) -> str:
-        """Returns the definitions that the new spellings need."""
+    def respell(self, source: ParsedHlsl, recipe: Recipe) -> str:
+        """Applies every respelling, and returns the definitions that the new code needs."""
         if not any(map(_OTHER_WIDTH.fullmatch, set(self._texts))):
             self._mask_shifts()
         self._compare_literals_as_unsigned()
         self._reverse_dimensions()
         if recipe.hlsl_version == 2018:
-            self._evaluate_both_choices()
+            self._evaluate_both_arms()
         return "".join(
             text for name in sorted(set(self._cast_to_structs(source))) for text in _casts(source, name)
         )
 
     def _end(self, start: int, ends: frozenset[str]) -> int:
-        """The index of the first of `ends` that is in no brackets, and is not the colon of a choice."""
-        at, choices = start, 0
-        while self._words[at] and (self._words[at] not in ends or (choices and self._words[at] == ":")):
-            choices += {"?": 1, ":": -1}.get(self._words[at], 0)
+        """Finds the first token in `ends` that is outside brackets and is not the colon of a `?:`."""
+        at, conditionals = start, 0
+        while self._words[at] and (self._words[at] not in ends or (conditionals and self._words[at] == ":")):
+            conditionals += {"?": 1, ":": -1}.get(self._words[at], 0)
             at = self._closers.get(at, at) + 1
         return at
 
@@ -61,7 +61,7 @@ class Expressions:
                     self._texts[end - 1] += " ) & 31)"
 
     def _compare_literals_as_unsigned(self) -> None:
-        """As DXC does in `buffer.InterlockedMax(address, 5)`."""
+        """Makes the literal in `buffer.InterlockedMax(address, 5)` unsigned, as DXC does."""
         for at, word in enumerate(self._words):
             if word in ("InterlockedMin", "InterlockedMax") and self._words[at - 1] == ".":
                 value = self._end(at + 2, _ENDS) + 1
@@ -69,7 +69,7 @@ class Expressions:
                     self._texts[value] += "u"
 
     def _reverse_dimensions(self) -> None:
-        """Slang reads those of `(float[3][2])0` from the right."""
+        """Reverses the dimensions in `(float[3][2])0`, since Slang reads them from the right."""
         for start, end in self._closers.items():
             if (self._words[start], self._words[end - 1], self._words[end + 1]) == ("(", "]", "0"):
                 at, sizes = end, []
@@ -78,7 +78,7 @@ class Expressions:
                     sizes += self._texts[at:last]
                 self._texts[at:end] = sizes
 
-    def _evaluate_both_choices(self) -> None:
+    def _evaluate_both_arms(self) -> None:
         words = self._words
         for at in (at for at, word in enumerate(words) if word == "?"):
             colon = self._end(at + 1, _ENDS)
@@ -98,8 +98,8 @@ class Expressions:
             at = start
         return at
 
-    def _cast_to_structs(self, source: Source) -> Iterator[str]:
-        """Gives the structs that something other than zero is cast to."""
+    def _cast_to_structs(self, source: ParsedHlsl) -> Iterator[str]:
+        """Respells casts of values other than zero to structs, and yields the names of those structs."""
         words = self._words
         structs = {words[at + 1] for at, word in enumerate(words) if word in ("struct", "class")}
         structs |= {name for name, type in source.typedefs.items() if type.name in source.structs}
@@ -113,34 +113,34 @@ class Expressions:
             is_call = words[start - 1].isidentifier() and words[start - 1] != "return"
             if is_cast and not is_call and not _ZERO.fullmatch(following):
                 written = "".join(words[start + 1 : end]).replace("::", ".")
-                type = source.typedefs.get(written, Type(written))
+                type = source.typedefs.get(written, HlslType(written))
                 if type.name not in source.structs or type.dimensions:
                     raise self._tokens[start].refusal(f"Slang can cast only 0 to '{name}' here")
                 self._texts[end] += "0 *"
                 yield type.name
 
 
-def _casts(source: Source, name: str) -> Iterator[str]:
-    type, stores = name.replace(".", "::"), "".join(_stores(source, Type(name), "result", 0))
+def _casts(source: ParsedHlsl, name: str) -> Iterator[str]:
+    type, stores = name.replace(".", "::"), "".join(_stores(source, HlslType(name), "result", 0))
     yield f"[ForceInline] {type} operator*({type} zero, {type} value) {{ return value; }}\n"
     for scalar in ("float", "int", "uint"):
         yield f"{type} operator*({type} zero, {scalar} value) "
         yield f"{{ {type} result = zero; {stores}return result; }}\n"
 
 
-def _stores(source: Source, type: Type, place: str, depth: int) -> Iterator[str]:
-    """The statements that set every component of `place` to `value`."""
+def _stores(source: ParsedHlsl, type: HlslType, lvalue: str, depth: int) -> Iterator[str]:
+    """Yields the statements that set every component of `lvalue` to `value`."""
     for each in range(depth, depth + type.dimensions):
-        yield f"for (int i{each} = 0; i{each} < {place}.getCount(); i{each}++) "
-        place += f"[i{each}]"
+        yield f"for (int i{each} = 0; i{each} < {lvalue}.getCount(); i{each}++) "
+        lvalue += f"[i{each}]"
     yield "{ "
     if type.name not in source.structs or depth > 64:
         is_float = type.is_matrix and "int" not in type.scalar  # for which Slang converts no integer
         value = "value != 0" if type.scalar == "bool" else "float(value)" if is_float else "value"
-        yield f"{place} = {value}; "
+        yield f"{lvalue} = {value}; "
     else:
         if type.name in source.bases:
-            yield from _stores(source, source.bases[type.name], place, depth + type.dimensions + 1)
+            yield from _stores(source, source.bases[type.name], lvalue, depth + type.dimensions + 1)
         for member in source.structs[type.name]:
-            yield from _stores(source, member.type, f"{place}.{member.name}", depth + type.dimensions + 1)
+            yield from _stores(source, member.type, f"{lvalue}.{member.name}", depth + type.dimensions + 1)
     yield "} "

@@ -1,4 +1,4 @@
-"""Has Slang look for an include beside the outer files too, as Direct3D's compilers do.
+"""Makes Slang look for an include beside the outer files too, as Direct3D's compilers do.
 
 Slang asks for the file beside its includer first. If only an outer file has it beside itself, Slang gets a
 stand-in of one line, which includes the real one.
@@ -17,7 +17,11 @@ _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)',
 
 
 class OuterIncludes:
-    """Slang does not say who asks, so the includer is taken to be the innermost open file that names it."""
+    """Tracks the chain of open files.
+
+    Slang does not say which file is including, so that is assumed to be the innermost open file that names
+    the requested path.
+    """
 
     def __init__(self, read: Reader, includes: Includes) -> None:
         self._read = read
@@ -36,7 +40,7 @@ class OuterIncludes:
         self._open.append((path, wanted))
 
     def stand_in(self, path: str) -> bytes | None:
-        """For a path that names no file."""
+        """For a path that has no file, returns a line that includes the file beside an outer one, if any."""
         depth = self._includer_depth(path)
         if depth is None or not (name := self._open[depth][1][path]):
             return None
@@ -55,7 +59,7 @@ class OuterIncludes:
 
 
 def _seen_from(includer: str, path: str, files: FileSystem) -> str:
-    """A relative name, unless a linked folder would lead that elsewhere."""
+    """Returns the path relative to the includer, or absolute if a linked folder would make that wrong."""
     folder = posixpath.dirname(includer) or "."
     name = os.path.relpath(path, folder).replace(os.sep, "/")
     return name if files.resolve(posixpath.join(folder, name)) == path else Path(path).absolute().as_posix()

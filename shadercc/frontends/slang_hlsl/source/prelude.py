@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from shadercc.frontends.hlsl.intrinsics import DEFINITIONS
 from shadercc.frontends.hlsl.syntax.tokens import split
 
-PRELUDE = "shadercc-prelude"  # the file that Slang takes them to be in
+PRELUDE = "shadercc-prelude"  # the file name that Slang is given for these definitions
 
 # As the member of an OpArrayLength, these mark a use of a buffer's counter, and a word that is loaded only so
 # that Slang declares its buffer.
@@ -81,7 +81,10 @@ INTRINSICS = {
 
 
 def _compound_assignments(operator: str) -> Iterator[str]:
-    """Slang converts the right side to the left's type first, so that `count *= 0.5` would give 0."""
+    """Defines a compound assignment for mixed types.
+
+    Slang converts the right side to the left's type first, so that `count *= 0.5` would give 0.
+    """
     pairs = [("int", "float"), ("uint", "float"), *[("int", "uint")] * (operator in "/%")]
     for left, right in pairs:
         vector = f"vector<{left}, N>"
@@ -97,7 +100,7 @@ def _compound_assignments(operator: str) -> Iterator[str]:
 
 
 def _signed_atomics(name: str) -> str:
-    """Slang compares as unsigned whatever it is given."""
+    """Defines a signed atomic minimum or maximum on raw buffers, where Slang always compares as unsigned."""
     call = f"::{name}(__getEquivalentStructuredBuffer<int>(this)[at / 4], value"
     return f"""extension RWByteAddressBuffer {{
         [ForceInline] void {name}(uint at, int value) {{ {call}); }}

@@ -1,7 +1,7 @@
-"""Runs Slang's preprocessor, and finds the place of each token that it gives.
+"""Runs Slang's preprocessor, and finds the source location of each token in its output.
 
-Its output has no lines. So each file gets a numbered mark before every statement, and the tokens between two
-marks are matched with those that the file has there.
+That output has no line numbers. So each file gets a numbered mark before every statement, and the tokens
+between two marks are matched with those that the file has there.
 """
 
 import re
@@ -13,7 +13,7 @@ from shadercc.frontends import slang
 from shadercc.frontends.hlsl.syntax.tokens import PACKING, STRING, TOKEN, Token, split
 from shadercc.frontends.logs import check_code_size, outcome, parse_log
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.frontends.slang_hlsl.messages import relevant
+from shadercc.frontends.slang_hlsl.messages import without_ordinary_warnings
 from shadercc.frontends.slang_hlsl.source.outer_includes import OuterIncludes
 from shadercc.sources.file_system import Reader, clean_path
 from shadercc.sources.includes import Includes
@@ -34,7 +34,7 @@ _LONGEST_TO_ALIGN = 400
 
 
 def preprocess(recipe: Recipe, read: Reader, includes: Includes) -> tuple[list[Token], tuple[Message, ...]]:
-    """Returns the tokens and the warnings."""
+    """Preprocesses a source, and returns its tokens and the warnings."""
     statements: list[list[Token]] = []
     outer = OuterIncludes(read, includes)
 
@@ -51,13 +51,13 @@ def preprocess(recipe: Recipe, read: Reader, includes: Includes) -> tuple[list[T
     )
     if any(each.severity == "error" for each in parse_log(log, recipe.file, lambda _: None)):
         output = None  # with -E, Slang succeeds whatever it reports
-    text, warnings, _ = outcome(output, relevant(log), recipe.file, read)
+    text, warnings, _ = outcome(output, without_ordinary_warnings(log), recipe.file, read)
     check_code_size(re.sub(_MARKS.pattern.encode(), b"", text), recipe.file)
-    return list(_placed(split(text.decode(errors="replace")), statements, recipe.file)), warnings
+    return list(_located(split(text.decode(errors="replace")), statements, recipe.file)), warnings
 
 
 def _predefined(recipe: Recipe) -> Iterator[str]:
-    """The macros by which a source tells how DXC compiles it."""
+    """Yields flags that define DXC's predefined macros, which a source may test."""
     stage = recipe.compiled_stage
     macros = dict(
         zip((f"__SHADER_STAGE_{e}" for e in _STAGE_NAMES.split()), _STAGE_NUMBERS.values(), strict=True)
@@ -70,7 +70,7 @@ def _predefined(recipe: Recipe) -> Iterator[str]:
 
 
 def _marked(text: str, file: str, statements: list[list[Token]]) -> Iterator[str]:
-    """Gives the text with its marks, and adds the tokens after each to `statements`."""
+    """Yields the text with marks inserted, and adds the tokens that follow each mark to `statements`."""
     line, line_start, copied, needs_mark = 1, 0, 0, True
     for match in _PIECE.finditer(text):
         piece, start = match[0], match.start()
@@ -96,7 +96,7 @@ def _marked(text: str, file: str, statements: list[list[Token]]) -> Iterator[str
     yield text[copied:]
 
 
-def _placed(words: list[str], statements: list[list[Token]], file: str) -> Iterator[Token]:
+def _located(words: list[str], statements: list[list[Token]], file: str) -> Iterator[Token]:
     written, given = [Token("", file, 1, 1)], list[str]()
     for word in words:
         if _MARKS.fullmatch(word) and (number := int(word.removeprefix(_MARK))) < len(statements):
@@ -108,7 +108,10 @@ def _placed(words: list[str], statements: list[list[Token]], file: str) -> Itera
 
 
 def _aligned(given: list[str], written: list[Token]) -> Iterator[Token]:
-    """What a macro gives has the place of the macro's name."""
+    """Locates output tokens by matching them with the written ones.
+
+    An expansion gets its macro's location.
+    """
     texts = [each.text for each in written]
     if given == texts:
         yield from written

@@ -1,12 +1,12 @@
-"""Refuses declarations that Slang would crash on, or compile to something else than DXC does."""
+"""Refuses declarations that Slang would crash on, or compile differently from DXC."""
 
 from itertools import pairwise
 
-from shadercc.frontends.hlsl.syntax.source import Source, Type
+from shadercc.frontends.hlsl.syntax.source import HlslType, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import Token
 
 
-def check(tokens: list[Token], source: Source) -> None:
+def check(tokens: list[Token], source: ParsedHlsl) -> None:
     for each in source.globals:
         content = each.type.element if each.type.is_resource and each.type.element else each.type
         if each.is_external and any(member.type.is_resource for member in source.members_within(content)):
@@ -26,11 +26,14 @@ def check(tokens: list[Token], source: Source) -> None:
             raise token.refusal(f"Slang does not bind {token.text} as DXC does")
 
 
-def _check_raw_matrices(tokens: list[Token], source: Source) -> None:
-    """Slang keeps a matrix of integers there by rows, and the tokens do not tell which call has one."""
+def _check_raw_matrices(tokens: list[Token], source: ParsedHlsl) -> None:
+    """Refuses matrices of integers in a ByteAddressBuffer, which Slang stores by rows.
+
+    The tokens do not show which call has such a matrix, so any Store or templated Load is refused.
+    """
     if not any(each.type.name.endswith("ByteAddressBuffer") for each in source.resources):
         return
-    types = (each for each in tokens if Type(each.text).is_matrix)
+    types = (each for each in tokens if HlslType(each.text).is_matrix)
     matrix = next(
         (e for e in types if "float" not in e.text and not e.text.startswith(("half", "double", "matrix"))),
         None,

@@ -1,4 +1,4 @@
-"""Writes tokens as a source for Slang, and turns the places in its messages back into the user's."""
+"""Writes tokens as a source for Slang, and maps the locations in its messages back to the user's files."""
 
 from collections.abc import Iterable
 
@@ -7,9 +7,9 @@ from shadercc.frontends.hlsl.syntax.tokens import Token
 from shadercc.sources.file_system import clean_path
 
 
-class Rendered:
+class RenderedSource:
     def __init__(self, tokens: Iterable[Token]) -> None:
-        self._columns: dict[tuple[str, int], dict[int, int]] = {}  # of each line, from ours to the user's
+        self._columns: dict[tuple[str, int], dict[int, int]] = {}  # by line: our column to the user's
         parts, file, line, column = [], "", 0, 1
         for each in tokens:
             if each.file != file or not 0 <= each.line - line <= 8:
@@ -23,10 +23,10 @@ class Rendered:
             column += len(each.text) + 1
         self.text = "".join(parts) + "\n"
 
-    def original(self, place: SourceLocation) -> SourceLocation | None:
-        """None for a place that is not in the user's files."""
-        columns = self._columns.get((place.file or "", place.line or 0))
+    def original(self, location: SourceLocation) -> SourceLocation | None:
+        """Maps a location in the rendered text to the user's files. Returns None if it is not in them."""
+        columns = self._columns.get((location.file or "", location.line or 0))
         if columns is None:
             return None
-        nearest = max((each for each in columns if each <= (place.column or 0)), default=0)
-        return SourceLocation(place.file, place.line, columns.get(nearest))
+        nearest = max((each for each in columns if each <= (location.column or 0)), default=0)
+        return SourceLocation(location.file, location.line, columns.get(nearest))

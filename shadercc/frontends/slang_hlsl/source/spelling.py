@@ -1,4 +1,4 @@
-"""Respells HLSL as the part of it that Slang reads rightly.
+"""Respells HLSL in the subset that Slang reads correctly.
 
 Registers, offsets and interpolation are taken out here, and put into the module afterwards.
 """
@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from shadercc.frontends.hlsl.syntax.signatures import INTERPOLATION
-from shadercc.frontends.hlsl.syntax.source import Source, Variable
+from shadercc.frontends.hlsl.syntax.source import HlslVariable, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import Token, closers
 from shadercc.frontends.recipe import Recipe
-from shadercc.frontends.slang_hlsl.source.expressions import Expressions
+from shadercc.frontends.slang_hlsl.source.expressions import ExpressionRewriter
 from shadercc.frontends.slang_hlsl.source.prelude import INTRINSICS
 
 _NARROW = re.compile(r"(half|min1[06]float|min1[26]int|min16uint|dword)((?:[1-4](?:x[1-4])?)?)")
@@ -33,8 +33,8 @@ _METHODS = ("IncrementCounter", "DecrementCounter", "InterlockedExchange")
 _VULKAN_SEMANTICS = {"sv_vertexid": "SV_VulkanVertexID", "sv_instanceid": "SV_VulkanInstanceID"}
 
 
-def respelled(tokens: list[Token], source: Source, recipe: Recipe) -> tuple[list[Token], str]:
-    """Returns the new tokens, and definitions that they need."""
+def respelled(tokens: list[Token], source: ParsedHlsl, recipe: Recipe) -> tuple[list[Token], str]:
+    """Returns the respelled tokens, and the definitions that they need."""
     has_16_bits, is_direct3d = recipe.hlsl_16bit_types, recipe.hlsl_layout == "direct3d"
     texts = [each.text for each in tokens]
     intrinsics = INTRINSICS.keys() - {each.result.name for each in source.functions}
@@ -49,8 +49,8 @@ def respelled(tokens: list[Token], source: Source, recipe: Recipe) -> tuple[list
             texts[at] = _RENAMED.get(text, _type_or_literal(text, has_16_bits))
         if before == "unsigned" and texts[at].startswith(("int", "uint")):
             texts[at - 1 : at + 1] = "", "u" + texts[at].removeprefix("u")
-    definitions = Expressions(tokens, texts).respell(source, recipe)
-    for at in (*_unwanted_attributes(tokens), *_taken_over(source)):
+    definitions = ExpressionRewriter(tokens, texts).respell(source, recipe)
+    for at in (*_unwanted_attributes(tokens), *_removed_tokens(source)):
         texts[at] = ""
     for function in source.functions:
         is_entry = (
@@ -61,8 +61,8 @@ def respelled(tokens: list[Token], source: Source, recipe: Recipe) -> tuple[list
     return [each._replace(text=text) for each, text in zip(tokens, texts, strict=True) if text], definitions
 
 
-def _uses_of_raw_buffers(source: Source) -> Iterator[str]:
-    """Slang crashes if it has to keep one that is not used."""
+def _uses_of_raw_buffers(source: ParsedHlsl) -> Iterator[str]:
+    """Yields a load from each raw buffer, since Slang crashes if it has to keep one that is unused."""
     for each in source.resources:
         if each.type.name.endswith("ByteAddressBuffer"):
             name = "::".join(("", *each.scopes, each.name))
@@ -78,7 +78,10 @@ def _type_or_literal(text: str, has_16_bits: bool) -> str:
 
 
 def _unwanted_attributes(tokens: list[Token]) -> Iterator[int]:
-    """The root signature is read from the source, and Slang allows some hints only on an `if`."""
+    """Yields the tokens of attributes to drop.
+
+    The root signature is read from the source instead, and Slang allows some hints only on an `if`.
+    """
     words = [*(each.text for each in tokens), ""]
     for start, end in closers(tokens).items():
         if words[start] == "[":
@@ -88,7 +91,7 @@ def _unwanted_attributes(tokens: list[Token]) -> Iterator[int]:
                 yield from range(start, end + 1)
 
 
-def _taken_over(source: Source) -> Iterator[int]:
+def _removed_tokens(source: ParsedHlsl) -> Iterator[int]:
     members = (each for struct in source.structs.values() for each in struct)
     signatures = (each for function in source.functions for each in (function.result, *function.parameters))
     for each in (*source.globals, *members, *signatures):
@@ -99,5 +102,5 @@ def _taken_over(source: Source) -> Iterator[int]:
         yield from (at for word, at in each.modifiers.items() if word in ("const", "extern", "shared"))
 
 
-def _is_uniform(variable: Variable) -> bool:
+def _is_uniform(variable: HlslVariable) -> bool:
     return variable.is_external and not variable.type.is_resource

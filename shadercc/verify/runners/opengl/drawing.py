@@ -27,7 +27,7 @@ from shadercc.verify.scenario import (
     Array,
     Observed,
     Scenario,
-    rows,
+    record_size,
     split_record,
 )
 
@@ -46,7 +46,7 @@ def draw_points(
             GL.glVertexAttribIFormat(
                 location, 4, GL.GL_INT if values.dtype.kind == "i" else GL.GL_UNSIGNED_INT, 0
             )
-    size = 4 + 4 * VERTEX_COUNT * sum(row.size for each in outputs for row in rows(each))
+    size = 4 + 4 * VERTEX_COUNT * record_size(outputs)
     record = objects.buffer(bytes(size))
     GL.glBindBufferBase(GL.GL_TRANSFORM_FEEDBACK_BUFFER, 0, record)
     GL.glEnable(GL.GL_RASTERIZER_DISCARD)

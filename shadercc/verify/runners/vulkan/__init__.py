@@ -12,7 +12,15 @@ from shadercc.verify.runners.vulkan.descriptors import Descriptors
 from shadercc.verify.runners.vulkan.device import Device
 from shadercc.verify.runners.vulkan.drawing import Drawing
 from shadercc.verify.runners.vulkan.run import Run
-from shadercc.verify.scenario import VERTEX_COUNT, Observed, Program, Scenario, captured, rows, split_record
+from shadercc.verify.scenario import (
+    VERTEX_COUNT,
+    Observed,
+    Program,
+    Scenario,
+    captured,
+    record_size,
+    split_record,
+)
 
 
 def start() -> "Vulkan":
@@ -34,9 +42,7 @@ class Vulkan:
         descriptors, observed = Descriptors(run, scenario, program.shader.reflection.resources), Observed()
         stages = [run.stage(each) for each in (program.feeder, program.shader) if each]
         outputs = captured(program.shader.reflection)
-        record = run.buffer(
-            bytes(4 + 4 * VERTEX_COUNT * sum(row.size for each in outputs for row in rows(each)))
-        )
+        record = run.buffer(bytes(4 + 4 * VERTEX_COUNT * record_size(outputs)))
         if outputs:
             stages.append(
                 run.stage(translate(recorder(outputs, descriptors.add_own_buffer(record)), "spirv"))
