@@ -69,7 +69,7 @@ class Layouts:
             return self._array(old, self._lay_out(editor.part(old), declared, owner, rule), rule)
         if old.name == "OpTypeStruct":
             if declared.name not in self._source.structs:
-                raise owner.token.refusal(f"the layout of '{owner.name}' cannot be told from Slang's code")
+                raise owner.token.refusal(f"the layout of '{owner.name}' cannot be found in Slang's code")
             if (old.id, rule) not in self._structs:
                 self._structs[old.id, rule] = self._struct(old, declared.name, owner, rule)
             return self._structs[old.id, rule]
@@ -91,7 +91,7 @@ class Layouts:
     ) -> LaidOutType:
         if not declared.is_matrix:
             raise owner.token.refusal(
-                f"the order of the matrix '{owner.name}' cannot be told from Slang's code"
+                f"the order of the matrix '{owner.name}' cannot be found in Slang's code"
             )
         row = self._editor.part(old)
         width = self._editor.part(row).words[0] // 8
@@ -154,7 +154,7 @@ class Layouts:
         if name in self._source.bases and found and not found[0]:
             found[0] = HlslVariable(owner.token, self._source.bases[name])
         if not all(found):
-            raise owner.token.refusal(f"the layout of '{owner.name}' cannot be told from Slang's code")
+            raise owner.token.refusal(f"the layout of '{owner.name}' cannot be found in Slang's code")
         return [each for each in found if each]
 
     def _next_offset(self, end: int, member: LaidOutType, rule: LayoutRule) -> int:
@@ -182,5 +182,5 @@ def _given_offset(member: HlslVariable) -> int | None:
         return None
     match = re.fullmatch(r"[cC](\d{1,7})(?:\.([xyzwrgba]))?", "".join(member.packoffset or member.register))
     if not match:
-        raise ShaderError(f"the place of '{member.name}' must be such as c2 or c2.y", member.token.location)
+        raise ShaderError(f"the offset of '{member.name}' must look like c2 or c2.y", member.token.location)
     return _REGISTER * int(match[1]) + 4 * ("xyzwrgba".index(match[2] or "x") % 4)
