@@ -65,7 +65,7 @@ class Module:
 
     @property
     def entry_points(self) -> list[str]:
-        """Names that `translate` takes. Where stages share a name, each is `stage:name`."""
+        """Lists the names that `translate` takes. Where stages share a name, each is `stage:name`."""
         return self._unit(self._recipe).index.entry_point_names()
 
     def _compile(self, recipe: Recipe) -> Compiled:
@@ -113,7 +113,7 @@ class Module:
         trace: Trace | None = None,
     ) -> tuple[Emitted, list[Message]]:
         recipe = self._recipe_for(entry_point, target.options)
-        said = self._compile(recipe).warnings if recipe.language != "spirv" else ()
+        from_front_end = self._compile(recipe).warnings if recipe.language != "spirv" else ()
         try:
             emitted = self._emit(recipe, target, linkage, trace)
         except ShaderError as error:
@@ -121,32 +121,40 @@ class Module:
                 raise type(error)(error.cause, SourceLocation(recipe.file)) from None
             if recipe.language == "spirv" or isinstance(error, OptionError):
                 raise
-            place = self._source_places(recipe, target, linkage).get(error.cause, SourceLocation(recipe.file))
-            raise type(error)(error.cause, place) from None
-        places = emitted.warnings
-        if places and recipe.language != "spirv":
-            places = dict.fromkeys(places, SourceLocation(recipe.file)) | self._source_places(
+            location = self._source_locations(recipe, target, linkage).get(
+                error.cause, SourceLocation(recipe.file)
+            )
+            raise type(error)(error.cause, location) from None
+        locations = emitted.warnings
+        if locations and recipe.language != "spirv":
+            locations = dict.fromkeys(locations, SourceLocation(recipe.file)) | self._source_locations(
                 recipe, target, linkage
             )
-        warnings = [*said, *(Message("warning", cause, places[cause]) for cause in emitted.warnings)]
+        warnings = [
+            *from_front_end,
+            *(Message("warning", cause, locations[cause]) for cause in emitted.warnings),
+        ]
         if warnings and target.options.warnings_as_errors:
             raise ShaderError(f"{warnings[0].cause} [warnings_as_errors]", warnings[0].location)
         return emitted, warnings
 
-    def _source_places(
+    def _source_locations(
         self, recipe: Recipe, target: Target, linkage: Linkage | None
     ) -> dict[str, SourceLocation]:
-        """Only debug info has the source's lines, so a shader that draws a message is compiled again."""
+        """Finds the source's lines for a translation's messages.
+
+        Only debug info has them, so it compiles again.
+        """
         with_lines = recipe._replace(debug_info=True) if isinstance(recipe.front_end, str) else recipe
         try:
-            places = self._emit(with_lines, target, linkage).warnings
+            locations = self._emit(with_lines, target, linkage).warnings
         except ShaderError as error:
-            places = {error.cause: messages_of(error)[0].location}
+            locations = {error.cause: messages_of(error)[0].location}
         return {
             cause: with_excerpt(
-                SourceLocation(clean_path(place.file or recipe.file), place.line), self._files.read
+                SourceLocation(clean_path(location.file or recipe.file), location.line), self._files.read
             )
-            for cause, place in places.items()
+            for cause, location in locations.items()
         }
 
 
@@ -190,7 +198,10 @@ def loads(
     timeout: float | None = DEFAULT_TIMEOUT,
     memory_limit: int | None = DEFAULT_MEMORY_LIMIT,
 ) -> Module:
-    """As `load`, from memory. `file` names the data in messages, and includes are looked for beside it."""
+    """Does what `load` does, from memory.
+
+    `file` names the data in messages, and includes are looked for beside it.
+    """
     name, compiler = clean_path(file), _isolated_compiler(timeout, memory_limit)
     check_size(len(data), name)  # before it is copied
     content = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
@@ -225,7 +236,7 @@ def _isolated_compiler(timeout: float | None, memory_limit: int | None) -> Compi
 def translate(
     module: Module, target: str | Target, entry_point: str | None = None, **options: object
 ) -> Result:
-    """Raises UnsupportedError if the target cannot express the shader exactly."""
+    """Translates one entry point. Raises UnsupportedError if the target cannot express the shader exactly."""
     if not isinstance(module, Module):
         raise OptionError(f"translate takes what load or loads returns, not {type(module).__name__}")
     emitted, warnings = module._translate(as_target(target).with_options(**options), entry_point)

@@ -37,7 +37,10 @@ _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.
 
 
 def opposite(node: Node) -> Op | None:
-    """Of a comparison of integers. With floats, `!(a < b)` and `a >= b` differ on NaN."""
+    """Returns the opposite of a comparison of integers.
+
+    With floats, `!(a < b)` and `a >= b` differ on NaN.
+    """
     return _OPPOSITES[node.op] if node.op in _OPPOSITES and node.args[0].type.is_integer else None
 
 
@@ -71,7 +74,7 @@ class Builder:
         return self.keep(node)
 
     def copy_of(self, node: _Node) -> _Node:
-        """Not yet appended, and with places of its own."""
+        """Copies a node and the places among its operands. The copy itself is not yet appended."""
         args = (
             self.keep(self.copy_of(arg)) if isinstance(arg, Node) and arg.op in PLACES else arg
             for arg in node.args
@@ -86,12 +89,12 @@ class Builder:
         return self.add(Node(type, op, list(args), self.origin))
 
     def op(self, op: Op, first: Operand, *others: Operand) -> Value:
-        """An operation whose result has the type of its operands."""
+        """Builds an operation whose result has the type of its operands."""
         args = _typed(first, *others)
         return self.emit(op, args[0].type, *args)
 
     def test(self, op: Op, first: Operand, *others: Operand) -> Value:
-        """An operation that gives one boolean for each component."""
+        """Builds an operation that gives one boolean for each component."""
         args = _typed(first, *others)
         return self.emit(op, args[0].type.with_scalar(BOOL), *args)
 
@@ -183,7 +186,7 @@ class Builder:
         return value if value.type.count == count else self.swizzle(value, range(count))
 
     def widened(self, texel: Value) -> Value:
-        """A texel of fewer channels, as four."""
+        """Pads a texel to four channels."""
         return self.vector(
             [texel, *(constant(texel.type.scalar, e) for e in (0, 0, 1)[texel.type.count - 1 :])]
         )
@@ -234,7 +237,7 @@ class Builder:
     # Memory
 
     def access(self, place: Value, *path: Index, nonuniform: bool = False) -> Value:
-        """A fresh place, for one use."""
+        """Builds a fresh place, for one use."""
         args = [root(place), *indices(place), *map(as_index, path)]
         if len(args) == 1:
             return place
@@ -247,7 +250,7 @@ class Builder:
         return self.keep(Node(type, Op.ACCESS, args, self.origin, nonuniform=nonuniform, relaxed=relaxed))
 
     def rebased(self, place: Value, variable: Variable) -> Value:
-        """The same part of another variable."""
+        """Builds a place for the same part of another variable."""
         return self.access(variable, *indices(place), nonuniform=isinstance(place, Node) and place.nonuniform)
 
     def load(self, place: Value) -> Value:
@@ -295,7 +298,10 @@ class Builder:
             self.store(counter, self.op(Op.ADD, self.load(counter), 1))
 
     def choose(self, selector: Value, count: int, type: Type, case: Callable[[int], Value]) -> Value:
-        """A switch on 0, 1 and so on, whose last case is the default. Gives its case's value, if any."""
+        """Builds a switch on 0, 1 and so on, whose last case is the default.
+
+        Returns its case's value, if any.
+        """
         labels: list[tuple[int | None, ...]] = [*((number,) for number in range(count - 1)), (None,)]
         switch = Switch(VOID, Op.SWITCH, [selector], self.origin, blocks=[[] for _ in labels], labels=labels)
         result = self.local(type)
@@ -346,7 +352,7 @@ def _typed(*operands: Operand) -> list[Value]:
 
 
 def _components_of(value: Value) -> tuple[Value, list[int]]:
-    """The vector that a value was taken from, and which of its components; none if it is no such part."""
+    """Returns the vector that a value was taken from, and which components; none if it is no such part."""
     if isinstance(value, Node) and not value.name:
         if isinstance(value, Swizzle):
             return value.args[0], list(value.components)

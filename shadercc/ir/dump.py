@@ -26,14 +26,31 @@ from shadercc.ir.nodes import (
 )
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Form, Shader
-from shadercc.ir.types import BOOL, VOID, Member, Scalar, Struct, Type, Value, Varying, contained
+from shadercc.ir.types import (
+    BOOL,
+    VOID,
+    Array,
+    Atomic,
+    Image,
+    Member,
+    Packed,
+    Scalar,
+    Struct,
+    Type,
+    Value,
+    Varying,
+    contained,
+)
 from shadercc.ir.values import Constant, Slot, SpecConstant, Variable
 
 _BLOCK_TITLES = {Op.IF: ("then", "else"), Op.LOOP: ("body", "continuing"), Op.SCOPE: ("body",)}
 
 
 def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
-    """Dumps that share `numbers` give each value one number, so they differ only where the IR does."""
+    """Returns a shader as text.
+
+    Dumps that share `numbers` give each value one number, so they differ only where the IR does.
+    """
     dumper = _Dumper({} if numbers is None else numbers)
     lines = dumper.lines
     for each in shader.spec_constants:
@@ -60,7 +77,7 @@ class _Dumper:
 
     def type(self, type: Type) -> str:
         self.structs |= {each: None for each in contained(type) if isinstance(each, Struct)}
-        return str(type)
+        return _type_name(type)
 
     def operand(self, value: Value) -> str:
         if isinstance(value, Constant):
@@ -148,10 +165,19 @@ def _notes(node: Node) -> Iterator[str]:
         yield node.intrinsic.effect.name.lower()
 
 
+def _type_name(type: Type) -> str:
+    """Adds to the name that messages use what only passes care about."""
+    if isinstance(type, Array):
+        return f"array<{_type_name(type.element)}{f', {type.count}' if type.count else ''}>"
+    if isinstance(type, Image) and (texel := type.form.format or type.form.hlsl_texel):
+        return f"{str(type)[:-1]}, {texel}>"
+    return "packed " * isinstance(type, Packed) + "atomic " * isinstance(type, Atomic) + str(type)
+
+
 def _struct(struct: Struct) -> list[str]:
     return [
         f"struct {struct.name}".strip(),
-        *(f"  {each.name or '_'}: {each.type}{_layout(each)}" for each in struct.members),
+        *(f"  {each.name or '_'}: {_type_name(each.type)}{_layout(each)}" for each in struct.members),
     ]
 
 

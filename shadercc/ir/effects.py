@@ -63,7 +63,10 @@ def state_of(place: Value) -> frozenset[State]:
 
 
 class EffectsOf:
-    """Call it on a node. It remembers each function's effects, so make a new one after changing them."""
+    """Computes the effects of a node.
+
+    It remembers each function's effects, so make a new one after changing them.
+    """
 
     def __init__(self) -> None:
         self._functions: dict[Function, Effects] = {}
@@ -102,11 +105,11 @@ class EffectsOf:
         return self._functions[function]
 
     def summarise(self, function: Function) -> Effects:
-        """A function's effects on globals and reference parameters, worked out afresh."""
+        """Computes a function's effects on globals and reference parameters, without the cache."""
         return _together(set(map(self, walk(function.body))))
 
     def learn(self, function: Function, of_its_nodes: set[Effects]) -> None:
-        """From one who has looked at all of them anyway."""
+        """Caches a function's effects, for a caller that already has the effects of all its nodes."""
         self._functions[function] = _together(of_its_nodes)
 
     def _of_call(self, call: Call) -> Effects:

@@ -79,7 +79,7 @@ class Role(StrEnum):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class ImageOp(Node):
-    """Gives four components, or one for a comparison that is not a gather."""
+    """An operation on an image. It gives four components, or one for a comparison that is not a gather."""
 
     roles: tuple[Role, ...]
 
@@ -95,7 +95,7 @@ class ImageOp(Node):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Reduction(Node):
-    """Takes a value, and for "clustered" the cluster's size."""
+    """A subgroup reduction or scan. It takes a value, and for "clustered" the cluster's size."""
 
     combine: Op
     extent: str  # "reduce", "inclusive", "exclusive" or "clustered"
@@ -103,7 +103,7 @@ class Reduction(Node):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Barrier(Node):
-    """Scopes are "subgroup", "workgroup" or "device"."""
+    """A control barrier, a memory barrier, or both. Its scopes are "subgroup", "workgroup" or "device"."""
 
     waits_for: str  # the scope whose invocations meet here; empty if none
     visible_to: str
@@ -155,7 +155,7 @@ class Hint(StrEnum):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Construct(Node):
-    """IF has a condition and two blocks. SCOPE has one block, which a BREAK can leave early."""
+    """A node that holds blocks. IF has a condition and two blocks. SCOPE has one, which a BREAK can leave."""
 
     blocks: list[Block]
     hint: Hint | None = None
@@ -163,7 +163,7 @@ class Construct(Node):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Switch(Construct):
-    """A block that does not exit falls through into the next."""
+    """A switch statement. A block that does not exit falls through into the next."""
 
     labels: list[tuple[int | None, ...]]  # the bits that select each block; None is the default
 
@@ -189,7 +189,7 @@ class Loop(Construct):
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Exit(Node):
-    """BREAK or CONTINUE, of any enclosing loop, switch or scope."""
+    """A BREAK or CONTINUE of any enclosing loop, switch or scope."""
 
     target: Construct
 
@@ -219,7 +219,7 @@ def walk(block: Block) -> Iterator[Node]:
 
 
 def terminates(block: Block) -> bool:
-    """Whether control surely never reaches the end of a block."""
+    """Returns whether control surely never reaches the end of a block."""
     if not block:
         return False
     last = block[-1]
@@ -233,7 +233,7 @@ def is_place(value: Value) -> bool:
 
 
 def is_store(node: Node) -> bool:
-    """Whether a node only writes its last operand to memory, as STORE and some intrinsics do."""
+    """Returns whether a node only writes its last operand to memory, as STORE and some intrinsics do."""
     return node.op is Op.STORE or (isinstance(node, IntrinsicCall) and node.intrinsic.effect is Effect.STORE)
 
 

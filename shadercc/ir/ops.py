@@ -149,13 +149,13 @@ class Op(IntEnum):
     DEMOTE = auto()  # the invocation goes on as a helper
     IS_HELPER = auto()
 
-    # Images: each of these is an ImageOp, but for RESIDENT.
+    # Images: each of these is an ImageOp, except for RESIDENT.
     SAMPLE = auto()
     GATHER = auto()
     FETCH = auto()  # from a sampled image
     READ = auto()  # from a storage image or a subpass input
     WRITE = auto()
-    QUERY_SIZE = auto()  # queries give signed integers, but for QUERY_LOD
+    QUERY_SIZE = auto()  # queries give signed integers, except for QUERY_LOD
     QUERY_LEVELS = auto()
     QUERY_SAMPLES = auto()
     QUERY_LOD = auto()
@@ -202,7 +202,7 @@ class Op(IntEnum):
     QUAD_SWAP_DIAGONAL = auto()
     REDUCE = auto()
 
-    # Stages. Their integers are unsigned, but for streams.
+    # Stages. Their integers are unsigned, except for streams.
     EMIT_VERTEX = auto()  # constant stream; leaves every output undefined
     END_PRIMITIVE = auto()  # constant stream
     SET_MESH_OUTPUTS = auto()  # vertices, primitives

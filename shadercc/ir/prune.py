@@ -13,7 +13,7 @@ from shadercc.ir.values import INTERFACE_STORAGES
 
 
 def prune(shader: Shader) -> dict[Value, int]:
-    """Returns how often each value is used. Leaves callees before their callers."""
+    """Prunes a shader, and returns how often each value is used. Leaves callees before their callers."""
     shader.require_ssa("prune")
     pruner = _Pruner()
     for entry in filter(None, (shader.second_entry, shader.entry)):

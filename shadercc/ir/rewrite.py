@@ -18,7 +18,7 @@ NOTHING = Value(VOID)  # what replaces a node that has no value
 
 
 def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = None) -> None:
-    """Where several tables have a rule for one operation, the first that applies wins.
+    """Applies the rules to every node. Where several tables have one for it, the first that applies wins.
 
     With `users_of`, rules see only the nodes that use one of those, a place in one, or a replaced value.
     """
@@ -35,14 +35,14 @@ def rewrite_block(shader: Shader, block: Block, *tables: Rules) -> None:
 
 @contextmanager
 def at_start(shader: Shader) -> Iterator[Builder]:
-    """What is built here runs before the rest of the entry point."""
+    """Yields a builder for code that runs before the rest of the entry point."""
     builder = Builder(shader, [], shader.entry.origin)
     yield builder
     shader.entry.body[:0] = builder.block
 
 
 def at_end(shader: Shader, finish: Callable[[Builder], object]) -> None:
-    """What `finish` builds runs before each return from the entry point."""
+    """Inserts what `finish` builds before each return from the entry point."""
 
     def before_return(builder: Builder, node: Node) -> Value:
         finish(builder)

@@ -44,7 +44,10 @@ RAY_STAGES = tuple(Stage)[tuple(Stage).index(Stage.RAY_GENERATION) :]
 
 
 class Primitives(NamedTuple):
-    """Of a geometry, tessellation or mesh shader. What it does not say is empty or zero."""
+    """The primitives that a geometry, tessellation or mesh shader declares.
+
+    What it omits is empty or zero.
+    """
 
     input: str = ""  # points, lines, triangles, each of the two with _adjacency; or quads or isolines
     output: str = ""  # points, line_strip, triangle_strip; a mesh's lines or triangles
@@ -56,7 +59,7 @@ class Primitives(NamedTuple):
 
     @property
     def input_vertices(self) -> int:
-        """Of a geometry shader."""
+        """Counts the vertices of a geometry shader's input primitive."""
         return {"points": 1, "lines": 2, "lines_adjacency": 4, "triangles_adjacency": 6}.get(self.input, 3)
 
 
@@ -125,7 +128,7 @@ class Shader:
         return found[0] if found else None
 
     def builtin_input(self, name: str, type: Type) -> Variable:
-        """The shader's own variable, whose signedness may differ, or else a new one."""
+        """Returns the shader's own input, whose signedness may differ, or else adds one."""
         found = self.find_builtin(name, Storage.INPUT)
         return found or self.add(Variable(type, Storage.INPUT, varying=Varying(builtin=name)))
 
@@ -146,7 +149,7 @@ class Shader:
             self.warnings[cause] = location_of(origin)
 
     def clone(self) -> "Shader":
-        """A copy that passes may change. Types and constants are shared, since nothing changes them."""
+        """Makes a copy that passes may change. Types and constants are shared, since nothing changes them."""
         self.require_ssa("clone")
         copier = _Copier()
         functions = {each: replace(each) for each in self.functions}

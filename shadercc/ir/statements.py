@@ -54,7 +54,7 @@ def negated(condition: Value) -> Value:
 
 
 def is_exit_test(statement: Node, loop: Loop) -> bool:
-    """Whether a statement is `if (condition) break;` for this loop."""
+    """Returns whether a statement is `if (condition) break;` for this loop."""
     if not isinstance(statement, Construct) or statement.op is not Op.IF:
         return False
     then, otherwise = statement.blocks

@@ -20,7 +20,9 @@ class Kind(StrEnum):
 
 
 class Type:
-    """`kind`, `width` and `scalar` describe the components of a scalar, vector or matrix.
+    """The base of all types.
+
+    `kind`, `width` and `scalar` describe the components of a scalar, vector or matrix.
 
     `count` and `element` describe the parts of a composite; any other type is its own one part.
     `scalars` counts through all levels, with one element for an array of run-time length.
@@ -102,7 +104,7 @@ class Atomic(Scalar):
 
 
 class Matrix(_Numbers):
-    """`count` columns, each an `element`."""
+    """A matrix of `count` columns, each an `element`."""
 
     __slots__ = ()
 
@@ -114,7 +116,7 @@ class Matrix(_Numbers):
 
 
 class Array(Type):
-    """`count` is 0 for a run-time length, and the default for a length that `specialised` sets."""
+    """An array. `count` is 0 for a run-time length, and the default for a length that `specialised` sets."""
 
     __slots__ = ("specialised",)
 
@@ -133,7 +135,7 @@ class Array(Type):
 
 
 class Feedback(NamedTuple):
-    """Transform feedback captures an output that has an offset."""
+    """Where transform feedback captures an output. Only one that has an offset is captured."""
 
     buffer: int | None = None
     stride: int | None = None
@@ -224,14 +226,14 @@ class ImageForm(NamedTuple):
 
     @property
     def coordinate_count(self) -> int:
-        """Without the layer."""
+        """Counts the components of a coordinate, without the layer."""
         if self.dimension is Dimension.CUBE:
             return 3
         return self.size_count
 
     @property
     def size_count(self) -> int:
-        """Without the number of layers."""
+        """Counts the components of a size, without the number of layers."""
         return {Dimension.D1: 1, Dimension.BUFFER: 1, Dimension.D3: 3}.get(self.dimension, 2)
 
 
@@ -256,7 +258,7 @@ class Sampler(Type):
 
 
 class Opaque(Type):
-    """Like an image, it is only ever a place."""
+    """An acceleration structure or a ray query. Like an image, it is only ever a place."""
 
     __slots__ = ()
 
@@ -284,7 +286,7 @@ def scalar(kind: Kind, width: int, /) -> Type:
 
 @cache
 def vector(element: Type, count: int, /) -> Type:
-    """A vector of one component is that scalar."""
+    """Returns a vector type, or for one component the scalar."""
     return Vector(element, count) if count > 1 else element
 
 
@@ -317,7 +319,7 @@ def array(element: Type, count: int, specialised: Value | None = None) -> Array:
 
 
 def innermost(type: Type) -> Type:
-    """What an array, or an array of arrays, holds."""
+    """Returns what an array, or an array of arrays, holds."""
     while isinstance(type, Array):
         type = type.element
     return type
@@ -332,7 +334,7 @@ def element_count(type: Type) -> int:
 
 
 def contained(type: Type) -> Iterator[Type]:
-    """A type, and each distinct type in its arrays and structs."""
+    """Yields a type, and each distinct type in its arrays and structs."""
     seen, waiting = {type}, [type]
     while waiting:
         yield (type := waiting.pop())
@@ -344,7 +346,7 @@ def contained(type: Type) -> Iterator[Type]:
 
 
 def location_count(type: Type) -> int:
-    """How many locations a stage input or output takes."""
+    """Counts the locations that a stage input or output takes."""
     if isinstance(type, Struct):
         return sum(location_count(member.type) for member in type.members)
     if isinstance(type, Array | Matrix):

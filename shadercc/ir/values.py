@@ -16,7 +16,7 @@ _Value = TypeVar("_Value", bound=Value)
 
 
 def copied(value: _Value) -> _Value:
-    """As `dataclasses.replace` with no changes, in a third of the time."""
+    """Does what `dataclasses.replace` does with no changes, in a third of the time."""
     kind: type = type(value)
     copy = object.__new__(type(value))
     for name in _field_names(kind):
@@ -31,7 +31,10 @@ def _field_names(kind: type) -> list[str]:
 
 @dataclass(slots=True, eq=False, repr=False, weakref_slot=True)
 class Constant(Value):
-    """Interned, by bits: 0.0 and -0.0 differ. A composite of zeros has no `parts`, whatever its size."""
+    """A constant, interned by its bits, so 0.0 and -0.0 differ.
+
+    A composite of zeros has no `parts`, whatever its size.
+    """
 
     bits: int = 0
     parts: tuple["Constant", ...] = ()
@@ -76,7 +79,7 @@ def composite(type: Type, parts: Sequence[Constant]) -> Constant:
 
 
 def constant(type: Type, number: float) -> Constant:
-    """A scalar, or a vector of equal components. Integers wrap."""
+    """Makes a scalar, or a vector of equal components. Integers wrap."""
     if isinstance(type, Vector):
         return composite(type, [constant(type.scalar, number)] * type.count)
     if type.kind is Kind.FLOAT:
@@ -86,7 +89,10 @@ def constant(type: Type, number: float) -> Constant:
 
 @dataclass(slots=True, eq=False, repr=False)
 class SpecConstant(Value):
-    """Set by the host under `id`, or made of `parts`, or else computed by `Shader.definitions`."""
+    """A specialisation constant.
+
+    The host sets it under `id`, or it is made of `parts`, or `Shader.definitions` computes it.
+    """
 
     default: Constant
     id: int | None = None
@@ -96,7 +102,7 @@ class SpecConstant(Value):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Parameter(Value):
-    """Passed by value. A parameter passed by reference is a Variable."""
+    """A parameter that is passed by value. One that is passed by reference is a Variable."""
 
 
 class Storage(StrEnum):
@@ -172,7 +178,7 @@ class Resource:
 
     @property
     def source_numbers(self) -> tuple[int, int]:
-        """Its set and binding, or in HLSL its space and the number of its register."""
+        """Returns its set and binding, or in HLSL its space and the number of its register."""
         return (self.register.space, self.register.number) if self.register else (self.set, self.binding)
 
     @property
@@ -181,7 +187,7 @@ class Resource:
 
     @property
     def extent(self) -> int:
-        """How many slots it takes."""
+        """Counts the slots that it takes."""
         return max(self.most, element_count(self.type))
 
     @property
@@ -208,7 +214,7 @@ class Slot(NamedTuple):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Variable(Value):
-    """A place. `type` is the type of what it holds."""
+    """A variable, which is a place. `type` is the type of what it holds."""
 
     storage: Storage = Storage.LOCAL
     origin: Instruction | None = None

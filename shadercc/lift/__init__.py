@@ -1,1 +1,1 @@
-"""SPIR-V to IR, once for all targets."""
+"""Turns SPIR-V into the IR, once for all targets."""

@@ -1,4 +1,4 @@
-"""Constants. One that depends on an open specialisation constant stays open too."""
+"""Lifts constants. One that depends on a specialisation constant with no fixed value is one too."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Basic blocks to nested constructs, by following the merge annotations.
+"""Turns basic blocks into nested constructs, by following the merge annotations.
 
 Each branch to a block where paths meet becomes an exit from a construct that ends just before that
 block. Exits that only skip to the end of their construct are then dropped, and scopes with them.
@@ -22,7 +22,7 @@ _MOST_ELSE_LEVELS = 16
 
 
 @dataclass(slots=True)
-class _Way:
+class _Route:
     """How to reach some blocks from inside the construct that is being lifted."""
 
     op: Op
@@ -36,7 +36,7 @@ class ControlFlow:
         self._frame = frame
         self._blocks = blocks
         self._handlers = handlers
-        self._ways: dict[int, _Way] = {}
+        self._routes: dict[int, _Route] = {}
         self._lifted: set[int] = set()
 
     def lift(self) -> None:
@@ -61,15 +61,18 @@ class ControlFlow:
         declarations.nesting -= 1
 
     def _block(self, block: BasicBlock, joins: Sequence[int]) -> int | None:
-        """Like each method that lifts a branch, returns the block to go on with, if any."""
+        """Lifts one block.
+
+        Like each method that lifts a branch, it returns the block to go on with, if any.
+        """
         for instruction in block.instructions:
             self._frame.lift(instruction, self._handlers)
         return self._branch(block, joins)
 
     def _branch(self, block: BasicBlock, joins: Sequence[int]) -> int | None:
         if joins:
-            way = self._scoped(joins[-1:], lambda: self._branch(block, joins[:-1]))
-            return self._after(way, joins[-1])
+            route = self._scoped(joins[-1:], lambda: self._branch(block, joins[:-1]))
+            return self._after(route, joins[-1])
         frame, terminator = self._frame, block.terminator
         frame.origin = terminator
         if terminator is block.label:
@@ -91,29 +94,29 @@ class ControlFlow:
     def _conditional(self, block: BasicBlock, condition: Value) -> int | None:
         frame, (then, otherwise) = self._frame, block.successors
         is_selection = block.merge is not None and not block.is_loop
-        if is_selection or not (then in self._ways or otherwise in self._ways):
+        if is_selection or not (then in self._routes or otherwise in self._routes):
             branch = frame.branch(condition)
             branch.hint = block.hint if is_selection else None
             for arm, label in zip(branch.blocks, block.successors, strict=True):
                 with frame.inside(arm):
                     self._run(self._edge(block, label))
             return None
-        if then not in self._ways or self._leaves_loop(otherwise):
+        if then not in self._routes or self._leaves_loop(otherwise):
             condition, then, otherwise = frame.negate(condition), otherwise, then
         with frame.when(condition):
             self._edge(block, then)
         return self._edge(block, otherwise)
 
     def _leaves_loop(self, label: int) -> bool:
-        way = self._ways.get(label)
-        return way is not None and way.op is Op.BREAK and isinstance(way.construct, Loop)
+        route = self._routes.get(label)
+        return route is not None and route.op is Op.BREAK and isinstance(route.construct, Loop)
 
     def _loop(self, header: BasicBlock) -> int | None:
         merge, target = header.declared
         self._frame.origin = header.label
         with self._frame.loop() as loop:
             loop.hint = header.hint
-            out, onward = _Way(Op.BREAK, loop), _Way(Op.CONTINUE, loop)
+            out, onward = _Route(Op.BREAK, loop), _Route(Op.CONTINUE, loop)
             self._within({merge: out, target: onward}, lambda: self._block(header, header.joins))
         if onward.reached and target != header.label.id:
             with self._frame.inside(loop.continuing):
@@ -140,55 +143,57 @@ class ControlFlow:
         switch = Switch(VOID, Op.SWITCH, [selector], block.terminator, blocks=[], labels=[])
         switch.hint = None if block.is_loop else block.hint
         frame.keep(switch)
-        heads = [label for label in labels if label not in self._ways]
+        heads = [label for label in labels if label not in self._routes]
         bodies: dict[int, Block] = {label: [] for label in labels}
         falls_to: dict[int, int] = {}
-        fall = _Way(Op.BREAK, switch)
-        self._ways |= dict.fromkeys(heads, fall)
+        fall = _Route(Op.BREAK, switch)
+        self._routes |= dict.fromkeys(heads, fall)
         for label, body in bodies.items():
             with frame.inside(body):
-                if self._ways[label] is not fall:
+                if self._routes[label] is not fall:
                     self._arrive(label)
                 elif following := self._case(label, fall):
                     falls_to[label] = following
         for label in heads:
-            del self._ways[label]
+            del self._routes[label]
         for label in _case_order(block, list(labels), falls_to):
             switch.blocks.append(bodies[label])
             switch.labels.append(tuple(labels[label]))
         return None
 
-    def _case(self, label: int, fall: _Way) -> int | None:
-        """Returns the case that this one falls through to."""
+    def _case(self, label: int, fall: _Route) -> int | None:
+        """Lifts one case of a switch, and returns the case that it falls through to."""
         self._scoped((), lambda: label, fall)
         if len(fall.reached) > 1:
             raise self._blocks[label].label.error("this case falls through to two others")
         return max(fall.reached, default=None)
 
-    def _scoped(self, labels: Sequence[int], lift: Callable[[], int | None], way: _Way | None = None) -> _Way:
+    def _scoped(
+        self, labels: Sequence[int], lift: Callable[[], int | None], route: _Route | None = None
+    ) -> _Route:
         """Lifts code from which a branch to any of `labels` skips to what follows it."""
         frame = self._frame
         scope = Construct(VOID, Op.SCOPE, [], frame.origin, blocks=[[]])
-        way = way or _Way(Op.BREAK, scope)
-        way.construct, way.exits, way.reached = scope, set(), set()
+        route = route or _Route(Op.BREAK, scope)
+        route.construct, route.exits, route.reached = scope, set(), set()
         with frame.inside(scope.blocks[0]):
-            self._within(dict.fromkeys(labels, way), lift)
-        if _dissolve(scope, way):
+            self._within(dict.fromkeys(labels, route), lift)
+        if _dissolve(scope, route):
             frame.block += scope.blocks[0]
         else:
             frame.keep(scope)
-        return way
+        return route
 
-    def _within(self, ways: dict[int, _Way], lift: Callable[[], int | None]) -> None:
-        outer = {label: self._ways[label] for label in ways if label in self._ways}
-        self._ways |= ways
+    def _within(self, ways: dict[int, _Route], lift: Callable[[], int | None]) -> None:
+        outer = {label: self._routes[label] for label in ways if label in self._routes}
+        self._routes |= ways
         self._run(lift())
         for label in ways:
-            del self._ways[label]
-        self._ways |= outer
+            del self._routes[label]
+        self._routes |= outer
 
-    def _after(self, way: _Way, label: int) -> int | None:
-        if way.reached:
+    def _after(self, route: _Route, label: int) -> int | None:
+        if route.reached:
             return self._arrive(label)
         if not terminates(self._frame.block):
             self._frame.emit(Op.UNREACHABLE, VOID)
@@ -199,15 +204,18 @@ class ControlFlow:
         return self._arrive(label)
 
     def _arrive(self, label: int) -> int | None:
-        way = self._ways.get(label)
-        if way is None:
+        route = self._routes.get(label)
+        if route is None:
             return label
-        way.reached.add(label)
-        way.exits.add(self._frame.exit(way.op, way.construct))
+        route.reached.add(label)
+        route.exits.add(self._frame.exit(route.op, route.construct))
         return None
 
     def _store_phis(self, source: BasicBlock, label: int) -> None:
-        """Phis copy simultaneously, so every value is read before any is written."""
+        """Sets the phis of an edge.
+
+        They copy simultaneously, so every value is read before any is written.
+        """
         frame, copies = self._frame, list[tuple[int, Variable, Value]]()
         for phi in self._blocks[label].phis:
             frame.origin = phi
@@ -229,7 +237,7 @@ class ControlFlow:
         frame.origin = source.terminator
 
     def _index_copies(self, id: int, incoming: int) -> list[tuple[Variable, Value]]:
-        """A phi of pointers has a variable for each index that may differ."""
+        """Lists the copies for a phi of pointers, which has a variable for each index that may differ."""
         frame, pointer = self._frame, self._frame.pointer(incoming)
         like, variables = frame.pointer_phis.setdefault(id, (pointer, {}))
         indices = free_indices(frame, pointer, like)
@@ -244,7 +252,7 @@ class ControlFlow:
 
 
 def _known_on_edge(source: BasicBlock, label: int, id: int, index: Index) -> Value | None:
-    """The branch's own condition, which `a && b` passes on where it skips `b`."""
+    """Returns the value of the branch's own condition, which `a && b` passes on where it skips `b`."""
     if source.terminator.name != "OpBranchConditional" or len(set(source.successors)) == 1:
         return None
     condition, holds = source.terminator.words[0], label == source.successors[0]
@@ -266,33 +274,36 @@ def _case_order(block: BasicBlock, labels: list[int], falls_to: dict[int, int]) 
     return order
 
 
-def _dissolve(scope: Construct, way: _Way) -> bool:
-    """Does without a scope's exits, if it can."""
+def _dissolve(scope: Construct, route: _Route) -> bool:
+    """Removes a scope's exits if it can, and returns whether it did."""
     body = scope.blocks[0]
-    _drop_last_exits(body, way)
-    constructs = [node for node in body if isinstance(node, Construct)] if way.exits else []
+    _drop_last_exits(body, route)
+    constructs = [node for node in body if isinstance(node, Construct)] if route.exits else []
     if constructs == body[-1:] and body and isinstance(body[-1], Switch):
-        for exit in way.exits:
+        for exit in route.exits:
             exit.target = body[-1]
         return True
-    if way.exits:
-        _drop_last_exits(body, way, _MOST_ELSE_LEVELS)
-    return not way.exits
+    if route.exits:
+        _drop_last_exits(body, route, _MOST_ELSE_LEVELS)
+    return not route.exits
 
 
-def _drop_last_exits(block: Block, way: _Way, else_levels: int = 0) -> None:
-    """With `else_levels`, `if (c) { exit } rest` first becomes `if (c) { exit } else { rest }`."""
+def _drop_last_exits(block: Block, route: _Route, else_levels: int = 0) -> None:
+    """Removes the exits that end a block.
+
+    With `else_levels`, `if (c) { exit } rest` first becomes `if (c) { exit } else { rest }`.
+    """
     for position, node in enumerate(block[:-1] if else_levels else ()):
         if isinstance(node, Construct) and node.op is Op.IF:
             staying = [arm for arm in node.blocks if not terminates(arm)]
-            if len(staying) == 1 and any(arm and arm[-1] in way.exits for arm in node.blocks):
+            if len(staying) == 1 and any(arm and arm[-1] in route.exits for arm in node.blocks):
                 staying[0] += block[position + 1 :]
                 del block[position + 1 :]
                 break
     last = block[-1] if block else None
-    if isinstance(last, Exit) and last in way.exits:
-        way.exits.remove(last)
+    if isinstance(last, Exit) and last in route.exits:
+        route.exits.remove(last)
         block.pop()
-    elif isinstance(last, Construct) and last.op in (Op.IF, Op.SCOPE) and way.exits:
+    elif isinstance(last, Construct) and last.op in (Op.IF, Op.SCOPE) and route.exits:
         for inner in last.blocks:
-            _drop_last_exits(inner, way, max(else_levels - 1, 0))
+            _drop_last_exits(inner, route, max(else_levels - 1, 0))

@@ -31,7 +31,10 @@ _COMMON_EXTENSIONS = ("SPV_KHR_", "SPV_EXT_", "SPV_GOOGLE_")
 
 
 def lift(index: Index, entry: EntryPoint, folding: bool = False) -> Shader:
-    """With `folding`, operations on constants are computed, and branches on them resolved."""
+    """Lifts an entry point.
+
+    With `folding`, operations on constants are computed, and branches on them resolved.
+    """
     try:
         return _lift(index, entry, folding)
     except ShaderError as error:
@@ -63,7 +66,7 @@ def _lift(index: Index, entry: EntryPoint, folding: bool) -> Shader:
 
 
 def lift_interface(index: Index, entry: EntryPoint) -> Shader:
-    """The globals and constants of any stage, with no functions."""
+    """Lifts the globals and constants of any stage, and no functions."""
     declarations = _begin(index, entry)
     used = _mentioned_variables(index, entry.function) | set(declarations.variables)
     _finish(declarations, used)

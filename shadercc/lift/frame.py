@@ -127,7 +127,7 @@ class Frame(Builder):
             self.require(self.result_type(), value.type, "the result type")
 
     def type(self, id: int) -> Type:
-        """The type of a value or a local variable."""
+        """Returns the type of a value or a local variable."""
         if id not in self._plain_types:
             self._plain_types[id] = self.plain(self.declarations.type(id, self.origin))
         return self._plain_types[id]
@@ -177,7 +177,7 @@ class Frame(Builder):
         return value.bits
 
     def is_pointer(self, id: int) -> bool:
-        """An address is not one until it is followed."""
+        """Returns whether an id is a pointer. A device address is not one until it is dereferenced."""
         is_known = id in self.pointers or id in self.pointer_phis
         return is_known or "Variable" in self.index.definition(id, self.origin).name
 
@@ -231,7 +231,7 @@ class Frame(Builder):
         )
 
     def subscript(self, type: Type, index: Value) -> Value:
-        """An index as 32 bits. A constant one is clamped, since compilers reject it out of range."""
+        """Converts an index to 32 bits. A constant one is clamped, since compilers reject it out of range."""
         if type.element is type and not isinstance(type, Struct):
             raise self.origin.error(f"{self.origin.name} indexes into {type}, which has no parts")
         if not (isinstance(index.type, Scalar) and index.type.is_integer):
@@ -244,6 +244,6 @@ class Frame(Builder):
         return constant(INT, max(0, min(index.integer, 2**31 - 1 if is_open else type.count - 1)))
 
     def with_output(self, op: Op, result: Type, output: Type, *args: Value) -> tuple[Value, Value]:
-        """The two results of an operation that writes the second to a place."""
+        """Builds an operation that writes its second result to a place, and returns both results."""
         variable = self.local(output)
         return self.add(Node(result, op, [*args, variable], self.origin)), self.load(variable)

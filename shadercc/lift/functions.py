@@ -1,4 +1,4 @@
-"""Functions and calls.
+"""Lifts functions and calls.
 
 A function is lifted once for each set of globals that it is given, by pointer or as images and samplers.
 So every pass sees at a glance which resource an operation uses, and no target needs pointer parameters.

@@ -33,14 +33,14 @@ class BasicBlock:
 
     @property
     def hint(self) -> Hint | None:
-        """Of the construct that this block heads."""
+        """Returns the hint of the construct that this block heads."""
         mask = self.merge.words[2 if self.is_loop else 1] if self.merge else 0
         hints = (Hint.UNROLL, Hint.DONT_UNROLL) if self.is_loop else (Hint.FLATTEN, Hint.DONT_FLATTEN)
         return hints[1] if mask & 2 else hints[0] if mask & 1 else None
 
     @property
     def declared(self) -> Sequence[int]:
-        """The merge block, and a loop's continue target."""
+        """Returns the merge block, and a loop's continue target."""
         return self.merge.words[: 2 if self.is_loop else 1] if self.merge else ()
 
 
@@ -89,7 +89,10 @@ def _terminate(index: Index, block: BasicBlock, terminator: Instruction) -> None
 
 
 def _find_joins(blocks: dict[int, BasicBlock]) -> None:
-    """Most modules have none, and so need no dominators."""
+    """Finds where paths meet with no merge annotation.
+
+    Most modules have no such join, and so need no dominators.
+    """
     entries = Counter(label for block in blocks.values() for label in set(block.successors))
     annotated = {label for block in blocks.values() for label in block.declared}
     annotated.update(label for block in blocks.values() for _, label in block.cases)

@@ -129,7 +129,7 @@ class Index:
                 self.strange_decorations[id] = self.strange_decorations[group]
 
     def name(self, target: int | tuple[int, int]) -> str:
-        """Of an id, or of a struct's member."""
+        """Returns the name of an id, or of a struct's member."""
         return self._names.get(target, "")
 
     def decorations(self, target: int | tuple[int, int]) -> Decorations:
@@ -152,7 +152,7 @@ class Index:
             raise instruction.unsupported(f"the decoration {name} is not translated; only 'spirv' keeps it")
 
     def entry_point(self, wanted: str | None) -> EntryPoint:
-        """By name, as `stage:name` or as `stage:`; None for the only one."""
+        """Finds an entry point by its name, as `stage:name` or as `stage:`. None stands for the only one."""
         place = SourceLocation(self.module.file)
         if not self.entry_points:
             raise ShaderError("the module has no entry point", place)

@@ -1,4 +1,4 @@
-"""Finishes a lifted function: plain branches, values in scope, and no variables that only ferry a value."""
+"""Finishes a lifted function: flattens branches, brings values into scope, and removes temporaries."""
 
 from collections import Counter
 from functools import reduce
@@ -17,7 +17,7 @@ _COMPILER_NAMES = ("", "param", "indexable")
 
 
 def tidy(shader: Shader, function: Function, unwritten: list[Variable]) -> None:
-    """`unwritten` are reference parameters that may as well be passed by value."""
+    """Tidies a function. `unwritten` are reference parameters that may as well be passed by value."""
     if any(isinstance(node, Construct) for node in function.body):
         _flatten(Builder(shader, function.body), function.body)
         hoist_escaping_values(shader, function.body)
@@ -56,9 +56,9 @@ def _only_exits(block: Block) -> bool:
 
 
 def _written_once(body: Block) -> set[Variable]:
-    """Unnamed variables with one store, which is in scope at every other use, each of them a load."""
+    """Finds unnamed variables with one store, which is in scope at every other use, each of them a load."""
     stores: Counter[Value] = Counter()
-    spoilt: set[Value] = set()
+    excluded: set[Value] = set()
 
     def visit(block: Block, stored: set[Value]) -> None:
         here = []
@@ -68,17 +68,17 @@ def _written_once(body: Block) -> set[Variable]:
                 stored.add(node.args[0])
             elif node.op is Op.LOAD:
                 if root(node.args[0]) not in stored:
-                    spoilt.add(root(node.args[0]))
+                    excluded.add(root(node.args[0]))
             elif isinstance(node, Construct):
                 for inner in node.blocks:
                     visit(inner, stored)
             elif node.op is not Op.ACCESS:
-                spoilt.update(root(arg) for arg in node.args if is_place(arg))
+                excluded.update(root(arg) for arg in node.args if is_place(arg))
         stores.update(here)
         stored.difference_update(here)
 
     visit(body, set())
-    once = (each for each, count in stores.items() if count == 1 and each not in spoilt)
+    once = (each for each, count in stores.items() if count == 1 and each not in excluded)
     return {
         e
         for e in once
@@ -86,9 +86,11 @@ def _written_once(body: Block) -> set[Variable]:
     }
 
 
-def _forward(shader: Shader, body: Block, ferries: set[Variable], contents: dict[Variable, Value]) -> None:
+def _forward(
+    shader: Shader, body: Block, temporaries: set[Variable], contents: dict[Variable, Value]
+) -> None:
     def store(_: Builder, node: Node) -> Value | None:
-        if root(node.args[0]) not in ferries:
+        if root(node.args[0]) not in temporaries:
             return None
         contents[root(node.args[0])] = node.args[1]
         return NOTHING
@@ -97,5 +99,5 @@ def _forward(shader: Shader, body: Block, ferries: set[Variable], contents: dict
         value = contents.get(root(node.args[0]))
         return value and reduce(builder.extract, indices(node.args[0]), value)
 
-    if ferries or contents:
+    if temporaries or contents:
         rewrite_block(shader, body, {Op.STORE: store, Op.LOAD: load})

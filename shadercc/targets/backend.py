@@ -39,7 +39,7 @@ class TranslationUnit:
         return source_lines(self.module) if are_wanted else {}
 
     def linked(self, linkage: Linkage | None, trace: Trace | None = None) -> "TranslationUnit":
-        """The same module, as a stage of a program."""
+        """Returns the same unit as a stage of a program, whose passes report to `trace`."""
         unit = copy(self)
         unit.linkage, unit.trace = linkage, trace
         return unit
@@ -59,7 +59,7 @@ class TranslationUnit:
         ) if reasons else self, warnings
 
     def lifted(self, entry_point: str | None) -> Shader:
-        """Shared by all targets, so only to be looked at."""
+        """Returns the lifted shader. All targets share it, so it must not be changed."""
         entry = self.index.entry_point(entry_point)
         if entry.instruction not in self._lifted:
             start = perf_counter()
@@ -83,7 +83,10 @@ class Emitted(NamedTuple):
 
 
 def first_with_id(shader: Shader, constant: SpecConstant) -> SpecConstant:
-    """Text has one value for each id, so constants that share one must be alike."""
+    """Returns the first constant with this one's id.
+
+    Text has one value for each id, so the two must be alike.
+    """
     first = next(each for each in shader.spec_constants if each.id == constant.id)
     are_integers = first.type.is_integer and constant.type.is_integer
     if first.default.bits != constant.default.bits or not (are_integers or first.type is constant.type):

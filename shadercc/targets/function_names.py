@@ -4,7 +4,7 @@ from shadercc.ir.ops import Op
 
 
 def as_named(*ops: Op) -> dict[Op, str]:
-    """For functions that are called as their operations are."""
+    """Makes the table for functions that have the names of their operations."""
     return {op: op.name.lower() for op in ops}
 
 

@@ -1,4 +1,4 @@
-"""An image operation on its way to being a call. Each target says which function takes which operands."""
+"""Takes an image operation apart, to make it a call. Each target says which function takes which operands."""
 
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
@@ -35,7 +35,7 @@ class ImageCall(ABC, Generic[_Dialect]):
 
     @classmethod
     def rules(cls, dialect: _Dialect) -> Rules:
-        """For all but TEXEL, which belongs to its atomic."""
+        """Makes the rules for every image operation except TEXEL, which belongs to its atomic."""
         methods = {
             Op.SAMPLE: cls.sample,
             Op.GATHER: cls.gather,
@@ -66,20 +66,20 @@ class ImageCall(ABC, Generic[_Dialect]):
 
     @abstractmethod
     def count(self) -> Value:
-        """Of levels, or of samples."""
+        """Builds the query for the number of levels or of samples."""
 
     @abstractmethod
     def level_of_detail(self) -> Value: ...
 
     def call(self, name: str, args: list[Value]) -> Value:
-        """Of a function that gives the operation's own result."""
+        """Builds the call of a function that gives the operation's own result."""
         return self.builder.intrinsic(Intrinsic(name, self.effect), self.node.type, args)
 
     def present(self, *roles: Role) -> list[Value]:
         return [self.operands[role] for role in roles if role in self.operands]
 
     def position(self) -> Value:
-        """The coordinate and the layer, in one vector."""
+        """Returns the coordinate and the layer, in one vector."""
         return self.builder.vector(self.present(Role.COORDINATE, Role.LAYER))
 
     @property
@@ -88,7 +88,7 @@ class ImageCall(ABC, Generic[_Dialect]):
 
     @property
     def level(self) -> Value:
-        """To fetch from, or to measure."""
+        """Returns the level to fetch from, or to measure."""
         return self.operands.get(Role.LOD, zero(INT))
 
     @property

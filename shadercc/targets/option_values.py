@@ -65,7 +65,7 @@ def _bindings(value: object, target: str) -> str | BindingMap:
 
 
 def checked(options: type[Options], name: str, value: object, target: str) -> object:
-    """A value as the option stores it."""
+    """Checks a value, and returns it as the option stores it."""
     types = {each.name: each.type for each in fields(options)}
     if name not in types:
         raise OptionError(f"the target {target} has no option '{name}'{suggestion(name, types, cutoff=0)}")

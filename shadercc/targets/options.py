@@ -31,7 +31,7 @@ class Table(Mapping[str, _Item]):
         return repr(self._values)
 
     def __eq__(self, other: object) -> bool:
-        """By spelling: 0.0 and -0.0 make different shaders."""
+        """Compares by spelling, since 0.0 and -0.0 make different shaders."""
         return isinstance(other, Mapping) and repr(self) == repr(Table(other))
 
     def __hash__(self) -> int:

@@ -5,7 +5,7 @@ from shadercc.passes.memory.packings import Packing, round_up
 
 
 def size_under(packing: Packing, type: Type) -> int:
-    """A run-time array counts as one element."""
+    """Returns a type's size. A run-time array counts as one element."""
     return _size_and_alignment(packing, type)[0]
 
 

@@ -9,7 +9,7 @@ def bound_variables(shader: Shader) -> list[Variable]:
 
 
 def is_used_both_ways(resource: Resource) -> bool:
-    """With depth comparison and without, which takes two declarations."""
+    """Returns whether a resource is used with depth comparison and without, which takes two declarations."""
     return len({use.compares for use in resource.uses}) > 1
 
 
@@ -19,7 +19,7 @@ def access_of(variable: Variable) -> str:
 
 
 def place_push_constants(shader: Shader, slot: Slot) -> bool:
-    """Returns whether the module declares any, used or not."""
+    """Gives the push constants a slot. Returns whether the module declares any, used or not."""
     pushed = [each for each in shader.resources if each.storage is Storage.PUSH_CONSTANTS]
     shader.reserved |= {(each, False): slot for each in pushed}
     for variable in shader.variables(Storage.PUSH_CONSTANTS):

@@ -140,7 +140,7 @@ def _spelling(type: Type) -> list[object]:
 
 
 def shared_by(surveys: Iterable[Survey]) -> Linkage:
-    """The part that is the same for every stage and variant."""
+    """Returns the part of the linkage that is the same for every stage and variant."""
     resources: dict[Key, Shared] = {}
     colours = 0
     for survey in surveys:

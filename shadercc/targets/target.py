@@ -47,7 +47,7 @@ LANGUAGES = {
 
 @dataclass(frozen=True, init=False)
 class Target:
-    """A language and version, with options, under a name of your choice. Immutable."""
+    """A language and version, with options, under a name of your choice. It is immutable."""
 
     language: str
     name: str
@@ -72,7 +72,7 @@ class Target:
         object.__setattr__(self, "options", LANGUAGES[language].options(**self._given))
 
     def with_options(self, **options: object) -> "Target":
-        """A copy with these options changed. Tables, such as `constants`, are added to."""
+        """Returns a copy with these options changed. Tables, such as `constants`, are added to."""
         if not options:
             return self
         values = _checked(self.language, options)
@@ -115,7 +115,7 @@ def without_native(target: Target) -> Target:
 
 @lru_cache(256)
 def for_translation(target: Target) -> Target:
-    """With only what matters once there is SPIR-V, so that targets which give the same code are equal."""
+    """Keeps only what matters once there is SPIR-V, so that targets which give the same code are equal."""
     return _without(target, None, *_NATIVE_OPTIONS, *SOURCE_OPTIONS)
 
 
@@ -135,7 +135,7 @@ def with_source_options(recipe: Recipe, options: Options) -> Recipe:
 
 
 def over_shared_options(targets: list[Target], options: Mapping[str, object]) -> list[Target]:
-    """As `with_shared_options`, but a target's own win."""
+    """Does what `with_shared_options` does, but a target's own options win."""
     bases = (
         with_shared_options([Target(each.language, each.name) for each in targets], options)
         if options

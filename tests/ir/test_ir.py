@@ -33,7 +33,7 @@ def test_dump(shader):
     assert dump(shader).splitlines() == [
         "compute shader main",
         "struct",
-        "  _: array<int> [offset=0, stride=4]",
+        "  _: array<int, 8> [offset=0, stride=4]",
         "storage_buffer @data.0: struct [source=0.0]",
         "function main() -> void",
         "  %1: int = access @data.0, 0, 0",

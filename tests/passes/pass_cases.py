@@ -9,7 +9,7 @@ A file has any number of cases in this form:
     the IR before and after the pass, as a diff; or `unchanged`; or `refused: CAUSE`
 
 STAGE is a file's extension, such as `frag`, `spvasm` or `ps.hlsl`. The passes that come earlier in the
-target's list run first. `python -m tests.passes.pass_cases FILE...` writes what follows each `---`, to review.
+target's list run first. `python -m tests.passes.pass_cases FILE...` writes what follows each `---`.
 """
 
 import difflib
@@ -64,8 +64,11 @@ def outcome(case):
         raise _Done(_difference(before, dump(shader, numbers)))
 
     is_complete = case.stage.endswith(("spvasm", "hlsl")) or "#version" in case.source
+    front_end = "slang" if case.stage.endswith("hlsl") else None  # which, unlike DXC, needs no Wine
     module = shadercc.loads(
-        ("" if is_complete else "#version 450\n") + case.source, file=f"case.{case.stage}"
+        ("" if is_complete else "#version 450\n") + case.source,
+        file=f"case.{case.stage}",
+        front_end=front_end,
     )
     options = {name: literal_eval(text) for name, text in re.findall(r" (\w+)=(\S+)", case.options)}
     with mock.patch("shadercc.targets.backend.run_passes", _skipping_surveys(run_one)):

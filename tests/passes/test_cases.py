@@ -27,7 +27,7 @@ TARGETS = [
 
 
 @pytest.mark.parametrize("title", CASES)
-def test_case(title, shaderc):
+def test_case(title, shaderc, slang):
     assert outcome(CASES[title]) == CASES[title].expected
 
 
@@ -57,5 +57,5 @@ def test_printing_changes_nothing_and_gives_no_warning(target, shaderc):
     void main() { precise vec4 p = a * a + a; vec4 v; v.x = p.x; kept = v; gl_Position = twice(); }"""
     with mock.patch("shadercc.targets.backend.run_passes", run_and_dump):
         shadercc.translate(shadercc.loads(source, file="a.vert"), target)
-    ((shader, before),) = lowered
+    shader, before = lowered[0]
     assert dump(shader) == before

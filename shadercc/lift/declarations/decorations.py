@@ -16,7 +16,7 @@ _QUALIFIERS = {
 
 
 def arrays_of(index: Index, id: int) -> list[Instruction]:
-    """A type's arrays, outermost first, and last what they hold."""
+    """Lists a type's arrays, outermost first, and last what they hold."""
     found = [index.definitions[id]]
     while found[-1].name in ("OpTypeArray", "OpTypeRuntimeArray"):
         found.append(index.definitions[found[-1].words[0]])
@@ -36,7 +36,10 @@ def qualifiers_of(decorations: Decorations) -> frozenset[str]:
 
 
 def shared_qualifiers(type: Type) -> frozenset[str]:
-    """A promise holds for a block if every member makes it; a demand, if any does."""
+    """Returns a block's qualifiers.
+
+    A promise such as `readonly` holds if every member makes it; a demand such as `coherent`, if any does.
+    """
     each = [member.qualifiers for member in type.members] if isinstance(type, types.Struct) else []
     demands = {name for name in ("coherent", "volatile") if any(name in names for names in each)}
     return frozenset.intersection(*each) | demands if each else frozenset()

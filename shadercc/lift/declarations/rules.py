@@ -58,32 +58,32 @@ def check_globals(shader: Shader) -> None:
     for op in shader.ops.intersection(_STAGES_OF_OPS):
         if shader.stage not in _STAGES_OF_OPS[op]:
             for origin in (each.origin for each in shader.nodes() if each.op is op and each.origin):
-                raise origin.error(f"a {_spoken(shader.stage)} shader cannot have this {origin.name}")
+                raise origin.error(f"a {_in_words(shader.stage)} shader cannot have this {origin.name}")
     for variable in shader.globals:
         _refuse_foreign(variable.type, variable.origin)
         if fault := _fault_in(variable, shader.stage):
             raise ShaderError(
-                f"this {_spoken(variable.storage)} variable {fault}", location_of(variable.origin)
+                f"this {_in_words(variable.storage)} variable {fault}", location_of(variable.origin)
             )
     for constant in shader.spec_constants:
         _refuse_foreign(constant.type, constant.origin)
 
 
 def _refuse_foreign(type: Type, origin: Instruction | None) -> None:
-    """Also where no code uses it, since the interface is declared whole."""
+    """Refuses a type that the IR lacks even where no code uses it, since the interface is declared whole."""
     for each in contained(type):
         if isinstance(each, Foreign):
             raise unsupported(origin, f"the type {each} is not translated; only 'spirv' keeps it")
 
 
-def _spoken(name: str) -> str:
+def _in_words(name: str) -> str:
     return name.replace("_", " ")
 
 
 def _fault_in(variable: Variable, stage: Stage) -> str:
     type, storage = variable.type, variable.storage
     if storage in _STAGES_OF_STORAGES and stage not in _STAGES_OF_STORAGES[storage]:
-        return f"cannot be in a {_spoken(stage)} shader"
+        return f"cannot be in a {_in_words(stage)} shader"
     if variable.is_descriptor_array and isinstance(type.element, Array):
         return "is an array of arrays of descriptors, which Vulkan does not allow; flatten it"
     if storage is Storage.HANDLE:

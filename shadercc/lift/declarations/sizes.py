@@ -1,4 +1,4 @@
-"""Holds types and constants to the limits. By naming each other twice, a few can ask for much."""
+"""Keeps types and constants within the limits. A few that each use the last one twice can be huge."""
 
 from shadercc.ir.types import Array, Struct, Type, Value
 from shadercc.ir.values import Constant
@@ -27,7 +27,7 @@ class Sizes:
         return type
 
     def reserve(self, count: int, origin: Instruction) -> None:
-        """For parts that an instruction implies, before they are listed."""
+        """Counts the parts that an instruction implies against the limit, before they are listed."""
         self._listed += count
         if self._listed > MAX_LISTED:
             raise origin.error(f"the module's constants list more than {MAX_LISTED:,} parts")

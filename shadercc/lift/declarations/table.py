@@ -74,7 +74,10 @@ class Declarations:
         return variable
 
     def builtin(self, name: str, type: Type, user: Instruction) -> Variable:
-        """An input that the module need not declare. Its own may differ in signedness."""
+        """Returns a built-in input, which the module need not declare.
+
+        The module's own may differ in signedness.
+        """
         for id, each in self.index.globals.items():
             if (
                 each.name == "OpVariable"
@@ -90,7 +93,7 @@ class Declarations:
         return bool(type and is_pointer and name_of("StorageClass", type.words[0]) == "PhysicalStorageBuffer")
 
     def memory(self, pointer_type: int, user: Instruction) -> tuple[Variable, bool]:
-        """All memory as this type sees it, and whether its blocks only wrap what is pointed to."""
+        """Returns all memory as this type sees it, and whether its blocks only wrap what is pointed to."""
         id, type = self.index.definitions[pointer_type].words[1], self.pointee(pointer_type, user)
         if isinstance(types.innermost(type), types.Matrix):
             raise user.unsupported(
@@ -112,7 +115,7 @@ class Declarations:
         return self.type(pointer.words[1], pointer)
 
     def storage(self, variable: Instruction) -> Storage | None:
-        """None for what is not a variable, or lives where the IR has no name for."""
+        """Returns a variable's storage, or None if it is no variable or the IR has no such storage."""
         is_variable = variable.name == "OpVariable"
         return _STORAGES.get(name_of("StorageClass", variable.words[0])) if is_variable else None
 

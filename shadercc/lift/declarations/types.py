@@ -1,4 +1,4 @@
-"""Types, with the layouts and qualifiers of their members."""
+"""Lifts types, with the layouts and qualifiers of their members."""
 
 from shadercc.ir import types
 from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Type

@@ -1,4 +1,4 @@
-"""Global variables, and the resources that they stand for."""
+"""Lifts global variables, and the resources that they stand for."""
 
 from dataclasses import replace
 
@@ -77,7 +77,7 @@ def block_decorations(index: Index, variable: Instruction) -> Decorations:
 
 
 def _check_size(variable: Variable, origin: Instruction) -> None:
-    """Targets take these apart, or give each part a number."""
+    """Limits the size of variables that targets take apart, or whose parts they number."""
     if variable.is_descriptor_array and types.element_count(variable.type) > MAX_DESCRIPTORS:
         raise origin.error(f"an array cannot have more than {MAX_DESCRIPTORS:,} descriptors")
     is_interface = variable.storage in (Storage.INPUT, Storage.OUTPUT, Storage.PUSH_CONSTANTS)

@@ -64,7 +64,7 @@ def is_by_vertex(stage: Stage, storage: Storage) -> bool:
 
 
 def fit_to_stage(variable: Variable, shader: Shader) -> None:
-    """For an input or an output."""
+    """Completes the `Varying` of an input or output with what its stage implies."""
     inner, varying, stage = innermost(variable.type), variable.varying, shader.stage
     parts = [varying, *(each.varying for each in inner.members)] if isinstance(inner, Struct) else [varying]
     is_patch = any(each.patch for each in parts)

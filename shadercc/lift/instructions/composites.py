@@ -1,4 +1,4 @@
-"""Putting composites together, taking them apart, and choosing between them."""
+"""Lifts the instructions that put composites together, take them apart, and choose between them."""
 
 from collections.abc import Sequence
 
@@ -107,7 +107,7 @@ def _shuffle(frame: Frame, instruction: Instruction) -> Value:
 
 
 def _reshaped(frame: Frame, value: Value, type: Type) -> Value:
-    """The same content as another struct type, which differs only in layout."""
+    """Converts a value to another struct type, which differs only in layout."""
     if value.type is type:
         return value
     is_alike = any(isinstance(type, each) and isinstance(value.type, each) for each in (Array, Struct))

@@ -1,4 +1,4 @@
-"""Extended instructions: all of GLSL.std.450. Sets that carry no meaning are passed over."""
+"""Lifts extended instructions: all of GLSL.std.450. Sets that carry no meaning are skipped."""
 
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Printf
@@ -16,7 +16,7 @@ _DEBUG_SETS = ("DebugInfo", "OpenCL.DebugInfo.100", "NonSemantic.")
 
 
 def _with_output(op: Op) -> Handler:
-    """Modf and Frexp, which give their second result through a pointer or in a struct."""
+    """Makes the handler of Modf or Frexp, which give their second result through a pointer or in a struct."""
 
     def lift(frame: Frame, instruction: Instruction) -> Value:
         value = frame.value(instruction.words[_FIRST])

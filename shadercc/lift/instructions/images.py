@@ -49,7 +49,7 @@ def _form(frame: Frame, image: Pointer) -> ImageForm:
 
 
 def _as_32_bits(frame: Frame, value: Value) -> Value:
-    """Floats as float, and integers as int."""
+    """Converts floats to float, and integers to int."""
     if isinstance(value.type, Array) and value.type.count == 4:
         offsets = [_as_32_bits(frame, each) for each in frame.components(value)]
         return frame.construct(array(offsets[0].type, len(offsets)), offsets)
@@ -109,7 +109,7 @@ def _texel_type(frame: Frame, form: ImageForm, sparse: bool) -> Type:
 
 
 def _texel(op: Op, extra: Role | None = None, projective: bool = False, sparse: bool = False) -> Handler:
-    """`extra` is the operand that the instruction has after its coordinate."""
+    """Makes the handler of an instruction that gives a texel. `extra` is its operand after the coordinate."""
 
     def lift(frame: Frame, instruction: Instruction) -> Value:
         words = instruction.words

@@ -1,4 +1,4 @@
-"""Integer dot products, as the multiplications and additions that define them."""
+"""Lifts integer dot products, as the multiplications and additions that define them."""
 
 from functools import reduce
 

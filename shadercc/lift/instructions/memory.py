@@ -1,4 +1,4 @@
-"""Local variables, pointers, loads and stores."""
+"""Lifts local variables, pointers, loads and stores."""
 
 from collections.abc import Sequence
 
@@ -66,7 +66,10 @@ def _access_chain(frame: Frame, instruction: Instruction) -> None:
 
 
 def _reach_vertex(input: Variable, vertex: Value) -> None:
-    """glslang's HLSL gives a vertex's array the length of that array, for the number of vertices."""
+    """Lengthens an input's array of vertices.
+
+    glslang's HLSL gives it the length of the array inside each vertex.
+    """
     if (
         isinstance(vertex, Constant)
         and isinstance(input.type, Array)

@@ -1,4 +1,4 @@
-"""Arithmetic, logic and conversions. The opcode's signedness becomes the operands' type."""
+"""Lifts arithmetic, logic and conversions. The opcode's signedness becomes the operands' type."""
 
 import math
 
@@ -46,7 +46,10 @@ def _compare_integers(op: Op, kind: Kind | None = None) -> Handler:
 
 
 def _or_unordered(op: Op, negated: bool = False) -> Handler:
-    """Spelt out with a test for NaN, because drivers fold `!(a >= b)` into `a < b`."""
+    """Makes the handler of an unordered comparison.
+
+    It tests for NaN, because drivers fold `!(a >= b)` into `a < b`.
+    """
 
     def lift(frame: Frame, _: Instruction) -> Value:
         operands = frame.operands()

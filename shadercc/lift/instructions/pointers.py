@@ -1,4 +1,4 @@
-"""Pointers that are computed: device addresses, and variable pointers into one variable.
+"""Lifts pointers that are computed: device addresses, and variable pointers into one variable.
 
 An address is a pair of words, so that a shader which only follows them needs no 64-bit integers. A variable
 pointer is its indices.
@@ -32,7 +32,7 @@ def _to_integer(frame: Frame, instruction: Instruction) -> Value:
 
 
 def _step(frame: Frame, instruction: Instruction) -> None:
-    """To another element of the array that the pointer is in."""
+    """Moves a pointer to another element of the array that it is in."""
     base, count, rest = instruction.words[0], frame.value(instruction.words[1]), instruction.words[2:]
     frame.require_like(count.type, "int", "the step")
     type_id = frame.index.definition(base, instruction).type_id
@@ -55,7 +55,7 @@ def _signed(frame: Frame, index: Value) -> Value:
 
 
 def _in_array(frame: Frame, pointer: Pointer, stride: int | None) -> Pointer:
-    """`stride` is the step that the pointer's own type takes."""
+    """Returns a pointer as an element of an array. `stride` is the step that the pointer's own type takes."""
     type, strides = pointer.root.type, Strides()
     for index in pointer.path[:-1]:
         if isinstance(type, Struct) and isinstance(index, Constant):
@@ -74,7 +74,7 @@ def _in_array(frame: Frame, pointer: Pointer, stride: int | None) -> Pointer:
 
 
 def free_indices(frame: Frame, pointer: Pointer, like: Pointer) -> dict[int, Value]:
-    """By position: those in which it may differ from another pointer into the same member."""
+    """Returns, by position, the indices in which a pointer may differ from another into the same member."""
     type, found = pointer.root.type, {}
     is_alike = pointer.root is like.root and len(pointer.path) == len(like.path) and not pointer.sampler
     for at, (index, other) in enumerate(zip(pointer.path, like.path, strict=False)):

@@ -1,4 +1,4 @@
-"""Ray-tracing stages and ray queries."""
+"""Lifts the instructions of ray-tracing stages and ray queries."""
 
 import re
 
@@ -40,7 +40,7 @@ def _scene(frame: Frame, id: int) -> Value:
 
 
 def _payload(frame: Frame, instruction: Instruction, *storages: Storage) -> Value:
-    """NVIDIA's instructions name it by its location."""
+    """Finds the payload of an instruction. NVIDIA's instructions name it by its location."""
     id = instruction.words[-1]
     if instruction.name.endswith("NV"):
         location, declarations = frame.number(id, "a payload's location"), frame.declarations
@@ -66,7 +66,7 @@ def _call(frame: Frame, instruction: Instruction) -> Value:
 
 
 def _ending_midway(op: Op) -> Handler:
-    """NVIDIA's forms do not end their block."""
+    """Makes the handler of NVIDIA's form of a terminator, which does not end its block."""
 
     def lift(frame: Frame, _: Instruction) -> None:
         with frame.when(constant(BOOL, 1)):

@@ -1,4 +1,4 @@
-"""Instructions that end an invocation, or belong to one stage: geometry, meshes, interlock and the clock."""
+"""Lifts instructions that end an invocation, or belong to one stage: geometry, meshes, interlock, clocks."""
 
 from shadercc.ir.features import Feature
 from shadercc.ir.ops import Op

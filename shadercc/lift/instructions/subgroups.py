@@ -1,4 +1,4 @@
-"""Subgroup operations."""
+"""Lifts subgroup operations."""
 
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Reduction

@@ -1,4 +1,4 @@
-"""Barriers and atomics."""
+"""Lifts barriers and atomics."""
 
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Barrier

@@ -20,7 +20,7 @@ _ROLES = {
 
 
 def fault_in(op: Op, form: ImageForm, has_sampler: bool, operands: Mapping[Role, Value]) -> str:
-    """How the rest of a sentence about the instruction goes, if anything is wrong with it."""
+    """Says what is wrong with an image instruction, if anything, as the end of a sentence about it."""
     if not _applies(op, form):
         return "does not apply to this kind of image"
     if op in _FILTERED and not (has_sampler or form.combined):

@@ -29,7 +29,7 @@ _KINDS = {
 
 @lru_cache(4096)
 def fit(signature: str, types: Sequence[Type]) -> bool:
-    """Patterns for which there are no types are of optional operands."""
+    """Returns whether types fit a signature. Patterns beyond the last type are those of optional operands."""
     bound: dict[str, object] = {}
     patterns = [each for each in signature.split() if each != "_"]
     return all(

@@ -58,7 +58,7 @@ def _insert(b: Builder, x: Value, field: Value, offset: Value, length: Value) ->
 
 
 def unsigned_field(b: Builder, node: Node) -> None:
-    """A rule for targets whose own functions take the offset and the length unsigned."""
+    """Makes a bit field's offset and length unsigned, for targets whose own functions take them so."""
     node.args[-2:] = map(b.unsigned, node.args[-2:])
 
 

@@ -20,7 +20,7 @@ def _log_with_root(b: Builder, x: Value, addend: int) -> Value:
 
 
 def _asinh(b: Builder, x: Value) -> Value:
-    """On the magnitude, since for negative x the sum under the logarithm cancels."""
+    """Computes it on the magnitude, since for negative x the sum under the logarithm cancels."""
     return b.op(Op.MUL, b.op(Op.SIGN, x), _log_with_root(b, b.op(Op.ABS, x), 1))
 
 
@@ -40,7 +40,7 @@ def _outer_product(b: Builder, column: Value, row: Value) -> Value:
 
 
 def _inverse(b: Builder, m: Value) -> Value:
-    """The adjugate over the determinant."""
+    """Divides the adjugate by the determinant."""
     cells, everything = [b.components(column) for column in b.components(m)], tuple(range(m.type.count))
 
     def without(lines: tuple[int, ...], line: int) -> tuple[int, ...]:
@@ -64,7 +64,7 @@ def _inverse(b: Builder, m: Value) -> Value:
 
 
 def _is_nan(b: Builder, x: Value) -> Value:
-    """By its bits, which no compiler assumes away."""
+    """Tests the bits, since no compiler assumes that test away."""
     return b.test(Op.GT, b.op(Op.BIT_AND, b.as_kind(x, Kind.UINT), 0x7FFFFFFF), 0x7F800000)
 
 

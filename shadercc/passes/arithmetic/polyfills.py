@@ -12,7 +12,7 @@ from shadercc.ir.values import constant
 
 
 def as_helper(name: str, compute: Callable[..., Value], when: Callable[[Node], bool] | None = None) -> Rule:
-    """A rule that calls a support function. `compute` takes a builder and the operands."""
+    """Makes a rule that calls a support function. `compute` takes a builder and the operands."""
 
     def rule(builder: Builder, node: Node) -> Value | None:
         return (
@@ -77,7 +77,7 @@ def _multiply_add(b: Builder, node: Node) -> Value:
 
 
 def select_by_branch(b: Builder, node: Node) -> Value | None:
-    """For arrays, structs and matrices, which some targets' conditional operator does not take."""
+    """Selects arrays, structs and matrices with a branch, since not every conditional operator takes them."""
     if not isinstance(node.type, Array | Struct | Matrix) or b.block is b.shader.definitions:
         return None
     result = b.local(node.type)
@@ -88,7 +88,7 @@ def select_by_branch(b: Builder, node: Node) -> Value | None:
 
 
 def by_component(when: Callable[[Builder, Node], bool]) -> Rule:
-    """Does a vector operation one component at a time."""
+    """Makes a rule that does a vector operation one component at a time."""
 
     def rule(b: Builder, node: Node) -> Value | None:
         if not isinstance(node.type, Vector) or not when(b, node):

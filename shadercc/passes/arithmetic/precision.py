@@ -35,7 +35,10 @@ class _Precision(IntEnum):
 
 
 def keep_precision(shader: Shader, narrow_results: Collection[Op]) -> None:
-    """`narrow_results` are the operations that the target declares at less than full precision."""
+    """Widens operands where needed.
+
+    `narrow_results` are the operations that the target declares at less than full precision.
+    """
     for function in shader.functions:
         _Widener(shader, narrow_results).block(function.body)
 

@@ -1,4 +1,4 @@
-"""Works out what a compiler that unrolls loops and inlines calls can know: counts of passes, and values.
+"""Works out what a compiler that unrolls loops and inlines calls can know: counts of iterations, and values.
 
 In `for (int i = 0; i < 4; i++) { a[i + 1] }` the loop has four passes, and the index goes from 1 to 4.
 The answers only guide hints and guards, so a wrong one never changes a result.
@@ -75,11 +75,14 @@ class CountedLoops:
                         self._sources[parameter].append(arg)
 
     def passes(self, loop: Loop) -> int | None:
-        """The most that a loop makes, if constants decide that."""
+        """Returns the most iterations that a loop makes, if constants decide that."""
         return self._count(loop).passes
 
     def samples(self, value: Value) -> list[Constant]:
-        """A few constants that a value takes, such as in the first and last pass. None if it is not known."""
+        """Lists a few constants that a value takes, such as in the first and last iteration.
+
+        None means unknown.
+        """
         if isinstance(value, Constant):
             return [value]
         if value not in self._samples:
@@ -110,7 +113,7 @@ class CountedLoops:
         return self._counts[loop]
 
     def _run(self, loop: Loop) -> _Count:
-        # What a `continue` may skip is not sure to run in every pass.
+        # What a `continue` may skip is not sure to run in every iteration.
         sure = [*_until_construct(loop), *loop.continuing] if loop in self._continued else _statements(loop)
         steps = [
             nodes[0]
@@ -141,7 +144,7 @@ class CountedLoops:
         return []
 
     def _slice(self, loop: Loop, test: Node, steps: Block) -> tuple[Block, list[Value], list[Value]]:
-        """The statements that an exit test depends on, the counters among them, and the other values."""
+        """Returns the statements that an exit test depends on, the counters among them, and other values."""
         statements, step_of = _statements(loop), {each.args[0]: each for each in steps}
         inside, found, waiting = set(statements), dict[Value, None](), list[Value]([test])
         counters, inputs = list[Value](), list[Value]()
@@ -157,7 +160,7 @@ class CountedLoops:
             else:
                 inputs.append(value)
         code = [each for each in statements if each in found and each not in inputs]
-        # Of anything else that the loop writes, no sample says what it is in every pass.
+        # Of anything else that the loop writes, no sample says what it is in every iteration.
         changing = [e.args[0] for e in inputs if isinstance(e, Node) and e in inside and e.op is Op.LOAD]
         return code, counters + [each for each in changing if each in self._writers[loop]], inputs
 
@@ -189,7 +192,7 @@ def _leaves(node: Node, loop: Loop) -> bool:
 
 
 def _simulate(code: Block, values: dict[Value, Constant]) -> list[dict[Value, Constant]] | None:
-    """The values at the start of each pass that gets past the test, if the loop ends."""
+    """Returns the values at the start of each iteration that gets past the test, if the loop ends."""
     passes: list[dict[Value, Constant]] = []
     while len(passes) <= _MOST_PASSES:
         start = dict(values)
@@ -221,6 +224,6 @@ def _computed(node: Node, args: Sequence[Constant]) -> Constant | None:
 
 
 def _few(constants: list[Constant]) -> list[Constant]:
-    """Keeps the least and the greatest."""
+    """Shortens a list of constants, and keeps the least and the greatest."""
     ordered, half = sorted(dict.fromkeys(constants), key=lambda each: each.number), _MOST_SAMPLES // 2
     return ordered if len(ordered) <= _MOST_SAMPLES else ordered[:half] + ordered[-half:]

@@ -18,7 +18,10 @@ _SEE_NEIGHBOURS = DERIVATIVES | INTERPOLATIONS | SUBGROUP_OPS | {Op.SAMPLE, Op.Q
 
 
 def defer_demotion(shader: Shader, always: bool = False) -> None:
-    """`always` is for targets on which a store after `discard` may still happen."""
+    """Defers `discard` to the end.
+
+    `always` is for targets on which a store after `discard` may still happen.
+    """
 
     def began_as_helper(builder: Builder, _: Node) -> Value:
         return builder.load(shader.builtin_input("HelperInvocation", BOOL))

@@ -3,7 +3,7 @@
 loop { ... }        loop { if (false) { break; } ... }
 loop { ... }        uint passes = 0; loop { if (passes == 0xffffffff) { break; } passes++; ... }
 
-The second form is for compilers that fold conditions first. No GPU runs that many passes before it is reset.
+The second form is for compilers that fold conditions first. A GPU is reset long before it counts that far.
 """
 
 from shadercc.ir.builder import Builder
@@ -17,7 +17,7 @@ from shadercc.ir.values import Constant, zero
 
 
 def open_endless_loops(shader: Shader) -> None:
-    """Expects every `break` to leave only the innermost construct."""
+    """Adds an exit that is never taken. Expects every `break` to leave only the innermost construct."""
     for function in shader.functions if Op.LOOP in shader.ops else ():
         nodes = list(walk(function.body))
         left = {node.target for node in nodes if isinstance(node, Exit) and node.op is Op.BREAK}
@@ -38,7 +38,7 @@ def open_endless_loops(shader: Shader) -> None:
 
 
 def bound_endless_loops(shader: Shader) -> None:
-    """Counts the passes of each loop that can leave only in its first pass, if at all."""
+    """Counts the iterations of each loop that can leave only in its first one, if at all."""
     effects = EffectsOf()
 
     def bound(builder: Builder, loop: Node) -> None:
@@ -73,7 +73,7 @@ class _Exits:
         return isinstance(node, Exit) and node.op is Op.CONTINUE and node.target is self._loop
 
     def _leaves(self, block: Block, is_certain: bool, has_changed: bool = False) -> bool:
-        """Whether it has an exit that every pass takes, or that a later pass may take and the first not."""
+        """Returns whether it has an exit that every iteration takes, or that only a later one may take."""
         for node in block:
             if node.op in TERMINATORS:
                 is_inner = isinstance(node, Exit) and (node.target in self._nodes or self._continues(node))

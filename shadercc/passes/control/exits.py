@@ -72,7 +72,10 @@ class _Lowering:
         self._builder.exit(Op.BREAK, innermost)
 
     def _reaches(self, op: Op, target: Node) -> bool:
-        """`continue` may pass through a switch, but not through a scope, which is printed as a loop."""
+        """Returns whether one statement reaches the target.
+
+        `continue` may pass through a switch, but not through a scope, which is printed as a loop.
+        """
         passes_switch = op is Op.CONTINUE and self._continue_leaves_switch
         outward = (each for each, _ in reversed(self._enclosing))
         return target is next(each for each in outward if not (passes_switch and isinstance(each, Switch)))

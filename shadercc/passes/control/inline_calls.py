@@ -18,7 +18,7 @@ from shadercc.spirv.limits import MAX_COPIED
 
 
 def inline_calls(shader: Shader, needs_entry_point: Callable[[Node], bool]) -> None:
-    """Afterwards, only the entry point has such nodes."""
+    """Inlines calls until only the entry point has the nodes that `needs_entry_point` finds."""
     prune(shader)
     inlined: dict[Function, int] = {}  # with their sizes
     copied_nodes = 0
@@ -43,7 +43,7 @@ def inline_calls(shader: Shader, needs_entry_point: Callable[[Node], bool]) -> N
 
 
 def splice(builder: Builder, function: Function, args: Sequence[Value]) -> Value:
-    """Appends a copy of a function's body, with local variables of its own. Gives its result."""
+    """Appends a copy of a function's body, with local variables of its own. Returns its result."""
     body, copier = function.body, _Copier(builder, function, args)
     if [each for each in walk(body) if each.op is Op.RETURN] == body[-1:]:
         copier.block(body[:-1])

@@ -16,7 +16,10 @@ from shadercc.ir.values import Storage, Variable, constant, zero
 
 
 def return_after_kills(shader: Shader) -> None:
-    """Expects callees before their callers."""
+    """Adds a return after each kill, and after each call that may kill.
+
+    Expects callees before their callers.
+    """
     if Op.KILL not in shader.ops:
         return
     killed = shader.add(Variable(BOOL, Storage.PRIVATE, initializer=zero(BOOL), name="killed"))

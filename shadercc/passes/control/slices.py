@@ -14,7 +14,10 @@ from shadercc.ir.types import Value
 
 
 def keep_slice(blocks: Sequence[Block], results: Iterable[State], given: Collection[State] = ()) -> None:
-    """The blocks have no returns. What is `given` is read, but needs no computing."""
+    """Removes what `results` do not need, from blocks that have no returns.
+
+    What is `given` is read, but needs no computing.
+    """
     effects, wanted, live = EffectsOf(), set(results), set[Value]()
     nodes = [node for block in blocks for node in walk(block)]
     constructs = (each for each in nodes if isinstance(each, Construct))

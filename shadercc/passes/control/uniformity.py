@@ -48,7 +48,10 @@ def _is_readonly(variable: Variable) -> bool:
 
 
 class Uniformity:
-    """The defaults are WGSL's rules, by which a private variable always differs."""
+    """The uniformity of one shader.
+
+    The defaults are WGSL's rules, by which a private variable always differs.
+    """
 
     def __init__(
         self,
@@ -56,7 +59,7 @@ class Uniformity:
         is_readonly: Callable[[Variable], bool] = _is_readonly,
         follows_private: bool = False,
     ) -> None:
-        # Of reaching each store, derivative or pass of a loop; and of each of their operands.
+        # Of reaching each store, derivative or iteration of a loop; and of each of their operands.
         self.control: dict[Node, Causes] = defaultdict(frozenset)
         self.operands: dict[tuple[Node, int], Causes] = defaultdict(frozenset)
         self._is_readonly = is_readonly
@@ -73,7 +76,10 @@ class Uniformity:
             self._function(shader.entry, _NONE, [])
 
     def causes(self, barrier: Node) -> list[Node]:
-        """With the causes of the shared loads among them, in the order of the source."""
+        """Lists why a barrier may not be uniform, in source order.
+
+        The causes of the shared loads among them are included.
+        """
         found, waiting = set[Node](), [barrier]
         while waiting:
             new = self._needs[waiting.pop()] - found
@@ -84,7 +90,7 @@ class Uniformity:
     def _function(
         self, function: Function, control: Causes, given: list[Causes]
     ) -> tuple[Causes, list[Causes]]:
-        """The causes of its result, and of what each reference holds afterwards."""
+        """Returns the causes of a function's result, and of what each reference holds afterwards."""
         key = (function, control, *given)
         if key not in self._calls:
             outer = self._exits, self._loop_heads, self._values

@@ -13,7 +13,10 @@ from shadercc.ir.values import Storage
 
 
 def compute_builtins(shader: Shader, computes: Mapping[str, Callable[[Builder], Value]]) -> None:
-    """What a later call computes is ready before what an earlier one does."""
+    """Computes built-ins at the start.
+
+    What a later call computes is ready before what an earlier one does.
+    """
     with at_start(shader) as builder:
         for variable in shader.variables(Storage.INPUT):
             if compute := computes.get(variable.varying.builtin):

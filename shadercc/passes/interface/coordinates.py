@@ -13,13 +13,16 @@ from shadercc.ir.values import Storage, Variable, composite, constant
 
 
 def fix_clip_space(shader: Shader, flip_y: bool, depth_from_minus_one: bool) -> None:
-    """In the last stage before the rasteriser. A stage that is built alone is taken to be that."""
+    """Adjusts the position in the last stage before the rasteriser.
+
+    A stage that is built alone counts as that.
+    """
     position = shader.find_builtin("Position", Storage.OUTPUT)
     is_last = shader.is_last and shader.stage is not Stage.TESSELLATION_CONTROL
     if position is None or not is_last or not (flip_y or depth_from_minus_one):
         return
     if shader.stage is Stage.MESH:
-        _flip_on_the_way(shader, position, depth_from_minus_one)
+        _flip_at_each_access(shader, position, depth_from_minus_one)
         return
 
     def fix(builder: Builder) -> None:
@@ -43,8 +46,8 @@ def fix_clip_space(shader: Shader, flip_y: bool, depth_from_minus_one: bool) -> 
         at_end(shader, fix)
 
 
-def _flip_on_the_way(shader: Shader, positions: Variable, depth_from_minus_one: bool) -> None:
-    """Any invocation may write any part of any vertex."""
+def _flip_at_each_access(shader: Shader, positions: Variable, depth_from_minus_one: bool) -> None:
+    """Flips at each store and load, since any invocation may write any part of any vertex."""
     if depth_from_minus_one:
         raise unsupported(positions.origin, "'remap_depth' cannot be applied to a mesh shader")
 
@@ -86,7 +89,7 @@ def mirror_unit_square(shader: Shader, name: str) -> None:
 
 
 def mirror_fragments(shader: Shader) -> None:
-    """For a picture that is stored upside down: everything that tells up from down sees it as in Vulkan."""
+    """Mirrors all that tells up from down, so that a picture stored upside down is seen as in Vulkan."""
 
     def offset(builder: Builder, node: Node) -> None:
         x, y = builder.components(node.args[1])

@@ -20,7 +20,10 @@ _HOST_NAMES = {"BaseInstance": "base_instance", "BaseVertex": "base_vertex", "Dr
 def supply_draw_parameters(
     shader: Shader, native: Collection[str], from_zero: Collection[str], bases_are_zero: bool = False
 ) -> None:
-    """The host supplies those that are not `native`. The target counts `from_zero` without their base."""
+    """Supplies the draw parameters that are not `native`.
+
+    The target counts `from_zero` without their base.
+    """
 
     def parameter(builder: Builder, name: str) -> Value:
         if name in from_zero and bases_are_zero:

@@ -65,7 +65,7 @@ def share_resources(shader: Shader, linkage: Linkage) -> None:
 
 
 def _foreign(shared: Shared) -> Resource:
-    """Its type need only be of the right kind."""
+    """Makes a stand-in for another stage's resource. Its type need only be of the right kind."""
     set, binding, kind, _ = shared.key
     form = ImageForm(
         Dimension.D2, FLOAT, storage=kind.startswith("storage"), combined=kind == "combined_texture"

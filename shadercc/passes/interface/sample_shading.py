@@ -23,7 +23,7 @@ def own_sample(builder: Builder) -> Value:
 
 
 def mask_own_sample(shader: Shader) -> None:
-    """Expects the mask as one unsigned integer."""
+    """Limits the sample mask to the current sample. Expects the mask as one unsigned integer."""
     mask = shader.find_builtin("SampleMask", Storage.INPUT)
 
     def load(builder: Builder, node: Node) -> Value | None:
@@ -38,7 +38,7 @@ def mask_own_sample(shader: Shader) -> None:
 
 
 def keep_sample_rate(shader: Shader) -> None:
-    """A flat input cannot itself ask for per-sample shading."""
+    """Declares SampleId where a flat input asks for per-sample shading, which it cannot do by itself."""
     flat = (each.varying for each in shader.variables(Storage.INPUT) if each.varying.interpolation == "flat")
     if shader.stage is Stage.FRAGMENT and any(each.sampling == "sample" for each in flat):
         shader.builtin_input("SampleId", UINT)

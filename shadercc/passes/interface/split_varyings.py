@@ -17,14 +17,17 @@ from shadercc.reflect.varyings import split, type_at_vertex
 
 
 def split_varyings(shader: Shader, can_declare: Callable[[Variable], bool]) -> None:
-    """`can_declare` sees one vertex's part. Afterwards, an array of vertices is only used by element."""
+    """Splits the varyings that `can_declare` rejects.
+
+    That sees one vertex's part. Afterwards, an array of vertices is only used by element.
+    """
 
     def is_leaf(variable: Variable) -> bool:
         one = replace(variable, type=variable.type.element) if variable.varying.arrayed else variable
         return bool(variable.varying.builtin) or can_declare(one)
 
     def view_of(variable: Variable, leaves: list[Variable]) -> Callable[[Location], View]:
-        """Takes a location for its path, which is the vertex."""
+        """Returns a function from a location, whose path is the vertex, to that vertex's view."""
         type = type_at_vertex(variable)
         if is_leaf(variable):
             leaves.append(variable)

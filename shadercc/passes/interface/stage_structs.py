@@ -53,7 +53,7 @@ def require_position(shader: Shader) -> None:
 
 
 def gather_stage_variables(shader: Shader) -> None:
-    """Built-in inputs stay by themselves. Runs after all that adds a return."""
+    """Gives inputs and outputs their holders, except built-in inputs. Runs after all that adds a return."""
     given = Variable(Foreign("StageInput"), Storage.INPUT, name="in")
     for variable in shader.variables(Storage.INPUT):
         variable.holder = None if variable.varying.builtin else given

@@ -11,7 +11,10 @@ from shadercc.ir.values import Constant, Storage, Variable
 
 
 def drop_unused_builtins(shader: Shader, keep_source_inputs: bool = False) -> None:
-    """With `keep_source_inputs`, those of an HLSL source stay, since they take registers of a signature."""
+    """Drops unused built-ins.
+
+    With `keep_source_inputs`, those of an HLSL source stay, since they take registers of a signature.
+    """
     depth = shader.find_builtin("FragDepth", Storage.OUTPUT)
     if depth and "EarlyFragmentTests" in shader.modes:
         depth.make_private()

@@ -16,7 +16,7 @@ from shadercc.passes.memory.views import Finder, Location, relocate
 
 
 def merge_aliased_buffers(shader: Shader) -> None:
-    """Leaves arrays of buffers alone. Any that is not `readonly` counts as written."""
+    """Merges aliased buffers, but not arrays of them. Any that is not `readonly` counts as written."""
     bindings: dict[object, list[Variable]] = defaultdict(list)
     for variable in shader.variables(Storage.STORAGE_BUFFER):
         if not variable.is_descriptor_array:

@@ -10,7 +10,7 @@ from shadercc.ir.values import SpecConstant, Variable
 
 
 def types_in_code(shader: Shader) -> set[Type]:
-    """Of values and local variables."""
+    """Returns the types of all values and local variables."""
     values = [each for node in shader.nodes() for each in (node, *node.args)]
     values += (each for function in shader.functions for each in function.parameters)
     return {

@@ -23,7 +23,10 @@ def lay_out_buffers(
     explicit_offsets: Callable[[Variable], bool],
     as_raw: Callable[[Variable, Struct], Repacked] = as_words,
 ) -> None:
-    """A variable that already has a packing, such as "plain" for none at all, is left alone."""
+    """Lays out each buffer.
+
+    One that already has a packing, such as "plain" for none at all, is left alone.
+    """
     blocks = [each for each in shader.variables(*LAID_OUT_STORAGES) if not each.packing]
     relocate(
         shader, {each: _moved(each, packings_for(each), explicit_offsets(each), as_raw) for each in blocks}

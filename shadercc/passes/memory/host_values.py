@@ -14,14 +14,14 @@ from shadercc.reflect.slots import HOST_STRIDE
 
 
 def about_resource(builder: Builder, supplies: str, type: Type, place: Value) -> Value:
-    """An array of resources has one value for each."""
+    """Loads a host value that describes a resource. An array of resources has one value for each."""
     variable = root(place)
     values = builder.shader.host_value(supplies, with_innermost(variable.type, type), variable.resource)
     return builder.load(builder.access(values, *indices(place)[: variable.is_descriptor_array]))
 
 
 def elements_in(builder: Builder, size: Value, offset: int, stride: int) -> Value:
-    """Of a run-time array, in a buffer of `size` bytes."""
+    """Computes the length of a run-time array, in a buffer of `size` bytes."""
     rest = builder.op(Op.SUB, builder.op(Op.MAX, size, offset), offset) if offset else size
     return builder.op(Op.DIV, rest, stride)
 
@@ -37,7 +37,7 @@ LENGTHS_FROM_HOST: Rules = {Op.ARRAY_LENGTH: _length}
 
 
 def gather_host_values(shader: Shader, slot: Slot) -> None:
-    """Puts those that have no slot yet in one buffer."""
+    """Puts the host values that have no slot yet in one buffer."""
     holder, offset = Variable(Foreign("ShaderccHost"), Storage.HOST, name="host", slot=slot), 0
     for variable in shader.variables(Storage.HOST):
         if variable.slot is None:

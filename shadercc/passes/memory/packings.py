@@ -21,7 +21,7 @@ class Packing(NamedTuple):
         return round_up(start, 16) if self.has_registers and start % 16 + size > 16 else start
 
     def alignment(self, type: Type) -> int:
-        """Of a scalar or a vector."""
+        """Returns the alignment of a scalar or a vector."""
         return type.width // 8 * (min(4, 1 << type.count - 1) if self.aligns_vectors else 1)
 
 

@@ -15,7 +15,7 @@ from shadercc.ir.values import Storage, zero
 
 
 def narrow_private_variables(shader: Shader) -> None:
-    """Expects initialisers to be constants."""
+    """Narrows each private variable that it can. Expects initialisers to be constants."""
     # What is not plain data changes without being stored to.
     private = shader.variables(Storage.PRIVATE)
     variables = [each for each in private if not isinstance(innermost(each.type), Opaque | Foreign)]

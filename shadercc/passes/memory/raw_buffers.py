@@ -82,7 +82,7 @@ class Words(View):
         return self.elements_in(builder, builder.op(Op.MUL, words, 4))
 
     def elements_in(self, builder: Builder, size: Value) -> Value:
-        """Of this run-time array, in a buffer of that many bytes."""
+        """Computes the length of this run-time array, in a buffer of that many bytes."""
         return elements_in(builder, size, self.offset, self.strides.arrays[0])
 
     def place(self, builder: Builder) -> Value:
@@ -137,7 +137,7 @@ class Words(View):
         return constant(UINT, 8 * byte.bits) if isinstance(byte, Constant) else builder.op(Op.MUL, byte, 8)
 
     def address(self, builder: Builder, further: int, unit: int, modulo: int = 0) -> Value:
-        """The address in units, computed at run time only as far as it has to be."""
+        """Returns the address in units, computed at run time only as far as it has to be."""
         terms = [(index, stride) for index, stride in self.terms if not modulo or stride % (unit * modulo)]
         offset = self.offset + further
         if not terms:

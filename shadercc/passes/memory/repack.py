@@ -81,7 +81,10 @@ class _NoFit(Exception):
 
 @lru_cache(32)  # targets often share a packing
 def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked | None:
-    """With `explicit_offsets`, members that the rules might put elsewhere have one; no others do."""
+    """Repacks a block, if it can.
+
+    With `explicit_offsets`, members that the rules might put elsewhere have one; no others do.
+    """
     try:
         pieces = [
             _Packer(packing, packing.has_row_major and _is_row_major(member)).top_level(member, space)
@@ -99,7 +102,7 @@ def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked 
 
 
 def _is_row_major(member: Member) -> bool:
-    """One qualifier on a block's member has to serve every matrix inside it."""
+    """Returns a block member's matrix order. One qualifier has to serve every matrix inside it."""
     inner = (each for type in contained(member.type) if isinstance(type, Struct) for each in type.members)
     return any(each.strides.row_major for each in (member, *inner))
 
@@ -141,7 +144,7 @@ class _Packer:
         return self._spilled(member, space, type.width // 8, "xyzw")
 
     def _spilled(self, member: Member, space: _Space, stride: int, suffixes: str) -> _Piece:
-        """Each element as a field of its own."""
+        """Makes each element a field of its own."""
         pieces = []
         for index in range(member.type.count):
             element = _element(member, f"{member.name}_{suffixes[index]}")
@@ -299,7 +302,7 @@ def _gathered(type: Type, pieces: list[_Piece]) -> _Piece:
 def _lay_out(
     fields: list[_Field], packing: Packing, explicit_offsets: bool
 ) -> tuple[list[Member], list[int]]:
-    """The members in order of offset, and the position among them of each field."""
+    """Returns the members in order of offset, and the position among them of each field."""
     members: list[Member] = []
     positions, end = [0] * len(fields), 0
     for index in sorted(range(len(fields)), key=lambda index: fields[index].offset):
@@ -323,7 +326,7 @@ def _lay_out(
 
 
 def _check_tail(members: list[Member], packing: Packing) -> None:
-    """What comes next would slip into the last register of an aggregate, unless that is surely full."""
+    """Checks an aggregate's last register, into which the next member would slip unless it is surely full."""
     if packing.has_registers and members and isinstance(members[-1].type, Array | Matrix | Struct):
         last = innermost(members[-1].type)
         line = last.element.count if isinstance(last, Matrix) and last.count == 4 else last.count
@@ -343,7 +346,7 @@ def _pad(members: list[Member], start: int, end: int, fields: list[_Field], pack
 
 
 def _padding(start: int, end: int, fields: list[_Field], packing: Packing) -> list[Member]:
-    """In units no wider than any of the struct's fields, so that it never raises the struct's alignment."""
+    """Makes padding in units no wider than any field, so that it never raises the struct's alignment."""
     unit = min(4, *(field.alignment for field in fields))
     filler, start = scalar(Kind.UINT, 8 * unit), round_up(start, unit)
     if end % unit:

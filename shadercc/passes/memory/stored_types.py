@@ -37,7 +37,7 @@ _SHARED = (Storage.STORAGE_BUFFER, Storage.WORKGROUP)
 
 
 def declare_atomics(shader: Shader) -> None:
-    """Expects no atomics on the components of vectors."""
+    """Gives an atomic type to whatever an atomic touches. Expects no atomics on the components of vectors."""
 
     def as_atomic(type: Type) -> _Stored:
         return atomic(Kind.SINT if type.kind is Kind.SINT else Kind.UINT), partial(_Cell, type)
@@ -50,7 +50,10 @@ def declare_atomics(shader: Shader) -> None:
 
 
 def contended_vectors_as_arrays(shader: Shader) -> None:
-    """A store to one component may rewrite the whole vector, and undo another invocation's."""
+    """Stores shared vectors as arrays.
+
+    A store to one component may rewrite the whole vector, and undo another invocation's.
+    """
     paths: dict[Variable, set[_Path]] = defaultdict(set)
     for node in shader.nodes() if shader.variables(*_SHARED) else ():
         if (node.op is Op.STORE or node.op in ATOMICS) and root(node.args[0]).storage in _SHARED:
@@ -59,7 +62,7 @@ def contended_vectors_as_arrays(shader: Shader) -> None:
 
 
 def _contended(node: Node) -> Iterator[_Path]:
-    """The vector or matrix in which a store picks a component that its neighbours may not."""
+    """Yields the vector or matrix in which a store picks a component that its neighbours may not."""
     type, steps, is_row_major = root(node.args[0]).type, indices(node.args[0]), False
     for at, step in enumerate(steps):
         if isinstance(type, Vector | Matrix):

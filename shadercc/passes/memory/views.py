@@ -34,7 +34,7 @@ class Location(NamedTuple):
 
 @dataclass(slots=True)
 class View:
-    """By default a composite, loaded and stored part by part."""
+    """A part of the old variable. By default it is a composite, loaded and stored part by part."""
 
     type: Type
 
@@ -42,7 +42,7 @@ class View:
         raise unsupported(builder.origin, f"{self.type} cannot be indexed here")
 
     def place(self, builder: Builder) -> Value:
-        """For atomics and interpolation, which work on the memory itself."""
+        """Returns the memory itself, which atomics and interpolation need."""
         raise unsupported(builder.origin, "this operand is stored in pieces, so it needs a constant index")
 
     def interpolate(self, builder: Builder, op: Op, operands: Sequence[Value]) -> Value:
@@ -82,7 +82,7 @@ def _store_at(builder: Builder, variable: Variable, index: Value, value: Value) 
 
 @dataclass(slots=True)
 class Direct(View):
-    """Stored whole, as the same type or as one with the same bits."""
+    """A view of a value that is stored whole, as the same type or as one with the same bits."""
 
     location: Location
 
@@ -104,7 +104,7 @@ class Direct(View):
 
 @dataclass(slots=True)
 class Elements(View):
-    """Stored as an array, whose elements `element` knows."""
+    """A view of a value that is stored as an array. `element` gives the view of each element."""
 
     location: Location
     element: Callable[[Location], View]
@@ -118,7 +118,7 @@ class Elements(View):
 
 @dataclass(slots=True)
 class Scattered(View):
-    """Each part is somewhere of its own."""
+    """A view of a composite whose parts are each stored somewhere of their own."""
 
     find: Callable[[int], View]
 
@@ -185,14 +185,14 @@ def relocate(shader: Shader, moved: Mapping[Variable, tuple[Sequence[Variable], 
         return builder.emit(node.op, node.type, view.place(builder), *operands)
 
     def drop(_: Builder, access: Node) -> Value | None:
-        """Out of its block, though its user still reads the path from it."""
+        """Takes an access out of its block. Its user still reads the path from it."""
         return access if root(access) in moved else None
 
     def take_part(builder: Builder, node: Node) -> Value | None:
         """A whole that was loaded only to be taken apart need not be put together."""
         whole, index = node.args
-        is_listed = isinstance(whole, Node) and whole.op is Op.CONSTRUCT and not whole.name
-        return builder.extract(whole, index) if is_listed and isinstance(index, Constant) else None
+        is_constructed = isinstance(whole, Node) and whole.op is Op.CONSTRUCT and not whole.name
+        return builder.extract(whole, index) if is_constructed and isinstance(index, Constant) else None
 
     if moved:
         users = {Op.LOAD, Op.STORE, Op.ARRAY_LENGTH, *ATOMICS, *INTERPOLATIONS}

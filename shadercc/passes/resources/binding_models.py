@@ -11,7 +11,10 @@ Model = str | Mapping[str, tuple[int, ...]]
 
 
 def choose_bindings(shader: Shader, model: Model, has_classes: bool = False) -> None:
-    """With `has_classes`, the target numbers buffers, textures and samplers apart, so registers can stay."""
+    """Sets each resource's wanted slot.
+
+    With `has_classes`, the target numbers buffers, textures and samplers apart, so registers can stay.
+    """
     if has_classes and shader.hlsl:
         replace_resources(shader, lambda each: replace(each, wanted=Slot(*each.source_numbers)))
     if model == "compact":  # all ask for 0, and so get the lowest free number in turn
@@ -36,7 +39,7 @@ def replace_resources(shader: Shader, change: Callable[[Resource], Resource]) ->
 
 
 def source_key(resource: Resource) -> str:
-    """How an option names it by number: "set.binding", or "space.register" such as "0.t1"."""
+    """Returns how an option names a resource by number: "set.binding", or "space.register" such as "0.t1"."""
     set, binding = resource.source_numbers
     return f"{set}.{resource.register.kind if resource.register else ''}{binding}"
 

@@ -78,7 +78,7 @@ def combine_samplers(shader: Shader) -> None:
 
 
 def _pair_index(builder: Builder, texture: list[Value], sampler: list[Value], samplers: int) -> list[Value]:
-    """Two arrays make one, in which the sampler's index runs fastest."""
+    """Computes the index into the array of pairs, in which the sampler's index runs fastest."""
     if not (texture and sampler):
         return texture or sampler
     major, minor = builder.convert(texture[0], INT), builder.convert(sampler[0], INT)

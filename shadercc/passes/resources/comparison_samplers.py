@@ -21,7 +21,10 @@ def _sampler_role(node: ImageOp) -> Role:
 
 
 def infer_depth_textures(shader: Shader, for_every_use: bool) -> None:
-    """For targets where it is the image that has another type. Expects samplers to be separate."""
+    """Declares depth textures, for targets where comparison changes the image's type.
+
+    Expects samplers to be separate.
+    """
     nodes = () if shader.ops.isdisjoint((Op.SAMPLE, Op.GATHER)) else shader.nodes()
     compared = {
         root(each.args[0]) for each in nodes if isinstance(each, ImageOp) and Role.REFERENCE in each.roles

@@ -72,7 +72,10 @@ def choose_formats(chosen: Mapping[str, str], target: str, needs_formats: bool) 
 
 
 def note_image_access(shader: Shader) -> None:
-    """HLSL cannot say that an image is only read or only written, and GLSL may need to."""
+    """Marks an HLSL source's images as only read or only written.
+
+    HLSL cannot say that, and GLSL may need to.
+    """
     uses: dict[Variable, set[Op]] = defaultdict(set)
     for node in shader.nodes() if shader.hlsl else ():
         if node.op in (Op.READ, Op.WRITE, Op.TEXEL):

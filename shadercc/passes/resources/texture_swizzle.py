@@ -22,7 +22,10 @@ _IDENTITY, _ZERO, _ONE, _RED = range(4)
 
 
 def swizzle_textures(shader: Shader) -> None:
-    """Expects texel buffers and subpass inputs as the source has them, since those have no mapping."""
+    """Applies the mappings.
+
+    Expects texel buffers and subpass inputs as the source has them, since those have no mapping.
+    """
     rewrite(shader, {Op.SAMPLE: _texel, Op.FETCH: _texel, Op.GATHER: _gather})
 
 
@@ -47,7 +50,7 @@ def _swizzled(b: Builder, texel: Value, word: Value) -> Value:
 
 
 def _channel(b: Builder, code: Value, own: Value) -> Value:
-    """Any will do where the code asks for a constant."""
+    """Returns the channel that a code selects. Any will do where the code asks for a constant."""
     return b.select(b.test(Op.EQ, code, _IDENTITY), own, b.op(Op.BIT_AND, b.op(Op.SUB, code, _RED), 3))
 
 

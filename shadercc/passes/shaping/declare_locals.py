@@ -1,6 +1,6 @@
 """Declares each local variable in the innermost block that needs it, with its first value if it can.
 
-One that may carry a value from one pass of a loop to the next is declared outside every loop.
+One that may carry a value from one iteration of a loop to the next is declared outside every loop.
 """
 
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ def declare_locals(shader: Shader) -> None:
 
 
 def _find_uses(block: Block, around: list[_Site], spans: dict[Variable, tuple[_Site, _Site]]) -> None:
-    """`around` has the statements that the block is in, outermost first."""
+    """Finds each variable's first and last use. `around` has the enclosing statements, outermost first."""
     outer = around[-1] if around else None
     for statement in block:
         around.append(_Site(statement, block, outer, len(around)))

@@ -17,7 +17,7 @@ from shadercc.passes.runner import TakesStatements
 
 @TakesStatements
 def pass_globals(shader: Shader, is_passed: Callable[[Variable], bool]) -> None:
-    """Expects callees before their callers. The entry point takes all, used or not."""
+    """Adds the parameters. Expects callees before their callers. The entry point takes all, used or not."""
     passed: dict[Value, Variable] = {each: each.holder or each for each in shader.globals if is_passed(each)}
     everything = sorted(dict.fromkeys(passed.values()), key=_order)
     needs: dict[Function, list[Variable]] = {}

@@ -35,7 +35,7 @@ class _Expression:
 
 
 def inline_values(shader: Shader, needs_temporary: Callable[[Node], bool] | None = None) -> None:
-    """`needs_temporary` finds the values that the target can write only in a declaration."""
+    """Inlines values. `needs_temporary` finds those that the target can write only in a declaration."""
     inliner = _Inliner(prune(shader), shader.definitions, needs_temporary)
     inliner.block(shader.definitions)
     for function in shader.functions:

@@ -2,7 +2,7 @@
 
     int i = 0; loop { if (i >= n) break; ... i++; }        for (int i = 0; i < n; i++) { ... }
 
-A continuing block that cannot be a `for` loop's last clause runs at the top, on every pass but the first.
+A continuing block that cannot be a `for` loop's last clause runs at the top, except in the first iteration.
 """
 
 from shadercc.ir.nodes import Block, Construct, Declare, Exit, Loop, Node, is_store, root
@@ -16,7 +16,9 @@ from shadercc.passes.runner import TakesStatements
 
 @TakesStatements
 def recover_loops(shader: Shader, has_continuing: bool = False, has_plain_steps: bool = False) -> None:
-    """With `has_continuing`, the target has such a block, which may end in an exit test but has no other.
+    """Shapes each loop.
+
+    With `has_continuing`, the target has such a block, whose only exit may be a last test.
 
     With `has_plain_steps`, the last clause of a loop with a `continue` sets only the invocation's own
     variables. FXC copies that clause to each `continue`, and may lose a copy's store to memory.
@@ -90,13 +92,13 @@ def _is_step(node: Node, tested: set[Value]) -> bool:
 
 
 def _stands_alone(body: Block) -> bool:
-    """Whether the last statement needs nothing that the body declares."""
+    """Returns whether the last statement needs nothing that the body declares."""
     declared = {node.args[0] if isinstance(node, Declare) else node for node in body}
     return declared.isdisjoint(mentions(body[-1]))
 
 
 def _take_declaration(counter: Value, loop: Loop, before: Block) -> Node | None:
-    """It may pass the declarations of constants, which neither read nor write anything."""
+    """Takes the counter's declaration. It may move past those of constants, which neither read nor write."""
     for position in reversed(range(len(before))):
         node = before[position]
         if not isinstance(node, Declare):

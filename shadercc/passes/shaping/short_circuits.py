@@ -35,7 +35,7 @@ def _recover(block: Block, counts: Counter[Value]) -> None:
 
 
 def _as_expression(branch: Node, counts: Counter[Value]) -> tuple[Value, Node] | None:
-    """The variable that a branch only sets, and the expression that gives the same value."""
+    """Returns the variable that a branch only sets, and the expression that gives the same value."""
     if not isinstance(branch, Construct) or branch.op is not Op.IF:
         return None
     stores = [arm[0].args for arm in branch.blocks if len(arm) == 1 and arm[0].op is Op.STORE]
@@ -53,7 +53,7 @@ def _as_expression(branch: Node, counts: Counter[Value]) -> tuple[Value, Node] |
 
 
 def _substitute(statement: Node, variable: Value, expression: Node) -> bool:
-    """Only where the statement reads the variable before anything else, so that no effect changes places."""
+    """Replaces the variable only if the statement reads it first of all, so that effects keep their order."""
     user, position = statement, 0
     if statement.op is Op.STORE and isinstance(statement.args[0], Variable):
         position = 1

@@ -14,7 +14,7 @@ from shadercc.ir.values import Storage, zero
 
 
 def set_counts_once(shader: Shader) -> None:
-    """Expects the calls and the outputs' stores in the entry point."""
+    """Leaves one call that sets the size. Expects the calls and the outputs' stores in the entry point."""
     body = shader.entry.body
     # A mesh is empty unless it is given a size.
     rewrite_block(shader, body, {Op.SET_MESH_OUTPUTS: lambda _, node: NOTHING if _is_empty(node) else None})

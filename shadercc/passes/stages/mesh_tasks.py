@@ -13,7 +13,10 @@ from shadercc.ir.values import Storage, Variable, zero
 
 
 def defer_mesh_tasks(shader: Shader, leave: Op) -> Variable:
-    """`leave` is RETURN if only the entry point starts meshes, and otherwise KILL."""
+    """Stores the counts, and leaves.
+
+    `leave` is RETURN if only the entry point starts meshes, and otherwise KILL.
+    """
     groups = shader.add(Variable(vector(UINT, 3), Storage.PRIVATE, name="mesh_groups"))
     groups.initializer = zero(groups.type)
 

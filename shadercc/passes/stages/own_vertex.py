@@ -44,7 +44,7 @@ def write_own_vertex(shader: Shader) -> None:
 
 
 def _sources(shader: Shader) -> dict[Value, list[Value]]:
-    """Whatever each variable or parameter may get its value from."""
+    """Maps each variable or parameter to whatever it may get its value from."""
     found: dict[Value, list[Value]] = defaultdict(list)
     for variable in shader.globals:
         if variable.initializer:

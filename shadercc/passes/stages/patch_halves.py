@@ -42,7 +42,10 @@ class Halves(NamedTuple):
 
 
 def split_patch_shader(shader: Shader) -> Halves:
-    """Expects each invocation to write only its own control point. The caller lists the two functions."""
+    """Splits the shader.
+
+    Expects each invocation to write only its own control point. The caller lists the two functions.
+    """
     outputs = shader.variables(Storage.OUTPUT)
     of_points = [each for each in outputs if each.varying.arrayed]
     of_patch = [each for each in outputs if not each.varying.arrayed]
@@ -53,7 +56,7 @@ def split_patch_shader(shader: Shader) -> Halves:
 
 @contextmanager
 def _as_private(outputs: Sequence[Variable]) -> Iterator[None]:
-    """Effects tell private variables apart, but not shared outputs."""
+    """Makes the outputs private for a while: effects tell private variables apart, but not shared outputs."""
     varyings = [each.varying for each in outputs]
     for each in outputs:
         each.make_private()
@@ -147,7 +150,7 @@ class _Splitter:
         return not any(each.op is Op.STORE and root(each.args[0]) in self._outputs for each in walk(rest))
 
     def _phases(self) -> list[Block]:
-        """A fresh copy of the shader, cut at its barriers."""
+        """Makes a fresh copy of the shader, cut at its barriers."""
         builder = Builder(self._shader, [], self._shader.entry.origin)
         splice(builder, self._shader.entry, [])
         phases: list[Block] = [[]]
@@ -194,7 +197,7 @@ class _Splitter:
                     builder.store(place, builder.load(variable))
 
     def _own_variables(self, phase: Block) -> list[Variable]:
-        """Those that each invocation has for itself, and may change."""
+        """Lists the variables that each invocation has for itself, and may change."""
         nodes, written = list(walk(phase)), self._effects.summarise(self._shader.entry).writes
         states = {state for node in nodes for each in self._effects(node) for state in each} & written
         private = (each for each in self._shader.globals if each in states and each not in self._outputs)
@@ -233,7 +236,7 @@ def _is_finished_when_read(output: Variable, phases: Sequence[Block]) -> bool:
 
 
 def _spill_values(builder: Builder, phases: Sequence[Block]) -> None:
-    """A value that is used past a barrier goes there in a variable."""
+    """Passes through a variable each value that is used after a barrier."""
     home: dict[Value, Block] = {node: phase for phase in phases for node in phase}
     variables: dict[Value, Variable] = {}
     for phase in phases:

@@ -34,7 +34,7 @@ def exchange_loop(
 
 
 def exchange_in_place(builder: Builder, node: Node) -> Callable[[Value, Value], Value]:
-    """With the type that the memory has."""
+    """Makes a function that builds a compare-exchange, with the type that the memory has."""
 
     def exchange(old: Value, new: Value) -> Value:
         stored = node.args[0].type

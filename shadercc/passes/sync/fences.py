@@ -48,20 +48,22 @@ def remove_fences(shader: Shader, has_subgroup_barriers: bool, remedy: str) -> N
     uniformity = cache(lambda: Uniformity(shader))
     for node in shader.nodes():
         if isinstance(node, Barrier) and node.waits_for in ("", "" if has_subgroup_barriers else "subgroup"):
-            if shader.stage not in WORKGROUP_STAGES or not all(map(_is_agreed, uniformity().causes(node))):
+            if shader.stage not in WORKGROUP_STAGES or not all(
+                map(_is_same_for_all, uniformity().causes(node))
+            ):
                 what = "a subgroup barrier" if node.waits_for else "a memory barrier"
                 cause = f"this target cannot express {what} unless a whole workgroup reaches it; use {remedy}"
                 raise unsupported(node.origin, cause)
             node.waits_for = "workgroup"
 
 
-def _is_agreed(cause: Node) -> bool:
-    """Unless the shader races, all invocations load the same plain value."""
+def _is_same_for_all(cause: Node) -> bool:
+    """Returns whether all invocations load the same plain value, as they do unless the shader races."""
     return cause.op is Op.LOAD and is_shared_load(cause)
 
 
 def _merge_neighbours(block: Block) -> None:
-    """Also drops the barriers that have no memory to order and nothing to wait for."""
+    """Merges adjacent barriers, and drops those that have no memory to order and nothing to wait for."""
     kept: Block = []
     for node in block:
         for inner in node.blocks if isinstance(node, Construct) else ():

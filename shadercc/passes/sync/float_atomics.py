@@ -17,7 +17,10 @@ _ARITHMETIC = {Op.ATOMIC_ADD: Op.ADD, Op.ATOMIC_MIN: Op.NAN_MIN, Op.ATOMIC_MAX: 
 
 
 def float_atomics_as_loops(is_lacking: Callable[[Node], bool] = lambda _: True) -> Rules:
-    """For floats of 32 bits that are not in images. Later rules of the same walk do not see the exchange."""
+    """Makes rules for floats of 32 bits that are not in images.
+
+    Later rules of the same walk do not see the exchange.
+    """
 
     def lower(builder: Builder, node: Node) -> Value | None:
         if node.type is not FLOAT or isinstance(node.args[0], ImageOp) or not is_lacking(node):

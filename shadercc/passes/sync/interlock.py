@@ -16,7 +16,7 @@ _SECTION = [Op.BEGIN_INTERLOCK, Op.END_INTERLOCK]
 
 
 def always_run(shader: Shader, is_wanted: Callable[[Node], bool]) -> bool:
-    """Whether each wanted node is a statement of the entry point itself, with no return before it."""
+    """Returns whether each wanted node is a statement of the entry point itself, with no return before it."""
     plain = 0
     for statement in shader.entry.body:
         if any(each.op is Op.RETURN for each in walk([statement])):

@@ -16,7 +16,7 @@ SECTION = (Op.BEGIN_INTERLOCK, Op.END_INTERLOCK)
 
 
 def needs_order_across_samples(shader: Shader) -> bool:
-    """Which such targets cannot give: in a shader that runs for each sample, they order each by itself."""
+    """Returns whether a per-sample shader orders whole pixels. These targets order each sample by itself."""
     return runs_per_sample(shader) and any(each.startswith("PixelInterlock") for each in shader.modes)
 
 

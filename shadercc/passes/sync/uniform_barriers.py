@@ -85,7 +85,7 @@ class _Sections(Builder):
                 self.keep(node)
 
     def _branch(self, node: Construct) -> None:
-        """Its blocks follow each other. It stays behind only to choose the one to start at."""
+        """Puts a branch's blocks one after another. The branch stays only to choose the one to start at."""
         blocks, end = node.blocks, (Op.BREAK, node)
         starts = [Construct(VOID, Op.SCOPE, [], blocks=[]) for _ in blocks]
         if node.op is not Op.SCOPE:
@@ -128,7 +128,10 @@ class _Sections(Builder):
         self._arrive((Op.BREAK, loop))
 
     def _leave_together(self, loop: Loop, shared_loop: Loop) -> None:
-        """Those that are still in the loop write the number of the pass, so the vote needs no clearing."""
+        """Builds the vote that ends a loop.
+
+        Those that are still in it write the iteration's number, so the vote needs no clearing.
+        """
         vote = self.shader.add(Variable(UINT, Storage.WORKGROUP, name="last_needed_pass"))
         passes = self.local(UINT, "passes")
         self.votes.append((vote, passes))
@@ -155,7 +158,7 @@ class _Sections(Builder):
             self._finish_section()
 
     def _label(self, node: Node) -> Hashable:
-        """Where a node leaves its section for, if it does."""
+        """Returns where a node leaves its section for, if it does."""
         if isinstance(node, Exit):
             return (node.op, node.target) if node.target in self._with_barriers else None
         return _END if node.op in TERMINATORS else None

@@ -139,14 +139,14 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
 
 
 def _can_declare(dialect: Dialect, variable: Variable) -> bool:
-    """The same for both ends of a varying, so that stages link. ES has no arrays of attributes."""
+    """Decides alike for both ends of a varying, so that stages link. ES has no arrays of attributes."""
     type = variable.type
     is_hard_array = isinstance(type, Array) and (dialect.is_es or isinstance(type.element, Array))
     return not (is_hard_array or isinstance(innermost(type), Struct))
 
 
 def _native_draw_parameters(dialect: Dialect, options: GlslOptions) -> Sequence[str]:
-    """Not the base vertex by default: in a draw without indices, OpenGL's is zero and Vulkan's is not."""
+    """Omits the base vertex by default: in a draw without indices, OpenGL's is zero and Vulkan's is not."""
     if options.native_draw_parameters:
         return "BaseInstance", "DrawIndex", "BaseVertex"
     return ("BaseInstance", "DrawIndex") if dialect.version >= needs.DRAW_PARAMETERS.desktop.core else ()

@@ -62,7 +62,7 @@ class ExpressionPrinter(TypePrinter):
 
     @abstractmethod
     def builtin(self, node: Node) -> Expression:
-        """Any operation that is not in `expressions`."""
+        """Spells any operation that is not in `expressions`."""
 
     @abstractmethod
     def float_literal(self, value: Constant) -> str: ...
@@ -94,7 +94,7 @@ class ExpressionPrinter(TypePrinter):
         return f"{self.type_name(value.type)}({texts or 0})"
 
     def declare_constant(self, value: Value, content: str, fallback: str) -> str:
-        """Returns its name."""
+        """Declares a global constant, and returns its name."""
         name = self.namer.name_global(value, self.preferred_name(value.name), fallback)
         self.prelude.append(f"{self.constant_keyword} {self.declaration(value, name)} = {content};")
         return name
@@ -180,7 +180,7 @@ class ExpressionPrinter(TypePrinter):
         return f"[{self.text(index)}]"
 
     def nonuniform_access(self, marker: str, node: Node) -> Expression:
-        """Its first index, into an array of resources, goes through the function `marker`."""
+        """Spells an access whose index into an array of resources goes through the function `marker`."""
         variable, first, *rest = node.args
         element = f"{self.text(variable)}[{marker}({self.text(first)})]"
         return self.subscripted(element, variable.type.element, rest)
@@ -192,7 +192,7 @@ def integer_digits(value: Constant) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A string literal as C has them."""
+    """Spells a string literal as C has them."""
     data = text.encode(errors="surrogateescape")
     escaped = re.sub(rb'[^ -~]|["\\?]', lambda found: rb"\%03o" % found[0][0], data)
     return f'"{escaped.decode()}"'

@@ -33,7 +33,10 @@ class Reserved:
 
 
 def _matcher(patterns: list[str]) -> Callable[[str], bool]:
-    """Plain words go in a set, since compiling them would slow every start."""
+    """Makes a test for reserved names.
+
+    Plain words go in a set, since compiling them would slow every start.
+    """
     choices = _CHOICE.findall("".join("|".join(patterns).split()))
     words = frozenset(filter(str.isidentifier, choices))
     others = re.compile("|".join(each for each in choices if each not in words))
@@ -56,7 +59,7 @@ class Namer:
         return self._names.get(thing)
 
     def fix(self, thing: Hashable, name: str) -> None:
-        """For the target's own names, which are taken as they are."""
+        """Gives a thing one of the target's own names, as it is."""
         self._names[thing] = name
 
     def name_global(self, thing: Hashable, preferred: str, fallback: str) -> str:

@@ -18,13 +18,16 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def instance_name(block: str) -> str:
-    """For a block that has none. Its suffix keeps it off the names by which OpenGL links stages."""
+    """Names a block that has no instance name.
+
+    The suffix keeps it off the names by which OpenGL links stages.
+    """
     return block and f"{_WORD_START.sub('_', block).lower()}_block"
 
 
 class Printer(StatementPrinter):
     def file(self, header: list[str]) -> str:
-        """All that was printed, with no two blank lines together."""
+        """Returns all that was printed, with no two blank lines together."""
         self.expressions.clear()  # its bound methods would keep the whole shader for the cycle collector
         lines = [*header, "", *self.prelude, "", *self.lines]
         return "\n".join([line for before, line in pairwise(["", *lines]) if line or before]) + "\n"
@@ -37,7 +40,7 @@ class Printer(StatementPrinter):
     # Variables
 
     def name_globals(self) -> dict[Variable, list[Variable]]:
-        """Returns each holder with the variables that it declares, in order."""
+        """Names every global. Returns each holder with the variables that it declares, in order."""
         held: dict[Variable, list[Variable]] = {}
         for variable in sorted(self.shader.globals, key=_member_order):
             if variable.holder:
@@ -53,7 +56,7 @@ class Printer(StatementPrinter):
         return held
 
     def _preferred_names(self, variable: Variable) -> tuple[str, str]:
-        """For a global's name: the source's, and one to fall back on."""
+        """Returns the source's name for a global, and one to fall back on."""
         varying, resource, name = variable.varying, variable.resource, variable.name.removeprefix("gl_")
         if resource and variable.storage is not Storage.PUSH_CONSTANTS and not resource.was_pushed:
             fallback = f"{variable.supplies or variable.storage}_{resource.set}_{resource.binding}"
@@ -72,7 +75,7 @@ class Printer(StatementPrinter):
         return self.namer.name_global(constant, self.preferred_name(constant.name), f"constant_{constant.id}")
 
     def define_macro(self, constant: SpecConstant) -> None:
-        """For targets whose only way to set a constant late is the preprocessor."""
+        """Declares a specialisation constant as a macro, for targets with no other way to set it late."""
         macro, declaration = macro_name(constant), self.declaration(constant, self.name(constant))
         self.prelude += [
             f"#ifndef {macro}",
@@ -90,7 +93,7 @@ class Printer(StatementPrinter):
                 self.define(node, self.operation(node))
 
     def define(self, value: Value, expression: Expression) -> None:
-        """A constant that derives from specialisation constants."""
+        """Declares a constant that derives from specialisation constants."""
         self.declare_constant(value, expression[0], "c")
 
     # Functions

@@ -29,7 +29,7 @@ class StatementPrinter(ExpressionPrinter):
         self.lines.append(self._indent + text)
 
     def line_directive(self, file: str, line: int) -> str:
-        """Compilers disagree on escapes here, so what would need one is replaced."""
+        """Spells a `#line`. Compilers disagree on escapes here, so what would need one is replaced."""
         name = re.sub(r'[\x00-\x1f"?]', "_", file.replace("\\", "/")).encode(errors="replace").decode()
         return f'#line {line} "{name}"'
 
@@ -69,7 +69,7 @@ class StatementPrinter(ExpressionPrinter):
         self.braced(f"{self.attribute(scope)}do", scope.blocks[0], "} while (false);")
 
     def statement(self, node: Node) -> str:
-        """Any statement that holds no others, without its semicolon."""
+        """Spells any statement that holds no others, without its semicolon."""
         match node.op:
             case Op.STORE:
                 return self._assignment(*node.args)
@@ -97,7 +97,7 @@ class StatementPrinter(ExpressionPrinter):
         return self.text(place)
 
     def attribute(self, construct: Construct) -> str:
-        """What stands before a construct's keyword."""
+        """Spells what stands before a construct's keyword."""
         return ""
 
     def _if(self, node: Construct) -> None:

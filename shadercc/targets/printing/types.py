@@ -28,12 +28,12 @@ class TypePrinter(ABC):
 
     @abstractmethod
     def builtin_type(self, type: Type) -> str:
-        """The name of anything but an array or a struct."""
+        """Spells the name of any type except an array or a struct."""
 
     # Names
 
     def preferred_name(self, name: str) -> str:
-        """What to ask the namer for, given the source's name."""
+        """Returns what to ask the namer for, given the source's name."""
         return "" if self._strip_names else name
 
     def name(self, value: Value) -> str:
