@@ -1,4 +1,4 @@
-"""Builds the reflection of a shader as its target's passes left it."""
+"""Builds a shader's reflection from its IR, after the target's passes have run."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,10 +28,12 @@ from shadercc.reflect.varyings import packed_size, split
 
 
 class EmittedNames(Protocol):
+    """The names that the emitted code uses. Each target's printer provides them."""
+
     entry_point: str
 
     def host_name(self, value: Value) -> str:
-        """The name by which the host finds a variable or a specialisation constant."""
+        """Returns the name by which the host finds a variable or a specialisation constant."""
 
     def member_name(self, struct: Struct, index: int) -> str: ...
 
@@ -76,6 +78,7 @@ def describe(
 def stage_variables(
     shader: Shader, storage: Storage, name_of: Callable[[Value], str]
 ) -> Iterator[model.StageVariable]:
+    """Describes a stage's inputs or outputs, with structs flattened into their members."""
     return _stage_variables(shader.variables(storage), name_of)
 
 
@@ -204,6 +207,7 @@ def _slot(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.Sl
 
 
 def kind_of(storage: Storage, type: Type) -> str:
+    """Returns the kind of a resource as reflection names it, such as "storage_image"."""
     if storage in BLOCK_STORAGES:
         return storage.value
     if storage is Storage.INPUT:  # read from the framebuffer

@@ -1,6 +1,6 @@
 """Writes reflection as JSON, with a line for each variable, member and slot.
 
-`json.dumps` with an indent gives up its C encoder, and took an eighth of a small shader's time.
+`json.dumps` cannot use its C encoder when it indents, and would take an eighth of a small shader's time.
 """
 
 import json
@@ -8,22 +8,23 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
-_SPREAD = frozenset(
+_MULTILINE_LISTS = frozenset(
     {"inputs", "outputs", "resources", "constants", "host_values", "members", "slots", "payloads"}
 )
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    """Of a dataclass, or of what JSON has been read as."""
+    """Returns the fields of a dataclass, or of a dict that was parsed from JSON."""
     return record if isinstance(record, dict) else {name: getattr(record, name) for name in record.__slots__}
 
 
-_in_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
+_on_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
 
 
 def json_text(record: object, **first: object) -> str:
+    """Returns a record as JSON text, with the keyword arguments as its first fields."""
     lines = (
-        f"  {_in_one_line(name)}: {_value(name, value, '  ')}"
+        f"  {_on_one_line(name)}: {_value(name, value, '  ')}"
         for name, value in (first | _fields(record)).items()
     )
     return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -32,24 +33,24 @@ def json_text(record: object, **first: object) -> str:
 def _value(name: str, value: Any, indent: str) -> str:
     if name in ("block", "shader_record") and value:
         return _block(value, indent) if isinstance(value, Hashable) else _record(value, indent)
-    if name in _SPREAD and value and isinstance(value, tuple | list):
+    if name in _MULTILINE_LISTS and value and isinstance(value, tuple | list):
         inner = f"{indent}  "
         lines = ",\n".join([inner + _record(each, inner) for each in value])
         return f"[\n{lines}\n{indent}]"
-    return _in_one_line(value)
+    return _on_one_line(value)
 
 
 def _record(record: object, indent: str) -> str:
-    """What takes several lines comes last. A pack from elsewhere may have anything in place of a record."""
+    """Formats a record, multi-line fields last. A pack from another tool may hold any value here."""
     if record is None or isinstance(record, (str, int, float, list)):
-        return _in_one_line(record)
+        return _on_one_line(record)
     fields = _fields(record)
     long = [name for name in ("block", "members", "slots") if fields.get(name)]
     if not long:
-        return _in_one_line(fields)
-    short = _in_one_line({name: value for name, value in fields.items() if name not in long})
+        return _on_one_line(fields)
+    short = _on_one_line({name: value for name, value in fields.items() if name not in long})
     rest = [f'"{name}": {_value(name, fields[name], indent)}' for name in long]
     return "{" + ", ".join(filter(None, [short[1:-1], *rest])) + "}"
 
 
-_block = lru_cache(256, typed=True)(_record)  # the same in every target, and in many shaders
+_block = lru_cache(256, typed=True)(_record)  # blocks recur across targets and shaders

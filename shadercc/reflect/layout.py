@@ -26,7 +26,7 @@ def data_type(type: Type) -> DataType:
 
 
 def size_of(type: Type, strides: Strides) -> int:
-    """Up to the last byte that holds anything."""
+    """Returns the size in bytes, without trailing padding."""
     if isinstance(type, Struct):
         return max(
             ((each.offset or 0) + size_of(each.type, each.strides) for each in type.members), default=0
@@ -41,7 +41,7 @@ def size_of(type: Type, strides: Strides) -> int:
     return type.count * type.width // 8
 
 
-@lru_cache(64)  # every target asks
+@lru_cache(64)  # every target reflects the same blocks
 def block_layout(struct: Struct) -> BlockLayout:
     return BlockLayout(struct.name, size_of(struct, Strides()), tuple(map(_member, struct.members)))
 
@@ -62,7 +62,10 @@ def _member(member: Member) -> BlockMember:
 
 
 def plain_uniforms(path: str, member: Member, name_of: Callable[[Struct, int], str]) -> Iterator[BlockMember]:
-    """A block's content as OpenGL lists uniforms: by full path, and only the innermost arrays whole."""
+    """Lists a block's members as OpenGL lists uniforms.
+
+    Each has its full path, and only innermost arrays stay whole.
+    """
     type, offset = member.type, member.offset or 0
     if isinstance(type, Struct):
         for index, each in enumerate(type.members):

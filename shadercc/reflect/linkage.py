@@ -1,4 +1,7 @@
-"""What one stage of one variant has to know of the rest of its program, as data for workers to exchange."""
+"""What one stage of one variant needs to know about the rest of its program.
+
+It is plain data, so that workers can exchange it.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,44 +16,49 @@ from shadercc.spirv.hlsl_notes import Register
 
 
 class Key(NamedTuple):
-    """The same for one resource in every module. Kinds may share a binding, as HLSL's registers do."""
+    """Identifies a resource across modules. Different kinds may share a binding, as HLSL's registers do."""
 
     set: int
     binding: int
     kind: str
-    alias: int  # among those of a module that have all else alike
+    alias: int  # numbers a module's resources whose other fields are equal
 
 
 class Shared(NamedTuple):
-    """A resource as all stages and variants together declare it."""
+    """A resource, with the declarations of all stages and variants merged."""
 
     key: Key
-    names: tuple[str, ...]  # the variables' and their blocks'
-    most: int  # elements
+    names: tuple[str, ...]  # of its variables and of their blocks
+    most: int  # the most array elements that any declaration has
     is_readonly: bool
     uses: tuple[Use, ...]
     register: Register | None = None
 
 
 class Linkage(NamedTuple):
+    """The facts about a program that `passes/interface/link.py` applies to one of its shaders."""
+
     resources: tuple[Shared, ...]
     colours: int  # the most render targets that any variant writes
     suffixes: tuple[tuple[Key, str], ...] = ()
     as_read: tuple[StageVariable, ...] = ()  # the next stage's inputs, whose qualifiers outputs take
-    dropped: tuple[tuple[int | None, int], ...] = ()  # unused inputs that nothing writes: location, component
-    added: tuple[StageVariable, ...] = ()  # outputs before, which this stage ignores but has to declare
-    invariant: tuple[tuple[int | None, int], ...] = ()  # outputs before
-    primitives: Primitives | None = None  # what both tessellation stages say together
-    is_last: bool = True  # before the rasteriser
+    # The location and component of each unused input that nothing writes.
+    dropped: tuple[tuple[int | None, int], ...] = ()
+    # The previous stage's outputs, which this one ignores but must declare.
+    added: tuple[StageVariable, ...] = ()
+    invariant: tuple[tuple[int | None, int], ...] = ()  # the previous stage's invariant outputs
+    primitives: Primitives | None = None  # the modes of both tessellation stages, merged
+    is_last: bool = True  # whether it is the last stage before the rasteriser
     preceding: PassedOn = PassedOn()
-    links_by_location: bool = False  # and not by the semantics of HLSL sources
-    is_program: bool = False  # and not only the variants of one stage
+    links_by_location: bool = False  # instead of by the semantics of HLSL sources
+    is_program: bool = False  # false if it covers only the variants of one stage
 
     def __hash__(self) -> int:
-        return len(self.resources)  # few meet in one table, and most that do are one object
+        return len(self.resources)  # a cheap hash: a dict holds few linkages, and mostly the same object
 
 
 def keyed(resources: Iterable[Resource]) -> Iterator[tuple[Key, Resource]]:
+    """Pairs each resource with its key."""
     seen = Counter[Key]()
     for resource in resources:
         key = Key(resource.set, resource.binding, kind_of(resource.storage, innermost(resource.type)), 0)

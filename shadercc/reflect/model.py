@@ -74,7 +74,7 @@ class ImageInfo:
 
 @dataclass(frozen=True, slots=True)
 class Binding:
-    """A resource's numbers in the source."""
+    """A resource's set and binding in the source."""
 
     set: int
     binding: int
@@ -83,7 +83,7 @@ class Binding:
 
 @dataclass(frozen=True, slots=True)
 class BindingLayout:
-    """What a WebGPU bind group layout needs to know of a slot, in WebGPU's own words."""
+    """A slot's entry in a WebGPU bind group layout, in WebGPU's own terms."""
 
     visibility: str
     member: str  # of the layout's entry: "buffer", "sampler", "texture" or "storageTexture"
@@ -154,13 +154,13 @@ class SpecializationConstant:
 
 @dataclass(frozen=True, slots=True)
 class HostValue:
-    """Something that Vulkan gives a shader, and that on this target the host must."""
+    """A value that Vulkan provides to a shader, and that the host must supply on this target."""
 
     emitted_name: str
     supplies: str
     type: DataType
     resource: Binding | None
-    set: int | None  # these three where the values share a buffer
+    set: int | None  # set, binding and offset apply where the values share a buffer
     binding: int | None
     offset: int | None
     array_stride: int | None = None
@@ -179,7 +179,7 @@ class Sdl3Counts:
 
 @dataclass(frozen=True, slots=True)
 class Primitives:
-    """Of a geometry, tessellation or mesh shader; None for what it does not say."""
+    """The primitive modes of a geometry, tessellation or mesh shader. An unstated one is None."""
 
     input: str | None
     output: str | None

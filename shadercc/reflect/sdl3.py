@@ -1,4 +1,4 @@
-"""Numbers one stage's resources as SDL3's GPU API wants them: by class, from 0, with no gaps."""
+"""Numbers one stage's resources as SDL3's GPU API requires: by class, from 0, with no gaps."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from shadercc.ir.types import Array, Dimension, Image, Sampler
 from shadercc.ir.values import Resource, Slot, Storage
 from shadercc.reflect.slots import bound_resources
 
-# As SDL's structs name their counts, without the "num_", and each with its limit.
+# The classes are named as the counts in SDL's structs, without the "num_".
 SAMPLERS, TEXTURES, BUFFERS = "samplers", "storage_textures", "storage_buffers"
 WRITTEN_TEXTURES, WRITTEN_BUFFERS, UNIFORMS = (
     "readwrite_storage_textures",
@@ -18,14 +18,17 @@ WRITTEN_TEXTURES, WRITTEN_BUFFERS, UNIFORMS = (
 )
 _LIMITS = {SAMPLERS: 16, TEXTURES: 8, BUFFERS: 8, WRITTEN_TEXTURES: 8, WRITTEN_BUFFERS: 8, UNIFORMS: 4}
 
-# Each table holds its classes one after another.
+# The classes that share a range of slots follow one another in this order.
 _READ, _WRITTEN = (SAMPLERS, TEXTURES, BUFFERS), (WRITTEN_TEXTURES, WRITTEN_BUFFERS)
 _SETS = {Stage.VERTEX: (0, 0, 1), Stage.FRAGMENT: (2, 2, 3), Stage.COMPUTE: (0, 1, 2)}
 _METAL = {"texture": (SAMPLERS, TEXTURES, WRITTEN_TEXTURES), "buffer": (UNIFORMS, BUFFERS, WRITTEN_BUFFERS)}
 
 
 def number_for_sdl3(shader: Shader, api: str) -> Slot:
-    """`api` is "vulkan", "d3d11", "d3d12" or "metal". Returns the slot of the host values' buffer."""
+    """Assigns every slot, and returns that of the host values' buffer.
+
+    `api` is "vulkan", "d3d11", "d3d12" or "metal".
+    """
     if shader.stage not in _SETS:
         raise unsupported(shader.entry.origin, f"SDL3 has no {shader.stage} shaders")
     classes = _classes(shader)
@@ -34,9 +37,9 @@ def number_for_sdl3(shader: Shader, api: str) -> Slot:
     for name, limit in _LIMITS.items():
         if counts[name] > limit:
             names = [str(members[0]) for members in classes[name]] + ["the host values"]
-            past = ", ".join(names[limit : counts[name]])
+            excess = ", ".join(names[limit : counts[name]])
             raise OptionError(
-                f"SDL3 takes {limit} {name.replace('_', ' ')} in a stage, which leaves no slot for {past}"
+                f"SDL3 takes {limit} {name.replace('_', ' ')} in a stage, which leaves no slot for {excess}"
             )
     slots = dict(_slots(shader.stage, api, counts))
     for name, members in classes.items():
@@ -44,7 +47,7 @@ def number_for_sdl3(shader: Shader, api: str) -> Slot:
             own = slots[name, index]
             sampler = own._replace(register={"t": "s", "texture": "sampler"}.get(own.register, ""))
             shader.reserved[resource, False] = sampler if isinstance(resource.type, Sampler) else own
-            if api != "vulkan" and isinstance(resource.type, Image) and resource.type.form.combined:
+            if api != "vulkan" and _is_combined(resource):
                 shader.reserved[resource, True] = sampler
             shader.sdl3_slots[resource] = index
     shader.sdl3_counts = counts
@@ -80,7 +83,7 @@ def _slots(stage: Stage, api: str, counts: dict[str, int]) -> Iterator[tuple[tup
 
 
 def _classes(shader: Shader) -> dict[str, list[list[Resource]]]:
-    """For each slot of each class, the resources that share it."""
+    """Returns, for each slot of each class, the resources that share it."""
     classes: dict[str, list[list[Resource]]] = {name: [] for name in _LIMITS}
     resources = bound_resources(shader)
     samplers = [each for each in resources if isinstance(each.type, Sampler)]
@@ -90,11 +93,11 @@ def _classes(shader: Shader) -> dict[str, list[list[Resource]]]:
             alias = next((each for each in members if _are_aliases(each[0], resource)), None)
             members += [] if alias else [[]]
             (alias or members[-1]).append(resource)
-    # A sampler joins the texture at its binding, or else one that it samples.
-    for is_neighbour in (True, False):
+    # A sampler shares the slot of the texture at its binding, or else of a texture that it samples.
+    for by_binding in (True, False):
         for sampler in samplers[:]:
             open_slots = (each for each in classes[SAMPLERS] if len(each) == 1 and not _is_combined(each[0]))
-            fits = (each for each in open_slots if _goes_with(sampler, each[0], is_neighbour))
+            fits = (each for each in open_slots if _can_share_slot(sampler, each[0], by_binding))
             if slot := next(fits, None):
                 slot.append(sampler)
                 samplers.remove(sampler)
@@ -110,8 +113,8 @@ def _is_combined(resource: Resource) -> bool:
     return isinstance(resource.type, Image) and resource.type.form.combined
 
 
-def _goes_with(sampler: Resource, texture: Resource, is_neighbour: bool) -> bool:
-    if is_neighbour:
+def _can_share_slot(sampler: Resource, texture: Resource, by_binding: bool) -> bool:
+    if by_binding:
         return sampler.slot == texture.slot
     return not sampler.uses or any(use.sampler == sampler.slot[:2] for use in texture.uses)
 

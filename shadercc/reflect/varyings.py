@@ -1,4 +1,4 @@
-"""The locations of the parts of a stage input or output."""
+"""Splits a stage input or output into its parts, and gives each part its location."""
 
 from dataclasses import replace
 
@@ -7,12 +7,12 @@ from shadercc.ir.values import Constant, Variable, composite
 
 
 def type_at_vertex(variable: Variable) -> Type:
-    """Without the array that counts vertices, if it has one."""
+    """Returns the type for one vertex, without the outer per-vertex array if there is one."""
     return variable.type.element if variable.varying.arrayed else variable.type
 
 
 def split(variable: Variable) -> list[Variable]:
-    """One variable for each member, element or column, with the decorations that it inherits."""
+    """Returns one variable for each member, element or column, with the decorations that it inherits."""
     type, outer = type_at_vertex(variable), variable.varying
     parts, location, offset = [], outer.location, outer.feedback.offset
     for index in range(type.count):
@@ -28,7 +28,7 @@ def split(variable: Variable) -> list[Variable]:
         if outer.source_semantic and not isinstance(type, Struct):
             part.varying = replace(
                 part.varying,
-                source_semantic=later_semantic(outer.source_semantic, index * location_count(own)),
+                source_semantic=_offset_semantic(outer.source_semantic, index * location_count(own)),
             )
         if offset is not None:
             offset += -offset % _alignment(own)
@@ -42,8 +42,8 @@ def split(variable: Variable) -> list[Variable]:
     return parts
 
 
-def later_semantic(semantic: str, rows: int) -> str:
-    """The rows of an array or a matrix have consecutive indices."""
+def _offset_semantic(semantic: str, rows: int) -> str:
+    """Adds `rows` to a semantic's index, since the rows of an array or a matrix have consecutive ones."""
     name = semantic.rstrip("0123456789")
     return f"{name}{int(semantic[len(name) :] or 0) + rows}"
 
@@ -64,7 +64,7 @@ def _alignment(type: Type) -> int:
 
 
 def packed_size(type: Type) -> int:
-    """With each scalar at its own alignment. A boolean takes a word."""
+    """Returns the size in bytes with each scalar at its own alignment. A boolean takes four bytes."""
     if not isinstance(type, Struct):
         return type.count * (
             packed_size(type.element) if isinstance(type, Array | Matrix) else _alignment(type)

@@ -54,14 +54,17 @@ _BY_CAPABILITY = {
 
 
 def features_of_capabilities(module: SpirvModule) -> Iterator[str]:
-    """Those that one feature stands for. Others, such as 64-bit atomics, depend on what the code does."""
+    """Yields the features that follow from a capability alone.
+
+    Others, such as 64-bit atomics, depend on what the code does.
+    """
     for each in takewhile(lambda each: each.name == "OpCapability", module.instructions):
         if feature := _BY_CAPABILITY.get(name_of("Capability", each.words[0])):
             yield feature
 
 
 def features_of_layouts(resources: Iterable[Resource]) -> Iterator[str]:
-    """Beyond the relaxed layout of Vulkan 1.1."""
+    """Yields the features that blocks need if they do not fit the relaxed layout of Vulkan 1.1."""
     for resource in resources:
         block = innermost(resource.type)
         if isinstance(block, Struct) and not _fits(block, Strides(), 0, 1):
@@ -70,35 +73,35 @@ def features_of_layouts(resources: Iterable[Resource]) -> Iterator[str]:
             yield "uniformBufferStandardLayout"
 
 
-def _alignment(type: Type, strides: Strides, least: int) -> int:
-    """`least` is that of arrays, matrices and structs."""
+def _alignment(type: Type, strides: Strides, minimum: int) -> int:
+    """Returns the base alignment. That of an array, a matrix or a struct is at least `minimum`."""
     if isinstance(type, Struct):
-        return max([least, *(_alignment(each.type, each.strides, least) for each in type.members)])
+        return max([minimum, *(_alignment(each.type, each.strides, minimum) for each in type.members)])
     if isinstance(type, Array):
-        return max(least, _alignment(type.element, strides, least))
+        return max(minimum, _alignment(type.element, strides, minimum))
     count = type.element.count if isinstance(type, Matrix) and not strides.row_major else type.count
     own = max(1, type.width // 8) * min(4, 1 << count - 1)
-    return max(least, own) if isinstance(type, Matrix) else own
+    return max(minimum, own) if isinstance(type, Matrix) else own
 
 
-def _fits(type: Type, strides: Strides, offset: int, least: int) -> bool:
+def _fits(type: Type, strides: Strides, offset: int, minimum: int) -> bool:
     if isinstance(type, Vector):
         size = size_of(type, strides)
         return offset % 16 + size <= 16 if size <= 16 else offset % 16 == 0
-    alignment = _alignment(type, strides, least)
+    alignment = _alignment(type, strides, minimum)
     if isinstance(type, Array):
         stride = strides.arrays[0] if strides.arrays else 0
         offsets = {(offset + at * stride) % 32 for at in range(min(type.count or 32, 32))}
         is_aligned = (offset | stride) % alignment == 0
-        return is_aligned and all(_fits(type.element, strides.inner(), each, least) for each in offsets)
+        return is_aligned and all(_fits(type.element, strides.inner(), each, minimum) for each in offsets)
     if not isinstance(type, Struct):
         return (offset | strides.matrix * isinstance(type, Matrix)) % alignment == 0
     end = 0
     for member in sorted(type.members, key=lambda each: each.offset or 0):
         start = member.offset or 0
-        if start < end or not _fits(member.type, member.strides, offset + start, least):
+        if start < end or not _fits(member.type, member.strides, offset + start, minimum):
             return False
-        if isinstance(member.type, Array | Matrix | Struct):  # nothing may sit in its last padding
+        if isinstance(member.type, Array | Matrix | Struct):  # no member may lie in its trailing padding
             end = start + size_of(member.type, member.strides)
-            end += -end % _alignment(member.type, member.strides, least)
+            end += -end % _alignment(member.type, member.strides, minimum)
     return offset % alignment == 0

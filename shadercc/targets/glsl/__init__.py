@@ -8,7 +8,7 @@ from shadercc.reflect.vulkan_features import SCALAR_LAYOUT, features_of_capabili
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.pipeline import passes
-from shadercc.targets.glsl.printing.document import Document
+from shadercc.targets.glsl.printing.file import GlslFilePrinter
 from shadercc.targets.options import GlslOptions
 from shadercc.targets.target import Target
 
@@ -17,11 +17,11 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     options, dialect = target.options, Dialect(target.language)
     assert isinstance(options, GlslOptions)
     shader = unit.lowered(entry_point, passes(dialect, options))
-    document = Document(shader, dialect, options.strip_names)
-    document.view_count, document.source_lines = options.view_count, unit.lines(options.line_directives)
+    printer = GlslFilePrinter(shader, dialect, options.strip_names)
+    printer.view_count, printer.source_lines = options.view_count, unit.lines(options.line_directives)
     with timed(unit.trace, "print"):
-        code = document.print()
-    reflection = describe(shader, target.language, document, sorted(dialect.extensions))
+        code = printer.print()
+    reflection = describe(shader, target.language, printer, sorted(dialect.extensions))
     if dialect.is_vulkan:
         features = {*features_of_capabilities(unit.module)}
         features |= {SCALAR_LAYOUT} if "GL_EXT_scalar_block_layout" in dialect.extensions else set()

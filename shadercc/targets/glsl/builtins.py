@@ -11,10 +11,10 @@ from shadercc.targets.glsl.dialect import Dialect, Requirement
 
 class Builtin(NamedTuple):
     name: str
-    type: Type  # of an array's elements
-    feature: Requirement | None = None
+    type: Type  # for an array, the type of its elements
+    requirement: Requirement | None = None
     is_narrow: bool = False  # declared at less than full precision
-    array: str = ""  # of the block that it is a member of, where there is one for each vertex or primitive
+    array: str = ""  # the array of blocks that holds it, if it exists for each vertex or primitive
 
 
 _UVEC3 = vector(UINT, 3)
@@ -25,7 +25,7 @@ BLOCKS = {
     "gl_MeshPrimitivesEXT": "gl_MeshPerPrimitiveEXT",
 }
 _BASIC = needs.subgroup("basic")
-_EITHER_WAY = {
+_INPUTS_AND_OUTPUTS = {
     "Position": Builtin("gl_Position", vector(FLOAT, 4)),
     "PointSize": Builtin("gl_PointSize", FLOAT),
     "PrimitiveId": Builtin("gl_PrimitiveID", INT),
@@ -35,7 +35,7 @@ _EITHER_WAY = {
     "CullDistance": Builtin("gl_CullDistance", FLOAT, needs.CULL_DISTANCE),
 }
 _INPUTS = {
-    **_EITHER_WAY,
+    **_INPUTS_AND_OUTPUTS,
     "VertexIndex": Builtin("gl_VertexID", INT),
     "InstanceId": Builtin("gl_InstanceID", INT),
     "InstanceIndex": Builtin("gl_InstanceIndex", INT),
@@ -94,7 +94,7 @@ _INPUTS = {
     },
 }
 _OUTPUTS = {
-    **_EITHER_WAY,
+    **_INPUTS_AND_OUTPUTS,
     "FragDepth": Builtin("gl_FragDepth", FLOAT),
     "FragStencilRefEXT": Builtin("gl_FragStencilRefARB", INT, needs.STENCIL_EXPORT),
     "SampleMask": Builtin("gl_SampleMask", INT, needs.SAMPLE_VARIABLES),
@@ -107,7 +107,7 @@ _OUTPUTS = {
         for count, shape in enumerate(("Point", "Line", "Triangle"), 1)
     },
 }
-_NEEDS_IN_STAGE = {
+_STAGE_REQUIREMENTS = {
     (Stage.FRAGMENT, "PrimitiveId"): needs.PRIMITIVE_ID,
     (Stage.GEOMETRY, "Layer"): None,
     (Stage.GEOMETRY, "ViewportIndex"): needs.GEOMETRY_VIEWPORT,
@@ -124,18 +124,20 @@ def builtin_of(variable: Variable, dialect: Dialect, stage: Stage) -> Builtin:
     builtin = (_INPUTS if is_input else _OUTPUTS).get(name)
     if builtin is None:
         raise dialect.refuse(variable.origin, f"the built-in {name}")
-    if (stage, name) in _NEEDS_IN_STAGE:
-        builtin = builtin._replace(feature=_NEEDS_IN_STAGE[stage, name])
+    if (stage, name) in _STAGE_REQUIREMENTS:
+        builtin = builtin._replace(requirement=_STAGE_REQUIREMENTS[stage, name])
     if variable.varying.arrayed and not name.endswith("IndicesEXT"):
-        of_mesh = "gl_MeshPrimitivesEXT" if variable.varying.per_primitive else "gl_MeshVerticesEXT"
-        return builtin._replace(array=of_mesh if stage is Stage.MESH else "gl_in" if is_input else "gl_out")
+        mesh_array = "gl_MeshPrimitivesEXT" if variable.varying.per_primitive else "gl_MeshVerticesEXT"
+        return builtin._replace(
+            array=mesh_array if stage is Stage.MESH else "gl_in" if is_input else "gl_out"
+        )
     if name == "PrimitiveId" and is_input and stage is Stage.GEOMETRY:
         return builtin._replace(name="gl_PrimitiveIDIn")
     if name == "VertexIndex" and dialect.is_vulkan:
         return builtin._replace(name="gl_VertexIndex")
     if name == "ViewIndex" and not dialect.is_vulkan:
         return builtin._replace(name="gl_ViewID_OVR", type=UINT)
-    if builtin.feature is needs.DRAW_PARAMETERS and dialect.version < needs.DRAW_PARAMETERS.desktop.core:
+    if builtin.requirement is needs.DRAW_PARAMETERS and dialect.version < needs.DRAW_PARAMETERS.desktop.core:
         return builtin._replace(name=f"{builtin.name}ARB")
     return builtin
 

@@ -1,4 +1,4 @@
-"""Which GLSL versions have what, and the extensions that stand in where they do not."""
+"""The GLSL versions and extensions that provide each language feature."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ NEVER = 1000
 
 
 class Support(NamedTuple):
+    """The first version that has a feature in core, and the extension that provides it earlier."""
+
     core: int = NEVER
     extension: str = ""
     extension_from: int = 0
@@ -19,13 +21,15 @@ class Support(NamedTuple):
 
 
 class Requirement(NamedTuple):
+    """A language feature that code may need, with its support in each kind of GLSL."""
+
     what: str
     desktop: Support = Support()
     es: Support = Support()
     vulkan: str | None = None  # its extension, "" for none; None for the same as on the desktop
 
 
-def _feature(what: str, desktop: int, es: int = NEVER) -> Requirement:
+def _core_since(what: str, desktop: int, es: int = NEVER) -> Requirement:
     return Requirement(what, Support(desktop), Support(es))
 
 
@@ -33,7 +37,7 @@ def _extension(name: str, since: int, core: int = NEVER) -> Support:
     return Support(core, f"GL_{name}", since)
 
 
-def _types(what: str, name: str, desktop: Support) -> Requirement:
+def _arithmetic_type(what: str, name: str, desktop: Support) -> Requirement:
     return Requirement(what, desktop, vulkan=f"GL_EXT_shader_explicit_arithmetic_types_{name}")
 
 
@@ -55,13 +59,13 @@ _ES_INTERPOLATION = _extension("OES_shader_multisample_interpolation", 310, core
 _ES_CLIP_CULL = _extension("EXT_clip_cull_distance", 300)
 
 # Declarations
-BINDINGS = _feature("binding qualifiers", 420, 310)
-VARYING_LOCATIONS = _feature("locations on varyings", 410, 310)
-EXPLICIT_OFFSETS = _feature("offset qualifiers", 440)
-COMPONENTS = _feature("inputs and outputs that share a location", 440)
-ARRAYS_OF_ARRAYS = _feature("arrays of arrays", 430, 310)
-COMPUTE = _feature("compute shaders", 430, 310)
-STORAGE_BUFFERS = _feature("storage buffers", 430, 310)
+BINDINGS = _core_since("binding qualifiers", 420, 310)
+VARYING_LOCATIONS = _core_since("locations on varyings", 410, 310)
+EXPLICIT_OFFSETS = _core_since("offset qualifiers", 440)
+COMPONENTS = _core_since("inputs and outputs that share a location", 440)
+ARRAYS_OF_ARRAYS = _core_since("arrays of arrays", 430, 310)
+COMPUTE = _core_since("compute shaders", 430, 310)
+STORAGE_BUFFERS = _core_since("storage buffers", 430, 310)
 SCALAR_LAYOUT = Requirement("scalar block layout", vulkan="GL_EXT_scalar_block_layout")
 DESCRIPTOR_INDEXING = Requirement(
     "unsized or non-uniformly indexed resource arrays", vulkan="GL_EXT_nonuniform_qualifier"
@@ -69,20 +73,21 @@ DESCRIPTOR_INDEXING = Requirement(
 DYNAMIC_SAMPLER_INDEX = Requirement(
     "samplers or uniform blocks chosen at run time", Support(400), _ES_GPU_SHADER5
 )
-DYNAMIC_STORAGE_INDEX = _feature("storage buffers or images chosen at run time", 400)
+DYNAMIC_STORAGE_INDEX = _core_since("storage buffers or images chosen at run time", 400)
 DEVICE_ADDRESSES = Requirement("buffer device addresses", vulkan="GL_EXT_buffer_reference_uvec2")
 BUFFER_REFERENCES = DEVICE_ADDRESSES._replace(vulkan="GL_EXT_buffer_reference")
 PRECISE = Requirement("arithmetic that must not be contracted", _GPU_SHADER5, _ES_GPU_SHADER5)
-FLOAT16 = _types("16-bit floats", "float16", _extension("AMD_gpu_shader_half_float", 450))
-FLOAT64 = _feature("64-bit floats", 400)
-INT8 = _types("8-bit integers", "int8", Support())
-INT16 = _types("16-bit integers", "int16", _extension("AMD_gpu_shader_int16", 450))
-INT64 = _types("64-bit integers", "int64", _extension("ARB_gpu_shader_int64", 400))
-DOUBLE_ATTRIBUTES = _feature("64-bit vertex inputs", 410)
+FLOAT16 = _arithmetic_type("16-bit floats", "float16", _extension("AMD_gpu_shader_half_float", 450))
+FLOAT64 = _core_since("64-bit floats", 400)
+INT8 = _arithmetic_type("8-bit integers", "int8", Support())
+INT16 = _arithmetic_type("16-bit integers", "int16", _extension("AMD_gpu_shader_int16", 450))
+INT64 = _arithmetic_type("64-bit integers", "int64", _extension("ARB_gpu_shader_int64", 400))
+DOUBLE_ATTRIBUTES = _core_since("64-bit vertex inputs", 410)
 
-# Stages. Without locations, a stage between two others could not tell its inputs' names from its outputs'.
+# Stages. One between two others needs locations, since linking by name would give its inputs and outputs the
+# same names.
 GEOMETRY = Requirement("geometry shaders", Support(410), _extension("EXT_geometry_shader", 310, core=320))
-STREAMS = _feature("geometry streams", 410)
+STREAMS = _core_since("geometry streams", 410)
 TESSELLATION = Requirement(
     "tessellation shaders", Support(410), _extension("EXT_tessellation_shader", 310, core=320)
 )
@@ -100,7 +105,7 @@ POSITION_FETCH = Requirement(
     "the positions of a triangle that was hit", vulkan="GL_EXT_ray_tracing_position_fetch"
 )
 CULL_MASK = Requirement("a ray's cull mask", vulkan="GL_EXT_ray_cull_mask")
-TRANSFORM_FEEDBACK = _feature("transform feedback", 440)
+TRANSFORM_FEEDBACK = _core_since("transform feedback", 440)
 MULTIVIEW = Requirement(
     "multiview", _extension("OVR_multiview2", 330), _extension("OVR_multiview2", 300), "GL_EXT_multiview"
 )
@@ -121,8 +126,8 @@ COMPUTE_DERIVATIVES = Requirement(
 )
 QUAD_VOTES = Requirement("votes within a quad", vulkan="GL_EXT_shader_quad_control")
 EXECUTION_MODES = Requirement("this execution mode", vulkan="GL_EXT_spirv_intrinsics")
-EARLY_TESTS = _feature("early fragment tests", 420, 310)
-CONSERVATIVE_DEPTH = _feature("conservative depth", 420)
+EARLY_TESTS = _core_since("early fragment tests", 420, 310)
+CONSERVATIVE_DEPTH = _core_since("conservative depth", 420)
 DUAL_SOURCE = Requirement("dual-source blending", Support(330), _extension("EXT_blend_func_extended", 300))
 NO_PERSPECTIVE = Requirement(
     "noperspective", Support(330), _extension("NV_shader_noperspective_interpolation", 300)
@@ -134,14 +139,14 @@ SAMPLE_VARIABLES = Requirement(
 SAMPLE_MASK_IN = Requirement("the incoming sample mask", Support(400), _SAMPLE_VARIABLES)
 CLIP_DISTANCE = Requirement("clip distances", Support(330), _ES_CLIP_CULL)
 CULL_DISTANCE = Requirement("cull distances", Support(450), _ES_CLIP_CULL)
-HELPER_INVOCATION = _feature("the test for helper invocations", 450, 310)
+HELPER_INVOCATION = _core_since("the test for helper invocations", 450, 310)
 PRIMITIVE_ID = Requirement(
     "the primitive's number", Support(330), _extension("EXT_geometry_shader", 310, core=320)
 )
 LAYER_INPUT = Requirement(
     "the layer as an input", Support(430), _extension("EXT_geometry_shader", 310, core=320)
 )
-VIEWPORT_INPUT = _feature("the viewport as an input", 430)
+VIEWPORT_INPUT = _core_since("the viewport as an input", 430)
 LAYER_OUTPUT = Requirement(
     "the layer or viewport as a vertex output", _extension("ARB_shader_viewport_layer_array", 450)
 )
@@ -152,14 +157,14 @@ DEMOTE = Requirement("demotion", vulkan="GL_EXT_demote_to_helper_invocation")
 FINE_DERIVATIVES = Requirement("fine derivatives", _extension("ARB_derivative_control", 400, core=450))
 
 # Functions
-BIT_FUNCTIONS = _feature("bit-field functions", 400, 310)
-INTEGER_MIX = _feature("mix on integers", 450, 310)
-FMA = _feature("fma", 400, 320)
-PACK_2X16 = _feature("packing to 16 bits", 420, 300)
+BIT_FUNCTIONS = _core_since("bit-field functions", 400, 310)
+INTEGER_MIX = _core_since("mix on integers", 450, 310)
+FMA = _core_since("fma", 400, 320)
+PACK_2X16 = _core_since("packing to 16 bits", 420, 300)
 PACK_HALF = Requirement(
     "half-float packing", _extension("ARB_shading_language_packing", 330, core=420), Support(300)
 )
-MEMORY_BARRIERS = _feature("memory barriers", 430, 310)
+MEMORY_BARRIERS = _core_since("memory barriers", 430, 310)
 ATOMIC_INT64 = Requirement("64-bit atomics", vulkan="GL_EXT_shader_atomic_int64")
 ATOMIC_FLOAT = Requirement("atomics on floats", vulkan="GL_EXT_shader_atomic_float")
 ATOMIC_FLOAT_2 = Requirement(
@@ -171,19 +176,19 @@ PRINTF = Requirement("debug printf", vulkan="GL_EXT_debug_printf")
 NAMED_LINES = Requirement("file names in #line", vulkan="GL_GOOGLE_cpp_style_line_directive")
 
 # Textures and images
-STORAGE_IMAGES = _feature("storage images", 420, 310)
-EXTENDED_FORMATS = _feature("this image format", 420)
-FORMATLESS_WRITE = _feature("storage images with no format", 420)
+STORAGE_IMAGES = _core_since("storage images", 420, 310)
+EXTENDED_FORMATS = _core_since("this image format", 420)
+FORMATLESS_WRITE = _core_since("storage images with no format", 420)
 FORMATLESS_READ = Requirement(
     "reading storage images with no format", _extension("EXT_shader_image_load_formatted", 420)
 )
-READ_WRITE_FORMATS = _feature("both reading and writing an image, unless it is r32f, r32i or r32ui", 420)
-MULTISAMPLED_IMAGES = _feature("multisampled storage images", 420)
+READ_WRITE_FORMATS = _core_since("both reading and writing an image, unless it is r32f, r32i or r32ui", 420)
+MULTISAMPLED_IMAGES = _core_since("multisampled storage images", 420)
 IMAGE_ATOMICS = Requirement(
     "image atomics", Support(420), _extension("OES_shader_image_atomic", 310, core=320)
 )
-FLOAT_IMAGE_EXCHANGE = _feature("atomics on float images", 450, 310)
-IMAGE_SIZE = _feature("the size of a storage image", 430, 310)
+FLOAT_IMAGE_EXCHANGE = _core_since("atomics on float images", 450, 310)
+IMAGE_SIZE = _core_since("the size of a storage image", 430, 310)
 IMAGE_INT64 = Requirement("64-bit images", vulkan="GL_EXT_shader_image_int64")
 TEXEL_BUFFERS = Requirement("texel buffers", Support(330), _extension("EXT_texture_buffer", 310, core=320))
 CUBE_ARRAYS = Requirement(
@@ -191,14 +196,14 @@ CUBE_ARRAYS = Requirement(
     _extension("ARB_texture_cube_map_array", 330, core=400),
     _extension("EXT_texture_cube_map_array", 310, core=320),
 )
-MULTISAMPLED = _feature("multisampled textures", 330, 310)
+MULTISAMPLED = _core_since("multisampled textures", 330, 310)
 MULTISAMPLED_ARRAYS = Requirement(
     "multisampled array textures",
     Support(330),
     _extension("OES_texture_storage_multisample_2d_array", 310, core=320),
 )
 GATHER = Requirement("texture gathers", _GPU_SHADER5, Support(310))
-GATHER_OFFSETS = _feature("gathers with four offsets", 400, 320)
+GATHER_OFFSETS = _core_since("gathers with four offsets", 400, 320)
 DYNAMIC_GATHER_OFFSET = Requirement("gather offsets that are not constant", _GPU_SHADER5, _ES_GPU_SHADER5)
 DYNAMIC_OFFSET = Requirement(
     "texture offsets that are not constant", vulkan="GL_EXT_texture_offset_non_const"
@@ -211,8 +216,8 @@ SHADOW_LOD = Requirement(
 SHADOW_ARRAY_OFFSET = Requirement(
     "an offset on an array shadow sampler", SHADOW_LOD.desktop._replace(core=430), SHADOW_LOD.es
 )
-QUERY_LOD = _feature("the level-of-detail query", 400)
-QUERY_LEVELS = _feature("the query for the number of levels", 430)
+QUERY_LOD = _core_since("the level-of-detail query", 400)
+QUERY_LEVELS = _core_since("the query for the number of levels", 430)
 QUERY_SAMPLES = Requirement(
     "the query for the number of samples", _extension("ARB_shader_texture_image_samples", 430, core=450)
 )
@@ -233,25 +238,25 @@ class Dialect(BaseDialect):
         self.version = 460 if self.is_vulkan else int(target[4:])
         self.extensions: set[str] = set()
 
-    def _extension_for(self, feature: Requirement) -> str | None:
-        """Empty if the feature is core, and None if it cannot be had."""
-        if self.is_vulkan and feature.vulkan is not None:
-            return feature.vulkan
-        support = feature.es if self.is_es else feature.desktop
+    def _extension_for(self, requirement: Requirement) -> str | None:
+        """Returns the extension to enable: "" if the feature is core, and None if it is unavailable."""
+        if self.is_vulkan and requirement.vulkan is not None:
+            return requirement.vulkan
+        support = requirement.es if self.is_es else requirement.desktop
         if self.version >= support.core:
             return ""
         return support.extension if self.version >= support.earliest else None
 
-    def has(self, feature: Requirement) -> bool:
-        return self._extension_for(feature) is not None
+    def has(self, requirement: Requirement) -> bool:
+        return self._extension_for(requirement) is not None
 
-    def require(self, feature: Requirement | None, origin: Instruction | None) -> None:
-        if feature is None:
+    def require(self, requirement: Requirement | None, origin: Instruction | None) -> None:
+        if requirement is None:
             return
-        extension = self._extension_for(feature)
+        extension = self._extension_for(requirement)
         if extension is None:
-            supports = (("essl", feature.es), ("glsl", feature.desktop))
+            supports = (("essl", requirement.es), ("glsl", requirement.desktop))
             others = [f"{name}{each.earliest} or later, " for name, each in supports if each.earliest < NEVER]
-            raise self.refuse(origin, feature.what, f"{''.join(others)}or vkglsl" if others else "vkglsl")
+            raise self.refuse(origin, requirement.what, f"{''.join(others)}or vkglsl" if others else "vkglsl")
         if extension:
             self.extensions.add(extension)

@@ -1,4 +1,7 @@
-"""Checks that each tessellation stage says what GLSL wants from it. SPIR-V lets either stage say it."""
+"""Checks that each tessellation stage states the modes that GLSL requires of it.
+
+SPIR-V lets either stage state them.
+"""
 
 from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader, Stage

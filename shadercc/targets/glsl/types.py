@@ -46,19 +46,19 @@ ES_FORMATS = re.compile(r"rgba(32f|16f|8|8_snorm|(32|16|8)u?i)|r32(f|u?i)")
 
 @cache
 def builtin_type_name(type: Type) -> tuple[str, list[Requirement]]:
-    """For anything but an array or a struct. Also gives what the type needs."""
+    """Returns the name and the requirements of any type except an array or a struct."""
     if isinstance(type, Image):
-        return image_name(type.form), _image_features(type.form)
+        return image_name(type.form), _image_requirements(type.form)
     if isinstance(type, Sampler):
         return "samplerShadow" if type is COMPARISON_SAMPLER else "sampler", []
-    name, prefix, feature = _SCALARS[type.kind, type.width]
+    name, prefix, requirement = _SCALARS[type.kind, type.width]
     if isinstance(type, Vector):
         name = f"{prefix}vec{type.count}"
     elif isinstance(type, Matrix):
         name = f"{prefix}mat{type.count}" + (
             f"x{type.element.count}" if type.element.count != type.count else ""
         )
-    return name, [feature] if feature else []
+    return name, [requirement] if requirement else []
 
 
 def image_name(form: ImageForm) -> str:
@@ -69,7 +69,7 @@ def image_name(form: ImageForm) -> str:
     return prefix + noun + _DIMENSIONS[form.dimension] + suffixes
 
 
-def _image_features(form: ImageForm) -> list[Requirement]:
+def _image_requirements(form: ImageForm) -> list[Requirement]:
     needed = {
         needs.STORAGE_IMAGES: form.storage,
         needs.MULTISAMPLED_IMAGES: form.storage and form.multisampled,
@@ -80,7 +80,7 @@ def _image_features(form: ImageForm) -> list[Requirement]:
         needs.IMAGE_INT64: form.component.width == 64,
         needs.INT64: form.component.width == 64,
     }
-    return [feature for feature, is_needed in needed.items() if is_needed]
+    return [requirement for requirement, is_needed in needed.items() if is_needed]
 
 
 def format_name(format: str) -> str:

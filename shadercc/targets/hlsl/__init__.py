@@ -5,7 +5,7 @@ from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.pipeline import passes
-from shadercc.targets.hlsl.printing.document import Document
+from shadercc.targets.hlsl.printing.file import HlslFilePrinter
 from shadercc.targets.options import HlslOptions
 from shadercc.targets.target import Target
 
@@ -14,8 +14,8 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     options, model = target.options, Model(target.language)
     assert isinstance(options, HlslOptions)
     shader = unit.lowered(entry_point, passes(model, options))
-    document = Document(shader, model, options.strip_names)
-    document.source_lines = unit.lines(options.line_directives)
+    printer = HlslFilePrinter(shader, model, options.strip_names)
+    printer.source_lines = unit.lines(options.line_directives)
     with timed(unit.trace, "print"):
-        code = document.print()
-    return Emitted(code, describe(shader, target.language, document, ()), shader.warnings)
+        code = printer.print()
+    return Emitted(code, describe(shader, target.language, printer, ()), shader.warnings)

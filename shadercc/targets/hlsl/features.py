@@ -1,4 +1,4 @@
-"""Which shader model has which stage and extension."""
+"""Checks the stages and extensions that a shader uses against the shader model."""
 
 from shadercc.ir.features import Feature
 from shadercc.ir.ops import SUBGROUP_OPS, Op
@@ -23,7 +23,7 @@ _SINCE = {
     Feature.QUAD_VOTES: 67,
     Feature.TRANSFORM_FEEDBACK: 50,  # the host declares it, from the reflection
 }
-_ALWAYS_KEPT = (("DenormPreserve", 16), ("DenormPreserve", 64))
+_ALWAYS_HONOURED = (("DenormPreserve", 16), ("DenormPreserve", 64))
 
 
 def require_features(shader: Shader, model: Model) -> None:
@@ -32,7 +32,7 @@ def require_features(shader: Shader, model: Model) -> None:
         model.require(_SINCE[feature], feature, shader.features[feature])
     for control in shader.controls:
         # DXC leaves 32-bit denormals to the driver, unless its command line says otherwise.
-        if control not in _ALWAYS_KEPT and not (model.is_fxc and control == ("DenormFlushToZero", 32)):
+        if control not in _ALWAYS_HONOURED and not (model.is_fxc and control == ("DenormFlushToZero", 32)):
             origin = shader.features.get(Feature.FLOAT_CONTROLS)
             raise model.refuse(origin, "the float control {} for {} bits".format(*control))
     if "DerivativeGroupLinearKHR" in shader.modes:
@@ -40,18 +40,18 @@ def require_features(shader: Shader, model: Model) -> None:
     if shader.stage is Stage.TESSELLATION_CONTROL:
         _refuse_subgroups(shader, model)
     if not shader.ops.isdisjoint((Op.TRACE_RAY, Op.EXECUTE_CALLABLE, Op.REPORT_INTERSECTION)):
-        _refuse_moving_lanes(shader, model)
+        _refuse_subgroup_builtins(shader, model)
 
 
 def _check_row_of_threads(shader: Shader, model: Model) -> None:
-    """Direct3D takes four threads in a row only where the group is one row."""
+    """Direct3D groups four consecutive threads for derivatives only if the workgroup is one row."""
     if not all(isinstance(each, Constant) and each.integer == 1 for each in shader.workgroup_size[1:]):
         what = "linear derivative groups in a workgroup of several rows"
         raise model.refuse(shader.features[Feature.COMPUTE_DERIVATIVES], what, "quads, or one row")
 
 
-def _refuse_moving_lanes(shader: Shader, model: Model) -> None:
-    """These built-ins are read once, at the start, but an invocation may come back in another wave."""
+def _refuse_subgroup_builtins(shader: Shader, model: Model) -> None:
+    """Subgroup built-ins are read once, at the start, but after a ray call the wave may be another."""
     for variable in shader.variables(Storage.INPUT):
         if variable.varying.builtin.startswith("Subgroup"):
             what = "a lane's number, masks or count in a shader that calls other ray stages"

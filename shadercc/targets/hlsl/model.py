@@ -1,4 +1,4 @@
-"""A shader model, and what it refuses."""
+"""A shader model, which refuses what needs a later one."""
 
 from shadercc.spirv.module import Instruction
 from shadercc.targets.dialect import BaseDialect

@@ -41,27 +41,27 @@ from shadercc.targets.hlsl.operations.functions import function_rules, needs_ini
 from shadercc.targets.hlsl.operations.ray_queries import ray_query_rules
 from shadercc.targets.hlsl.operations.textures import texture_rules
 from shadercc.targets.hlsl.operations.waves import WAVE_POLYFILLS, wave_rules
-from shadercc.targets.hlsl.resources.ordered_views import order_views
+from shadercc.targets.hlsl.resources.ordered_views import use_ordered_views
 from shadercc.targets.hlsl.resources.registers import assign_registers, place_shader_record
 from shadercc.targets.hlsl.resources.source_buffers import keep_source_buffers
 from shadercc.targets.hlsl.source_conventions import (
     check_root_signature,
-    count_from_zero,
     refuse_descriptor_heaps,
     restore_position_w,
-    source_texels,
+    restore_texel_types,
+    restore_zero_based_ids,
 )
 from shadercc.targets.hlsl.stages.builtins import adapt_builtins
 from shadercc.targets.hlsl.stages.entry_points import make_entry_point
-from shadercc.targets.hlsl.stages.patches import settle_patches
-from shadercc.targets.hlsl.workarounds.first_values import zero_locals
+from shadercc.targets.hlsl.stages.patches import resolve_patches
 from shadercc.targets.hlsl.workarounds.gradients import check_gradients
-from shadercc.targets.hlsl.workarounds.hints import settle_hints, unroll_scopes
+from shadercc.targets.hlsl.workarounds.hints import choose_hints, unroll_scopes
 from shadercc.targets.hlsl.workarounds.indexed_inputs import copy_indexed_inputs
-from shadercc.targets.hlsl.workarounds.known_faults import guard_known_faults
+from shadercc.targets.hlsl.workarounds.indices_and_divisors import guard_indices_and_divisors
 from shadercc.targets.hlsl.workarounds.loop_exits import simplify_loop_exits
 from shadercc.targets.hlsl.workarounds.matrix_rows import COPY_TALL_MATRICES
 from shadercc.targets.hlsl.workarounds.store_order import keep_store_order
+from shadercc.targets.hlsl.workarounds.uninitialized import zero_locals
 from shadercc.targets.hlsl.workarounds.workgroups import satisfy_thread_checks
 from shadercc.targets.options import HlslOptions
 
@@ -74,13 +74,13 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
     yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield call(write_own_vertex)
-    yield call(settle_patches, model=model, options=options)
-    yield call(order_views, model=model)
+    yield call(resolve_patches, model=model, options=options)
+    yield call(use_ordered_views, model=model)
     yield call(drop_unused_builtins, keep_source_inputs=True)
     yield call(return_after_kills)
     yield call(run_initializers)
     yield call(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=False)
-    yield call(count_from_zero)
+    yield call(restore_zero_based_ids)
     # SDL3 asks for bases of zero wherever a shader reads an index.
     yield call(
         supply_draw_parameters,
@@ -97,8 +97,8 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     if model.is_fxc:
         yield call(check_gradients, model=model)
         yield call(satisfy_thread_checks)
-        yield call(guard_known_faults)
-    yield call(settle_hints, model=model)
+        yield call(guard_indices_and_divisors)
+    yield call(choose_hints, model=model)
     yield call(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
     if model.is_fxc:
         yield call(copy_indexed_inputs)
@@ -106,7 +106,7 @@ def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
     # Textures. Samplers are split first, so that only they become comparison samplers.
     yield rewriting(
         "adapt_textures",
-        source_texels(),
+        restore_texel_types(),
         split_samplers(),
         cubes_as_faces(),
         texture_operands.divide_projections(lambda _: True),

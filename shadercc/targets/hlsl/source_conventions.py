@@ -15,8 +15,11 @@ from shadercc.passes.resources.handles import Redeclared
 _INDICES = {"VertexIndex": ("BaseVertex", "VertexId"), "InstanceIndex": ("BaseInstance", "InstanceId")}
 
 
-def count_from_zero(shader: Shader) -> None:
-    """`VertexIndex - BaseVertex` is SV_VertexID again, and needs nothing from the host."""
+def restore_zero_based_ids(shader: Shader) -> None:
+    """Turns `VertexIndex - BaseVertex` back into SV_VertexID, which needs nothing from the host.
+
+    The instance's index is treated likewise.
+    """
     bases: list[Variable] = []
     for name, (base_name, own_name) in _INDICES.items() if shader.hlsl else ():
         index, base = (shader.find_builtin(each, Storage.INPUT) for each in (name, base_name))
@@ -36,10 +39,10 @@ def count_from_zero(shader: Shader) -> None:
 
 
 def restore_position_w(shader: Shader) -> None:
-    """The front end took the reciprocal of FragCoord's w, which is here the reciprocal of SV_Position's."""
+    """Cancels two reciprocals of SV_Position's w: the front end's, and that of `adapt_builtins`."""
 
     def divisor(builder: Builder, value: Value) -> Value | None:
-        """Of a reciprocal."""
+        """Returns x if the value is `1 / x`."""
         if isinstance(value, Node) and value.op is Op.EXTRACT and isinstance(value.args[1], Constant):
             value = builder.extract(*value.args)
         is_reciprocal = isinstance(value, Node) and value.op is Op.DIV and value.args[0] is constant(FLOAT, 1)
@@ -54,8 +57,8 @@ def restore_position_w(shader: Shader) -> None:
         rewrite(shader, {Op.DIV: cancel})
 
 
-def source_texels() -> Rules:
-    """A writable texture's texel type has to suit the format of the host's view."""
+def restore_texel_types() -> Rules:
+    """Gives writable textures their source's texel types, which must suit the formats of the host's views."""
     redeclared = Redeclared()
 
     def declare(builder: Builder, node: Node) -> None:
@@ -72,7 +75,7 @@ def source_texels() -> Rules:
 
 
 def refuse_descriptor_heaps(shader: Shader) -> None:
-    """The front end has made arrays with registers of them, which no host of the source would bind."""
+    """The front end turned the heaps into arrays with registers, which the source's host would not bind."""
     for each in shader.globals if shader.hlsl else ():
         if each.name in ("ResourceDescriptorHeap", "SamplerDescriptorHeap"):
             raise unsupported(
@@ -81,7 +84,7 @@ def refuse_descriptor_heaps(shader: Shader) -> None:
 
 
 def check_root_signature(shader: Shader) -> None:
-    """It lists the source's registers, and the compilers reject a shader that has any other."""
+    """Drops the root signature if any register is not the source's, since the compilers would reject it."""
     if not shader.hlsl or not shader.hlsl.root_signature:
         return
     for variable in shader.globals:

@@ -10,7 +10,7 @@ from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.pipeline import passes
-from shadercc.targets.msl.printing.document import Document
+from shadercc.targets.msl.printing.file import MslFilePrinter
 from shadercc.targets.msl.resources.memory import natural_size
 from shadercc.targets.options import MslOptions
 from shadercc.targets.target import Target
@@ -27,11 +27,11 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
         {each: "counts resources" for each in lifted.spec_constants if each.id in fixed}
     )
     shader = unit.lowered(entry_point, passes(dialect, options))
-    document = Document(shader, dialect, options.strip_names)
-    document.source_lines = unit.lines(options.line_directives)
+    printer = MslFilePrinter(shader, dialect, options.strip_names)
+    printer.source_lines = unit.lines(options.line_directives)
     with timed(unit.trace, "print"):
-        code = document.print()
-    reflection = describe(shader, target.language, document, ())
+        code = printer.print()
+    reflection = describe(shader, target.language, printer, ())
     payloads = zip(reflection.payloads, shader.variables(Storage.TASK_PAYLOAD), strict=True)
     sized = tuple(replace(payload, size=natural_size(variable.type)) for payload, variable in payloads)
     return Emitted(code, replace(reflection, payloads=sized), warnings | shader.warnings)

@@ -1,4 +1,4 @@
-"""A version of MSL on a platform, and what it refuses."""
+"""The MSL version that provides each language feature on each platform."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from shadercc.targets.dialect import BaseDialect
 
 
 class Requirement(NamedTuple):
-    """With the first version that has it on each platform."""
+    """A language feature that code may need, with the first version that has it on each platform."""
 
     what: str
     macos: int
@@ -50,13 +50,13 @@ class Dialect(BaseDialect):
         self.version = int(target.removeprefix("msl"))
         self._is_ios = platform == "ios"
 
-    def _first_version(self, feature: Requirement) -> int:
-        return feature.ios if self._is_ios else feature.macos
+    def _first_version(self, requirement: Requirement) -> int:
+        return requirement.ios if self._is_ios else requirement.macos
 
-    def has(self, feature: Requirement) -> bool:
-        return self.version >= self._first_version(feature)
+    def has(self, requirement: Requirement) -> bool:
+        return self.version >= self._first_version(requirement)
 
-    def require(self, feature: Requirement | None, origin: Instruction | None) -> None:
-        if feature and not self.has(feature):
-            what = f"{feature.what} on {'iOS' if self._is_ios else 'macOS'}"
-            raise self.refuse(origin, what, f"msl{self._first_version(feature)} or later")
+    def require(self, requirement: Requirement | None, origin: Instruction | None) -> None:
+        if requirement and not self.has(requirement):
+            what = f"{requirement.what} on {'iOS' if self._is_ios else 'macOS'}"
+            raise self.refuse(origin, what, f"msl{self._first_version(requirement)} or later")

@@ -1,4 +1,4 @@
-"""Which stages and extensions MSL has, from which version, and why it lacks the others."""
+"""Checks the stages and extensions that a shader uses against the MSL version, and suggests alternatives."""
 
 from shadercc.ir.features import Feature
 from shadercc.ir.shader import Shader
@@ -8,7 +8,7 @@ from shadercc.targets.msl.dialect import Dialect
 
 KEEPS_SPECIAL_VALUES = "SignedZeroInfNanPreserve"
 
-_NEEDS = {
+_REQUIREMENTS = {
     Feature.MESH: needs.MESHES,
     Feature.PER_PRIMITIVE_INPUTS: needs.MESHES,
     Feature.RAY_QUERIES: needs.RAY_QUERIES,
@@ -29,11 +29,11 @@ _REMEDIES = {
 
 
 def require_features(shader: Shader, dialect: Dialect) -> None:
-    has = {*_NEEDS, *[Feature.PRINTF] * dialect.has(needs.LOGGING)}
-    refuse_features(shader, dialect.target, has, _REMEDIES)
-    for feature, need in _NEEDS.items():
+    supported = {*_REQUIREMENTS, *[Feature.PRINTF] * dialect.has(needs.LOGGING)}
+    refuse_features(shader, dialect.target, supported, _REMEDIES)
+    for feature, requirement in _REQUIREMENTS.items():
         if feature in shader.features:
-            dialect.require(need, shader.features[feature])
+            dialect.require(requirement, shader.features[feature])
     for name, *_ in shader.controls:
         origin = shader.features[Feature.FLOAT_CONTROLS]
         if name != KEEPS_SPECIAL_VALUES:

@@ -45,7 +45,6 @@ from shadercc.passes.sync.subgroup_polyfills import MASK_BALLOTS, SUBGROUP_POLYF
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.features import require_features
-from shadercc.targets.msl.first_values import zero_locals
 from shadercc.targets.msl.macro_constants import choose_macro_constants
 from shadercc.targets.msl.operations.functions import function_rules, lacks_float_atomic
 from shadercc.targets.msl.operations.printf import PRINTF_RULES
@@ -54,9 +53,10 @@ from shadercc.targets.msl.operations.simd import simd_rules
 from shadercc.targets.msl.operations.textures import texture_rules
 from shadercc.targets.msl.resources.framebuffer_fetch import fetch_from_framebuffer
 from shadercc.targets.msl.resources.indices import assign_indices
-from shadercc.targets.msl.resources.interlock import order_resources
+from shadercc.targets.msl.resources.interlock import use_raster_order_group
 from shadercc.targets.msl.resources.memory import is_passed, packings_for, raw_buffer, split_buffer_arrays
 from shadercc.targets.msl.stages.interface import adapt_interface, flip_vertex
+from shadercc.targets.msl.uninitialized import zero_locals
 from shadercc.targets.options import MslOptions
 
 _NEEDS_SAFE_MATH = "precise arithmetic needs this shader compiled without fast math"
@@ -107,7 +107,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield call(remember_ray_flags)
     yield call(split_buffer_arrays, argument_buffers=options.argument_buffers)
     yield call(prune)
-    yield call(order_resources, dialect=dialect)
+    yield call(use_raster_order_group, dialect=dialect)
     yield call(narrow_private_variables)
     yield call(infer_access)
     yield call(merge_aliased_buffers)

@@ -1,4 +1,4 @@
-"""The C++ that a file gets where it needs it."""
+"""C++ definitions that the printer adds to a file that uses them."""
 
 from shadercc.ir.intrinsics import Effect, Intrinsic
 
@@ -21,7 +21,7 @@ struct Array {
 };
 """
 
-# Metal's own may fail though the values are equal.
+# Metal's weak compare-exchange may fail though the values are equal.
 COMPARE_EXCHANGE = """
 template <typename Pointer, typename T>
 T compare_exchange(Pointer pointer, T expected, T value) {

@@ -8,7 +8,7 @@ from shadercc.targets.target import Target
 from shadercc.targets.wgsl.layouts import binding_layouts
 from shadercc.targets.wgsl.overrides import with_overrides_only
 from shadercc.targets.wgsl.pipeline import passes
-from shadercc.targets.wgsl.printing.document import Document
+from shadercc.targets.wgsl.printing.file import WgslFilePrinter
 
 
 def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
@@ -16,10 +16,8 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     assert isinstance(options, WgslOptions)
     unit, warnings = with_overrides_only(unit, entry_point)
     shader = unit.lowered(entry_point, passes(options))
-    document = Document(shader, options.strip_names)
+    printer = WgslFilePrinter(shader, options.strip_names)
     with timed(unit.trace, "print"):
-        code = document.print()
-    reflection = describe(
-        shader, target.language, document, sorted(document.enabled), binding_layouts(shader)
-    )
+        code = printer.print()
+    reflection = describe(shader, target.language, printer, sorted(printer.enabled), binding_layouts(shader))
     return Emitted(code, reflection, warnings | shader.warnings)

@@ -1,4 +1,4 @@
-"""WGSL has one version."""
+"""WGSL's dialect, which is a constant since the language has one version."""
 
 from shadercc.targets.dialect import BaseDialect
 

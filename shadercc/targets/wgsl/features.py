@@ -24,6 +24,6 @@ _REMEDIES = {
 def require_features(shader: Shader) -> None:
     refuse_features(shader, "wgsl", [Feature.FLOAT_ATOMICS], _REMEDIES)
     if Feature.FLOAT_ATOMICS in shader.features and shader.stage is Stage.FRAGMENT:
-        # They become loops, which a helper invocation has to skip, and WGSL cannot tell one.
+        # They become loops, which a helper invocation has to skip, and WGSL cannot detect one.
         what = f"{Feature.FLOAT_ATOMICS} in a fragment shader"
         raise refuse(shader.features[Feature.FLOAT_ATOMICS], what, "integers")

@@ -1,4 +1,4 @@
-"""WGSL's built-in values, and what a stage does without those that it lacks."""
+"""Maps built-in variables to WGSL's built-in values, and emulates or refuses those that it lacks."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from shadercc.targets.wgsl.operations.subgroups import check_stage
 
 class Builtin(NamedTuple):
     name: str
-    type: Type | None = UINT  # None for the source's own
+    type: Type | None = UINT  # None keeps the source's type
     enable: str = ""
 
 
@@ -47,7 +47,7 @@ _OUTPUTS = {
     "FragDepth": Builtin("frag_depth", FLOAT),
     "SampleMask": Builtin("sample_mask"),
 }
-_MOST_CLIP_DISTANCES = 8
+_MAX_CLIP_DISTANCES = 8
 
 
 def builtin_of(variable: Variable) -> Builtin:
@@ -55,8 +55,8 @@ def builtin_of(variable: Variable) -> Builtin:
     builtin = (_INPUTS if is_input else _OUTPUTS).get(name)
     if builtin is None:
         raise refuse(variable.origin, f"the built-in {'input' if is_input else 'output'} {name}")
-    if name == "ClipDistance" and variable.type.count > _MOST_CLIP_DISTANCES:
-        raise refuse(variable.origin, f"more than {_MOST_CLIP_DISTANCES} clip distances")
+    if name == "ClipDistance" and variable.type.count > _MAX_CLIP_DISTANCES:
+        raise refuse(variable.origin, f"more than {_MAX_CLIP_DISTANCES} clip distances")
     return builtin
 
 
@@ -72,12 +72,12 @@ def adapt_interface(shader: Shader) -> None:
     mask_own_sample(shader)
     if (position := shader.find_builtin("FragCoord", Storage.INPUT)) and runs_per_sample(shader):
         shader.warn(position.origin, "WebGPU may give each sample its pixel's centre as its position")
-    if "EarlyFragmentTests" in shader.modes and _sees_early_tests(shader):
+    if "EarlyFragmentTests" in shader.modes and _early_tests_are_observable(shader):
         what = "early fragment tests in a shader that discards, masks samples or writes memory"
         raise refuse(shader.entry.origin, what)
 
 
-def _sees_early_tests(shader: Shader) -> bool:
+def _early_tests_are_observable(shader: Shader) -> bool:
     stores = (node for node in shader.nodes() if node.op is Op.STORE)
     return (
         any(node.op in (Op.DEMOTE, Op.WRITE) or node.op in ATOMICS for node in shader.nodes())

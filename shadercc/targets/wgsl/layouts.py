@@ -1,4 +1,4 @@
-"""What a bind group layout needs to know of each declaration."""
+"""Derives the bind group layout entry of each declaration."""
 
 from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.shader import Shader
@@ -15,7 +15,10 @@ _FILTERED, _UNFILTERED = "filtered", "unfiltered"  # qualifiers of textures, and
 
 
 def note_filtering(shader: Shader) -> None:
-    """Integers cannot be filtered, and neither can depth, which a texture holds if it is ever compared."""
+    """Marks the textures that are filtered, and the samplers that must not filter.
+
+    Integers cannot be filtered. Neither can depth, which a texture holds if it is ever compared.
+    """
     handles = shader.variables(Storage.HANDLE)
     depths = {each.resource for each in handles if isinstance(each.type, Image) and each.type.form.comparison}
     for node in shader.nodes() if handles else ():

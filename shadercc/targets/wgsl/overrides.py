@@ -8,7 +8,7 @@ from shadercc.ir.values import Storage
 from shadercc.passes.memory.array_lengths import ids_in_lengths, types_in_code
 from shadercc.targets.backend import TranslationUnit
 
-_MOST_OVERRIDES = 65536
+_MAX_OVERRIDES = 65536
 
 
 def with_overrides_only(
@@ -26,6 +26,6 @@ def with_overrides_only(
     for constant in shader.spec_constants:
         if constant.id in lengths:
             reasons[constant] = "sets the length of an array"
-        elif (constant.id or 0) >= _MOST_OVERRIDES or not math.isfinite(constant.default.number):
+        elif (constant.id or 0) >= _MAX_OVERRIDES or not math.isfinite(constant.default.number):
             reasons[constant] = "has an id or a default that no override can"
     return unit.with_defaults(reasons)

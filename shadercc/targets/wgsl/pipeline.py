@@ -105,7 +105,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield call(split_descriptor_arrays, is_lacking=lambda _: True)
     yield call(prune)
     yield call(narrow_private_variables)
-    yield call(memory.settle_access)
+    yield call(memory.choose_access_modes)
     yield call(merge_aliased_buffers)
     yield call(remove_fences, has_subgroup_barriers=False, remedy="vkglsl or spirv")
     yield call(contended_vectors_as_arrays)

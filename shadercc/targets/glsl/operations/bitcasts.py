@@ -20,28 +20,28 @@ _FLOAT_NAMES = {16: ("Float16", "16"), 32: ("Float", ""), 64: ("Double", "64")}
 def bitcast(dialect: Dialect, builder: Builder, node: Node) -> Value | None:
     source, type = node.args[0].type, node.type
     if source.count != type.count:
-        return _packed(builder, node) or POLYFILLS[Op.BITCAST](builder, node)
+        return _pack_or_unpack(builder, node) or POLYFILLS[Op.BITCAST](builder, node)
     if source.is_integer and type.is_integer:
         return None  # a constructor keeps the bits
     # The functions need the integers of their width as well.
     dialect.require({16: needs.INT16, 64: needs.INT64}.get(source.width), node.origin)
-    return builder.intrinsic(Intrinsic(f"{_noun(source).lower()}BitsTo{_noun(type)}"), type, node.args)
+    function = Intrinsic(f"{_name_in_function(source).lower()}BitsTo{_name_in_function(type)}")
+    return builder.intrinsic(function, type, node.args)
 
 
-def _noun(type: Type) -> str:
+def _name_in_function(type: Type) -> str:
     float_name, suffix = _FLOAT_NAMES[type.width]
     return float_name if type.kind is Kind.FLOAT else f"{type.kind.title()}{suffix}"
 
 
-def _packed(builder: Builder, node: Node) -> Value | None:
-    """Between a vector and a wider scalar, if there is a function for it."""
+def _pack_or_unpack(builder: Builder, node: Node) -> Value | None:
+    """Casts between a vector and a wider scalar, if GLSL has a function for that pair."""
     (value,), type = node.args, node.type
     wide, narrow = (type, value.type) if type.count == 1 else (value.type, type)
     for (parts, whole), name in _PACKED.items():
         fits_parts = parts is narrow or (parts is UVEC2 and narrow.width == 32)
         if fits_parts and (whole is wide or (whole.is_integer and whole.width == wide.width)):
             verb, given, result = ("pack", parts, whole) if type is wide else ("unpack", whole, parts)
-            return builder.bitcast(
-                builder.intrinsic(Intrinsic(verb + name), result, [builder.bitcast(value, given)]), type
-            )
+            function = Intrinsic(verb + name)
+            return builder.bitcast(builder.intrinsic(function, result, [builder.bitcast(value, given)]), type)
     return None

@@ -18,7 +18,7 @@ VECTOR_OPERATORS = {
     Op.NOT: "not",
 }
 
-_BY_FEATURE: dict[Requirement | None, dict[Op, str]] = {
+_BY_REQUIREMENT: dict[Requirement | None, dict[Op, str]] = {
     None: {
         **COMMON_FUNCTIONS,
         **as_named(Op.MOD, Op.ROUND, Op.SIGN, Op.FRACT, Op.RADIANS, Op.DEGREES, Op.ASINH, Op.ACOSH, Op.ATANH),
@@ -122,4 +122,6 @@ _BY_FEATURE: dict[Requirement | None, dict[Op, str]] = {
     },
 }
 
-FUNCTIONS = {op: (name, feature) for feature, names in _BY_FEATURE.items() for op, name in names.items()}
+FUNCTIONS = {
+    op: (name, requirement) for requirement, names in _BY_REQUIREMENT.items() for op, name in names.items()
+}

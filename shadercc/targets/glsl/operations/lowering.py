@@ -1,4 +1,4 @@
-"""Fits operations to the functions that a GLSL version has."""
+"""Adapts operations to the functions that a GLSL version has, with polyfills for the missing ones."""
 
 from functools import partial
 
@@ -42,12 +42,14 @@ def lowering_rules(dialect: Dialect) -> list[Rules]:
 
 def _polyfills(dialect: Dialect) -> Rules:
     available = {**POLYFILLS, **BIT_POLYFILLS, **PACK_4X8, **PACK_2X16}
-    lacking = [op for op, (_, feature) in FUNCTIONS.items() if feature and not dialect.has(feature)]
+    missing = [
+        op for op, (_, requirement) in FUNCTIONS.items() if requirement and not dialect.has(requirement)
+    ]
     # GLSL leaves `%` undefined for negative numbers, and `min` for NaN.
-    lacking += (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16)
-    lacking += [] if dialect.has(needs.BIT_FUNCTIONS) else [Op.MUL_EXTENDED]
-    lacking += PACK_4X8 if dialect.is_es else []  # there, they work at medium precision
-    return {op: available[op] for op in lacking if op in available}
+    missing += (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16)
+    missing += [] if dialect.has(needs.BIT_FUNCTIONS) else [Op.MUL_EXTENDED]
+    missing += PACK_4X8 if dialect.is_es else []  # there, they work at medium precision
+    return {op: available[op] for op in missing if op in available}
 
 
 def _check_fused(dialect: Dialect, _: Builder, node: Node) -> None:

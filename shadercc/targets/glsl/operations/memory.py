@@ -1,4 +1,4 @@
-"""Atomics and barriers."""
+"""Lowers atomics and barriers to GLSL's functions."""
 
 from functools import partial
 
@@ -23,6 +23,7 @@ def memory_rules(dialect: Dialect) -> Rules:
 
 
 def check_barriers(shader: Shader, dialect: Dialect) -> None:
+    """Refuses a tessellation control barrier anywhere but at the top level of `main`, as GLSL does."""
     if shader.stage is Stage.TESSELLATION_CONTROL and not always_run(shader, _waits):
         origin = next(each.origin for each in shader.nodes() if _waits(each))
         raise dialect.refuse(origin, "a patch's barrier inside a function or a branch, or after a return")
@@ -57,8 +58,8 @@ def _barrier(dialect: Dialect, builder: Builder, node: Node) -> Value:
     in_compute, in_patch = stage in WORKGROUP_STAGES, stage is Stage.TESSELLATION_CONTROL
     dialect.check_barrier(node, has_workgroup=in_compute or in_patch)
     for name in _fences(dialect, node, in_compute) + _WAITS.get(node.waits_for, []):
-        feature = needs.subgroup("basic") if name.startswith("subgroup") else needs.MEMORY_BARRIERS
-        dialect.require(needs.TESSELLATION if in_patch and name == "barrier" else feature, node.origin)
+        requirement = needs.subgroup("basic") if name.startswith("subgroup") else needs.MEMORY_BARRIERS
+        dialect.require(needs.TESSELLATION if in_patch and name == "barrier" else requirement, node.origin)
         builder.intrinsic(Intrinsic(name, Effect.BARRIER), VOID, [])
     return NOTHING
 

@@ -1,4 +1,4 @@
-"""Operations of single stages and extensions, as GLSL's functions."""
+"""Checks the stages and extensions that a shader uses, and lowers their operations to GLSL's functions."""
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.features import Feature
@@ -13,7 +13,7 @@ from shadercc.passes.stages.features import refuse_features
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
 
-_NEEDS = {
+_REQUIREMENTS = {
     Feature.GEOMETRY: needs.GEOMETRY,
     Feature.STREAMS: needs.STREAMS,
     Feature.TESSELLATION: needs.TESSELLATION,
@@ -42,14 +42,16 @@ _PAYLOADS = (
 
 
 def require_features(shader: Shader, dialect: Dialect) -> None:
-    for feature, need in _NEEDS.items():
+    for feature, requirement in _REQUIREMENTS.items():
         if feature in shader.features:
-            dialect.require(need, shader.features[feature])
-    refuse_features(shader, dialect.target, {*_NEEDS, Feature.CLOCK, *[Feature.PRINTF] * dialect.is_vulkan})
+            dialect.require(requirement, shader.features[feature])
+    refuse_features(
+        shader, dialect.target, {*_REQUIREMENTS, Feature.CLOCK, *[Feature.PRINTF] * dialect.is_vulkan}
+    )
 
 
 def payload_location(shader: Shader, payload: Value) -> int:
-    """Locations only tell a shader's own payloads apart, and most front ends give none."""
+    """Numbers a payload. Locations only distinguish one shader's payloads, and most front ends give none."""
     return shader.variables(*_PAYLOADS).index(root(payload))
 
 
@@ -57,14 +59,13 @@ def stage_rules(dialect: Dialect) -> Rules:
     def to_stream(builder: Builder, node: Node) -> Value:
         verb, noun = ("Emit", "Vertex") if node.op is Op.EMIT_VERTEX else ("End", "Primitive")
         has_streams = Feature.STREAMS in builder.shader.features
-        return builder.intrinsic(
-            Intrinsic(verb + "Stream" * has_streams + noun, Effect.BARRIER), VOID, node.args * has_streams
-        )
+        function = Intrinsic(verb + "Stream" * has_streams + noun, Effect.BARRIER)
+        return builder.intrinsic(function, VOID, node.args * has_streams)
 
     def ray_property(builder: Builder, node: Node) -> Value:
         assert isinstance(node, RayProperty)
-        is_of_hit = node.committed is not None or node.what == "CandidateAABBOpaque"
-        getter = Intrinsic(f"rayQueryGet{'Intersection' * is_of_hit}{node.what}EXT", Effect.READ)
+        is_hit_property = node.committed is not None or node.what == "CandidateAABBOpaque"
+        getter = Intrinsic(f"rayQueryGet{'Intersection' * is_hit_property}{node.what}EXT", Effect.READ)
         args = [*node.args, *([] if node.committed is None else [constant(BOOL, node.committed)])]
         if not isinstance(node.type, Array):
             type = INT if node.what in _SIGNED_PROPERTIES else node.type

@@ -1,4 +1,4 @@
-"""The subgroup operations that need more than a name."""
+"""Lowers the subgroup operations that do not map directly to one function."""
 
 from functools import partial
 

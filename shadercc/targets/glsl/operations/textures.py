@@ -32,24 +32,24 @@ def has_no_projective_form(node: ImageOp) -> bool:
 def texture_rules(dialect: Dialect) -> Rules:
     def atomic(builder: Builder, node: Node) -> Value | None:
         texel = node.args[0]
-        return _Call(dialect, builder, texel).atomic(node) if isinstance(texel, ImageOp) else None
+        return _GlslImageCall(dialect, builder, texel).atomic(node) if isinstance(texel, ImageOp) else None
 
     def resident(builder: Builder, node: Node) -> Value:
         dialect.require(needs.SPARSE, node.origin)
         return builder.intrinsic(Intrinsic("sparseTexelsResidentARB"), BOOL, node.args)
 
     return {
-        **_Call.rules(dialect),
+        **_GlslImageCall.rules(dialect),
         **dict.fromkeys(ATOMICS, atomic),
-        Op.TEXEL: lambda _, texel: texel,  # leaves its block: the atomic takes its operands over
+        Op.TEXEL: lambda _, texel: texel,  # drops the node, since the atomic takes its operands
         Op.RESIDENT: resident,
     }
 
 
-class _Call(ImageCall[Dialect]):
+class _GlslImageCall(ImageCall[Dialect]):
     def sample(self) -> Value:
         if Role.REFERENCE in self.operands:
-            self._fit_shadow_forms()
+            self._adapt_shadow_operands()
         if self.has_variable_offset:
             self._require(needs.DYNAMIC_OFFSET)
         if Role.MIN_LOD in self.operands:
@@ -59,7 +59,7 @@ class _Call(ImageCall[Dialect]):
         args += self.present(Role.LOD, Role.DDX, Role.DDY, Role.OFFSET, Role.MIN_LOD)
         return self._texel(name, args, self.present(Role.BIAS))
 
-    def _fit_shadow_forms(self) -> None:
+    def _adapt_shadow_operands(self) -> None:
         form, operands = self.form, self.operands
         is_cube = form.dimension is Dimension.CUBE
         is_cube_array = is_cube and form.arrayed
@@ -82,7 +82,10 @@ class _Call(ImageCall[Dialect]):
             self._require(needs.SHADOW_ARRAY_OFFSET)
 
     def _sampled_position(self) -> list[Value]:
-        """The depth reference is at least third, and the divisor last. A fifth number goes by itself."""
+        """Packs the coordinate vector, with the depth reference third or later and the divisor last.
+
+        A fifth component becomes a separate argument.
+        """
         parts = self.present(Role.COORDINATE, Role.LAYER)
         if reference := self.operands.get(Role.REFERENCE):
             count = self.form.coordinate_count + self.form.arrayed
@@ -109,10 +112,10 @@ class _Call(ImageCall[Dialect]):
             return self._texel("texelFetch", [self._without_sampler(), self.position(), *where])
         if self.form.dimension is Dimension.SUBPASS:
             return self.call("subpassLoad", self.present(Role.IMAGE, Role.SAMPLE))
-        return self._texel("imageLoad", self._stored_texel())
+        return self._texel("imageLoad", self._storage_operands())
 
     def write(self) -> Value:
-        return self.call("imageStore", [*self._stored_texel(), self.operands[Role.VALUE]])
+        return self.call("imageStore", [*self._storage_operands(), self.operands[Role.VALUE]])
 
     def atomic(self, node: Node) -> Value:
         self.dialect.require(needs.IMAGE_ATOMICS, node.origin)
@@ -121,10 +124,9 @@ class _Call(ImageCall[Dialect]):
         if self.form.format not in ("R32i", "R32ui", "R32f", "R64i", "R64ui"):
             what = "atomics on an image whose format is not declared as r32 or r64"
             raise self.dialect.refuse(node.origin, what)
-        args = [*self._stored_texel(), *node.args[1:]]
-        return self.builder.intrinsic(
-            Intrinsic(f"imageAtomic{ATOMIC_NAMES[node.op]}", Effect.WRITE), node.type, args
-        )
+        args = [*self._storage_operands(), *node.args[1:]]
+        function = Intrinsic(f"imageAtomic{ATOMIC_NAMES[node.op]}", Effect.WRITE)
+        return self.builder.intrinsic(function, node.type, args)
 
     def size(self) -> Value:
         if self.form.storage:
@@ -142,11 +144,14 @@ class _Call(ImageCall[Dialect]):
         self._require(needs.QUERY_LOD)
         return self.call("textureQueryLod", [self._sampler(), self.operands[Role.COORDINATE]])
 
-    def _require(self, feature: Requirement) -> None:
-        self.dialect.require(feature, self.node.origin)
+    def _require(self, requirement: Requirement) -> None:
+        self.dialect.require(requirement, self.node.origin)
 
     def _texel(self, name: str, args: list[Value], last: Sequence[Value] = ()) -> Value:
-        """The sparse form of a function returns the code, and takes the texel's place before `last`."""
+        """Calls a function that reads a texel.
+
+        Its sparse form returns the residency code, and takes an output for the texel before `last`.
+        """
         if Role.RESIDENCY not in self.operands:
             return self.call(name + "ARB" * (Role.MIN_LOD in self.operands), [*args, *last])
         self._require(needs.SPARSE)
@@ -158,7 +163,7 @@ class _Call(ImageCall[Dialect]):
         builder.store(self.operands[Role.RESIDENCY], code)
         return builder.load(texel)
 
-    def _stored_texel(self) -> list[Value]:
+    def _storage_operands(self) -> list[Value]:
         self.refuse_operands(Role.LOD, Role.OFFSET)
         return [self.operands[Role.IMAGE], self.position(), *self.present(Role.SAMPLE)]
 

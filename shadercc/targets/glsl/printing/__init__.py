@@ -1,1 +1,1 @@
-"""Spells GLSL."""
+"""Prints GLSL."""

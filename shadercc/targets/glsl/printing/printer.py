@@ -1,4 +1,4 @@
-"""Spells GLSL's types, literals, expressions and functions."""
+"""Prints GLSL's types, literals, expressions and functions."""
 
 import math
 
@@ -31,8 +31,8 @@ from shadercc.targets.glsl.types import builtin_type_name
 from shadercc.targets.printing.expressions import POSTFIX, Expression
 from shadercc.targets.printing.printer import Printer
 
-_MOST_ELEMENTS_IN_PLACE = 4
-_SCENE_OPERANDS = {Op.TRACE_RAY: 0, Op.RAY_QUERY_START: 1}
+_MAX_INLINE_ELEMENTS = 4
+_STRUCTURE_OPERANDS = {Op.TRACE_RAY: 0, Op.RAY_QUERY_START: 1}
 
 
 class GlslPrinter(Printer):
@@ -53,8 +53,8 @@ class GlslPrinter(Printer):
             Op.PRINTF: self._printf,
         }
 
-    def require(self, feature: Requirement | None) -> None:
-        self.dialect.require(feature, self.origin)
+    def require(self, requirement: Requirement | None) -> None:
+        self.dialect.require(requirement, self.origin)
 
     # Types
 
@@ -69,9 +69,9 @@ class GlslPrinter(Printer):
                 None if type is not RAY_QUERY and self.shader.stage in RAY_STAGES else needs.RAY_QUERIES
             )
             return "rayQueryEXT" if type is RAY_QUERY else "accelerationStructureEXT"
-        name, features = builtin_type_name(type)
-        for feature in features:
-            self.require(feature)
+        name, requirements = builtin_type_name(type)
+        for requirement in requirements:
+            self.require(requirement)
         return name
 
     def precision(self, type: Type, relaxed: bool) -> str:
@@ -94,7 +94,7 @@ class GlslPrinter(Printer):
 
     def composite_literal(self, value: Constant) -> str:
         type = value.type
-        is_long = type.count > _MOST_ELEMENTS_IN_PLACE or not isinstance(type.element, Scalar)
+        is_long = type.count > _MAX_INLINE_ELEMENTS or not isinstance(type.element, Scalar)
         if isinstance(type, Array) and is_long and not type.specialised:
             return self.namer.get(value) or self.declare_constant(
                 value, super().composite_literal(value), "table"
@@ -120,8 +120,8 @@ class GlslPrinter(Printer):
         return super().operation(node)
 
     def builtin(self, node: Node) -> Expression:
-        name, feature = FUNCTIONS[node.op]
-        self.require(feature)
+        name, requirement = FUNCTIONS[node.op]
+        self.require(requirement)
         return self.call(name, node.args)
 
     def _multiply_extended(self, node: Node) -> Expression:
@@ -132,12 +132,16 @@ class GlslPrinter(Printer):
         return "demote" if self.dialect.is_vulkan else "discard", POSTFIX
 
     def _ray_call(self, node: Node) -> Expression:
-        """No variable can hold the scene at an address, and a payload is passed by its location."""
-        name, feature = FUNCTIONS[node.op]
-        self.require(feature)
-        texts, scene = [self.text(each) for each in node.args], _SCENE_OPERANDS.get(node.op)
-        if scene is not None and not is_place(node.args[scene]):
-            texts[scene] = f"accelerationStructureEXT({texts[scene]})"
+        """Prints a ray-tracing call.
+
+        A payload is passed by its location. An acceleration structure's address is converted in the call,
+        since no variable can hold the result.
+        """
+        name, requirement = FUNCTIONS[node.op]
+        self.require(requirement)
+        texts, structure = [self.text(each) for each in node.args], _STRUCTURE_OPERANDS.get(node.op)
+        if structure is not None and not is_place(node.args[structure]):
+            texts[structure] = f"accelerationStructureEXT({texts[structure]})"
         if node.op is not Op.RAY_QUERY_START:
             texts[-1] = str(payload_location(self.shader, node.args[-1]))
         return f"{name}({', '.join(texts)})", POSTFIX

@@ -1,4 +1,4 @@
-"""The names that GLSL keeps for itself, in any version or any extension that we request."""
+"""The names that GLSL reserves, in any version or any extension that we request."""
 
 from shadercc.targets.printing.namer import Reserved
 

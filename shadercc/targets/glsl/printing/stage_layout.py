@@ -1,4 +1,4 @@
-"""Spells a stage's execution modes, as the layout qualifiers of `in` and `out`."""
+"""Prints a stage's execution modes, as the layout qualifiers of `in` and `out`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +20,7 @@ _MODES = {
     "DerivativeGroupQuadsKHR": "derivative_group_quadsNV",
     "DerivativeGroupLinearKHR": "derivative_group_linearNV",
 }
-_OTHER_WAY = {"cw": "ccw", "ccw": "cw"}
+_OPPOSITE_WINDING = {"cw": "ccw", "ccw": "cw"}
 
 
 def stage_layout(shader: Shader, dialect: Dialect, view_count: int | None) -> Iterator[str]:
@@ -32,7 +32,7 @@ def stage_layout(shader: Shader, dialect: Dialect, view_count: int | None) -> It
 
 
 def _spirv_mode(name: str, operands: list[str | int]) -> str:
-    """GLSL has no words of its own for these."""
+    """Declares an execution mode by its SPIR-V number, for those that have no qualifier in GLSL."""
     mode, capabilities = enumerants("ExecutionMode").by_name[name], enumerants("Capability").by_name
     needed = [capabilities[each] for each in mode.capabilities[:1]]
     extension = [*mode.extensions, *(name for each in needed for name in each.extensions)][0]
@@ -77,7 +77,7 @@ def _tessellator(shader: Shader, dialect: Dialect) -> Iterator[str]:
     if primitives.spacing:
         yield f"{primitives.spacing}_spacing"
     if primitives.winding:  # OpenGL's domain has its origin at the lower left
-        yield primitives.winding if dialect.is_vulkan else _OTHER_WAY[primitives.winding]
+        yield primitives.winding if dialect.is_vulkan else _OPPOSITE_WINDING[primitives.winding]
     if primitives.output == "points":
         yield "point_mode"
 

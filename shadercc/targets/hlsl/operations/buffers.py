@@ -1,4 +1,4 @@
-"""Storage buffers as byte-address buffers, and atomics on any memory."""
+"""Lowers storage buffers to byte-address buffers, and atomics on any memory to `Interlocked` calls."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,6 @@ from shadercc.ir.types import (
     UINT,
     UINT64,
     VOID,
-    Array,
     Kind,
     Member,
     Strides,
@@ -43,15 +42,17 @@ LOAD_WORD, _STORE_WORD = RawAccess("Load", Effect.READ), RawAccess("Store", Effe
 
 
 def as_bytes(variable: Variable, block: Struct) -> Repacked:
-    """A storage buffer becomes an array of words, whose index is an address in bytes."""
+    """Repacks a storage buffer as an array of words, whose index is an address in bytes."""
     if variable.storage is not Storage.STORAGE_BUFFER:
         return as_words(variable, block)
     stored = Struct(block.name, tuple(Member(str(each), array(each, 0)) for each in _ACCESS_TYPES))
-    return Repacked(stored, lambda location: _Bytes(block, location.at(0), False, Strides()), is_native=False)
+    return Repacked(
+        stored, lambda location: _ByteAddressView(block, location.at(0), False, Strides()), is_native=False
+    )
 
 
 @dataclass(slots=True)
-class _Bytes(Words):
+class _ByteAddressView(Words):
     def word(self, builder: Builder, further: int = 0) -> Value:
         address = self.address(builder, further, 1)
         if self.type.width < 32:
@@ -72,9 +73,8 @@ class _Bytes(Words):
         if not self._is_one_access():
             return Words.load(self, builder)
         words, operands = self.type.with_kind(Kind.UINT), _buffer_and_address(builder, self.word(builder))
-        return builder.bitcast(
-            builder.intrinsic(RawAccess(f"Load{words.count}", Effect.READ), words, operands), self.type
-        )
+        load = RawAccess(f"Load{words.count}", Effect.READ)
+        return builder.bitcast(builder.intrinsic(load, words, operands), self.type)
 
     def store(self, builder: Builder, value: Value) -> None:
         if not self._is_one_access():
@@ -91,13 +91,14 @@ class _Bytes(Words):
         return self.elements_in(builder, builder.load(size))
 
 
+def buffer_of(builder: Builder, variable: Variable, place: Value) -> Value:
+    """Returns the buffer `variable`, or if that is an array, the element at the place's first index."""
+    element = indices(place)[: variable.is_descriptor_array]
+    return builder.access(variable, *element, nonuniform=isinstance(place, Node) and place.nonuniform)
+
+
 def _buffer_and_address(builder: Builder, word: Value) -> list[Value]:
-    variable, path = root(word), indices(word)
-    descriptor = path[:1] if isinstance(variable.type, Array) else []
-    return [
-        builder.access(variable, *descriptor, nonuniform=isinstance(word, Node) and word.nonuniform),
-        path[-1],
-    ]
+    return [buffer_of(builder, root(word), word), indices(word)[-1]]
 
 
 def _is_raw(place: Value) -> bool:
@@ -109,11 +110,8 @@ def memory_rules(model: Model) -> Rules:
         place, *values = node.args
         if not _is_raw(place):
             return None
-        return builder.intrinsic(
-            LOAD_WORD if node.op is Op.LOAD else _STORE_WORD,
-            node.type,
-            [*_buffer_and_address(builder, place), *values],
-        )
+        function = LOAD_WORD if node.op is Op.LOAD else _STORE_WORD
+        return builder.intrinsic(function, node.type, [*_buffer_and_address(builder, place), *values])
 
     def atomic(builder: Builder, node: Node) -> Value:
         place, *values = node.args
@@ -137,9 +135,8 @@ def memory_rules(model: Model) -> Rules:
             *(values or [zero(place.type)]),
             old,
         ]
-        builder.intrinsic(
-            (RawAccess if in_buffer else Intrinsic)(f"Interlocked{name}", Effect.WRITE), VOID, args
-        )
+        function = (RawAccess if in_buffer else Intrinsic)(f"Interlocked{name}", Effect.WRITE)
+        builder.intrinsic(function, VOID, args)
         return NOTHING if node.type is VOID else builder.load(old)
 
     return {Op.LOAD: access, Op.STORE: access, **dict.fromkeys(ATOMICS, atomic)}

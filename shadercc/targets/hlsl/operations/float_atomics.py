@@ -1,4 +1,4 @@
-"""Atomic arithmetic on floats, as loops that compare and exchange their bits."""
+"""Lowers atomic arithmetic on floats to loops that compare and exchange their bits."""
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
@@ -18,7 +18,7 @@ def float_atomic_rules(model: Model) -> Rules:
             return None
         if node.type is not FLOAT:
             raise model.refuse(node.origin, f"atomics on {node.type}")
-        if builder.shader.stage is Stage.FRAGMENT:  # the loop asks who is a helper
+        if builder.shader.stage is Stage.FRAGMENT:  # the loop tests for helper invocations
             model.require(66, "atomic arithmetic on floats in a fragment shader", node.origin)
         return exchange_loop(builder, node, _ARITHMETIC[node.op], UINT, exchange_in_place(builder, node))
 

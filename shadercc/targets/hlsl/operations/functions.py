@@ -1,4 +1,4 @@
-"""HLSL's built-in functions, one row for each operation, and the operations that need more than a name."""
+"""HLSL's built-in functions, and the rules for operations that do not map directly to one."""
 
 from functools import partial, reduce
 
@@ -84,7 +84,7 @@ def function_rules(model: Model) -> list[Rules]:
 
 
 def needs_initializer_list(node: Node) -> bool:
-    """Arrays and structs have no constructors, so they can be put together only in a declaration."""
+    """Arrays and structs have no constructors, so only a declaration can build one."""
     return node.op is Op.CONSTRUCT and isinstance(node.type, Array | Struct)
 
 
@@ -105,7 +105,7 @@ def _sign(b: Builder, node: Node) -> Value:
 def _classify_double(b: Builder, node: Node) -> Value | None:
     def classify(value: Value) -> Value:
         low, high = b.components(b.bitcast(value, vector(UINT, 2)))
-        # The low word only tells a NaN from an infinity, so one bit can stand for it.
+        # The low word only distinguishes a NaN from an infinity, so one bit can stand for it.
         magnitude = b.op(Op.BIT_OR, b.op(Op.BIT_AND, high, 0x7FFFFFFF), b.op(Op.MIN, low, 1))
         return b.test(Op.GT if node.op is Op.IS_NAN else Op.EQ, magnitude, 0x7FF00000)
 
@@ -123,9 +123,8 @@ def _interpolate(b: Builder, node: Node) -> Value:
         operands = [b.op(Op.CLAMP, b.convert(steps, INT), -8, 7)]
     elif node.op is Op.INTERPOLATE_AT_SAMPLE:
         operands = [b.unsigned(operands[0])]
-    whole = b.intrinsic(
-        Intrinsic(_EVALUATIONS[node.op], Effect.CONVERGENT), variable.type, [variable, *operands]
-    )
+    evaluate = Intrinsic(_EVALUATIONS[node.op], Effect.CONVERGENT)
+    whole = b.intrinsic(evaluate, variable.type, [variable, *operands])
     return reduce(b.extract, indices(place), whole)
 
 
@@ -161,7 +160,7 @@ def _bitcast(b: Builder, node: Node) -> Value | None:
 
 
 def _barrier(model: Model, b: Builder, node: Node) -> Value:
-    """Lanes of a wave move together, so a subgroup barrier only has to order memory."""
+    """The lanes of a wave run in lockstep, so a subgroup barrier only has to order memory."""
     assert isinstance(node, Barrier)
     in_compute = b.shader.stage in WORKGROUP_STAGES
     model.check_barrier(node, has_workgroup=in_compute)

@@ -1,4 +1,4 @@
-"""Ray queries, as the methods of RayQuery. Flags and kinds of hit have the same numbers as in Vulkan."""
+"""Lowers ray queries to RayQuery's methods. Flags and kinds of hit have the same numbers as in Vulkan."""
 
 from collections.abc import Sequence
 
@@ -19,8 +19,8 @@ _METHODS = {
     Op.RAY_QUERY_GENERATE: "CommitProceduralPrimitiveHit",
     Op.RAY_QUERY_CONFIRM: "CommitNonOpaqueTriangleHit",
 }
-_OF_RAY = ("RayTMin", "RayFlags", "WorldRayOrigin", "WorldRayDirection")
-_OF_HIT = {
+_RAY_PROPERTIES = ("RayTMin", "RayFlags", "WorldRayOrigin", "WorldRayDirection")
+_HIT_PROPERTIES = {
     "InstanceCustomIndex": "InstanceID",
     "InstanceId": "InstanceIndex",
     "InstanceShaderBindingTableRecordOffset": "InstanceContributionToHitGroupIndex",
@@ -31,9 +31,9 @@ _OF_HIT = {
     **{each: each for each in ("GeometryIndex", "PrimitiveIndex", "ObjectRayOrigin", "ObjectRayDirection")},
 }
 _GETTERS: dict[tuple[str, bool | None], str] = {
-    **{(what, None): what for what in _OF_RAY},
-    **{(what, False): f"Candidate{name}" for what, name in _OF_HIT.items()},
-    **{(what, True): f"Committed{name}" for what, name in _OF_HIT.items()},
+    **{(what, None): what for what in _RAY_PROPERTIES},
+    **{(what, False): f"Candidate{name}" for what, name in _HIT_PROPERTIES.items()},
+    **{(what, True): f"Committed{name}" for what, name in _HIT_PROPERTIES.items()},
     ("Type", False): "CandidateType",
     ("Type", True): "CommittedStatus",
     ("T", False): "CandidateTriangleRayT",

@@ -29,7 +29,10 @@ _TEXEL = Intrinsic("texel", syntax=Syntax.SUBSCRIPT)
 
 
 def texel_type(form: ImageForm) -> Type:
-    """Images of one wide channel are declared as scalars: only those allow atomics, and reads everywhere."""
+    """Returns the type of a declared image's texels.
+
+    One channel of 32 or 64 bits is a scalar, since only scalars allow atomics, and reads on all hardware.
+    """
     is_scalar = form.format in ("R32f", "R32i", "R32ui") or form.component.width == 64
     if form.hlsl_texel:
         return vector(form.component, int(form.hlsl_texel[-1]))
@@ -41,13 +44,13 @@ def texture_rules(model: Model) -> Rules:
         return builder.intrinsic(Intrinsic("CheckAccessFullyMapped"), BOOL, [builder.unsigned(node.args[0])])
 
     return {
-        **_Call.rules(model),
-        Op.TEXEL: lambda builder, node: _Call(model, builder, node).texel(),
+        **_HlslImageCall.rules(model),
+        Op.TEXEL: lambda builder, node: _HlslImageCall(model, builder, node).texel(),
         Op.RESIDENT: resident,
     }
 
 
-class _Call(ImageCall[Model]):
+class _HlslImageCall(ImageCall[Model]):
     def sample(self) -> Value:
         compares, suffix = Role.REFERENCE in self.operands, self.level_suffix
         if self.has_variable_offset:
@@ -95,7 +98,7 @@ class _Call(ImageCall[Model]):
         return self.builder.keep(Node(VOID, Op.STORE, [self.texel(), value], self.node.origin))
 
     def texel(self) -> Value:
-        """As a place."""
+        """Returns the texel as a place, for a store or an atomic."""
         self.refuse_operands(Role.LOD, Role.SAMPLE, Role.OFFSET)
         if self.node.op is Op.TEXEL and texel_type(self.form).count != 1:
             raise self.refuse("atomics on an image whose format is not declared as r32")
@@ -110,7 +113,7 @@ class _Call(ImageCall[Model]):
         return self.builder.convert(self.builder.load(self._dimensions()[-1]), INT)
 
     def _dimensions(self) -> Sequence[Value]:
-        """Variables that hold the size, the layers, and then the number of levels or samples."""
+        """Calls GetDimensions, and returns its outputs: the size, the layers, then the levels or samples."""
         builder, form = self.builder, self.form
         has_levels = self.has_levels and not form.storage
         names = [*("width", "height", "depth")[: form.size_count], *["layers"] * form.arrayed]
@@ -138,7 +141,10 @@ class _Call(ImageCall[Model]):
         self.dialect.require(version, what, self.node.origin)
 
     def _method(self, name: str, type: Type, args: list[Value], *optional: Role) -> Value:
-        """Optional arguments go by position, so those before the last that is given get their defaults."""
+        """Calls a method.
+
+        Optional arguments are positional, so any before the last given one get defaults.
+        """
         builder, operands = self.builder, dict(self.operands)
         roles = [
             each

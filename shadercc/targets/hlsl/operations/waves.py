@@ -1,4 +1,4 @@
-"""Subgroup operations as wave intrinsics."""
+"""Lowers subgroup operations to wave intrinsics."""
 
 from functools import partial
 
@@ -64,9 +64,8 @@ def _reduce(b: Builder, node: Reduction) -> Value:
     value, combine = node.args[0], node.combine
     if node.extent == "reduce" and combine in _BITWISE:
         bits = b.as_kind(value, Kind.UINT)
-        return b.convert(
-            b.intrinsic(_wave(f"WaveActive{_BITWISE[combine]}"), bits.type, [bits]), value.type.scalar
-        )
+        function = _wave(f"WaveActive{_BITWISE[combine]}")
+        return b.convert(b.intrinsic(function, bits.type, [bits]), value.type.scalar)
     if node.extent == "reduce":
         return b.intrinsic(_wave(f"WaveActive{_ARITHMETIC[combine]}"), node.type, [value])
     before = b.intrinsic(_wave(f"WavePrefix{_ARITHMETIC[combine]}"), node.type, [value])

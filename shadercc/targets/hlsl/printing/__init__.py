@@ -1,1 +1,1 @@
-"""Spells HLSL."""
+"""Prints HLSL."""

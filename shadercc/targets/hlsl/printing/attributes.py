@@ -1,4 +1,4 @@
-"""Spells the attributes of an entry point."""
+"""Prints the attributes of an entry point."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Spells HLSL's types, literals and expressions.
+"""Prints HLSL's types, literals and expressions.
 
 A matrix of C columns and R rows is `floatCxR`: HLSL's rows are SPIR-V's columns. So indexing stays as it is,
 `mul` takes its operands swapped, and `row_major` and `column_major` change places.
@@ -36,7 +36,7 @@ from shadercc.targets.hlsl.operations.ray_queries import RAY_DESCRIPTION
 from shadercc.targets.hlsl.operations.textures import texel_type
 from shadercc.targets.hlsl.printing.reserved import reserved
 from shadercc.targets.hlsl.resources.source_buffers import STRUCTURED, TEXTURE_BUFFER
-from shadercc.targets.hlsl.stages.ports import Port, RayPayload
+from shadercc.targets.hlsl.stages.parameters import RayPayload, StageParameter
 from shadercc.targets.printing.expressions import POSTFIX, UNARY, Expression
 from shadercc.targets.printing.printer import Printer
 
@@ -58,7 +58,7 @@ _OPAQUE: dict[Type, tuple[str, int]] = {
     ACCELERATION_STRUCTURE: ("RaytracingAccelerationStructure", 63),
     RAY_QUERY: ("RayQuery<RAY_FLAG_NONE>", 65),
 }
-_IN_EVERY_STAGE = " : read(caller, anyhit, closesthit, miss) : write(caller, anyhit, closesthit, miss)"
+_ACCESS_IN_EVERY_STAGE = " : read(caller, anyhit, closesthit, miss) : write(caller, anyhit, closesthit, miss)"
 
 
 class HlslPrinter(Printer):
@@ -129,19 +129,19 @@ class HlslPrinter(Printer):
         return text
 
     def struct_attributes(self, struct: Struct) -> str:
-        return "[raypayload] " * self._states_access(struct)
+        return "[raypayload] " * self._needs_access_qualifiers(struct)
 
     def member(self, struct: Struct, index: int) -> str:
-        return super().member(struct, index) + _IN_EVERY_STAGE * self._states_access(struct)
+        return super().member(struct, index) + _ACCESS_IN_EVERY_STAGE * self._needs_access_qualifiers(struct)
 
-    def _states_access(self, struct: Struct) -> bool:
+    def _needs_access_qualifiers(self, struct: Struct) -> bool:
         return isinstance(struct, RayPayload) and self.model.version >= 67
 
     def parameter(self, function: Function, value: Value) -> str:
-        if not isinstance(value, Port):
+        if not isinstance(value, StageParameter):
             return super().parameter(function, value)
         type = self.element_name(innermost(value.type))
-        return value.form.format(type=type, name=self.name(value), count=value.type.count)
+        return value.template.format(type=type, name=self.name(value), count=value.type.count)
 
     def result_type(self, function: Function) -> str:
         type = function.result
@@ -214,9 +214,9 @@ class HlslPrinter(Printer):
         return self.constructor(node)
 
     def is_cbuffer(self, variable: Variable) -> bool:
-        """A cbuffer's members are globals. An array of blocks is a ConstantBuffer instead."""
-        is_declared_so = variable.storage in _CBUFFER_STORAGES or variable.packing == TEXTURE_BUFFER
-        return is_declared_so and isinstance(variable.type, Struct)
+        """Whether it is a cbuffer, whose members are globals. An array of blocks is a ConstantBuffer."""
+        is_constant_block = variable.storage in _CBUFFER_STORAGES or variable.packing == TEXTURE_BUFFER
+        return is_constant_block and isinstance(variable.type, Struct)
 
     def _access(self, node: Node) -> Expression:
         variable, first = root(node), node.args[1]
@@ -229,6 +229,7 @@ class HlslPrinter(Printer):
                 self.model.require(51, "resources chosen at run time", self.origin)
             index = f"NonUniformResourceIndex({self.text(first)})" if node.nonuniform else self.text(first)
             text, type, path = f"{text}[{index}]", type.element, path[1:]
-        if variable.packing == STRUCTURED and isinstance(type, Struct) and path:  # which is itself the array
+        # The buffer itself is the array.
+        if variable.packing == STRUCTURED and isinstance(type, Struct) and path:
             type, path = type.part(0), path[1:]
         return self.subscripted(text, type, path)

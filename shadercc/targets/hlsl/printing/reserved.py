@@ -1,4 +1,4 @@
-"""The names that HLSL keeps for itself."""
+"""The names that HLSL reserves."""
 
 from functools import cache
 

@@ -1,9 +1,9 @@
-"""Fragment interlock, as rasterizer-ordered views: what the critical section touches is always ordered."""
+"""Replaces fragment interlock with rasterizer-ordered views.
 
-from collections.abc import Iterator
+Every access to a resource that the critical section uses becomes ordered.
+"""
 
 from shadercc.ir.features import Feature
-from shadercc.ir.nodes import Block, Call, Function, walk
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.sync.interlock import widen_interlock
@@ -12,10 +12,11 @@ from shadercc.passes.sync.ordered_resources import (
     needs_order_across_samples,
     order_instead_of_section,
 )
+from shadercc.targets.hlsl.call_order import walk_through_calls
 from shadercc.targets.hlsl.model import Model
 
 
-def order_views(shader: Shader, model: Model) -> None:
+def use_ordered_views(shader: Shader, model: Model) -> None:
     if shader.ops.isdisjoint(SECTION):
         return
     if needs_order_across_samples(shader):
@@ -23,15 +24,8 @@ def order_views(shader: Shader, model: Model) -> None:
         raise model.refuse(shader.features[Feature.INTERLOCK], what, "a sample interlock")
     widen_interlock(shader)
     ends = [at for at, each in enumerate(shader.entry.body) if each.op in SECTION]
-    touched = _variables(shader.entry.body[ends[0] : ends[-1]] if ends else [], set())
+    section = walk_through_calls(shader.entry.body[ends[0] : ends[-1]] if ends else [])
+    touched = (each for node in section for each in node.args if isinstance(each, Variable))
     order_instead_of_section(
         shader, (each for each in touched if each.storage in (Storage.STORAGE_BUFFER, Storage.HANDLE))
     )
-
-
-def _variables(block: Block, seen: set[Function]) -> Iterator[Variable]:
-    for node in walk(block):
-        yield from (each for each in node.args if isinstance(each, Variable))
-        if isinstance(node, Call) and node.function not in seen:
-            seen.add(node.function)
-            yield from _variables(node.function.body, seen)

@@ -16,7 +16,7 @@ from shadercc.ir.types import (
 from shadercc.ir.values import Resource, Slot, Storage
 from shadercc.passes.resources.binding_models import Model as BindingModel
 from shadercc.reflect.sdl3 import number_for_sdl3
-from shadercc.reflect.slots import HOST_STRIDE, Table, bound_resources, number, number_variables
+from shadercc.reflect.slots import HOST_STRIDE, SlotTable, bound_resources, number_resources, number_variables
 from shadercc.spirv.hlsl_notes import COUNTER
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.slots import bound_variables, place_push_constants
@@ -24,8 +24,8 @@ from shadercc.targets.slots import bound_variables, place_push_constants
 _LIMITS = {"b": 14, "s": 16, "t": 128, "u": 64}  # of Direct3D 11.1
 
 
-def _classes(resource: Resource, type: Type) -> str:
-    """Of the registers that a resource needs when it is declared as this type."""
+def _register_classes(resource: Resource, type: Type) -> str:
+    """Returns the register classes that a resource needs when it is declared as this type."""
     inner = innermost(type)
     if resource.register and resource.register.kind == COUNTER:  # it is part of its buffer's view
         return ""
@@ -37,7 +37,10 @@ def _classes(resource: Resource, type: Type) -> str:
 
 
 def place_shader_record(shader: Shader, model: Model, space: int) -> None:
-    """It is a constant buffer of the local root signature, which must not overlap the global one."""
+    """Makes the shader record a constant buffer of the local root signature.
+
+    That must not overlap the global root signature.
+    """
     for record in shader.variables(Storage.SHADER_RECORD):
         if any(isinstance(each, Array) and not each.count for each in contained(record.type)):
             raise model.refuse(record.origin, "an array of unknown length in the shader record")
@@ -75,38 +78,44 @@ def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> No
             raise model.refuse(variable.origin, what, "bindings='compact', or hlsl51 or later")
 
 
-def _assign_class(shader: Shader, register: str, has_spaces: bool, is_compact: bool) -> Table:
-    """Returns the table of the first space."""
+def _assign_class(shader: Shader, register: str, has_spaces: bool, is_compact: bool) -> SlotTable:
+    """Assigns the registers of one class, and returns the table of space 0."""
     bound = bound_variables(shader)
-    variables = [each for each in bound if each.resource and _classes(each.resource, each.type) == register]
-    resources = [each for each in bound_resources(shader) if register in _classes(each, each.type)]
+    variables = [
+        each for each in bound if each.resource and _register_classes(each.resource, each.type) == register
+    ]
+    resources = [each for each in bound_resources(shader) if register in _register_classes(each, each.type)]
     # In Direct3D 11, render targets take the first of a pixel shader's u registers.
     outputs = (each.varying for each in shader.variables(Storage.OUTPUT) if shader.stage is Stage.FRAGMENT)
     targets = [each.location + each.index + 1 for each in outputs if each.location is not None]
     taken = range(max([shader.colours, *targets]) if register == "u" and not has_spaces else 0)
     tables = cache(
-        lambda space: Table(
+        lambda space: SlotTable(
             f"space {space}, register {register}" if has_spaces else f"register {register}", reserved=taken
         )
     )
 
-    def table_of(resource: Resource) -> Table:
+    def table_of(resource: Resource) -> SlotTable:
         return tables(resource.home.set if has_spaces else 0)
 
     def slot(resource: Resource, first: int) -> Slot:
-        if not resource.extent and not resource.register:  # it reaches to the end of a space of its own
+        if not resource.extent and not resource.register:  # an unsized array gets a space of its own
             unsized = [each for each in bound_resources(shader) if not each.extent]
             last = max(each.home.set or 0 for each in shader.resources)
             return Slot(last + 1 + unsized.index(resource), 0, register)
         return Slot(resource.home.set if has_spaces else None, first, register)
 
-    firsts = number(resources, table_of)
+    firsts = number_resources(resources, table_of)
     for resource in resources:  # HLSL may declare several at one register, and use one of them
-        is_kept = resource.register and resource.home == Slot(*resource.source_numbers) and not is_compact
-        if is_kept and (has_spaces or not resource.home.set) and resource.home.binding not in taken:
+        keeps_register = (
+            resource.register and resource.home == Slot(*resource.source_numbers) and not is_compact
+        )
+        if keeps_register and (has_spaces or not resource.home.set) and resource.home.binding not in taken:
             firsts[resource] = resource.home.binding
     for resource, first in firsts.items():
-        shader.reserved[resource, _classes(resource, resource.type) == f"t{register}"] = slot(resource, first)
+        shader.reserved[resource, _register_classes(resource, resource.type) == f"t{register}"] = slot(
+            resource, first
+        )
     for variable, first in number_variables(variables, firsts, table_of, by_use=register == "s").items():
         assert variable.resource
         variable.slot = slot(variable.resource, first)

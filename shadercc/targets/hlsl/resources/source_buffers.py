@@ -1,4 +1,4 @@
-"""Declares the buffers of an HLSL source as it does, since a host's views must be of the same kinds.
+"""Declares the buffers of an HLSL source as the source does, since a host's views must be of the same kinds.
 
 A constant, texture or structured buffer keeps its own type, where Direct3D's packing gives its layout.
 A counter, which SPIR-V has as a buffer of its own, goes back into its buffer.
@@ -31,6 +31,7 @@ from shadercc.ir.types import (
 from shadercc.ir.values import BLOCK_STORAGES, Constant, Storage, Variable, zero
 from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
 from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.operations.buffers import buffer_of
 from shadercc.targets.hlsl.resources.natural_layout import fits_constant_buffer, fits_structured_buffer
 
 STRUCTURED, TEXTURE_BUFFER = "structured", "tbuffer"  # packings
@@ -40,7 +41,7 @@ _KINDS = {
 
 
 def structured_kind(variable: Variable) -> str:
-    """Empty for any other buffer."""
+    """Returns the type of a structured buffer, such as "RWStructuredBuffer", or "" for any other."""
     return _KINDS.get(variable.resource.hlsl_type.partition(":")[0], "") if variable.resource else ""
 
 
@@ -62,7 +63,7 @@ def keep_source_buffers(shader: Shader, model: Model) -> None:
 
 
 def _needs_wrapper(variable: Variable) -> bool:
-    """Only a struct's member can be an array, or say that it is row_major."""
+    """Whether the element must be wrapped in a struct: only a member can be an array, or row_major."""
     return isinstance(innermost(variable.type).part(0).element, Array | Matrix)
 
 
@@ -85,19 +86,12 @@ def _wrapped(variable: Variable) -> tuple[list[Variable], Finder]:
     return [new], lambda _: view(Location(new))
 
 
-def _buffer_of(builder: Builder, variable: Variable, place: Value) -> Value:
-    """The one among an array of buffers that a place's first index chooses."""
-    chosen = indices(place)[: variable.is_descriptor_array]
-    return builder.access(variable, *chosen, nonuniform=isinstance(place, Node) and place.nonuniform)
-
-
 def _length(builder: Builder, node: Node) -> Value | None:
     if (variable := root(node.args[0])).packing != STRUCTURED:
         return None
     count, stride = builder.local(UINT, "count"), builder.local(UINT, "stride")
-    builder.intrinsic(
-        method("GetDimensions"), VOID, [_buffer_of(builder, variable, node.args[0]), count, stride]
-    )
+    buffer = buffer_of(builder, variable, node.args[0])
+    builder.intrinsic(method("GetDimensions"), VOID, [buffer, count, stride])
     return builder.load(count)
 
 
@@ -108,11 +102,13 @@ def _step(value: Value) -> int | None:
 
 
 class _Counters:
+    """Turns atomics on counter buffers back into methods of the buffers that own them."""
+
     def __init__(self, shader: Shader, model: Model) -> None:
         self._shader = shader
         self._model = model
         self._owners: dict[Variable, Variable] = {}
-        self._consumed: dict[Variable, Variable] = {}  # holds what a buffer last gave
+        self._consumed: dict[Variable, Variable] = {}  # holds each buffer's last consumed element
         declared = {each.resource.id: each for each in shader.globals if each.resource}
         for owner in (each for each in shader.resources if each.counter in declared):
             if owner.id not in declared:  # only its counter is used
@@ -141,18 +137,16 @@ class _Counters:
         kind, element = structured_kind(owner), innermost(owner.type).part(0).element
         if kind == "AppendStructuredBuffer":
             return zero(node.type)
-        buffer = _buffer_of(builder, owner, place)
+        buffer = buffer_of(builder, owner, place)
         if kind == "ConsumeStructuredBuffer":
             if owner not in self._consumed:
                 self._consumed[owner] = self._shader.add(Variable(element, Storage.PRIVATE, name="consumed"))
-            builder.store(
-                self._consumed[owner], builder.intrinsic(method("Consume", Effect.WRITE), element, [buffer])
-            )
+            consume = method("Consume", Effect.WRITE)
+            builder.store(self._consumed[owner], builder.intrinsic(consume, element, [buffer]))
             return zero(node.type)
         if step == 1:
-            return builder.bitcast(
-                builder.intrinsic(method("IncrementCounter", Effect.WRITE), UINT, [buffer]), node.type
-            )
+            before = builder.intrinsic(method("IncrementCounter", Effect.WRITE), UINT, [buffer])
+            return builder.bitcast(before, node.type)
         after = builder.intrinsic(method("DecrementCounter", Effect.WRITE), UINT, [buffer])
         return builder.bitcast(builder.op(Op.ADD, after, 1), node.type)
 
@@ -171,5 +165,5 @@ class _Counters:
         if value.type is not element and (element.count != 1 or element.part(0) is not value.type):
             raise self._model.refuse(node.origin, "appending an element in parts", "the DXC front end")
         whole = value if value.type is element else builder.construct(element, [value])
-        builder.intrinsic(method("Append", Effect.STORE), VOID, [_buffer_of(builder, variable, place), whole])
+        builder.intrinsic(method("Append", Effect.STORE), VOID, [buffer_of(builder, variable, place), whole])
         return NOTHING

@@ -1,4 +1,4 @@
-"""The built-in variables that HLSL has as functions, has differently, or lacks."""
+"""Adapts the built-in variables that HLSL has as functions, defines differently, or lacks."""
 
 from functools import partial
 
@@ -37,8 +37,8 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
             ),
             "HelperInvocation": lambda builder: builder.emit(Op.IS_HELPER, BOOL),
             "SamplePosition": _sample_position,
-            "SubgroupSize": partial(_ask_wave, model, "WaveGetLaneCount"),
-            "SubgroupLocalInvocationId": partial(_ask_wave, model, "WaveGetLaneIndex"),
+            "SubgroupSize": partial(_query_wave, model, "WaveGetLaneCount"),
+            "SubgroupLocalInvocationId": partial(_query_wave, model, "WaveGetLaneIndex"),
         },
     )
     # SV_Position holds w, where FragCoord holds its reciprocal.
@@ -46,7 +46,10 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
 
 
 def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
-    """No stage passes it on, so another's may be read only to work out this stage's, which is dropped too."""
+    """No stage passes the point size on.
+
+    An incoming one may only feed the outgoing one, which is dropped too.
+    """
     sizes = [each for each in shader.globals if each.varying.builtin == "PointSize" and each.varying.arrayed]
     tainted: set[Value] = set()
     for node in shader.nodes() if sizes else ():
@@ -63,7 +66,7 @@ def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
 
 
 def _narrow_coverage(shader: Shader) -> None:
-    """SV_Coverage is the whole pixel's, even where the shader runs for each sample."""
+    """Masks SV_Coverage, which covers the whole pixel even if the shader runs for each sample."""
     if shader.find_builtin("SampleMask", Storage.INPUT) and runs_per_sample(shader):
         retype_builtins(shader, lambda each: UINT if each.varying.builtin == "SampleMask" else each.type)
         mask_own_sample(shader)
@@ -75,6 +78,6 @@ def _sample_position(builder: Builder) -> Value:
     return builder.op(Op.ADD, offset, 0.5)
 
 
-def _ask_wave(model: Model, function: str, builder: Builder) -> Value:
+def _query_wave(model: Model, function: str, builder: Builder) -> Value:
     model.require(60, "subgroup operations", builder.origin or builder.shader.entry.origin)
     return builder.intrinsic(Intrinsic(function), UINT, [])

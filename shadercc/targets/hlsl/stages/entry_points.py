@@ -15,7 +15,7 @@ from shadercc.passes.interface.interface_structs import (
     wrap_entry_point,
 )
 from shadercc.targets.hlsl.model import Model
-from shadercc.targets.hlsl.stages.interface import Signatures
+from shadercc.targets.hlsl.stages.signatures import Signatures
 from shadercc.targets.hlsl.stages.source_signatures import SourceSignatures
 
 
@@ -27,7 +27,7 @@ def make_entry_point(shader: Shader, model: Model, vertex_semantics: Mapping[str
 def _maker_for(stage: Stage) -> Callable[[Shader, Signatures], None]:
     if stage in (Stage.VERTEX, Stage.FRAGMENT, Stage.COMPUTE):
         return _plain_entry_point
-    # Few builds need these.
+    # Imported late, since few builds need these.
     from shadercc.targets.hlsl.stages import geometry, meshes, rays, tessellation
 
     return {
@@ -40,7 +40,7 @@ def _maker_for(stage: Stage) -> Callable[[Shader, Signatures], None]:
 
 
 def _plain_entry_point(shader: Shader, signatures: Signatures) -> None:
-    """One struct in, and one out."""
+    """Makes an entry point that takes one struct and returns another."""
     given, written = shader.variables(Storage.INPUT), shader.variables(Storage.OUTPUT)
     inputs = signatures.linked(given) if shader.stage is Stage.FRAGMENT else signatures.unlinked(given)
     outputs = signatures.linked(written) if shader.stage is Stage.VERTEX else signatures.unlinked(written)

@@ -1,4 +1,4 @@
-"""Mesh and amplification shaders.
+"""The entry points of mesh and amplification shaders.
 
 All invocations share a mesh's outputs, so they cannot be copied out at the end. They are written in place, by
 code that is inlined into the entry point: an array that is passed on may be copied, and these cannot be read.
@@ -24,17 +24,17 @@ from shadercc.passes.stages.mesh_counts import set_counts_once
 from shadercc.passes.stages.mesh_tasks import defer_mesh_tasks
 from shadercc.reflect.varyings import packed_size, type_at_vertex
 from shadercc.targets.hlsl.model import Model
-from shadercc.targets.hlsl.stages.interface import Signatures
-from shadercc.targets.hlsl.stages.ports import Port, add_port, read_system_values
-from shadercc.targets.hlsl.workarounds.opaque import never
+from shadercc.targets.hlsl.stages.parameters import StageParameter, add_parameter, read_system_values
+from shadercc.targets.hlsl.stages.signatures import Signatures
+from shadercc.targets.hlsl.workarounds.opaque_predicate import never_true
 
 _CORNERS = {"lines": 2, "triangles": 3}
-_MOST_THREADS, _MOST_ELEMENTS, _MOST_PAYLOAD_BYTES = 128, 256, 16384
+_MAX_THREADS, _MAX_ELEMENTS, _MAX_PAYLOAD_BYTES = 128, 256, 16384
 _Moved = dict[Variable, tuple[Sequence[Variable], Finder]]
 
 
 def task_entry_point(shader: Shader, signatures: Signatures) -> None:
-    """DispatchMesh must be called in exactly one place."""
+    """Moves the dispatch to the end of the entry point, since DispatchMesh must have exactly one call."""
     _check_limits(shader, signatures.model)
     inline_calls(shader, lambda node: node.op is Op.EMIT_MESH_TASKS)
     payload = _payload(shader)
@@ -50,9 +50,8 @@ def task_entry_point(shader: Shader, signatures: Signatures) -> None:
     builder, body = wrap_entry_point(shader)
     read_system_values(builder, shader.entry, signatures.system_values(shader.variables(Storage.INPUT)))
     builder.call(body, [])
-    builder.intrinsic(
-        Intrinsic("DispatchMesh", Effect.BARRIER), VOID, [*builder.components(builder.load(counts)), payload]
-    )
+    dispatch = Intrinsic("DispatchMesh", Effect.BARRIER)
+    builder.intrinsic(dispatch, VOID, [*builder.components(builder.load(counts)), payload])
     builder.emit(Op.RETURN, VOID)
 
 
@@ -64,31 +63,35 @@ def mesh_entry_point(shader: Shader, signatures: Signatures) -> None:
     inline_calls(shader, _needs_entry_point)
     _check_accesses(shader, model)
     set_counts_once(shader)
-    _seem_to_write_system_values(shader)
+    _add_dead_system_value_stores(shader)
     with at_start(shader) as builder:
         read_system_values(builder, entry, signatures.system_values(shader.variables(Storage.INPUT)))
 
     moved: _Moved = {}
     if payload := _payload(shader):
-        port = payload.holder = add_port(entry, _as_struct(payload.type), "task", "in payload {type} {name}")
-        whole = Direct(payload.type, Location(port, () if port.type is payload.type else (0,)))
+        parameter = payload.holder = add_parameter(
+            entry, _as_struct(payload.type), "task", "in payload {type} {name}"
+        )
+        whole = Direct(payload.type, Location(parameter, () if parameter.type is payload.type else (0,)))
         moved[payload] = [payload], lambda _: whole
     outputs = [each for each in shader.variables(Storage.OUTPUT) if not _is_indices(each)]
-    of_primitives = [each for each in outputs if each.varying.per_primitive]
-    fields = signatures.linked([each for each in outputs if each not in of_primitives], of_primitives)
-    moved |= _held(_output(shader, "vertices", struct_of("StageOutput", fields), primitives.vertices), fields)
+    primitive_outputs = [each for each in outputs if each.varying.per_primitive]
+    fields = signatures.linked([each for each in outputs if each not in primitive_outputs], primitive_outputs)
+    moved |= _move_into(
+        _output(shader, "vertices", struct_of("StageOutput", fields), primitives.vertices), fields
+    )
     corners = _output(shader, "indices", vector(UINT, _CORNERS[primitives.output]), primitives.primitives)
     for variable in filter(_is_indices, shader.variables(Storage.OUTPUT)):
         view = Elements(variable.type, Location(corners), partial(Direct, variable.type.element))
         variable.holder, moved[variable] = corners, ([variable], _always(view))
-    if fields := signatures.of_primitives(of_primitives):
+    if fields := signatures.per_primitive(primitive_outputs):
         struct = struct_of("PrimitiveOutput", fields)
-        moved |= _held(_output(shader, "primitives", struct, primitives.primitives), fields)
+        moved |= _move_into(_output(shader, "primitives", struct, primitives.primitives), fields)
     relocate(shader, moved)
 
 
-def _seem_to_write_system_values(shader: Shader) -> None:
-    """DXC wants to see each of their components written, and a position in every mesh."""
+def _add_dead_system_value_stores(shader: Shader) -> None:
+    """Adds stores that never run, since DXC requires a position, and each system value fully written."""
     if not shader.find_builtin("Position", Storage.OUTPUT):
         type = array(vector(FLOAT, 4), max(shader.primitives.vertices, 1))
         shader.add(Variable(type, Storage.OUTPUT, varying=Varying(builtin="Position", arrayed=True)))
@@ -101,7 +104,7 @@ def _seem_to_write_system_values(shader: Shader) -> None:
 
     def write(builder: Builder, node: Node) -> Value:
         builder.keep(node)
-        with builder.when(never(builder)):
+        with builder.when(never_true(builder)):
             for variable in filter(missing.__getitem__, missing):
                 builder.store(builder.access(variable, 0), zero(variable.type.element))
         return node
@@ -125,16 +128,14 @@ def _check_limits(shader: Shader, model: Model) -> None:
     threads, origin = 1, shader.entry.origin
     for size in (each.default if isinstance(each, SpecConstant) else each for each in shader.workgroup_size):
         threads *= size.integer if isinstance(size, Constant) else 1
-    if threads > _MOST_THREADS:
-        raise model.refuse(
-            origin, f"a {shader.stage} shader of {threads} threads", f"at most {_MOST_THREADS}"
-        )
-    if (most := max(shader.primitives.vertices, shader.primitives.primitives)) > _MOST_ELEMENTS:
-        raise model.refuse(origin, f"a mesh of {most} vertices or primitives", f"at most {_MOST_ELEMENTS}")
+    if threads > _MAX_THREADS:
+        raise model.refuse(origin, f"a {shader.stage} shader of {threads} threads", f"at most {_MAX_THREADS}")
+    if (most := max(shader.primitives.vertices, shader.primitives.primitives)) > _MAX_ELEMENTS:
+        raise model.refuse(origin, f"a mesh of {most} vertices or primitives", f"at most {_MAX_ELEMENTS}")
     for payload in shader.variables(Storage.TASK_PAYLOAD):
-        if (length := packed_size(payload.type)) > _MOST_PAYLOAD_BYTES:
+        if (length := packed_size(payload.type)) > _MAX_PAYLOAD_BYTES:
             raise model.refuse(
-                payload.origin, f"a payload of {length} bytes", f"at most {_MOST_PAYLOAD_BYTES}"
+                payload.origin, f"a payload of {length} bytes", f"at most {_MAX_PAYLOAD_BYTES}"
             )
 
 
@@ -155,8 +156,8 @@ def _as_struct(type: Type) -> Struct:
     return type if isinstance(type, Struct) else Struct("TaskPayload", (Member("value", type),))
 
 
-def _output(shader: Shader, kind: str, type: Type, count: int) -> Port:
-    return add_port(
+def _output(shader: Shader, kind: str, type: Type, count: int) -> StageParameter:
+    return add_parameter(
         shader.entry, array(type, max(count, 1)), f"out_{kind}", f"out {kind} {{type}} {{name}}[{{count}}]"
     )
 
@@ -165,13 +166,13 @@ def _always(view: View) -> Finder:
     return lambda _: view
 
 
-def _held(port: Port, fields: Sequence[Field]) -> _Moved:
-    """The variables stay, for reflection, though their holder declares them."""
-    homes: dict[Variable, list[tuple[int, Share]]] = {}
+def _move_into(parameter: StageParameter, fields: Sequence[Field]) -> _Moved:
+    """Maps outputs to the fields of a parameter. The variables stay for reflection, but are not declared."""
+    fields_of: dict[Variable, list[tuple[int, Share]]] = {}
     for at, field in enumerate(fields):
         for share in field.shares:
-            homes.setdefault(share.variable, []).append((at, share))
-            share.variable.holder = port
+            fields_of.setdefault(share.variable, []).append((at, share))
+            share.variable.holder = parameter
 
     def part(type: Type, at: int, share: Share, vertex: Location) -> View:
         if type.count == fields[at].member.type.count:
@@ -184,9 +185,10 @@ def _held(port: Port, fields: Sequence[Field]) -> _Moved:
     def view(variable: Variable, vertex: Location) -> View:
         type = type_at_vertex(variable)
         if isinstance(type, Array):
-            return Scattered(type, lambda element: part(type.element, *homes[variable][element], vertex))
-        return part(type, *homes[variable][0], vertex)
+            return Scattered(type, lambda element: part(type.element, *fields_of[variable][element], vertex))
+        return part(type, *fields_of[variable][0], vertex)
 
     return {
-        each: ([each], _always(Elements(each.type, Location(port), partial(view, each)))) for each in homes
+        each: ([each], _always(Elements(each.type, Location(parameter), partial(view, each))))
+        for each in fields_of
     }

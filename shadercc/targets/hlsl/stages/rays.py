@@ -1,4 +1,4 @@
-"""The ray-tracing stages, as exports of a library.
+"""The entry points of the ray-tracing stages, which are exports of a library.
 
 Payloads and attributes stay the invocation's own variables. They are copied into a struct and back around
 each call, and in the entry point, which is also the only place that ignores a hit or ends the search.
@@ -17,8 +17,8 @@ from shadercc.passes.control.inline_calls import inline_calls
 from shadercc.passes.interface.interface_structs import wrap_entry_point
 from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.operations.ray_queries import ray_description
-from shadercc.targets.hlsl.stages.interface import Signatures
-from shadercc.targets.hlsl.stages.ports import RayPayload, add_port
+from shadercc.targets.hlsl.stages.parameters import RayPayload, add_parameter
+from shadercc.targets.hlsl.stages.signatures import Signatures
 
 _BUILTINS = {
     "LaunchIdKHR": "DispatchRaysIndex",
@@ -53,7 +53,7 @@ _BARYCENTRICS = vector(FLOAT, 2)
 
 def ray_entry_point(shader: Shader, signatures: Signatures) -> None:
     _call_builtins(shader, signatures.model)
-    uses, structs = prune(shader), _Structs()
+    uses, structs = prune(shader), _WrapperStructs()
 
     def declared(storage: Storage) -> Variable | None:
         return max(shader.variables(storage), key=uses.__contains__, default=None)
@@ -65,39 +65,39 @@ def ray_entry_point(shader: Shader, signatures: Signatures) -> None:
     copies = []
     if storage := _INCOMING.get(shader.stage):
         payload = declared(storage)
-        struct = structs.holding(storage, payload.type if payload else UINT)
-        port = add_port(shader.entry, struct, "incoming", "inout {type} {name}")
-        copies = [(payload, port)] if payload else []
+        struct = structs.wrapping(storage, payload.type if payload else UINT)
+        parameter = add_parameter(shader.entry, struct, "incoming", "inout {type} {name}")
+        copies = [(payload, parameter)] if payload else []
         if not payload:
             cause = (
                 "Direct3D wants the caller's payload declared, and this shader has none, so it takes one word"
             )
             shader.warn(body.origin, cause)
-    for variable, port in copies:
-        builder.store(variable, builder.load(builder.access(port, 0)))
+    for variable, parameter in copies:
+        builder.store(variable, builder.load(builder.access(parameter, 0)))
     if shader.stage in (Stage.ANY_HIT, Stage.CLOSEST_HIT):
-        struct = structs.holding(Storage.HIT_ATTRIBUTE, attributes.type if attributes else _BARYCENTRICS)
-        hit = add_port(shader.entry, struct, "hit", "in {type} {name}")
+        struct = structs.wrapping(Storage.HIT_ATTRIBUTE, attributes.type if attributes else _BARYCENTRICS)
+        hit = add_parameter(shader.entry, struct, "hit", "in {type} {name}")
         if attributes:
             builder.store(attributes, builder.load(builder.access(hit, 0)))
     builder.call(body, [])
-    for variable, port in copies:
-        builder.store(builder.access(port, 0), builder.load(variable))
+    for variable, parameter in copies:
+        builder.store(builder.access(parameter, 0), builder.load(variable))
     for op, flag in endings.items():
         with builder.when(builder.load(flag)):
             builder.emit(op, VOID)
     builder.emit(Op.RETURN, VOID)
 
 
-class _Structs(dict[tuple[str, Type], Struct]):
-    def holding(self, storage: Storage, type: Type) -> Struct:
+class _WrapperStructs(dict[tuple[str, Type], Struct]):
+    def wrapping(self, storage: Storage, type: Type) -> Struct:
         name = _STRUCT_NAMES[storage]
         kind = RayPayload if name == "RayPayload" else Struct
         return self.setdefault((name, type), kind(name, (Member("value", type),)))
 
 
 def _call_builtins(shader: Shader, model: Model) -> None:
-    """At each read, not once at the start, since reporting a hit shortens the ray."""
+    """Replaces each read of a built-in with a call, since reporting a hit shortens the ray between reads."""
 
     def load(builder: Builder, node: Node) -> Value | None:
         variable = root(node.args[0])
@@ -122,9 +122,9 @@ def _call_builtins(shader: Shader, model: Model) -> None:
         variable.holder = variable  # so that it is reflected, but not declared
 
 
-def _lower_calls(shader: Shader, structs: _Structs, attributes: Variable | None) -> None:
+def _lower_calls(shader: Shader, structs: _WrapperStructs, attributes: Variable | None) -> None:
     def boxed(builder: Builder, storage: Storage, value: Value) -> Variable:
-        box = builder.local(structs.holding(storage, value.type), "box")
+        box = builder.local(structs.wrapping(storage, value.type), "box")
         builder.store(builder.access(box, 0), value)
         return box
 
@@ -141,15 +141,14 @@ def _lower_calls(shader: Shader, structs: _Structs, attributes: Variable | None)
     def report(builder: Builder, node: Node) -> Value:
         value = builder.load(attributes) if attributes else zero(_BARYCENTRICS)
         box = boxed(builder, Storage.HIT_ATTRIBUTE, value)
-        return builder.intrinsic(
-            Intrinsic("ReportHit", Effect.BARRIER), BOOL, [*node.args, builder.load(box)]
-        )
+        report_hit = Intrinsic("ReportHit", Effect.BARRIER)
+        return builder.intrinsic(report_hit, BOOL, [*node.args, builder.load(box)])
 
     rewrite(shader, {Op.TRACE_RAY: call, Op.EXECUTE_CALLABLE: call, Op.REPORT_INTERSECTION: report})
 
 
 def _return_instead_of_ending(shader: Shader) -> dict[Op, Variable]:
-    """Gives the flag that each way of ending sets."""
+    """Makes ignoring a hit and ending the search set a flag and return. Returns each operation's flag."""
     flags: dict[Op, Variable] = {}
 
     def leave(builder: Builder, node: Node) -> Value:

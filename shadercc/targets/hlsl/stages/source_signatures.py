@@ -9,7 +9,7 @@ from shadercc.ir.types import Varying, Vector, array, matrix
 from shadercc.ir.values import Variable
 from shadercc.passes.interface.interface_structs import Field, Share
 from shadercc.reflect.varyings import type_at_vertex
-from shadercc.targets.hlsl.stages.interface import POSITIONS, Signatures, make_field
+from shadercc.targets.hlsl.stages.signatures import POSITIONS, Signatures, make_field
 
 
 class SourceSignatures(Signatures):
@@ -34,10 +34,14 @@ class SourceSignatures(Signatures):
         return iter(self._as_declared([each for each in variables if not each.varying.builtin]))
 
     def _as_declared(self, variables: Sequence[Variable]) -> list[Field]:
-        """The front ends merge all distances into one array, and lose their place, so those come last."""
+        """Lays out variables in the source's order.
+
+        Clip and cull distances come last, since the front ends merge them into one array and lose their
+        position.
+        """
         fields: list[Field] = []
         distances = [each for each in variables if each.varying.builtin.endswith("Distance")]
-        # What has neither is an output of the stage before, which this one does not declare.
+        # A variable with no built-in or semantic is the previous stage's output, which this one lacks.
         declared = (
             e for e in variables if (e.varying.builtin or e.varying.source_semantic) and e not in distances
         )
@@ -46,13 +50,16 @@ class SourceSignatures(Signatures):
         for _, group in groupby(declared, lambda e: e if is_mesh or e.varying.builtin else e.origin or e):
             first, *rest = group
             if first.varying.builtin and first.varying.builtin not in POSITIONS:
-                fields += (self._respelled(each, first) for each in self.system_values([first]))
+                fields += (self._with_source_semantic(each, first) for each in self.system_values([first]))
             else:
                 fields.append(self._field([first, *rest]))
         return fields + self.system_values(distances)
 
-    def _respelled(self, field: Field, variable: Variable) -> Field:
-        """SV_DepthLessEqual, for one, is the same built-in as SV_Depth."""
+    def _with_source_semantic(self, field: Field, variable: Variable) -> Field:
+        """Restores the source's semantic.
+
+        SV_DepthLessEqual, for example, is the same built-in as SV_Depth.
+        """
         member, semantic = field.member, variable.varying.source_semantic
         return (
             make_field(member.name, member.type, semantic, [*field.shares], member.varying)

@@ -1,10 +1,9 @@
-"""Settles the attributes of loops and branches.
+"""Chooses the attributes of loops and branches.
 
-A hint that cannot be met is dropped, since in HLSL that is an error. A loop gets `[loop]` unasked only
-where FXC would otherwise try to unroll it, and fail (X3511). A switch around another, or around a loop,
-gets `[branch]`, without which FXC may stop with an internal error. A loop that repeats at most once gets
-`[fastopt]` if it holds another: FXC would unroll it, and carry values wrongly between the inner
-loop's copies.
+A hint that cannot be met is dropped, since in HLSL that is an error. A loop with no hint gets `[loop]` only
+where FXC would otherwise try to unroll it, and fail (X3511). A switch around another, or around a loop, gets
+`[branch]`, without which FXC may stop with an internal error. A loop that runs at most once gets `[fastopt]`
+if it contains another: FXC would unroll it, and carry values wrongly between the inner loop's copies.
 """
 
 from collections.abc import Callable
@@ -19,24 +18,24 @@ from shadercc.targets.hlsl.model import Model
 from shadercc.targets.hlsl.workarounds.gradients import takes_gradients
 from shadercc.targets.hlsl.workarounds.workgroups import uniformity_for_fxc
 
-_MOST_NODES_TO_UNROLL = 40_000  # FXC gives up on less than its 1,024 passes where they are long
-_MOST_PASSES_UNASKED = 64  # past that, its unrolling takes seconds
+_MAX_NODES_TO_UNROLL = 40_000  # FXC gives up below its limit of 1,024 iterations if the body is long
+_MAX_IMPLICIT_UNROLL = 64  # beyond this, FXC's unrolling takes seconds
 
 
-def settle_hints(shader: Shader, model: Model) -> None:
+def choose_hints(shader: Shader, model: Model) -> None:
     constructs = [each for each in shader.nodes() if isinstance(each, Construct)]
     counts, uniformity = cache(lambda: CountedLoops(shader)), cache(lambda: uniformity_for_fxc(shader))
-    effects, has_gradients = EffectsOf(), _finder(takes_gradients)
+    effects, has_gradients = EffectsOf(), _search_for(takes_gradients)
     for node in constructs:
         if isinstance(node, Loop) and node.hint is Hint.UNROLL:
-            passes, size = counts().passes(node), sum(1 for _ in walk([node]))
-            if passes is None or (model.is_fxc and passes * size > _MOST_NODES_TO_UNROLL):
+            iterations, size = counts().passes(node), sum(1 for _ in walk([node]))
+            if iterations is None or (model.is_fxc and iterations * size > _MAX_NODES_TO_UNROLL):
                 node.hint = None
         elif node.hint is Hint.FLATTEN and model.is_fxc:
             written = {state for each in walk([node]) for state in effects(each).writes}
             if not written.isdisjoint((Shared.DEVICE, Shared.WORKGROUP, Shared.STAGE)):
                 node.hint = None
-    has_switch, has_loop = _finder(lambda e: e.op is Op.SWITCH), _finder(lambda e: e.op is Op.LOOP)
+    has_switch, has_loop = _search_for(lambda e: e.op is Op.SWITCH), _search_for(lambda e: e.op is Op.LOOP)
     for node in constructs if model.is_fxc else ():
         if node.op is Op.SWITCH and not node.hint:
             if any(map(has_switch, node.blocks)) or (has_loop([node]) and not has_gradients([node])):
@@ -50,26 +49,26 @@ def settle_hints(shader: Shader, model: Model) -> None:
             node.hint = Hint.DONT_SIMULATE
     for node in constructs if model.is_fxc and shader.stage is Stage.FRAGMENT else ():
         if isinstance(node, Loop) and not node.hint and has_gradients([node]):
-            passes = counts().passes(node)
-            if (passes is None or passes > _MOST_PASSES_UNASKED) and uniformity().control[node]:
+            iterations = counts().passes(node)
+            if (iterations is None or iterations > _MAX_IMPLICIT_UNROLL) and uniformity().control[node]:
                 node.hint = Hint.DONT_UNROLL
 
 
 def unroll_scopes(shader: Shader) -> None:
-    """A scope is printed as a loop. Left to find out that it runs once, FXC warns, and can take minutes."""
+    """Marks scopes, which print as loops, `[unroll]`. Without that FXC warns, and can take minutes."""
     for node in shader.nodes() if Op.SCOPE in shader.ops else ():
         if isinstance(node, Construct) and node.op is Op.SCOPE:
             node.hint = Hint.UNROLL
 
 
-def _finder(is_wanted: Callable[[Node], bool]) -> Callable[[Block], bool]:
-    """Gives a test of whether a block, or a function that it calls, has such a node."""
+def _search_for(matches: Callable[[Node], bool]) -> Callable[[Block], bool]:
+    """Returns a test of whether a block, or a function that it calls, has a matching node."""
 
     @cache
     def in_function(function: Function) -> bool:
         return in_block(function.body)
 
     def in_block(block: Block) -> bool:
-        return any(is_wanted(e) or (isinstance(e, Call) and in_function(e.function)) for e in walk(block))
+        return any(matches(e) or (isinstance(e, Call) and in_function(e.function)) for e in walk(block))
 
     return in_block

@@ -20,16 +20,16 @@ _COPIES = frozenset({Op.CONSTRUCT, Op.SWIZZLE, Op.BITCAST, Op.COPY})
 
 
 def copy_indexed_inputs(shader: Shader) -> None:
-    """Expects the entry point that fills the inputs' variables."""
+    """Runs after `make_entry_point`, whose stores to the input variables it changes."""
     if shader.stage is Stage.COMPUTE:
         return
     nodes = list(shader.nodes())
-    waiting = [each.args[0] for each in nodes if _indexes_registers(each)]
-    sources, reached = _sources(nodes) if waiting else {}, set(waiting)
-    while waiting:
-        new = set(sources.get(waiting.pop(), ())) - reached
+    worklist = [each.args[0] for each in nodes if _indexes_registers(each)]
+    sources, reached = _sources(nodes) if worklist else {}, set(worklist)
+    while worklist:
+        new = set(sources.get(worklist.pop(), ())) - reached
         reached |= new
-        waiting += new
+        worklist += new
     reached -= {root(each.args[0]) for each in nodes if each.op in INTERPOLATIONS}  # which must stay inputs
 
     def copy(builder: Builder, node: Node) -> None:
@@ -52,7 +52,7 @@ def _indexes_registers(node: Node) -> bool:
 
 
 def _sources(nodes: list[Node]) -> dict[Value, list[Value]]:
-    """What each value or variable may hold an unchanged copy of."""
+    """Maps each value or variable to those that it may hold an unchanged copy of."""
     found: dict[Value, list[Value]] = defaultdict(list)
     results: dict[Function, list[Value]] = {}
     for node in nodes:

@@ -1,4 +1,4 @@
-"""Leaves loops only in the ways that FXC compiles correctly.
+"""Rewrites the exits of loops into the forms that FXC compiles correctly.
 
 FXC may drop a store before a `continue`, or before one of several `break`s. So such an exit sets a flag:
 
@@ -28,53 +28,53 @@ _RETURNS = (Op.RETURN, Op.UNREACHABLE)
 
 
 def simplify_loop_exits(shader: Shader) -> None:
-    """Comes before `lower_exits`, which it also needs itself, to see every exit of an inner loop."""
+    """Runs before `lower_exits`, and also calls it, to expose every exit of an inner loop."""
     if shader.ops.isdisjoint((Op.LOOP, Op.SWITCH, Op.SCOPE)):
         return
     effects = EffectsOf()
     for function in shader.functions:
-        _Exits(shader, function, effects).lift_returns(function.body)
+        _ExitRewriter(shader, function, effects).hoist_returns(function.body)
     lower_exits(shader, continue_leaves_switch=False)
     for function in shader.functions:
-        exits = _Exits(shader, function, effects)
+        exits = _ExitRewriter(shader, function, effects)
         for loop in [each for each in walk(function.body) if isinstance(each, Loop)]:
             exits.flag_exits(loop, Op.BREAK)
             exits.flag_exits(loop, Op.CONTINUE)
 
 
-class _Exits(Builder):
+class _ExitRewriter(Builder):
     def __init__(self, shader: Shader, function: Function, effects: EffectsOf) -> None:
         super().__init__(shader, function.body)
         self._function = function
         self._effects = effects
 
-    def _again(self, block: Block) -> Iterator[Node]:
-        """Empties a block, and gives its nodes while it is being built anew."""
+    def _rebuild(self, block: Block) -> Iterator[Node]:
+        """Empties a block, and yields its nodes while the builder refills it."""
         nodes = block[:]
         block.clear()
         with self.inside(block):
             yield from nodes
 
-    def _stores(self, construct: Node) -> bool:
-        """To memory, as opposed to variables that FXC keeps in registers."""
+    def _writes_memory(self, construct: Node) -> bool:
+        """Whether it writes memory, as opposed to variables that FXC keeps in registers."""
         written = {state for node in walk([construct]) for state in self._effects(node).writes}
         return any(
             isinstance(state, Shared) or any(isinstance(each, Array) for each in contained(state.type))
             for state in written
         )
 
-    def lift_returns(self, block: Block) -> None:
-        for node in self._again(block):
+    def hoist_returns(self, block: Block) -> None:
+        for node in self._rebuild(block):
             if isinstance(node, Construct) and node.op is Op.IF:
                 for inner in node.blocks:
-                    self.lift_returns(inner)
+                    self.hoist_returns(inner)
             elif isinstance(node, Construct) and self._has_unsafe_return(node):
                 self._return_after(node)
                 continue
             block.append(node)
 
     def _has_unsafe_return(self, construct: Construct) -> bool:
-        is_plain_loop = isinstance(construct, Loop) and not self._stores(construct)
+        is_plain_loop = isinstance(construct, Loop) and not self._writes_memory(construct)
         inner = (each for each in walk([construct]) if isinstance(each, Construct) and each.op is not Op.IF)
         unsafe = (each for each in inner if each is not construct or not is_plain_loop)
         return any(node.op in _RETURNS for each in unsafe for node in walk([each]))
@@ -100,8 +100,8 @@ class _Exits(Builder):
         if op is Op.BREAK and len(_exits(loop, op, loop)) < 2:
             return
         for block in loop.blocks:
-            for node in self._again(block):
-                if isinstance(node, Construct) and _exits(node, op, loop) and self._stores(node):
+            for node in self._rebuild(block):
+                if isinstance(node, Construct) and _exits(node, op, loop) and self._writes_memory(node):
                     self._exit_after(node, op, loop)
                 else:
                     block.append(node)

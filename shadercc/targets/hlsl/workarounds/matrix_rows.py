@@ -16,7 +16,7 @@ def _chooses_tall_row(type: Type, index: Value) -> bool:
 
 
 def _extract(builder: Builder, node: Node) -> Value | None:
-    """A loaded matrix may be printed as the buffer's own."""
+    """A loaded matrix needs the copy too, since its load may be inlined."""
     whole, *path = node.args
     if not _chooses_tall_row(whole.type, path[0]):
         return None

@@ -1,7 +1,7 @@
 """Keeps FXC's optimiser from reordering the accesses to a raw buffer, which it does wrongly in two ways.
 
 It merges stores to neighbouring words, and loses some where a word is written twice. So each address gets its
-own multiple of a zero that FXC cannot see through: no square has its bit 1 set.
+own multiple of a zero that FXC cannot fold: no square has its bit 1 set.
 
     data.Store(0u, a); data.Store(4u, b);        data.Store(0u, a); data.Store(4u + data_zero * 4u, b);
 
@@ -45,24 +45,28 @@ def keep_store_order(shader: Shader) -> None:
                 )
                 builder.store(zeros[buffer], first)
 
-    def tie(builder: Builder, node: Node) -> Value | None:
+    def make_zero_depend_on(builder: Builder, node: Node) -> Value | None:
         if node not in loads:
             return None
         loads.remove(node)
-        held, words = zeros[root(node.args[0])], builder.keep(node)
-        builder.store(held, builder.op(Op.BIT_OR, builder.load(held), _zero_from(builder, words)))
+        accumulator, words = zeros[root(node.args[0])], builder.keep(node)
+        builder.store(
+            accumulator, builder.op(Op.BIT_OR, builder.load(accumulator), _zero_from(builder, words))
+        )
         return words
 
-    def move(builder: Builder, node: Node) -> None:
+    def offset_address(builder: Builder, node: Node) -> None:
         if multiple := multiples.pop(node, 0):
             buffer = root(node.args[0])
-            nothing = builder.load(zeros[buffer])
-            if buffer.is_descriptor_array:  # of which none is sure to be bound at the start
-                nothing = builder.op(Op.BIT_OR, nothing, _zero_from(builder, _load(builder, node.args[0])))
-            node.args[1] = builder.op(Op.ADD, node.args[1], builder.op(Op.MUL, nothing, 4 * multiple))
+            opaque_zero = builder.load(zeros[buffer])
+            if buffer.is_descriptor_array:  # no element is sure to be bound at the start
+                opaque_zero = builder.op(
+                    Op.BIT_OR, opaque_zero, _zero_from(builder, _load(builder, node.args[0]))
+                )
+            node.args[1] = builder.op(Op.ADD, node.args[1], builder.op(Op.MUL, opaque_zero, 4 * multiple))
 
     for block in shader.blocks() if multiples else ():
-        rewrite_block(shader, block, {Op.INTRINSIC: tie}, {Op.INTRINSIC: move})
+        rewrite_block(shader, block, {Op.INTRINSIC: make_zero_depend_on}, {Op.INTRINSIC: offset_address})
 
 
 def _raw_effect(node: Node) -> Effect | None:
@@ -76,7 +80,7 @@ def _is_write(node: Node) -> bool:
 
 
 def _movable_loads(block: Block) -> Iterator[Node]:
-    """Those that no write in the same block needs."""
+    """Yields the loads that no write in the same block depends on."""
     needed: set[Value] = set()
     for node in reversed(block):
         if node in needed or _is_write(node):

@@ -1,6 +1,6 @@
 """Gets compute shaders past FXC's checks of barriers (X3663, X4026) and of races (X3694, X3695).
 
-FXC takes whatever is read from writable memory to differ between threads, so it rejects correct shaders too.
+FXC treats every read of writable memory as non-uniform, so it rejects correct shaders too.
 
     total = data.count;        if (!never_true(id.x)) { total = data.count; }
 """
@@ -15,8 +15,8 @@ from shadercc.ir.types import Image, Value, innermost
 from shadercc.ir.values import Constant, Storage, Variable
 from shadercc.passes.control.uniformity import Uniformity, is_shared_load
 from shadercc.passes.sync.uniform_barriers import make_barriers_unconditional, waits_for_workgroup
-from shadercc.targets.hlsl.workarounds.first_values import seem_to_write_shared_memory
-from shadercc.targets.hlsl.workarounds.opaque import never
+from shadercc.targets.hlsl.workarounds.opaque_predicate import never_true
+from shadercc.targets.hlsl.workarounds.uninitialized import add_dead_shared_stores
 
 
 def uniformity_for_fxc(shader: Shader) -> Uniformity:
@@ -38,16 +38,19 @@ def satisfy_thread_checks(shader: Shader) -> None:
     causes = (
         each for node in shader.nodes() if waits_for_workgroup(node) for each in uniformity.causes(node)
     )
-    if is_cut := not all(map(is_shared_load, causes)):
+    if is_restructured := not all(map(is_shared_load, causes)):
         make_barriers_unconditional(shader)
         uniformity = uniformity_for_fxc(shader)
     if not all(isinstance(each, Constant) and each.bits == 1 for each in shader.workgroup_size):
-        _guard_common_stores(shader, uniformity)
-    seem_to_write_shared_memory(shader, trusts_order=not is_cut)
+        _guard_uniform_stores(shader, uniformity)
+    add_dead_shared_stores(shader, trusts_order=not is_restructured)
 
 
-def _guard_common_stores(shader: Shader, uniformity: Uniformity) -> None:
-    """Those that every thread makes to one address. Each still makes its own, since it may read it back."""
+def _guard_uniform_stores(shader: Shader, uniformity: Uniformity) -> None:
+    """Puts stores that every thread makes to one address under a condition that is always true.
+
+    Each thread still makes its own store, since it may read the value back.
+    """
 
     def guard(builder: Builder, node: Node) -> Value | None:
         value = node.roles.index(Role.VALUE) if isinstance(node, ImageOp) else 1
@@ -58,7 +61,7 @@ def _guard_common_stores(shader: Shader, uniformity: Uniformity) -> None:
             or uniformity.control[node].union(*address)
         ):
             return None
-        with builder.when(builder.negate(never(builder))):
+        with builder.when(builder.negate(never_true(builder))):
             builder.keep(builder.copy_of(node))
         return NOTHING
 

@@ -1,4 +1,4 @@
-"""MSL's built-in functions, one row for each operation, and the operations that need more than a name."""
+"""MSL's built-in functions, and the rules for operations that do not map directly to one."""
 
 from dataclasses import replace
 from functools import partial
@@ -71,7 +71,7 @@ def function_rules(dialect: Dialect) -> list[Rules]:
         dict.fromkeys(_PROMOTING, _promote),
         general,
         {op: MATH_POLYFILLS[op] for op in (Op.MOD, Op.OUTER_PRODUCT, Op.INVERSE, Op.REFLECT)},
-        SCALAR_GEOMETRY | ANGLES | CLASSIFY_BY_BITS,  # fast math assumes `isnan` away
+        SCALAR_GEOMETRY | ANGLES | CLASSIFY_BY_BITS,  # fast math would fold `isnan` to false
         {
             **dict.fromkeys(ATOMICS, partial(_atomic, dialect)),
             **dict.fromkeys((Op.TANH, Op.ATAN2), _precise),
@@ -99,7 +99,7 @@ def _shift(b: Builder, node: Node) -> None:
 
 
 def _promote(b: Builder, node: Node) -> Value | None:
-    """C++ would do it too, but to a signed int, and leave the result that wide."""
+    """Computes on narrow integers in 32 bits. C++'s own promotion gives a signed int, and leaves it wide."""
     if not (isinstance(node.type, Scalar) and node.type.is_integer and node.type.width < 32):
         return None
     wide = scalar(node.type.kind, 32)
@@ -107,11 +107,10 @@ def _promote(b: Builder, node: Node) -> Value | None:
 
 
 def _precise(b: Builder, node: Node) -> Value:
-    """The fast ones give NaN for large arguments and at the origin."""
+    """Calls the `precise::` function, since the fast one gives NaN for large arguments or at the origin."""
     args = [b.convert(arg, FLOAT) for arg in node.args]
-    return b.convert(
-        b.intrinsic(Intrinsic(f"precise::{FUNCTIONS[node.op]}"), args[0].type, args), node.type.scalar
-    )
+    function = Intrinsic(f"precise::{FUNCTIONS[node.op]}")
+    return b.convert(b.intrinsic(function, args[0].type, args), node.type.scalar)
 
 
 def _select(b: Builder, node: Node) -> Value | None:

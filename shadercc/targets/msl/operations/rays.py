@@ -1,4 +1,4 @@
-"""Ray queries as the methods of Metal's `intersection_query`."""
+"""Lowers ray queries to the methods of Metal's `intersection_query`."""
 
 from dataclasses import replace
 
@@ -52,26 +52,26 @@ _GETTERS = {
     "ObjectToWorld": "get_{}_object_to_world_transform",
     "WorldToObject": "get_{}_world_to_object_transform",
 }
-_LACKING = {
+_UNSUPPORTED = {
     "InstanceShaderBindingTableRecordOffset": "an instance's offset in the shader binding table",
     "TriangleVertexPositions": "the positions of a triangle that was hit",
 }
 
 
 def remember_ray_flags(shader: Shader) -> None:
-    """Metal has no setting for some flags, so a query that is asked for them gets a variable beside it."""
+    """Saves a query's flags in a variable if the shader reads them, since Metal does not keep them all."""
     nodes = shader.nodes() if Op.RAY_QUERY_GET in shader.ops else ()
-    asked = (
+    queries = (
         root(each.args[0]) for each in nodes if isinstance(each, RayProperty) and each.what == "RayFlags"
     )
     flags: dict[Value, Variable] = {
         each: shader.add(replace(each, type=with_innermost(each.type, UINT), name=f"{each.name}_flags"))
-        for each in dict.fromkeys(asked)
+        for each in dict.fromkeys(queries)
     }
 
     def start(builder: Builder, node: Node) -> None:
-        if kept := flags.get(root(node.args[0])):
-            builder.store(builder.rebased(node.args[0], kept), node.args[2])
+        if saved := flags.get(root(node.args[0])):
+            builder.store(builder.rebased(node.args[0], saved), node.args[2])
 
     def get(builder: Builder, node: Node) -> Value | None:
         if not isinstance(node, RayProperty) or node.what != "RayFlags":
@@ -84,26 +84,26 @@ def remember_ray_flags(shader: Shader) -> None:
 
 def ray_rules(dialect: Dialect) -> Rules:
     def start(builder: Builder, node: Node) -> Value:
-        query, scene, flags, mask, origin, least, direction, most = node.args
+        query, structure, flags, mask, origin, t_min, direction, t_max = node.args
         if builder.shader.stage in (Stage.TASK, Stage.MESH):
             raise dialect.refuse(node.origin, f"ray queries in a {builder.shader.stage} shader")
-        if not is_place(scene):
+        if not is_place(structure):
             what = "an acceleration structure that is given by its address"
             raise dialect.refuse(node.origin, what, "an array of them")
-        ray = builder.intrinsic(Intrinsic(str(_RAY)), _RAY, [origin, direction, least, most])
-        # Vulkan looks at eight of its bits, and Metal may at more.
+        ray = builder.intrinsic(Intrinsic(str(_RAY)), _RAY, [origin, direction, t_min, t_max])
+        # Vulkan uses only the low eight bits of the mask, and Metal may use more.
         mask = (
             constant(UINT, mask.bits & 0xFF)
             if isinstance(mask, Constant)
             else builder.op(Op.BIT_AND, mask, 0xFF)
         )
         params = builder.intrinsic(PARAMS_FROM_RAY_FLAGS, _PARAMS, [flags])
-        return builder.intrinsic(method("reset", Effect.WRITE), VOID, [query, ray, scene, mask, params])
+        return builder.intrinsic(method("reset", Effect.WRITE), VOID, [query, ray, structure, mask, params])
 
     def get(builder: Builder, node: Node) -> Value:
         assert isinstance(node, RayProperty)
         which = "committed" if node.committed else "candidate"
-        if node.what == "Type":  # Metal counts from none for both, and Vulkan a candidate from triangles
+        if node.what == "Type":  # Metal's 0 is "none", but for a candidate Vulkan's 0 is "triangle"
             kind = builder.intrinsic(method(f"get_{which}_intersection_type", Effect.READ), _KIND, node.args)
             number = builder.intrinsic(Intrinsic("uint"), UINT, [kind])
             return number if node.committed else builder.op(Op.SUB, number, 1)
@@ -111,15 +111,11 @@ def ray_rules(dialect: Dialect) -> Rules:
             getter = method("is_candidate_non_opaque_bounding_box", Effect.READ)
             return builder.negate(builder.intrinsic(getter, BOOL, node.args))
         if node.what not in _GETTERS:
-            raise dialect.refuse(node.origin, _LACKING.get(node.what, f"a ray query's {node.what}"))
+            raise dialect.refuse(node.origin, _UNSUPPORTED.get(node.what, f"a ray query's {node.what}"))
         which += "_triangle" * (node.what == "T" and not node.committed)
         return builder.intrinsic(method(_GETTERS[node.what].format(which), Effect.READ), node.type, node.args)
 
-    return {
-        **dict.fromkeys(
-            _METHODS,
-            lambda b, node: b.intrinsic(method(_METHODS[node.op], Effect.WRITE), node.type, node.args),
-        ),
-        Op.RAY_QUERY_START: start,
-        Op.RAY_QUERY_GET: get,
-    }
+    def step(builder: Builder, node: Node) -> Value:
+        return builder.intrinsic(method(_METHODS[node.op], Effect.WRITE), node.type, node.args)
+
+    return {**dict.fromkeys(_METHODS, step), Op.RAY_QUERY_START: start, Op.RAY_QUERY_GET: get}

@@ -1,4 +1,4 @@
-"""Subgroup operations as Metal's SIMD-group and quad-group functions."""
+"""Lowers subgroup operations to Metal's SIMD-group and quad-group functions."""
 
 from functools import partial
 
@@ -67,9 +67,8 @@ def _lower(dialect: Dialect, b: Builder, node: Node) -> Value:
     if op in _QUAD_SWAPS:
         return b.intrinsic(_simd("quad_shuffle_xor"), node.type, [args[0], constant(_LANE, _QUAD_SWAPS[op])])
     if op is Op.BALLOT:
-        bits = b.intrinsic(
-            Intrinsic(str(_VOTE_BITS)), _VOTE_BITS, [b.intrinsic(_simd("simd_ballot"), _VOTE, args)]
-        )
+        vote = b.intrinsic(_simd("simd_ballot"), _VOTE, args)
+        bits = b.intrinsic(Intrinsic(str(_VOTE_BITS)), _VOTE_BITS, [vote])
         halves = vector(UINT, 2)
         return b.vector([b.intrinsic(Intrinsic("as_type<uint2>"), halves, [bits]), zero(halves)])
     if isinstance(node, Reduction):

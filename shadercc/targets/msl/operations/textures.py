@@ -21,20 +21,20 @@ _metal_type = cache(Foreign)
 
 
 def texture_rules(dialect: Dialect) -> Rules:
-    """Must come before any other rule for atomics."""
+    """Returns the rules for images, which must come before any other rule for atomics."""
 
     def atomic(builder: Builder, node: Node) -> Value | None:
         texel = node.args[0]
-        return _Call(dialect, builder, texel).atomic(node) if isinstance(texel, ImageOp) else None
+        return _MslImageCall(dialect, builder, texel).atomic(node) if isinstance(texel, ImageOp) else None
 
     return {
-        **_Call.rules(dialect),
+        **_MslImageCall.rules(dialect),
         **dict.fromkeys(ATOMICS, atomic),
         Op.RESIDENT: lambda builder, node: builder.test(Op.NE, node.args[0], 0),
     }
 
 
-class _Call(ImageCall[Dialect]):
+class _MslImageCall(ImageCall[Dialect]):
     def sample(self) -> Value:
         return self._texel(
             "sample", [*self._sampled_position(), *self._level_options(), *self.present(Role.OFFSET)]
@@ -154,7 +154,7 @@ class _Call(ImageCall[Dialect]):
         return builder.bitcast(builder.extract(old, 0), node.type)
 
     def _compare_exchange(self, expected: Value, value: Value) -> Value:
-        """Metal's may fail though the values are equal."""
+        """Retries in a loop, since Metal's weak compare-exchange may fail though the values are equal."""
         builder = self.builder
         seen = builder.local(expected.type, "seen")
         builder.store(seen, expected)

@@ -1,1 +1,1 @@
-"""Spells MSL."""
+"""Prints MSL."""

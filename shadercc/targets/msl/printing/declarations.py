@@ -1,4 +1,4 @@
-"""Spells MSL's resources, inputs and outputs, as parameters or as the members of structs."""
+"""Prints MSL's resources, inputs and outputs, as parameters or as the members of structs."""
 
 from dataclasses import replace
 
@@ -49,7 +49,7 @@ class DeclarationPrinter(PlacePrinter):
         return f"thread const {type}& {name}" if is_array else f"{type} {name}"
 
     def members(self, variables: list[Variable]) -> list[str]:
-        """Of the struct that holds them."""
+        """Returns the variables' declarations as members of the struct that holds them."""
         slot = variables[0].slot
         if slot is None or slot.set is None:
             return list(map(self._member, variables))

@@ -1,4 +1,4 @@
-"""Spells MSL's places: address spaces, accesses through pointers, and atomics."""
+"""Prints MSL's places: address spaces, accesses through pointers, and atomics."""
 
 from dataclasses import replace
 
@@ -43,7 +43,11 @@ class PlacePrinter(MslPrinter):
         return (f"*{text}", UNARY) if is_pointer else (text, binding)
 
     def assigned(self, place: Value) -> str:
-        """A store to a component would rewrite its whole vector, which other invocations may share."""
+        """Prints a store's destination.
+
+        A component of shared memory goes through a pointer, since a plain store would rewrite the whole
+        vector.
+        """
         if root(place).storage in _SHARED and not is_volatile(root(place)) and _vector_of(place):
             return self._through_pointer(place, self.type_name(place.type))[0]
         return self.text(place)
@@ -87,7 +91,10 @@ class PlacePrinter(MslPrinter):
         return f"as_type<ulong>({self.text(words)})"
 
     def _pointer(self, place: Value, type: str) -> tuple[str, Value | None]:
-        """A vector's component has no address, so it comes as an index from the vector's."""
+        """Returns a pointer to a place.
+
+        A vector's component has no address, so it gives the vector's pointer and an index.
+        """
         vector = _vector_of(place)
         whole = vector or place
         text = self.subscripts(whole)[0] if isinstance(whole, Node) else self.text(whole)
@@ -108,7 +115,7 @@ class PlacePrinter(MslPrinter):
 
 
 def _vector_of(place: Value) -> Node | None:
-    """The vector that a place is a component of."""
+    """Returns the vector that a place is a component of, if it is one."""
     if not isinstance(place, Node):
         return None
     type = root(place).type

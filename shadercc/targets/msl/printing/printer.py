@@ -1,4 +1,4 @@
-"""Spells MSL's types, literals and expressions."""
+"""Prints MSL's types, literals and expressions."""
 
 import math
 import re
@@ -93,7 +93,7 @@ class MslPrinter(Printer):
         return f"{self.type_name(type)} {name}"
 
     def struct_attributes(self, struct: Struct) -> str:
-        """C++ takes structs of different types not to overlap, but pointers to any two blocks may."""
+        """C++ assumes that structs of different types never alias, but pointers to any two blocks may."""
         return "[[gnu::may_alias]] " * (struct in self._aliased)
 
     def struct_lines(self, name: str, members: Sequence[str]) -> list[str]:

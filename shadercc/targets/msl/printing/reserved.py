@@ -1,4 +1,4 @@
-"""The names that MSL keeps for itself. Those of its library would be ambiguous under `using namespace`."""
+"""The names that MSL reserves. Those of its library would be ambiguous under `using namespace`."""
 
 from shadercc.targets.printing.namer import Reserved
 

@@ -11,7 +11,7 @@ _PLACEHOLDERS = {"buffer": "constant uint*", "texture": "texture2d<float>", "sam
 
 
 def argument_ids(shader: Shader, set: int) -> list[tuple[Resource, str, int]]:
-    """The first id of all that a set declares, by binding, with each texture before its sampler."""
+    """Returns the first id of each resource in a set, by binding, with each texture before its sampler."""
     declared = (
         each for each in shader.resources if each.set == set and each.storage is not Storage.PUSH_CONSTANTS
     )
@@ -25,7 +25,7 @@ def argument_ids(shader: Shader, set: int) -> list[tuple[Resource, str, int]]:
 
 
 def number_argument_buffers(shader: Shader, bound: list[Variable]) -> set[int]:
-    """Set n is buffer n."""
+    """Puts set n into the argument buffer at index n, and returns the indices that it used."""
     sets = {each.set for each in shader.resources if each.storage is not Storage.PUSH_CONSTANTS}
     for index in sets:
         holder = Variable(Foreign(f"ShaderccSet{index}"), Storage.UNIFORM_BUFFER, name=f"set_{index}")
@@ -41,7 +41,7 @@ def number_argument_buffers(shader: Shader, bound: list[Variable]) -> set[int]:
 
 
 def placeholders(shader: Shader, set: int, variables: list[Variable]) -> dict[int, str]:
-    """The types, by id, of members that the code leaves unused. An id alone does not place a member."""
+    """Returns the types, by id, of members that pad out unused ids. An id alone does not set an offset."""
     lengths = {each.slot.binding: element_count(each.type) for each in variables if each.slot}
     types: dict[int, str] = {}
     for resource, kind, first in argument_ids(shader, set):

@@ -10,7 +10,7 @@ from shadercc.ir.types import ACCELERATION_STRUCTURE, element_count
 from shadercc.ir.values import Resource, Slot, Storage, Variable
 from shadercc.passes.memory.host_values import gather_host_values
 from shadercc.reflect.sdl3 import number_for_sdl3
-from shadercc.reflect.slots import Table, bound_resources, number, number_variables
+from shadercc.reflect.slots import SlotTable, bound_resources, number_resources, number_variables
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.resources.argument_buffers import number_argument_buffers
@@ -57,7 +57,10 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
 
 
 def _fill_free_indices(shader: Shader, taken: Container[int]) -> Slot:
-    """Push constants take the first. Returns the next, for host values; a table's sizes take those after."""
+    """Gives push constants the first free buffer index, and returns the next, for host values.
+
+    The buffer sizes of descriptor tables take those after it.
+    """
     free = (Slot(None, index, "buffer") for index in count() if index not in taken)
     host = next(free)
     if place_push_constants(shader, host):
@@ -69,16 +72,16 @@ def _fill_free_indices(shader: Shader, taken: Container[int]) -> Slot:
 
 
 def _number_by_kind(shader: Shader, bound: list[Variable], reserved: list[int]) -> Container[int]:
-    """Returns the buffer indices that are taken, also by buffers that are declared but not used."""
+    """Numbers buffers, textures and samplers. Returns the buffer indices taken, also by unused buffers."""
 
-    def fill(name: str) -> Table:
-        table = Table(f"{name} index", _LIMITS[name], reserved if name == "buffer" else ())
+    def fill(name: str) -> SlotTable:
+        table = SlotTable(f"{name} index", _LIMITS[name], reserved if name == "buffer" else ())
         resources = [
             each
             for each in bound_resources(shader)
             if name in (register(each, own) for own in kinds_of(each.type))
         ]
-        firsts = number(
+        firsts = number_resources(
             resources,
             lambda _: table,
             extent=lambda each: len(kinds_of(each.type)) if is_table(each) else each.extent,
@@ -97,7 +100,7 @@ def _number_by_kind(shader: Shader, bound: list[Variable], reserved: list[int]) 
 
 
 def _place_table(shader: Shader, bound: list[Variable], resource: Resource, first: int) -> None:
-    """A combined sampler's samplers are at the index after its textures."""
+    """Places a descriptor table. A combined sampler's samplers are at the index after its textures."""
     for at, kind in enumerate(kinds_of(resource.type)):
         slot = shader.reserved[resource, bool(at)] = Slot(None, first + at, "buffer")
         for variable in bound:

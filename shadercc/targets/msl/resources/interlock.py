@@ -1,4 +1,7 @@
-"""Interlock as a raster order group. Metal orders resources, not code, so it covers all that may change."""
+"""Replaces fragment interlock with a raster order group.
+
+Metal orders resources and not code, so the group covers every resource that may change.
+"""
 
 from collections.abc import Iterator
 
@@ -15,11 +18,13 @@ from shadercc.targets.msl.resources.memory import is_in_table
 _WRITES = ATOMICS | {Op.STORE, Op.WRITE}
 
 
-def order_resources(shader: Shader, dialect: Dialect) -> None:
-    order_instead_of_section(shader, _changing(shader, dialect) if Op.BEGIN_INTERLOCK in shader.ops else ())
+def use_raster_order_group(shader: Shader, dialect: Dialect) -> None:
+    order_instead_of_section(
+        shader, _mutable_resources(shader, dialect) if Op.BEGIN_INTERLOCK in shader.ops else ()
+    )
 
 
-def _changing(shader: Shader, dialect: Dialect) -> Iterator[Variable]:
+def _mutable_resources(shader: Shader, dialect: Dialect) -> Iterator[Variable]:
     if needs_order_across_samples(shader):
         what = "interlock by pixel in a shader that runs for each sample"
         raise dialect.refuse(shader.features.get(Feature.INTERLOCK), what, "interlock by sample")

@@ -1,6 +1,6 @@
-"""How Metal reaches memory: by kind of resource, at a device address, or in an array of resources.
+"""Classifies resources by how Metal accesses them: by index, at a device address, or in an array.
 
-An array with no length is a table, which takes one buffer index for all of its elements.
+An array with no length is a descriptor table, which takes one buffer index for all of its elements.
 """
 
 from dataclasses import replace
@@ -35,7 +35,7 @@ def is_in_table(variable: Variable) -> bool:
 
 
 def kinds_of(type: Type) -> tuple[str, ...]:
-    """Metal numbers buffers, textures and samplers apart. A combined sampler is of two kinds."""
+    """Returns the kinds of index that a type needs. A combined sampler needs a texture and a sampler."""
     inner = innermost(type)
     if isinstance(inner, Image):
         return ("texture", "sampler") if inner.form.combined else ("texture",)
@@ -43,7 +43,7 @@ def kinds_of(type: Type) -> tuple[str, ...]:
 
 
 def extent(resource: Resource) -> int:
-    """How many numbers its textures take, or its samplers, or its buffers."""
+    """Returns how many indices of each of its kinds a resource takes."""
     return 1 if is_table(resource) else resource.extent
 
 
@@ -52,7 +52,7 @@ def register(resource: Resource, kind: str) -> str:
 
 
 def is_passed(variable: Variable) -> bool:
-    """Only constants can be globals."""
+    """Whether a global must be passed as a parameter. In Metal only constants can be globals."""
     if variable.storage is Storage.DEVICE_MEMORY:
         return False
     return variable.storage is not Storage.PRIVATE or "readonly" not in variable.qualifiers
@@ -65,20 +65,28 @@ def is_pointed_to(variable: Variable) -> bool:
 
 
 def split_buffer_arrays(shader: Shader, argument_buffers: bool) -> None:
-    """A function takes no array of buffers or scenes. An argument buffer does, so there a long one stays."""
-    places = (node for node in shader.nodes() if node.op is Op.ACCESS) if argument_buffers else ()
-    chosen = {root(each) for each in places if not isinstance(indices(each)[0], Constant)}
+    """Splits arrays of buffers or acceleration structures, which a function cannot take.
 
-    def is_lacking(variable: Variable) -> bool:
+    An argument buffer can hold one, so there a long array with a run-time index stays whole.
+    """
+    places = (node for node in shader.nodes() if node.op is Op.ACCESS) if argument_buffers else ()
+    indexed_at_run_time = {root(each) for each in places if not isinstance(indices(each)[0], Constant)}
+
+    def must_split(variable: Variable) -> bool:
         is_buffer = variable.storage in BLOCK_STORAGES or variable.type.element is ACCELERATION_STRUCTURE
-        stays = is_in_table(variable) or (variable in chosen and variable.type.count > MOST_CASES)
+        stays = is_in_table(variable) or (
+            variable in indexed_at_run_time and variable.type.count > MOST_CASES
+        )
         return is_buffer and not stays
 
-    split_descriptor_arrays(shader, is_lacking)
+    split_descriptor_arrays(shader, must_split)
 
 
 def packings_for(variable: Variable) -> list[Packing]:
-    """The compiler takes a pointer to be aligned as its struct is. A scalar always is, in Vulkan too."""
+    """The compiler assumes that a pointer is aligned as its struct is.
+
+    Vulkan guarantees that for a scalar.
+    """
     if variable.storage is not Storage.DEVICE_MEMORY:
         return [METAL]
     widest = max(each.width // 8 for each in contained(variable.type))
@@ -91,5 +99,5 @@ def raw_buffer(variable: Variable, block: Struct) -> Repacked:
 
 
 def natural_size(type: Type) -> int:
-    """As MSL's `sizeof` has it."""
+    """Returns the size that MSL's `sizeof` gives."""
     return size_under(METAL, type)

@@ -1,4 +1,4 @@
-"""Clip distances, which a fragment function cannot read, so that they also travel as varyings."""
+"""Passes clip distances as varyings too, since a fragment function cannot read the built-in."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ def clip_varyings(distances: Variable) -> list[Variable]:
 def copy_clip_distances(
     builder: Builder, written: Variable, vertex: Sequence[Value], member: Variable, varyings: list[Variable]
 ) -> None:
-    """The member is a C array, which cannot be copied whole."""
+    """Copies the distances one by one, since the member is a C array, which cannot be assigned."""
     for at, output in enumerate(varyings):
         distance = builder.load(builder.access(written, *vertex, at))
         builder.store(builder.access(member, at), distance)

@@ -31,7 +31,7 @@ from shadercc.targets.msl.stages.interpolants import interpolate_explicitly
 class _Builtin(NamedTuple):
     attribute: str
     type: Type = UINT
-    feature: Requirement | None = None
+    requirement: Requirement | None = None
 
 
 _VEC2, _VEC3, _VEC4, _UVEC3 = vector(FLOAT, 2), vector(FLOAT, 3), vector(FLOAT, 4), vector(UINT, 3)
@@ -48,7 +48,7 @@ _BUILTINS = {
     "FragCoord": _Builtin("position", _VEC4),
     "FrontFacing": _Builtin("front_facing", BOOL),
     "PointCoord": _Builtin("point_coord", _VEC2),
-    "PrimitiveId": _Builtin("primitive_id", feature=needs.PRIMITIVE_ID),
+    "PrimitiveId": _Builtin("primitive_id", requirement=needs.PRIMITIVE_ID),
     "SampleId": _Builtin("sample_id"),
     "SampleMask": _Builtin("sample_mask"),
     "FragDepth": _Builtin("depth(any)", FLOAT),
@@ -66,11 +66,11 @@ _BUILTINS = {
     "NumSubgroups": _Builtin("simdgroups_per_threadgroup"),
     "SubgroupId": _Builtin("simdgroup_index_in_threadgroup"),
 }
-_DEPTH_PROMISES = {"DepthGreater": "depth(greater)", "DepthLess": "depth(less)"}
+_CONSERVATIVE_DEPTH = {"DepthGreater": "depth(greater)", "DepthLess": "depth(less)"}
 
 
 def flip_vertex(shader: Shader, flip_y: bool) -> None:
-    """A mesh's are flipped as they are exported."""
+    """Flips a vertex shader's position. A mesh's positions are flipped as they are exported."""
     fix_clip_space(shader, flip_y and shader.stage is Stage.VERTEX, depth_from_minus_one=False)
 
 
@@ -119,11 +119,11 @@ def _attribute(shader: Shader, variable: Variable, dialect: Dialect) -> str:
     if name:
         if "Subgroup" in name:
             require_simd(dialect, shader, variable.origin or shader.entry.origin)
-        dialect.require(_BUILTINS[name].feature, variable.origin)
+        dialect.require(_BUILTINS[name].requirement, variable.origin)
         if name == "SampleMask" and variable.storage is Storage.INPUT and "PostDepthCoverage" in shader.modes:
             return "sample_mask, post_depth_coverage"
-        promises = [each for mode, each in _DEPTH_PROMISES.items() if mode in shader.modes]
-        return promises[0] if promises and name == "FragDepth" else _BUILTINS[name].attribute
+        depth_modes = [each for mode, each in _CONSERVATIVE_DEPTH.items() if mode in shader.modes]
+        return depth_modes[0] if depth_modes and name == "FragDepth" else _BUILTINS[name].attribute
     if variable.type.width == 64:
         raise dialect.refuse(variable.origin, "64-bit inputs and outputs")
     if is_between_stages(shader, variable):

@@ -1,4 +1,4 @@
-"""Inputs that the shader interpolates itself. One that ever is has to be at every read."""
+"""Lowers explicit interpolation. An input that is interpolated explicitly once must be so at every read."""
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.intrinsics import Effect, method
@@ -31,11 +31,10 @@ def interpolate_explicitly(shader: Shader, dialect: Dialect) -> None:
         where = variable.varying.sampling if node.op is Op.LOAD else node.op.name.rpartition("_")[2].lower()
         if where == "sample":
             args = [builder.unsigned(args[0]) if args else own_sample(builder)]
-        elif where == "offset":  # Metal's is from the pixel's corner
+        elif where == "offset":  # Metal measures it from the pixel's corner
             args = [builder.op(Op.ADD, args[0], 0.5)]
-        whole = builder.intrinsic(
-            method(f"interpolate_at_{where}", Effect.CONVERGENT), variable.type, [variable, *args]
-        )
+        function = method(f"interpolate_at_{where}", Effect.CONVERGENT)
+        whole = builder.intrinsic(function, variable.type, [variable, *args])
         return builder.extract(whole, *indices(place)) if indices(place) else whole
 
     rewrite(shader, dict.fromkeys({Op.LOAD, *INTERPOLATIONS}, interpolate))

@@ -1,4 +1,4 @@
-"""Hands a mesh's outputs to Metal, which takes each vertex and primitive whole.
+"""Exports a mesh's outputs to Metal, which takes each vertex and primitive whole.
 
 Any invocation may write or read any part of one, so they are collected in threadgroup memory:
 
@@ -22,7 +22,7 @@ _TOPOLOGIES = {"points": "point", "lines": "line", "triangles": "triangle"}
 _CULLED = Varying(builtin="CullPrimitiveEXT", per_primitive=True)
 
 
-class Export:
+class MeshExport:
     """Moves the outputs to threadgroup memory, and declares one vertex and one primitive in their place."""
 
     def __init__(self, shader: Shader, flip_y: bool) -> None:
@@ -64,7 +64,7 @@ class Export:
     def _member(self, variable: Variable) -> Variable:
         variable.holder = self._primitive if variable.varying.per_primitive else self._vertex
         others = (each for each in self._shader.globals if each.holder not in (None, variable.holder))
-        if variable.name and any(each.name == variable.name for each in others):  # Metal wants them distinct
+        if variable.name and any(each.name == variable.name for each in others):  # Metal needs distinct names
             variable.name += "_again"
         return self._shader.add(variable)
 
@@ -103,7 +103,7 @@ class Export:
             self.call(builder, "set_primitive", index, self._primitive)
 
     def _cull(self, builder: Builder, distances: Variable, corners: list[Value]) -> None:
-        """Metal has no cull distances. A primitive goes if one of them is negative at all of its corners."""
+        """Emulates cull distances: a primitive is culled if a distance is negative at all of its corners."""
 
         def is_behind(plane: int) -> Value:
             tests = [
@@ -119,9 +119,9 @@ class Export:
                 distances.origin,
                 "this array's length is a specialisation constant; fix it with the option 'constants'",
             )
-        # The corners of one that is culled already need not be valid.
-        is_open = builder.negate(builder.load(culled)) if culled in self._staged else None
-        with builder.when(is_open) if is_open else nullcontext():
+        # The indices of a primitive that is already culled need not be valid.
+        is_visible = builder.negate(builder.load(culled)) if culled in self._staged else None
+        with builder.when(is_visible) if is_visible else nullcontext():
             builder.store(
                 culled, reduce(lambda a, b: builder.op(Op.OR, a, b), map(is_behind, range(planes.count)))
             )

@@ -1,4 +1,7 @@
-"""Task and mesh shaders as object and mesh functions, whose entry point runs the old one, then exports."""
+"""Lowers task and mesh shaders to object and mesh functions.
+
+The new entry point calls the old one, and then exports the results.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,22 +21,22 @@ from shadercc.passes.interface.interface_structs import wrap_entry_point
 from shadercc.passes.stages.mesh_tasks import defer_mesh_tasks
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.resources.memory import natural_size
-from shadercc.targets.msl.stages.mesh_export import Export
-from shadercc.targets.msl.stages.workgroups import in_first_invocation, shared_out, wait_for_workgroup
+from shadercc.targets.msl.stages.mesh_export import MeshExport
+from shadercc.targets.msl.stages.workgroups import in_first_invocation, strided_loop, wait_for_workgroup
 
-_MOST_VERTICES, _MOST_PRIMITIVES, _LARGEST_PAYLOAD = 256, 512, 16384
-_THREADGROUP_BYTES = 32768
+_MAX_VERTICES, _MAX_PRIMITIVES, _MAX_PAYLOAD_BYTES = 256, 512, 16384
+_MAX_THREADGROUP_BYTES = 32768
 
 
 def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
-    """Expects split varyings."""
+    """Runs after `split_varyings`."""
     uses = prune(shader)
     for payload in shader.variables(Storage.TASK_PAYLOAD):
         if shader.stage is Stage.MESH and payload not in uses:
             shader.globals.remove(payload)  # or the pipeline would need an object function
-        elif natural_size(payload.type) > _LARGEST_PAYLOAD:
+        elif natural_size(payload.type) > _MAX_PAYLOAD_BYTES:
             what = f"a payload that takes {natural_size(payload.type)} bytes there"
-            raise dialect.refuse(payload.origin, what, f"at most {_LARGEST_PAYLOAD}")
+            raise dialect.refuse(payload.origin, what, f"at most {_MAX_PAYLOAD_BYTES}")
     if shader.stage is Stage.TASK:
         _lower_task(shader)
     else:
@@ -42,7 +45,7 @@ def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
 
 @contextmanager
 def _new_entry_point(shader: Shader, parameter: Value) -> Iterator[Builder]:
-    """Every invocation reaches what is built here, however early it left the old one."""
+    """Wraps the entry point. Every invocation reaches the code built here, even after an early return."""
     builder, body = wrap_entry_point(shader)
     shader.entry.parameters.append(parameter)
     builder.call(body, [])
@@ -73,9 +76,9 @@ def _lower_task(shader: Shader) -> None:
 
 def _lower_mesh(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
     shape = shader.primitives
-    if shape.vertices > _MOST_VERTICES or shape.primitives > _MOST_PRIMITIVES:
+    if shape.vertices > _MAX_VERTICES or shape.primitives > _MAX_PRIMITIVES:
         what = f"a mesh of {shape.vertices} vertices and {shape.primitives} primitives"
-        raise dialect.refuse(shader.entry.origin, what, f"at most {_MOST_VERTICES} and {_MOST_PRIMITIVES}")
+        raise dialect.refuse(shader.entry.origin, what, f"at most {_MAX_VERTICES} and {_MAX_PRIMITIVES}")
     counts = shader.add(Variable(UVEC2, Storage.WORKGROUP, name="mesh_counts"))
 
     def set_counts(builder: Builder, node: Node) -> Value:
@@ -88,18 +91,18 @@ def _lower_mesh(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
         node.memories |= {"workgroup"}
 
     rewrite(shader, {Op.SET_MESH_OUTPUTS: set_counts, Op.BARRIER: order_outputs})
-    export = Export(shader, flip_y)
+    export = MeshExport(shader, flip_y)
     size = sum(natural_size(each.type) for each in shader.variables(Storage.WORKGROUP))
-    if size > _THREADGROUP_BYTES:
+    if size > _MAX_THREADGROUP_BYTES:
         what = f"a mesh whose outputs and shared variables take {size} bytes"
-        raise dialect.refuse(shader.entry.origin, what, f"at most {_THREADGROUP_BYTES}")
+        raise dialect.refuse(shader.entry.origin, what, f"at most {_MAX_THREADGROUP_BYTES}")
     with _new_entry_point(shader, export.mesh) as builder:
         wait_for_workgroup(builder)
-        with shared_out(builder, builder.load(builder.access(counts, 0))) as index:
+        with strided_loop(builder, builder.load(builder.access(counts, 0))) as index:
             export.vertex(builder, index)
-        with shared_out(builder, builder.load(builder.access(counts, 1))) as index:
+        with strided_loop(builder, builder.load(builder.access(counts, 1))) as index:
             export.primitive(builder, index)
         with in_first_invocation(builder):
             export.call(builder, "set_primitive_count", builder.load(builder.access(counts, 1)))
-    with at_start(shader) as start, in_first_invocation(start):  # it alone writes them, so none has to wait
+    with at_start(shader) as start, in_first_invocation(start):  # the only writer, so no barrier is needed
         start.store(counts, zero(UVEC2))

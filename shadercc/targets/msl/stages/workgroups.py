@@ -29,8 +29,8 @@ def wait_for_workgroup(builder: Builder) -> None:
 
 
 @contextmanager
-def shared_out(builder: Builder, count: Value) -> Iterator[Value]:
-    """A loop over the numbers below `count` that fall to this invocation."""
+def strided_loop(builder: Builder, count: Value) -> Iterator[Value]:
+    """Builds a loop that divides the numbers below `count` among the workgroup's invocations."""
     sizes = builder.shader.workgroup_size
     step: Value = constant(UINT, math.prod(each.bits for each in sizes if isinstance(each, Constant)))
     for size in (each for each in sizes if not isinstance(each, Constant)):

@@ -25,7 +25,7 @@ _NEVER_FAIL = COMPARISONS | {
     *(Op.ACCESS, Op.LOAD, Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT, Op.TRANSPOSE, Op.MIN, Op.MAX),
     *(Op.NOT, Op.AND, Op.OR, Op.ANY, Op.ALL, Op.BIT_NOT, Op.BIT_AND, Op.BIT_OR, Op.BIT_XOR),
 }
-# Where their operands are integers, which wrap.
+# These are safe if their operands are integers, which wrap.
 _SAFE_ON_OVERRIDES = (Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.CONVERT)
 
 
@@ -74,7 +74,7 @@ def _is_outside(length: float, index: int) -> bool:
 
 
 def _suspect_operands(node: Node, is_constant: Callable[[Value], bool]) -> Iterator[int]:
-    """The positions of those that would be an error as constants, whatever the others are."""
+    """Yields the positions of operands that would be an error as constants, whatever the others are."""
 
     def may_be(test: Callable[..., bool], *positions: int) -> bool:
         args = [arg for at in positions if isinstance(arg := node.args[at], Constant)]

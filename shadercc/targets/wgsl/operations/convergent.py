@@ -1,4 +1,4 @@
-"""The functions that WGSL wants all invocations to call together."""
+"""The functions that WGSL requires all invocations to call together."""
 
 from shadercc.ir.intrinsics import Effect, Intrinsic
 

@@ -1,4 +1,4 @@
-"""WGSL's built-in functions, one row for each operation, and the operations that need more than a name."""
+"""WGSL's built-in functions, and the rules for operations that do not map directly to one."""
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.intrinsics import Intrinsic
@@ -77,7 +77,7 @@ def _multiply_extended(b: Builder, node: Node) -> Value | None:
     return BIT_POLYFILLS[node.op](b, node)
 
 
-def _lacking(_: Builder, node: Node) -> None:
+def _refuse_operation(_: Builder, node: Node) -> None:
     what = (
         "the test for helper invocations" if node.op is Op.IS_HELPER else "interpolating an input explicitly"
     )
@@ -92,7 +92,7 @@ FUNCTION_RULES: tuple[Rules, ...] = (
         **dict.fromkeys(_BIT_SEARCHES, _search_bits),
         **dict.fromkeys((Op.SHL, Op.SHR), _shift),
         **dict.fromkeys((Op.BIT_EXTRACT, Op.BIT_INSERT), unsigned_field),
-        **dict.fromkeys((Op.IS_HELPER, *INTERPOLATIONS), _lacking),
+        **dict.fromkeys((Op.IS_HELPER, *INTERPOLATIONS), _refuse_operation),
         Op.MUL_EXTENDED: _multiply_extended,
         Op.NEG: lambda b, node: b.op(Op.SUB, 0, *node.args) if node.type.kind is Kind.UINT else None,
         Op.SELECT: select_by_branch,

@@ -1,4 +1,4 @@
-"""Access modes, atomics and barriers."""
+"""Chooses access modes, and lowers atomics and barriers to WGSL's functions."""
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.intrinsics import Effect, Intrinsic, Syntax
@@ -18,13 +18,16 @@ _EXCHANGED = Foreign("result of a compare-exchange")
 
 
 def drop_workgroup_initializers(shader: Shader) -> None:
-    """Vulkan allows only zeros, which WebGPU gives anyway."""
+    """Vulkan allows only zeros as initialisers, and WebGPU clears workgroup memory anyway."""
     for variable in shader.variables(Storage.WORKGROUP):
         variable.initializer = None
 
 
-def settle_access(shader: Shader) -> None:
-    """By use: a vertex shader can bind nothing writable, and only read-only memory counts as uniform."""
+def choose_access_modes(shader: Shader) -> None:
+    """Makes resources read-only unless they are written.
+
+    A vertex shader can bind nothing writable, and only read-only memory counts as uniform.
+    """
     infer_access(shader)
     nodes = (node for node in shader.nodes() if node.op in (Op.STORE, Op.WRITE) or node.op in ATOMICS)
     writers = {root(node.args[0]): node for node in nodes}
@@ -37,18 +40,18 @@ def settle_access(shader: Shader) -> None:
 
 
 def make_barriers_uniform(shader: Shader) -> None:
-    """Loads that steer a barrier from workgroup memory become `workgroupUniformLoad`."""
+    """Turns loads of workgroup memory that decide whether a barrier runs into `workgroupUniformLoad`."""
     if Op.BARRIER not in shader.ops:
         return
-    uniformity, steering = Uniformity(shader), set()
+    uniformity, deciding_loads = Uniformity(shader), set()
     for barrier in shader.nodes():
         for cause in uniformity.causes(barrier) if barrier.op is Op.BARRIER else ():
             if not is_shared_load(cause):
-                raise unsupported(barrier.origin, _depends_on(cause))
-            steering.add(cause)
+                raise unsupported(barrier.origin, _non_uniform_message(cause))
+            deciding_loads.add(cause)
 
     def load(builder: Builder, node: Node) -> Value | None:
-        if node not in steering:
+        if node not in deciding_loads:
             return None
         node.name = node.name or "agreed"  # so it stays a statement, which no `&&` can skip
         (place,), path = node.args, indices(node.args[0])
@@ -61,10 +64,10 @@ def make_barriers_uniform(shader: Shader) -> None:
     rewrite(shader, {Op.LOAD: load, Op.ATOMIC_LOAD: load})
 
 
-def _depends_on(cause: Node) -> str:
-    variable, place = root(cause.args[0]) if cause.op is Op.LOAD else None, location_of(cause.origin)
+def _non_uniform_message(cause: Node) -> str:
+    variable, location = root(cause.args[0]) if cause.op is Op.LOAD else None, location_of(cause.origin)
     name = variable and (variable.name or (variable.resource and str(variable.type)))
-    value = (f"'{name}'" if name else "a value") + (f" at {place}" if place.line else "")
+    value = (f"'{name}'" if name else "a value") + (f" at {location}" if location.line else "")
     return (
         f"WGSL must be able to prove that every invocation reaches a barrier, and this one depends on {value}"
         "; pass that through a workgroup variable, or use vkglsl or spirv"
@@ -88,15 +91,13 @@ def _atomic(b: Builder, node: Node) -> Value:
     values = [b.bitcast(each, stored) for each in values]
     if node.op is Op.ATOMIC_COMPARE_EXCHANGE:
         return b.bitcast(_compare_exchange(b, place, *values), node.type)
-    name = f"atomic{node.op.name.removeprefix('ATOMIC_').title()}"
-    result = b.intrinsic(
-        Intrinsic(name, Effect.WRITE), VOID if node.type is VOID else stored, [place, *values]
-    )
+    function = Intrinsic(f"atomic{node.op.name.removeprefix('ATOMIC_').title()}", Effect.WRITE)
+    result = b.intrinsic(function, VOID if node.type is VOID else stored, [place, *values])
     return result if node.type is VOID else b.bitcast(result, node.type)
 
 
 def _compare_exchange(b: Builder, place: Value, expected: Value, value: Value) -> Value:
-    """WGSL's may fail though the values are equal."""
+    """Retries in a loop, since WGSL's weak compare-exchange may fail though the values are equal."""
     seen = b.local(value.type, "seen")
     with b.loop() as loop:
         args = [b.access(place), expected, value]

@@ -1,4 +1,4 @@
-"""Subgroup operations as WGSL's functions."""
+"""Lowers subgroup operations to WGSL's functions."""
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node, Reduction
@@ -11,7 +11,7 @@ from shadercc.spirv.module import Instruction
 from shadercc.targets.wgsl.dialect import refuse
 from shadercc.targets.wgsl.operations.convergent import SubgroupFunction
 
-_MOST_LANES = 128
+_MAX_LANES = 128
 _FUNCTIONS = {
     Op.ELECT: "subgroupElect",
     Op.VOTE_ALL: "subgroupAll",
@@ -39,11 +39,10 @@ def _lower(b: Builder, node: Node) -> Value:
     check_stage(b.shader, node.origin)
     if isinstance(node, Reduction):
         extent, combine = node.extent.removeprefix("reduce"), node.combine.name.removeprefix("BIT_")
-        return b.intrinsic(
-            SubgroupFunction(f"subgroup{extent.title()}{combine.title()}"), node.type, node.args
-        )
+        function = SubgroupFunction(f"subgroup{extent.title()}{combine.title()}")
+        return b.intrinsic(function, node.type, node.args)
     if node.args[1:] and isinstance(lane := node.args[1], Constant):
-        node.args[1] = constant(UINT, lane.bits % _MOST_LANES)  # a larger one would not compile, even unused
+        node.args[1] = constant(UINT, lane.bits % _MAX_LANES)  # a larger one would not compile, even unused
     return b.intrinsic(SubgroupFunction(_FUNCTIONS[node.op]), node.type, node.args)
 
 

@@ -16,7 +16,7 @@ _POSITION = (Role.IMAGE, Role.SAMPLER, Role.COORDINATE, Role.LAYER)
 _LEVELS = (Role.LOD, Role.BIAS, Role.DDX, Role.DDY)
 
 
-class _Call(ImageCall[BaseDialect]):
+class _WgslImageCall(ImageCall[BaseDialect]):
     def sample(self) -> Value:
         if self.form.component.is_integer:
             raise self.refuse("sampling an integer texture", "a fetch or a gather")
@@ -64,7 +64,7 @@ class _Call(ImageCall[BaseDialect]):
         raise self.refuse("the level-of-detail query")
 
     def _only(self, *roles: Role) -> list[Value]:
-        """These operands, in this order. Any other is refused."""
+        """Returns these operands in this order, and refuses any other."""
         self.refuse_operands(*(role for role in self.operands if role not in roles))
         offset = self.operands.get(Role.OFFSET, zero(INT))
         if not isinstance(offset, Constant) or not all(
@@ -79,7 +79,7 @@ def _refuse_atomics(_: Builder, node: Node) -> None:
 
 
 NO_IMAGE_ATOMICS: Rules = {Op.TEXEL: _refuse_atomics}
-TEXTURE_RULES = _Call.rules(WGSL)
+TEXTURE_RULES = _WgslImageCall.rules(WGSL)
 
 
 def _check_width(_: Builder, node: Node) -> None:

@@ -1,1 +1,1 @@
-"""Spells WGSL."""
+"""Prints WGSL."""

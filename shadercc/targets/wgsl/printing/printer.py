@@ -1,4 +1,4 @@
-"""Spells WGSL's types, literals, expressions and statements."""
+"""Prints WGSL's types, literals, expressions and statements."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from shadercc.targets.wgsl.printing.reserved import RESERVED
 _SCALARS = {(Kind.FLOAT, 32): "f", (Kind.FLOAT, 16): "h", (Kind.SINT, 32): "i", (Kind.UINT, 32): "u"}
 _ON_VECTORS = {Op.AND: Op.BIT_AND, Op.OR: Op.BIT_OR}
 _LOGICAL, _RELATIONAL, _ADDITIVE = (BINARY_OPERATORS[op][1] for op in (Op.AND, Op.EQ, Op.ADD))
-# A call is no constant expression, which could not be infinite or NaN.
+# A constant expression cannot be infinite or NaN, so such a value comes from a call.
 FROM_BITS = """
 fn float_from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
@@ -130,16 +130,16 @@ class WgslPrinter(Printer):
         return text if is_last or binding >= _ADDITIVE else f"({text})"
 
     def binary(self, node: Node, op: Op | None = None) -> Expression:
-        """Only arithmetic mixes without parentheses, and comparisons with one kind of logic."""
+        """Only arithmetic operators mix without parentheses, and comparisons with either `&&` or `||`."""
         op = op or (_ON_VECTORS.get(node.op, node.op) if isinstance(node.type, Vector) else node.op)
         symbol, binding = BINARY_OPERATORS[op]
         if binding >= _ADDITIVE:
-            least = binding
+            min_binding = binding
         else:
-            least = _ADDITIVE if op in COMPARISONS else _RELATIONAL if binding <= _LOGICAL else UNARY
+            min_binding = _ADDITIVE if op in COMPARISONS else _RELATIONAL if binding <= _LOGICAL else UNARY
         left, own = self.expression(node.args[0])
-        left = left if own >= least or own == binding < _RELATIONAL else f"({left})"
-        return f"{left} {symbol} {self.text(node.args[1], max(least, binding + 1))}", binding
+        left = left if own >= min_binding or own == binding < _RELATIONAL else f"({left})"
+        return f"{left} {symbol} {self.text(node.args[1], max(min_binding, binding + 1))}", binding
 
     def _bitcast(self, node: Node) -> Expression:
         if node.type.is_integer and node.args[0].type.is_integer:

@@ -1,4 +1,4 @@
-"""The names that WGSL keeps for itself, and the predeclared ones that the code must not hide."""
+"""The names that WGSL reserves, and the predeclared ones that the code must not hide."""
 
 from shadercc.targets.printing.namer import Reserved
 

@@ -1,4 +1,4 @@
-"""Clears local variables that have no first value. C++ may do anything with one that is only partly written.
+"""Clears uninitialised local variables. In C++, reading one that is partly written is undefined behaviour.
 
 float4 v; v.x = 1;        float4 v = {}; v.x = 1;
 """

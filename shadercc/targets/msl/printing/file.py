@@ -1,4 +1,4 @@
-"""Spells a whole MSL file: its header, its constants, and the entry point with its own variables."""
+"""Prints a whole MSL file: its header, its constants, and the entry point with its own variables."""
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
@@ -21,19 +21,19 @@ _STAGES = {
 }
 
 
-def _is_own(value: Value) -> bool:
-    """What the entry point declares, rather than takes."""
+def _is_entry_local(value: Value) -> bool:
+    """Whether the entry point declares it in its body, instead of taking it as a parameter."""
     return isinstance(value, Variable) and value.storage in (Storage.PRIVATE, Storage.WORKGROUP)
 
 
-class Document(DeclarationPrinter):
+class MslFilePrinter(DeclarationPrinter):
     def print(self) -> str:
         shader, preferred = self.shader, self.shader.entry.name
         self.entry_point = self.namer.name_global(
             shader.entry, "main0" if preferred == "main" else preferred, "main0"
         )
         for variable in shader.variables(Storage.DEVICE_MEMORY):
-            self.namer.fix(variable, "nullptr")  # it is never spelt, and would take its struct's name
+            self.namer.fix(variable, "nullptr")  # it is never printed, and would take its struct's name
         members = self.name_globals()
         for variable in shader.variables(Storage.HOST):
             if variable.supplies == "texture_swizzles":
@@ -86,12 +86,12 @@ class Document(DeclarationPrinter):
         if function is not self.shader.entry:
             super().function(function)
             return
-        own = [each for each in function.parameters if isinstance(each, Variable) and _is_own(each)]
+        own = [each for each in function.parameters if isinstance(each, Variable) and _is_entry_local(each)]
         opening = len(self.lines) + 2  # after a blank line and the signature
         super().function(function)
-        self.lines[opening:opening] = [f"{INDENT}{self._own_variable(each)};" for each in own]
+        self.lines[opening:opening] = [f"{INDENT}{self._entry_local(each)};" for each in own]
 
-    def _own_variable(self, variable: Variable) -> str:
+    def _entry_local(self, variable: Variable) -> str:
         self.origin = variable.origin
         declaration = self.declaration(variable, self.name(variable))
         if variable.storage is Storage.WORKGROUP:
@@ -102,7 +102,7 @@ class Document(DeclarationPrinter):
 
     def parameters(self, function: Function) -> list[Value]:
         is_entry = function is self.shader.entry
-        return [each for each in function.parameters if not (is_entry and _is_own(each))]
+        return [each for each in function.parameters if not (is_entry and _is_entry_local(each))]
 
     def signature(self, function: Function) -> str:
         if function is not self.shader.entry:

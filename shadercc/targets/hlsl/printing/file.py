@@ -1,4 +1,4 @@
-"""Spells a whole HLSL file: constants, resources, and the entry point's attributes."""
+"""Prints a whole HLSL file: constants, resources, and the entry point's attributes."""
 
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import WORKGROUP_STAGES
@@ -12,13 +12,13 @@ from shadercc.targets.hlsl.resources.source_buffers import STRUCTURED, structure
 from shadercc.targets.printing.printer import macro_name
 
 
-class Document(HlslPrinter):
+class HlslFilePrinter(HlslPrinter):
     entry_point = "main"
 
     def print(self) -> str:
         shader = self.shader
         self.namer.fix(shader.entry, self.entry_point)
-        variables = sorted(shader.globals, key=_order)
+        variables = sorted(shader.globals, key=_declaration_order)
         for variable in variables:
             self._name_variable(variable)
         for constant in shader.spec_constants:
@@ -124,7 +124,7 @@ class Document(HlslPrinter):
         self.line("")
 
 
-def _order(variable: Variable) -> tuple[object, ...]:
+def _declaration_order(variable: Variable) -> tuple[object, ...]:
     slot = variable.slot
     return slot is None, (slot.register, slot.set or 0, slot.binding) if slot else (), variable.storage
 

@@ -49,21 +49,21 @@ _SYSTEM_VALUES = {
     "LocalInvocationId": _SystemValue("SV_GroupThreadID", _UVEC3),
     "LocalInvocationIndex": _SystemValue("SV_GroupIndex", UINT),
 }
-_PLAIN, _NOTHING = Varying(), PassedOn()
+_NO_QUALIFIERS, _NOTHING = Varying(), PassedOn()
 POSITIONS = ("Position", "FragCoord")
 _DISTANCES = ("ClipDistance", "CullDistance")
 _LEVELS = {"TessLevelOuter": "SV_TessFactor", "TessLevelInner": "SV_InsideTessFactor"}
 _LEVEL_COUNTS = {"triangles": (3, 1), "quads": (4, 2), "isolines": (2, 0)}
-_MOST_REGISTERS = 32
+_MAX_REGISTERS = 32
 
 
 def is_patch_constant(variable: Variable) -> bool:
-    """glslang also marks other built-ins as the patch's, such as the domain's coordinate."""
+    """The decoration is not enough: glslang also puts Patch on built-ins such as TessCoord."""
     return variable.varying.patch and variable.varying.builtin in ("", *_LEVELS)
 
 
 class Signatures:
-    """Each method lays out some of the shader's variables, and notes their semantics on them."""
+    """Lays out signatures. Each method returns the fields for some variables, and records their semantics."""
 
     def __init__(self, shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
         self.shader = shader
@@ -71,21 +71,21 @@ class Signatures:
         self._vertex_semantics = vertex_semantics
 
     def linked(self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = ()) -> list[Field]:
-        """A vertex on its way from one stage to the next. Locations `elsewhere` get no filler."""
+        """Lays out a vertex that passes between two stages. The locations of `elsewhere` get no padding."""
         position = [Share(each) for each in variables if each.varying.builtin in POSITIONS]
         # Without the modifier, every sample would get the pixel's centre.
-        where = Varying(sampling="sample") if position and runs_per_sample(self.shader) else _PLAIN
+        where = Varying(sampling="sample") if position and runs_per_sample(self.shader) else _NO_QUALIFIERS
         fields = [make_field("position", _VEC4, "SV_Position", position, where)]
         is_input = any(each.storage is Storage.INPUT for each in variables)
         preceding = self.shader.preceding if is_input else _NOTHING
         fields += self._registers(variables, elsewhere, preceding.locations)
         others = [each for each in variables if each.varying.builtin not in POSITIONS]
         system_values = self.system_values(others, preceding)
-        self._check_size(len(fields) + _registers_of(system_values), variables)
+        self._check_size(len(fields) + _min_registers(system_values), variables)
         return fields + system_values
 
     def unlinked(self, variables: Sequence[Variable]) -> list[Field]:
-        """Vertex attributes, render targets, or a stream that is only captured."""
+        """Lays out vertex attributes, render targets, or a stream that is only captured."""
         fields = []
         for number, shares in sorted(self._by_location(variables).items()):
             first, semantic = shares[0].variable, f"TEXCOORD{number}"
@@ -97,12 +97,12 @@ class Signatures:
             fields.append(make_field(first.name, vector(first.type.scalar, count), semantic, shares))
         return fields + self.system_values(variables)
 
-    def of_primitives(self, variables: Sequence[Variable]) -> list[Field]:
-        """A mesh links by name alone."""
+    def per_primitive(self, variables: Sequence[Variable]) -> list[Field]:
+        """Lays out a mesh's per-primitive outputs, which link by name alone and so need no padding."""
         return [each for each in self._registers(variables) if each.shares] + self.system_values(variables)
 
-    def of_patch(self, variables: Sequence[Variable]) -> list[Field]:
-        """The domain's tessellation factors, used or not, and then the locations."""
+    def per_patch(self, variables: Sequence[Variable]) -> list[Field]:
+        """Lays out patch constants: the tessellation factors, used or not, and then the locations."""
         fields, counts = [], _LEVEL_COUNTS[self.shader.primitives.input]
         for (name, semantic), count in zip(_LEVELS.items(), counts, strict=True):
             levels = [each for each in variables if each.varying.builtin == name]
@@ -115,7 +115,10 @@ class Signatures:
         return fields + registers
 
     def system_values(self, variables: Sequence[Variable], preceding: PassedOn = _NOTHING) -> list[Field]:
-        """Those of the preceding stage come first, read or not, so that each is in the same register."""
+        """Lays out system values.
+
+        Those of the preceding stage come first, read or not, so that each is in the same register.
+        """
         builtins = {each.varying.builtin: each for each in variables if each.varying.builtin}
         for name, variable in builtins.items():
             if name not in _SYSTEM_VALUES and name not in _DISTANCES:
@@ -134,7 +137,7 @@ class Signatures:
         return fields
 
     def _system_value(self, variable: Variable) -> Field:
-        shader, name, varying = self.shader, variable.varying.builtin, _PLAIN
+        shader, name, varying = self.shader, variable.varying.builtin, _NO_QUALIFIERS
         semantic, type, since = _SYSTEM_VALUES[name]
         self.model.require(since, f"the built-in {name}", variable.origin)
         if name == "ViewIndex" and shader.stage is Stage.TASK:
@@ -176,21 +179,21 @@ class Signatures:
     def _interpolation(self, variable: Variable) -> Varying:
         varying = variable.varying
         if varying.patch:
-            return _PLAIN
+            return _NO_QUALIFIERS
         is_raw = varying.per_primitive or (varying.arrayed and self.shader.stage is Stage.FRAGMENT)
         if is_raw or type_at_vertex(variable).is_integer or varying.interpolation == "flat":
             return replace(varying, interpolation="flat", sampling="center")  # which takes no other modifier
         return varying
 
     def _check_size(self, registers: int, variables: Sequence[Variable]) -> None:
-        if registers > _MOST_REGISTERS:
+        if registers > _MAX_REGISTERS:
             last = max(variables, key=lambda each: each.varying.location or 0)
-            what = f"a signature of {registers} registers, where {_MOST_REGISTERS} fit"
+            what = f"a signature of {registers} registers, where {_MAX_REGISTERS} fit"
             raise self.model.refuse(last.origin, what, "lower locations")
 
 
-def _registers_of(system_values: Sequence[Field]) -> int:
-    """At least: compilers pack distances together, and so the integers that go to the rasteriser."""
+def _min_registers(system_values: Sequence[Field]) -> int:
+    """Returns a lower bound: compilers pack distances together, and likewise the layer and the viewport."""
     distances = sum(e.member.type.count for e in system_values if "Distance" in e.member.varying.semantic)
     return (distances + 3) // 4 + any("ArrayIndex" in each.member.varying.semantic for each in system_values)
 
@@ -205,7 +208,9 @@ def _distances(name: str, variable: Variable | None, written: int) -> Iterator[F
         )
 
 
-def make_field(name: str, type: Type, semantic: str, shares: list[Share], varying: Varying = _PLAIN) -> Field:
+def make_field(
+    name: str, type: Type, semantic: str, shares: list[Share], varying: Varying = _NO_QUALIFIERS
+) -> Field:
     for share in shares:
         if not share.element:
             share.variable.varying = replace(share.variable.varying, semantic=semantic)

@@ -1,4 +1,4 @@
-"""Spells a whole GLSL file: the header, and the declarations of constants, resources and varyings."""
+"""Prints a whole GLSL file: the header, and the declarations of constants, resources and varyings."""
 
 from shadercc.ir.types import Array, Image, Struct, Value, innermost
 from shadercc.ir.values import LAID_OUT_STORAGES, PAYLOAD_STORAGES, SpecConstant, Storage, Variable
@@ -22,13 +22,13 @@ _SECTIONS = (
 )
 
 
-class Document(InterfacePrinter):
+class GlslFilePrinter(InterfacePrinter):
     entry_point = "main"
 
     def print(self) -> str:
         shader = self.shader
         self.namer.fix(shader.entry, self.entry_point)
-        sections = [sorted(shader.variables(*storages), key=_order) for storages in _SECTIONS]
+        sections = [sorted(shader.variables(*storages), key=_declaration_order) for storages in _SECTIONS]
         for variable in sorted((each for section in sections for each in section), key=self._naming_order):
             self._name_variable(variable)
         for constant in shader.spec_constants:
@@ -67,7 +67,7 @@ class Document(InterfacePrinter):
         if variable.varying.builtin:
             namer.fix(variable, builtin_of(variable, self.dialect, self.shader.stage).name)
         elif variable.storage is Storage.HOST:
-            namer.name_global(variable, f"shadercc_{variable.supplies}{_bindings(variable)}", "")
+            namer.name_global(variable, f"shadercc_{variable.supplies}{_binding_suffix(variable)}", "")
         elif self.links_by_name(variable):
             namer.name_global(variable, f"location_{variable.varying.location}", "")
         elif variable.storage is Storage.DEVICE_MEMORY:
@@ -78,12 +78,17 @@ class Document(InterfacePrinter):
             self._name_uniform(variable, preferred)
 
     def _name_uniform(self, variable: Variable, preferred: str) -> None:
-        """Uniforms link by name across stages, so one with no name is called after its binding."""
+        """Names a uniform.
+
+        Uniforms link by name across stages, so an unnamed one is named after its binding.
+        """
         resource, block = variable.resource, innermost(variable.type)
         suffix = resource.suffix if resource else ""
         # Each stage may declare its own part of the push constants.
         is_pushed = variable.storage is Storage.PUSH_CONSTANTS or (resource and resource.was_pushed)
-        stem = variable.storage + (f"_{self.shader.stage}" if is_pushed else _bindings(variable) + suffix)
+        stem = variable.storage + (
+            f"_{self.shader.stage}" if is_pushed else _binding_suffix(variable) + suffix
+        )
         if resource and use_of(variable).compares and is_used_both_ways(resource):
             preferred, stem = preferred and f"{preferred}_shadow", f"{stem}_shadow"
         if isinstance(block, Struct) and _is_block(variable):
@@ -126,7 +131,7 @@ class Document(InterfacePrinter):
             value = f" = {self.text(variable.initializer)}" if variable.initializer else ""
             self.line(f"{storage}{self.declaration(variable, self.name(variable))}{value};")
 
-    def _slot(self, variable: Variable) -> list[str]:
+    def _slot_qualifiers(self, variable: Variable) -> list[str]:
         if variable.storage is Storage.DEVICE_MEMORY:
             self.require(needs.BUFFER_REFERENCES)
             return ["buffer_reference", f"buffer_reference_align = {variable.alignment}"]
@@ -142,13 +147,15 @@ class Document(InterfacePrinter):
         return [f"set = {slot.set}"] * (slot.set is not None) + [f"binding = {slot.binding}"]
 
     def _handle(self, variable: Variable) -> None:
-        inner, qualifiers = innermost(variable.type), self._slot(variable)
+        inner, qualifiers = innermost(variable.type), self._slot_qualifiers(variable)
         declaration = self.declaration(variable, self.name(variable))
         if isinstance(inner, Image) and inner.form.storage:
             qualifiers += self._format(format_name(inner.form.format), variable.qualifiers)
         if variable.resource and variable.resource.attachment is not None and self.dialect.is_vulkan:
             qualifiers.append(f"input_attachment_index = {variable.resource.attachment}")
-        self.line(" ".join([*layout(qualifiers), "uniform", *_memory(variable), declaration]) + ";")
+        self.line(
+            " ".join([*layout(qualifiers), "uniform", *_memory_qualifiers(variable), declaration]) + ";"
+        )
 
     def _format(self, format: str, qualifiers: frozenset[str]) -> list[str]:
         if not format:
@@ -169,8 +176,8 @@ class Document(InterfacePrinter):
         )
         self.require(needs.SCALAR_LAYOUT if is_extended else None)
         words = [
-            *layout([*self._slot(variable), variable.packing]),
-            *_memory(variable),
+            *layout([*self._slot_qualifiers(variable), variable.packing]),
+            *_memory_qualifiers(variable),
             "buffer" if is_storage else "uniform",
         ]
         self.line("")
@@ -185,7 +192,7 @@ class Document(InterfacePrinter):
         self.line("};" if is_type else f"}} {self.name(variable)}{self.lengths(variable.type)};")
 
 
-def _order(variable: Variable) -> tuple[object, ...]:
+def _declaration_order(variable: Variable) -> tuple[object, ...]:
     slot, location = variable.slot, variable.varying.location
     return slot is None, (slot.set or 0, slot.binding) if slot else (), variable.storage, location or 0
 
@@ -194,10 +201,10 @@ def _is_block(variable: Variable) -> bool:
     return variable.storage in LAID_OUT_STORAGES and variable.packing != "plain"
 
 
-def _bindings(variable: Variable) -> str:
+def _binding_suffix(variable: Variable) -> str:
     return "".join(f"_{each.set}_{each.binding}" for each in (variable.resource, variable.sampler) if each)
 
 
-def _memory(variable: Variable) -> list[str]:
+def _memory_qualifiers(variable: Variable) -> list[str]:
     can_have = variable.storage in (Storage.STORAGE_BUFFER, Storage.HANDLE, Storage.DEVICE_MEMORY)
     return [name for name in _MEMORY_QUALIFIERS if name in variable.qualifiers and can_have]

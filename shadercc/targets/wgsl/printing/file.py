@@ -1,4 +1,4 @@
-"""Spells a whole WGSL file: directives, overrides, variables, and the entry point's attributes."""
+"""Prints a whole WGSL file: directives, overrides, variables, and the entry point's attributes."""
 
 from shadercc.ir.nodes import Function, Node
 from shadercc.ir.shader import Shader, Stage
@@ -14,7 +14,7 @@ from shadercc.targets.wgsl.interface import builtin_of
 from shadercc.targets.wgsl.printing.printer import FROM_BITS, WgslPrinter
 
 
-class Document(WgslPrinter):
+class WgslFilePrinter(WgslPrinter):
     def __init__(self, shader: Shader, strip_names: bool) -> None:
         super().__init__(shader, strip_names)
         self.entry_point = self.namer.name_global(shader.entry, shader.entry.name, "main")
@@ -57,7 +57,7 @@ class Document(WgslPrinter):
             self.prelude.append(f"override {name} = {type}({self.name(first)});")
 
     def define(self, value: Value, expression: Expression) -> None:
-        """Overrides can only be scalars, so any other is spelt out where it is used."""
+        """Overrides can only be scalars, so any other is printed in full where it is used."""
         if isinstance(value.type, Scalar):
             name = self.namer.name_global(value, self.preferred_name(value.name), "c")
             self.prelude.append(f"override {name} = {expression[0]};")

@@ -1,14 +1,12 @@
-"""Gives variables a first value, since both compilers reject a read of what they cannot see written.
+"""Initialises variables, since both compilers reject a read of one that they cannot prove was written.
 
     float4 v; v.x = 1;             float4 v = float4(0, 0, 0, 0); v.x = 1;
     InterlockedAdd(sum, 1);        if (never_true(id.x)) { sum = 0; } InterlockedAdd(sum, 1);
 
-What is filled through a run-time index counts as written, so long arrays are seldom cleared in vain.
+An array that is filled through a run-time index counts as written, so a long one is seldom cleared.
 """
 
-from collections.abc import Iterator
-
-from shadercc.ir.nodes import Block, Call, Function, Node, indices, is_place, root, walk
+from shadercc.ir.nodes import Node, indices, is_place, root
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
@@ -17,27 +15,31 @@ from shadercc.ir.types import RAY_QUERY, Array, Value, contained
 from shadercc.ir.values import Constant, SpecConstant, Storage, zero
 from shadercc.passes.memory.long_zeros import has_long_zeros
 from shadercc.passes.runner import TakesStatements
-from shadercc.targets.hlsl.workarounds.opaque import never, varying_number
+from shadercc.targets.hlsl.call_order import walk_through_calls
+from shadercc.targets.hlsl.workarounds.opaque_predicate import never_true, non_uniform_number
 
 
 @TakesStatements
 def zero_locals(shader: Shader) -> None:
-    """Expects local variables to be declared."""
+    """Gives each declaration that has no value a zero. It runs after `declare_locals`."""
     for function in shader.functions:
         nodes = list(walk_statements(function.body))
         filled = {root(each.args[0]) for each in nodes if _fills_any_element(each)}
         for node in nodes:
             if node.op is Op.DECLARE and len(node.args) == 1:
                 value = zero(node.args[0].type)
-                is_spared = node.args[0] in filled and has_long_zeros(value)
-                if not is_spared and RAY_QUERY not in contained(value.type):
+                is_exempt = node.args[0] in filled and has_long_zeros(value)
+                if not is_exempt and RAY_QUERY not in contained(value.type):
                     node.args.append(value)
 
 
-def seem_to_write_shared_memory(shader: Shader, trusts_order: bool) -> None:
-    """For FXC, to which an atomic store is a read (X4000). The stores never run, so they need no barrier."""
+def add_dead_shared_stores(shader: Shader, trusts_order: bool) -> None:
+    """Adds stores to shared memory that never run, and so need no barrier.
+
+    FXC rejects a read of unwritten memory (X4000), and counts an atomic store as a read.
+    """
     first_uses: dict[Value, Node] = {}
-    for node in _in_order(shader.entry.body, set()) if shader.variables(Storage.WORKGROUP) else ():
+    for node in walk_through_calls(shader.entry.body) if shader.variables(Storage.WORKGROUP) else ():
         if node.op not in PLACES and node.args and is_place(node.args[0]):
             first_uses.setdefault(root(node.args[0]), node)
     unwritten = [
@@ -46,11 +48,11 @@ def seem_to_write_shared_memory(shader: Shader, trusts_order: bool) -> None:
         if each in first_uses and not (trusts_order and _fills_any_element(first_uses[each]))
     ]
     if unwritten:
-        with at_start(shader) as builder, builder.when(never(builder)):
+        with at_start(shader) as builder, builder.when(never_true(builder)):
             for variable in unwritten:
                 place: Value = variable
                 while isinstance(place.type, Array):
-                    place = builder.access(place, varying_number(builder))
+                    place = builder.access(place, non_uniform_number(builder))
                 builder.store(place, zero(place.type))
 
 
@@ -58,17 +60,9 @@ def _fills_any_element(node: Node) -> bool:
     """Whether it stores a whole variable, or a whole element that only run-time indices choose."""
     if node.op is not Op.STORE:
         return False
-    held = root(node.args[0]).type
+    type = root(node.args[0]).type
     for index in indices(node.args[0]):
-        if not isinstance(held, Array) or isinstance(index, Constant | SpecConstant):
+        if not isinstance(type, Array) or isinstance(index, Constant | SpecConstant):
             return False
-        held = held.element
+        type = type.element
     return True
-
-
-def _in_order(block: Block, seen: set[Function]) -> Iterator[Node]:
-    for node in walk(block):
-        if isinstance(node, Call) and node.function not in seen:
-            seen.add(node.function)
-            yield from _in_order(node.function.body, seen)
-        yield node
