@@ -1,6 +1,5 @@
 """The shader pipeline for SCons. What this module exports is the whole public interface."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +29,7 @@ __all__ = [
     "translate",
 ]
 # Each is imported when it is first used: a build with nothing to do never needs the compiler.
-_HOMES = {
+_MODULES = {
     **dict.fromkeys(("Module", "Result", "load", "loads", "translate"), "api"),
     **dict.fromkeys(("OptionError", "ShaderError", "UnsupportedError"), "errors"),
     **dict.fromkeys(("Pack", "reader_folder"), "package.pack.reader"),
@@ -42,9 +41,9 @@ _HOMES = {
 if not TYPE_CHECKING:  # or a type checker would take any name for one of ours
 
     def __getattr__(name):
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module 'shadercc' has no attribute '{name}'")
-        return globals().setdefault(name, getattr(import_module(f"shadercc.{_HOMES[name]}"), name))
+        return globals().setdefault(name, getattr(import_module(f"shadercc.{_MODULES[name]}"), name))
 
 
 def __dir__() -> list[str]:
@@ -56,7 +55,3 @@ def generate(env: Any) -> None:
     from shadercc.scons.tool import add_builders
 
     add_builders(env)
-
-
-if "SCons.Script" in sys.modules:
-    import_module("shadercc.scons.user_errors").report_briefly()

@@ -1,4 +1,4 @@
-"""What shadercc raises, and how a message names its location."""
+"""The exceptions that shadercc raises, and the formatting of messages with their locations."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Message(NamedTuple):
 
 
 class ShaderError(Exception):
-    """Bad input. `file`, `line` and `column` are None where they are not known."""
+    """An error in the input. `file`, `line` and `column` are None where they are not known."""
 
     def __init__(self, cause: str, location: SourceLocation = NOWHERE, more: Sequence[Message] = ()) -> None:
         super().__init__(cause, location, more)
@@ -64,7 +64,7 @@ class ShaderError(Exception):
 
 
 def messages_of(error: ShaderError) -> tuple[Message, ...]:
-    """Its own, and any more that a front end gave with it."""
+    """Returns an error's own message, and any further ones that a front end gave with it."""
     return error._messages
 
 
@@ -85,9 +85,9 @@ class MissingToolError(OptionError):
 
 
 def suggestion(wrong: str, valid: Iterable[str], cutoff: float = 0.6) -> str:
-    """The end of a message that names the nearest valid spelling, or nothing if none is near.
+    """Returns the end of a message that names the nearest valid spelling, or "" if none is near.
 
-    With a cutoff of 0 even a far one is named, unless there are few enough to list.
+    With a cutoff of 0 even a distant one is named, unless there are few enough to list.
     """
     from difflib import get_close_matches
 

@@ -1,27 +1,47 @@
-"""Tunes the cycle collector, which at its defaults takes up to a quarter of a build."""
+"""Tunes the cycle collector, which at its defaults takes up to a quarter of a build.
+
+Only our own processes change it for good. In a host's process, the context managers restore it.
+"""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_RARELY = (100_000, 20, 20)
+
 
 def collect_garbage_rarely() -> None:
-    """For a process whose objects live long, or that soon ends."""
-    gc.set_threshold(100_000, 20, 20)
+    """Tunes one of our processes whose objects live long, or that soon ends."""
+    gc.set_threshold(*_RARELY)
 
 
 def collect_garbage_young() -> None:
-    """For a worker. A job's garbage costs a quarter as much while it is still in the processor's cache."""
+    """Tunes a worker. A job's garbage costs a quarter as much while it is still in the processor's cache."""
     gc.set_threshold(3000, 50, 50)
 
 
 @contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Raises the thresholds for one call. Of calls that overlap, only the first restores them."""
+    before = gc.get_threshold()
+    if before == _RARELY or before[0] == 0:  # with 0, the host has turned collection off
+        yield
+        return
+    gc.set_threshold(*_RARELY)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@contextmanager
 def not_collecting() -> Iterator[None]:
-    """For one translation, nearly all of whose objects live to its end."""
-    was_collecting = gc.isenabled()
+    """Pauses the collector for one translation, nearly all of whose objects live to its end."""
+    if not gc.isenabled():  # the host or an overlapping call has paused it, and will resume it
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_collecting:
-            gc.enable()
+        gc.enable()

@@ -1,4 +1,4 @@
-"""The command line. Exit status: 0 done, 1 a shader is at fault, 2 the call is."""
+"""The command line. The exit status is 0 for success, 1 for a bad shader and 2 for a bad call."""
 
 import argparse
 import os
@@ -16,7 +16,7 @@ _MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor
 
 
 def make_parser(words: Sequence[str]) -> argparse.ArgumentParser:
-    """With no more commands than these arguments need."""
+    """Returns a parser with only the commands that these arguments need."""
     parser = argparse.ArgumentParser(prog="shadercc", description="Translates shaders for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -26,7 +26,8 @@ def make_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    from shadercc.errors import Interrupted, OptionError, ShaderError  # which would delay the head start
+    # This is imported late, so that the front end's process starts first.
+    from shadercc.errors import Interrupted, OptionError, ShaderError
 
     words = sys.argv[1:] if argv is None else argv
     arguments = make_parser(words).parse_args(words)
@@ -37,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, OptionError) else 1
     except OSError as error:
-        if is_closed_pipe(error):  # the work was broken off, so this is no success; shells say so of SIGPIPE
+        if is_closed_pipe(error):  # the work is unfinished, so exit as a shell does for SIGPIPE
             return 141
         if is_crash(error):
             print(f"shadercc: error: the compiler crashed\n{error}", file=sys.stderr)
@@ -50,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run() -> int:
-    """As a whole process, which ends with no traceback unless Python is in development mode."""
+    """Runs the command as a whole process, which prints no traceback unless Python is in development mode."""
     collect_garbage_rarely()
     prepare_streams()
     is_compile = sys.argv[1:2] == ["compile"]
@@ -69,5 +70,5 @@ def run() -> int:
     finally:
         drop_unwritten()
     if is_compile:
-        os._exit(status)  # taking the interpreter apart would only add to one shader's time
+        os._exit(status)  # the interpreter's shutdown would only add to one shader's time
     return status

@@ -28,7 +28,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _read(arguments: argparse.Namespace) -> tuple[SpirvModule, list[Path]]:
-    """With the files that it came from."""
+    """Returns the module, and the files that it was read from."""
     paths = [arguments.file]
 
     def read(path: str) -> bytes | None:
@@ -41,8 +41,8 @@ def _read(arguments: argparse.Namespace) -> tuple[SpirvModule, list[Path]]:
     else:
         name = clean_path(arguments.file)
         module = read_module(read_file(arguments.file, name), name, includes)
-    for cause, place in module.warnings:
-        print(place.describe("warning", cause), file=sys.stderr)
+    for cause, location in module.warnings:
+        print(location.describe("warning", cause), file=sys.stderr)
     return module, paths
 
 

@@ -8,9 +8,9 @@ from shadercc.cli.common.arguments import Commands, write_output
 from shadercc.cli.common.building import stop_on_control_c
 from shadercc.cli.common.input_files import InputFiles
 from shadercc.cli.common.plans import add_limits, add_source_arguments, make_plans, make_workspace
-from shadercc.engine.engine import make
+from shadercc.engine.context import BuildContext
+from shadercc.engine.engine import build_plan
 from shadercc.engine.products import REFLECTION
-from shadercc.engine.steps.work import Means
 from shadercc.engine.workers.local import Workers
 
 
@@ -30,9 +30,9 @@ def _reflect(arguments: argparse.Namespace) -> int:
     (plan,) = make_plans(arguments, [arguments.file], [arguments.target])
     workers = Workers()
     stop_on_control_c(workers)
-    work = make(plan, make_workspace(arguments), Means(workers), with_native=False)
-    sys.stderr.write(work.report.text(arguments.error_format))
-    if not work.report.status:
-        reflections = b"".join(work.products.read(REFLECTION, each) for each in range(plan.output_count))
-        write_output(arguments.output, reflections, [Path(each) for each in work.read])
-    return work.report.status
+    result = build_plan(plan, make_workspace(arguments), BuildContext(workers), with_native=False)
+    sys.stderr.write(result.report.text(arguments.error_format))
+    if not result.report.status:
+        reflections = b"".join(result.products.read(REFLECTION, each) for each in range(plan.output_count))
+        write_output(arguments.output, reflections, [Path(each) for each in result.files_read])
+    return result.report.status

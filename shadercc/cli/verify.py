@@ -10,7 +10,7 @@ from shadercc.cli.common.arguments import Commands
 from shadercc.cli.common.input_files import InputFiles
 from shadercc.cli.common.plans import add_limits, add_source_arguments, chosen_front_end, make_plans
 from shadercc.cli.common.sources import names_of
-from shadercc.engine.files import write_if_changed
+from shadercc.engine.atomic_files import write_if_changed
 from shadercc.engine.plans.plan import Output
 from shadercc.engine.plans.variants import Variant
 from shadercc.errors import OptionError, ShaderError, messages_of

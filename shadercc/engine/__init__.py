@@ -1,1 +1,1 @@
-"""The build engine, which carries out the plans of the builders and of the command line."""
+"""The build engine, which builds the plans of the SCons builders and of the command line."""

@@ -1,12 +1,12 @@
-"""Makes packs and headers from the products of plans."""
+"""Makes bundles, which are packs and headers, from the products of plans."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import PurePath
 
-from shadercc.engine.files import write_if_changed, write_pieces_if_changed
+from shadercc.engine.atomic_files import write_if_changed, write_pieces_if_changed
 from shadercc.engine.plans.plan import Input, Plan, suffix_of
-from shadercc.engine.plans.variants import axes_of, spelling
+from shadercc.engine.plans.variants import axes_of, value_text
 from shadercc.engine.products import CODE, NATIVE, REFLECTION
 from shadercc.package.header.options import HeaderOptions
 from shadercc.package.items import Item
@@ -14,11 +14,12 @@ from shadercc.targets.target import Target
 
 
 def shipped_kind(target: Target) -> str:
+    """Returns the kind of product that a bundle holds as a target's code."""
     return NATIVE if target.options.native else CODE
 
 
 def item_name(plan: Plan, input: Input, source: PurePath) -> str:
-    """`source` is the input's path in its project."""
+    """Returns a shader's name in a bundle. `source` is the input's path in its project."""
     own = ".".join(filter(None, (source.as_posix(), input.label)))
     stages = [each.known_stage for each in plan.inputs]
     is_repeated = input.known_stage is not None and stages.count(input.known_stage) > 1  # as miss shaders are
@@ -32,23 +33,23 @@ def items_of_plan(
     read: Callable[[str, int], bytes],
     with_code: bool,
 ) -> Iterator[tuple[str, Item]]:
-    """Each with its source. They share all that they can, since there may be a million."""
-    axes = {axis: tuple(map(spelling, values)) for axis, values in axes_of(plan.variants).items()}
-    spelt = cache(lambda number: {axis: spelling(each) for axis, each in plan.each_variant[number].values})
+    """Yields each output's source file and item. Items share their data, since there may be a million."""
+    axes = {axis: tuple(map(value_text, values)) for axis, values in axes_of(plan.variants).items()}
+    texts = cache(lambda number: {axis: value_text(each) for axis, each in plan.each_variant[number].values})
     shared = lru_cache(4096)(lambda content: content)
-    for target, input, variants in plan.runs(outputs):
+    for target, input, variants in plan.groups(outputs):
         name, kind = item_name(plan, input, sources[input.file]), shipped_kind(target)
         for variant, output in variants.items():
             code = read(kind, output) if with_code else b""
             reflection = shared(read(REFLECTION, output))
             yield (
                 input.file,
-                Item(name, target.name, axes, spelt(variant), suffix_of(target, kind), code, reflection),
+                Item(name, target.name, axes, texts(variant), suffix_of(target, kind), code, reflection),
             )
 
 
 def write_bundle(path: str, items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bool:
-    """A header, or else a pack. Tells whether the file has changed."""
+    """Writes a header if it is given options for one, or else a pack. Returns whether the file changed."""
     if header:
         from shadercc.package.header.writer import c_header
 

@@ -1,4 +1,4 @@
-"""The content of a plan's outputs, by kind and by the number of the output."""
+"""The products of a plan: each output's code, reflection and native file, as bytes."""
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Protocol
 from shadercc.package.pack.spool import Spool
 
 CODE, REFLECTION, NATIVE = KINDS = ("code", "reflection", "native")
-ABSENT = -1  # for one that failed, or was not asked for
+ABSENT = -1  # marks a product that failed, or was not requested
 
 
 class Contents(Protocol):
@@ -15,9 +15,11 @@ class Contents(Protocol):
 
 
 class Products:
+    """Looks products up by kind and output number. Equal contents are held once."""
+
     def __init__(self, contents: Contents, numbers: Mapping[str, Sequence[int]]) -> None:
         self._contents = contents
-        self.numbers = numbers  # among the contents
+        self.numbers = numbers  # for each kind and output, an index into the contents
 
     def has(self, kind: str, output: int) -> bool:
         return self.numbers[kind][output] != ABSENT
@@ -31,7 +33,7 @@ class Products:
 
 
 class NewProducts(Products):
-    """Those that are being made."""
+    """The products of a build in progress, whose contents are in a spool."""
 
     def __init__(self, count: int) -> None:
         self.spool = Spool()
@@ -39,7 +41,7 @@ class NewProducts(Products):
         super().__init__(self.spool, self._tables)
 
     def assign(self, kind: str, outputs: Iterable[int], number: int) -> None:
-        """Takes a number in the spool."""
+        """Gives these outputs the content that has this number in the spool."""
         table = self._tables[kind]
         for each in outputs:
             table[each] = number

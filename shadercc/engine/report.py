@@ -12,10 +12,10 @@ _MOST_LISTED = 3
 
 
 class Report:
-    """It knows outputs by their numbers in the plan."""
+    """One plan's errors and warnings, each with the numbers of the outputs that it concerns."""
 
     def __init__(self, workspace: Workspace, plan: Plan | None = None) -> None:
-        self.status = 0  # as the command line exits
+        self.status = 0  # the command line's exit status
         self._workspace = workspace
         self._plan = plan
         self._concerned: dict[Message, list[int]] = {}
@@ -31,7 +31,7 @@ class Report:
         self.status = max(self.status, 2 * isinstance(error, OptionError))
 
     def messages(self, severity: str | None = None) -> list[Message]:
-        """In the order of the outputs, which does not depend on what was in the store."""
+        """Returns the messages in the order of their outputs, which does not depend on what was stored."""
         chosen = (each for each in self._concerned.items() if severity in (None, each[0].severity))
         return [self._in_context(*each) for each in sorted(chosen, key=lambda e: min(e[1], default=-1))]
 
@@ -50,12 +50,12 @@ class Report:
             ]
             first, newline, rest = cause.partition("\n")
             cause = f"{first} [{'; '.join(filter(None, context))}]{newline}{rest}"
-        place = replace(message.location, file=file and self._workspace.real_path(file))
-        return Message(message.severity, cause, place)
+        location = replace(message.location, file=file and self._workspace.real_path(file))
+        return Message(message.severity, cause, location)
 
 
 def _variants(plan: Plan, variants: Sequence[Variant]) -> str:
-    """What they have in common is the likeliest cause."""
+    """Lists the variants, and the values that they share, since those are the likeliest cause."""
     if not variants[0].values:
         return ""
     varying = {axis for axis, values in axes_of(plan.variants).items() if len(values) > 1}

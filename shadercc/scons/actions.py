@@ -1,4 +1,4 @@
-"""What the actions of all the builders have in common. Their text is also their signature."""
+"""The base class of all our builders' actions."""
 
 import sys
 from abc import abstractmethod
@@ -10,38 +10,49 @@ from SCons.Errors import BuildError
 from SCons.Scanner import ScannerBase
 
 from shadercc.errors import Interrupted, ShaderError, messages_of
+from shadercc.garbage import collecting_rarely
 
 _NO_INCLUDES = ScannerBase(lambda *_: [], "no includes")  # or SCons would choose a scanner by the suffix
 
 
 class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type stubs
-    """Makes one file. The signature is the same in any checkout, and readable under --debug=explain."""
+    """An action with one target. Its signature is the same in any checkout, and --debug=explain shows it."""
 
     def __init__(self, env: Any, message: str, subject: str) -> None:
-        super().__init__(lambda: None, {"cmdstr": message})  # it hashes the function's code, which is slow
+        super().__init__(lambda: None, {"cmdstr": message})  # SCons hashes that function, which is slow
         self.execfunction = self._execute
         self.env = env
         self.subject = subject
+        self.node: Any = None  # its target, once it is declared
+        self.files: list[Any] = []  # the nodes of further files that it writes
 
-    def declare(self, node: Any, node_class: type, sources: list[Any]) -> None:
-        scanner = ScannerBase(lambda *_: self.dependencies(), "shadercc includes")
+    def declare(self, node: Any, sources: list[Any]) -> None:
+        scanner = ScannerBase(self._scan, "shadercc includes")
         builder = Builder(action=self, source_scanner=_NO_INCLUDES, target_scanner=scanner, name="Shader")
         (self.node,) = builder(self.env, [node], sources)
-        node.__class__, node.attributes.action = node_class, self
+        node.attributes.action = self
         node.set_precious()  # SCons would delete it first, and so change the time of an unchanged one
 
+    def finish_declaring(self) -> None:
+        """Applies what the scripts have set on its nodes, once all of them have been read."""
+
+    @collecting_rarely()
+    def _scan(self, *_: object) -> list[Any]:
+        return self.dependencies()
+
     def dependencies(self) -> list[Any]:
-        """Besides the sources."""
+        """Returns the nodes that it depends on besides its sources."""
         return []
 
     @abstractmethod
-    def describe(self) -> str: ...
+    def describe(self) -> str:
+        """Returns the action's signature."""
 
     @abstractmethod
     def make(self) -> None: ...
 
-    def shown_files(self) -> tuple[list[Any], list[Any]]:
-        """$TARGETS and $SOURCES, for the line that is printed."""
+    def displayed_files(self) -> tuple[list[Any], list[Any]]:
+        """Returns $TARGETS and $SOURCES for the line that is printed."""
         return [self.node], self.node.sources
 
     def genstring(self, *_: object, **__: object) -> str:
@@ -52,8 +63,9 @@ class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type s
 
     def strfunction(self, target: Any, source: Any, env: Any, executor: Any = None) -> str:
         chosen = env.get(self.cmdstr)
-        return str(env.subst(chosen, 1, *self.shown_files())) if chosen else self.subject
+        return str(env.subst(chosen, 1, *self.displayed_files())) if chosen else self.subject
 
+    @collecting_rarely()
     def _execute(self, target: list[Any], source: list[Any], env: Any) -> Any:
         try:
             self.make()

@@ -1,7 +1,7 @@
-"""A step's record: one file with its signature, its warnings and all that it made.
+"""A step's record: one file with its signature, its warnings and all of its products.
 
-It tells whether the step is current, it is what `CacheDir` keeps, and packs and headers are made from it.
-The file has a line of JSON, the tables, the contents, and last a checksum of all before it.
+The record determines whether the step is current, `CacheDir` keeps it, and packs and headers are made from
+it. The file has a line of JSON, the tables, the contents, and last a checksum of all before it.
 """
 
 import json
@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from shadercc.engine.files import write_pieces
+from shadercc.engine.atomic_files import write_pieces
 from shadercc.engine.products import KINDS, NewProducts, Products
 
 FORMAT = 1  # part of every signature, so that a record of another form is never current
@@ -20,8 +20,10 @@ _PIECE = 1 << 20
 
 
 class Record(NamedTuple):
+    """A record's first line."""
+
     signature: str
-    scripts: str  # that SCons was given, since several projects may share a folder
+    scripts: str  # those that SCons was given, since several projects may share a folder
     folder: str | None  # of the loose files
     written: dict[str, list[str]]  # by name under the folder, the short digests of what may be in each file
     digests: dict[str, str]  # of each target's files of each kind
@@ -50,7 +52,7 @@ def write_record(path: str, record: Record, products: NewProducts) -> None:
 
 
 def read_heading(path: str) -> Record | None:
-    """Without checking the rest."""
+    """Reads a record's first line, without checking the rest."""
     with suppress(OSError, ValueError, TypeError), Path(path).open("rb") as file:
         record = Record(*json.loads(file.readline()))
         return record._replace(written=dict(record.written))
@@ -58,7 +60,7 @@ def read_heading(path: str) -> Record | None:
 
 
 def read_record(path: str) -> Record | None:
-    """None if there is none, or it is damaged."""
+    """Reads a record's first line, and checks the rest. Returns None if it is missing or damaged."""
     with suppress(OSError, ValueError, TypeError), Path(path).open("rb") as file:
         line = file.readline()
         checksum = zlib.crc32(line)
@@ -71,7 +73,7 @@ def read_record(path: str) -> Record | None:
 
 @contextmanager
 def opened_record(path: str) -> Iterator[tuple[Record, Products]]:
-    """For one that `read_record` has accepted, or that another build has since put in its place."""
+    """Opens a record that `read_record` has accepted, or that another build has since put in its place."""
     with Path(path).open("rb") as file:
         record = Record(*json.loads(file.readline()))
         outputs, contents = record.sizes

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import filterfalse
 from pathlib import PurePath
 from typing import Any
@@ -25,7 +25,7 @@ from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.recipe import FRONT_ENDS, FrontEnd, front_end_for
 from shadercc.targets.target import LANGUAGES, Target, as_target, over_shared_options, with_shared_options
 
-Options = Mapping[str, object]
+OptionValues = Mapping[str, object]
 
 
 MESSAGES = ("SHADERCOMSTR", "SHADERNATIVECOMSTR", "SHADERPACKCOMSTR", "SHADERHEADERCOMSTR")
@@ -53,7 +53,7 @@ _VARIABLES = {each.removeprefix("SHADER") for each in (*defaults(), *MESSAGES)}
 
 
 def warn_of_misspelt(variables: Iterable[str]) -> None:
-    """Only a warning, since a project may have variables of its own."""
+    """Warns of variables that are nearly ours. It is no error, as a project may have variables of its own."""
     for name in variables:
         if name.startswith("SHADER") and (rest := name.removeprefix("SHADER")) not in _VARIABLES:
             hint = suggestion(rest, _VARIABLES, cutoff=0.8).replace(" '", " 'SHADER")
@@ -62,7 +62,7 @@ def warn_of_misspelt(variables: Iterable[str]) -> None:
 
 
 def check_variables(env: Any) -> None:
-    """Those that are not read until the build runs."""
+    """Checks the variables that are not read until the build runs."""
     if env["SHADERERRORFORMAT"] not in ERROR_FORMATS:
         raise OptionError(f"SHADERERRORFORMAT must be {' or '.join(map(repr, ERROR_FORMATS))}")
     if env["SHADERTIMEOUT"] is not None and not is_timeout(env["SHADERTIMEOUT"]):
@@ -80,7 +80,7 @@ def check_variables(env: Any) -> None:
 
 
 def overridden(env: Any, overrides: Mapping[str, Any], keywords: Sequence[str]) -> Any:
-    """`overrides` are the arguments that are not among a builder's `keywords`."""
+    """Applies the keyword arguments that are not among a builder's `keywords` as construction variables."""
     for name in filterfalse(str.isupper, overrides):
         hint = suggestion(name, keywords) or f"; it takes {', '.join(keywords)}"
         if "options" in keywords and any(hasattr(each.options, name) for each in LANGUAGES.values()):
@@ -90,14 +90,14 @@ def overridden(env: Any, overrides: Mapping[str, Any], keywords: Sequence[str]) 
     return env.Override(overrides)
 
 
-def file_nodes(env: Any, files: Any) -> list[Any]:
+def file_nodes(env: Any, files: Any, factory: Callable[[str], Any] | None = None) -> list[Any]:
     paths = [os.fspath(each) if isinstance(each, PurePath) else each for each in flatten(files)]
     for each in paths:
         if isinstance(each, Dir) or not isinstance(each, str | Base):
             raise OptionError(f"{each} is not a file")
     try:
-        return list(dict.fromkeys(env.arg2nodes(paths, env.fs.File)))
-    except TypeError as error:  # as SCons tells of a folder
+        return list(dict.fromkeys(env.arg2nodes(paths, factory or env.fs.File)))
+    except TypeError as error:  # SCons raises this for a folder
         raise OptionError(f"{error} For the files in a folder, use Glob.") from None
 
 
@@ -108,9 +108,9 @@ def mapping(value: object, what: str) -> Mapping[str, Any]:
 
 
 def chosen_targets(
-    env: Any, wanted: Any, defines: object, options: Options, target_options: Mapping[str, Options]
+    env: Any, wanted: Any, defines: object, options: OptionValues, target_options: Mapping[str, OptionValues]
 ) -> tuple[Target, ...]:
-    """With options in layers: the environment's, the target's, the shader's, and its own for the target."""
+    """Returns a call's targets. Options are layered: the environment's, the target's, then the call's."""
     for name, value in (("SHADEROPTIONS", env["SHADEROPTIONS"]), ("options", options)):
         mapping(value, name)
     known = _by_name([as_target(each) for each in _listed(env["SHADERTARGETS"])])
@@ -146,7 +146,7 @@ def _by_name(targets: list[Target]) -> dict[str, Target]:
 
 
 def front_ends(env: Any, chosen: object) -> dict[str, FrontEnd]:
-    """By language. What the call chooses is for whichever languages its sources are in."""
+    """Returns the front ends by language. The call's own choice applies to every language."""
     found = {}
     for language, value in mapping(env["SHADERFRONTENDS"], "SHADERFRONTENDS").items():
         if language not in FRONT_ENDS:

@@ -11,11 +11,11 @@ from shadercc.engine.plans.plan import Input, Plan, input_of, program_inputs
 from shadercc.engine.plans.variants import Variants
 from shadercc.errors import OptionError
 from shadercc.frontends.recipe import stage_named
-from shadercc.scons import this_run
-from shadercc.scons.nodes import Housekeeping
-from shadercc.scons.outputs import ShaderNodes, nodes_of
+from shadercc.scons import registry
+from shadercc.scons.housekeeping import Housekeeping
+from shadercc.scons.selections import ShaderNodes, nodes_of
 from shadercc.scons.settings import (
-    Options,
+    OptionValues,
     check_variables,
     chosen_targets,
     file_nodes,
@@ -42,11 +42,11 @@ def shader(
     entry_points = flatten(entry_point)
     _check_names([stage, *entry_points])
     nodes = file_nodes(call.env, source)
-    if not nodes and (folder := this_run.output_folder(call.env)):
+    if not nodes and (folder := registry.register_output_folder(call.env)):
         folder.add_dependency([Housekeeping(f"the orphans in {folder}", call.env)])
     for node in nodes:
         inputs = [input_of(source_path(node), stage and stage_named(stage), each) for each in entry_points]
-        built += call.build([node], inputs, None)
+        built += call.declare([node], inputs, None)
     return built
 
 
@@ -57,7 +57,7 @@ def shader_program(
     call = _Call(env, ("entry_points",), **settings)
     nodes, by_stage = file_nodes(call.env, source), mapping(entry_points or {}, "entry_points")
     _check_names(by_stage.values())
-    return call.build(
+    return call.declare(
         nodes,
         program_inputs(name, [source_path(each) for each in nodes], by_stage),
         name,
@@ -84,8 +84,8 @@ class _Call:
         own_keywords: tuple[str, ...],
         /,
         targets: Any = None,
-        options: Options | None = None,
-        target_options: Mapping[str, Options] | None = None,
+        options: OptionValues | None = None,
+        target_options: Mapping[str, OptionValues] | None = None,
         defines: object = None,
         variants: Variants | None = None,
         front_end: object = None,
@@ -99,7 +99,7 @@ class _Call:
         self._variants = variants
         self._front_ends = front_ends(self.env, front_end)
 
-    def build(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
+    def declare(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
         plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends)
         check_output_names(plan)
         if not plan.output_count:

@@ -1,7 +1,7 @@
-"""An action that makes many outputs of a plan, any of which may fail by itself.
+"""A step is an SCons action that builds many outputs of a plan, any of which may fail by itself.
 
-SCons builds only its record, which succeeds whatever becomes of the shaders. An output that has failed then
-depends on a node that reports the errors, so that only what needs it fails. `nodes.py` has those nodes.
+SCons builds only the step's record, which succeeds even if shaders fail. An output that has failed then
+depends on a node that reports the errors, so that only what needs it fails. `step_nodes.py` has those nodes.
 """
 
 import hashlib
@@ -17,23 +17,27 @@ from typing import TYPE_CHECKING, Any
 from SCons.Errors import convert_to_BuildError
 from SCons.Node.FS import File
 
-from shadercc.engine.files import holds, write_if_changed
+from shadercc.engine.atomic_files import has_content, write_if_changed
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.workspace import changed_during_build
 from shadercc.engine.products import ABSENT, NewProducts, Products
-from shadercc.engine.steps.results import key_of
 from shadercc.engine.store.folder import STORE_FOLDER
+from shadercc.engine.store.keys import key_of
 from shadercc.errors import ERROR_FORMATS, ShaderError
-from shadercc.scons import this_run
+from shadercc.garbage import collecting_rarely
+from shadercc.scons import registry
 from shadercc.scons.actions import ShaderAction
-from shadercc.scons.nodes import Failure, OutputFile, OutputsExecutor, RecordFile
+from shadercc.scons.housekeeping import written_before
+from shadercc.scons.nodes import create_file
 from shadercc.scons.records import FORMAT, Record, opened_record, read_record, short_digest, write_record
+from shadercc.scons.step_nodes import Failure, OutputsExecutor, RecordFile, declare_output, forward_to_record
 from shadercc.scons.workspace import variables_set_by_script
 
 if TYPE_CHECKING:
-    from shadercc.engine.steps.work import Work
+    from shadercc.engine.engine import BuildResult
 
-_MOST_DIGESTS = 4  # that are kept for one file
+
+_MOST_DIGESTS = 4  # for one file in a record
 
 
 class Step(ShaderAction):
@@ -50,24 +54,27 @@ class Step(ShaderAction):
         """`sources` has each input's path in the project."""
         super().__init__(env, message, subject)
         self.plan, self.sources, self.outputs, self.kinds = plan, sources, outputs, kinds
-        self.folder = this_run.output_folder(env)
-        self.files: list[Any] = []  # each kind of each output in turn; none if there is no folder
+        self.folder: Any = None  # with one, `files` has each kind of each output in turn
+        self.light_files: list[Any] = []  # those of `files` that are OutputFiles
+        self.executors: dict[bool, OutputsExecutor] = {}  # for those, by whether they have failed
         self.record: Record | None = None  # once it is known to be current
         self.failed: set[int] = set()
         self.errors = ""
         self.failure = Failure(self)
-        self.is_local = False  # and so not to be taken from a repository
-        self.actions_before: list[Any] = []  # of `AddPreAction`
+        self.is_local = False  # set by `Local`: its files are not to be taken from a repository
+        self.actions_before: list[Any] = []  # from `AddPreAction`
         self.actions_after: list[Any] = []
         self.names: list[str] = []  # of the files, under the folder
         self._signature = ""
 
     def declare_nodes(self, sources: list[Any]) -> None:
-        plan = self.plan
+        plan, self.folder = self.plan, registry.register_output_folder(self.env)
         identity = (self.folder and self.folder.get_internal_path(), self.subject, plan.inputs)
-        name = this_run.unique_name(PurePath(self.sources[plan.inputs[0].file]).name, identity, plan.targets)
-        self.declare(self.env.fs.Top.Dir(STORE_FOLDER).Dir("records").File(f"./{name}"), RecordFile, sources)
-        this_run.steps.append(self)
+        name = registry.new_record_name(
+            PurePath(self.sources[plan.inputs[0].file]).name, identity, plan.targets
+        )
+        self.declare(create_file(RecordFile, self.env.fs.Top.Dir(STORE_FOLDER).Dir("records"), name), sources)
+        registry.actions.append(self)
         if self.folder:
             self.node.dir.add_ignore([self.node])  # it is built for its files, which a script may leave out
             self._declare_files()
@@ -81,31 +88,34 @@ class Step(ShaderAction):
             ):
                 path, _, own = name.rpartition("/")
                 folder = folders.get(path) or folders.setdefault(path, self.folder.Dir(path))
-                self.files.append(OutputFile.declare(folder, own, self, output, kind))
+                self.files.append(declare_output(folder, own, self, output, kind))
                 self.names.append(name)
 
+    def finish_declaring(self) -> None:
+        forward_to_record(self)
+
     @abstractmethod
-    def run(self) -> "Work": ...
+    def run(self) -> "BuildResult": ...
 
     def failures(self) -> list[Any]:
-        """The nodes that tell why its failed outputs have failed."""
+        """Returns the nodes that report why its failed outputs have failed."""
         return [self.failure]
 
-    def is_certain(self) -> bool:
-        """Whether the signature covers all that the outputs depend on."""
+    def knows_all_inputs(self) -> bool:
+        """Returns whether the signature covers all that the outputs depend on."""
         return True
 
     def finish(self, has_built: bool) -> None:
-        """Its outputs are current, or have failed."""
+        """Runs once its outputs are current, or have failed."""
 
-    def shown_files(self) -> tuple[list[Any], list[Any]]:
+    def displayed_files(self) -> tuple[list[Any], list[Any]]:
         return self.files or [self.node], self.node.sources
 
     def signature(self) -> str:
         if not self._signature:
-            actions = [each.get_contents(*self.shown_files(), self.env) for each in self._added_actions()]
+            actions = [each.get_contents(*self.displayed_files(), self.env) for each in self._added_actions()]
             self._signature = key_of(
-                FORMAT, self.describe(), self.added_key(), actions, this_run.scripts()
+                FORMAT, self.describe(), self.added_key(), actions, registry.scripts()
             ).hex()
         return self._signature
 
@@ -116,7 +126,7 @@ class Step(ShaderAction):
         return True
 
     def added_key(self) -> str:
-        """Of what the script has added by `Depends`, and to the environment of commands."""
+        """Returns a key of what the script has added with `Depends`, and to the environment of commands."""
         added = (each for each in self.node.depends if each not in self.node.ignore)
         parts = [each.get_content_hash() if isinstance(each, File) else each.get_csig() for each in added]
         parts += variables_set_by_script(self.env) if self.has_commands() else ()
@@ -126,13 +136,14 @@ class Step(ShaderAction):
         return os.urandom(16).hex() if self.node.always_build else self.added_key()
 
     def forget(self) -> None:
-        """Before each build of an interactive session."""
+        """Forgets the last build's results, since an interactive session builds several times."""
         self.record, self.failed, self.errors, self._signature = None, set(), "", ""
 
+    @collecting_rarely()
     def is_current(self) -> bool:
         self.forget()
         record = read_record(self._record_path())
-        if record and record.is_complete and record.signature == self.signature() and self.is_certain():
+        if record and record.is_complete and record.signature == self.signature() and self.knows_all_inputs():
             self.record = record
             with suppress(ShaderError):  # another build has just replaced the record
                 if self._files_match():
@@ -143,7 +154,8 @@ class Step(ShaderAction):
     def _files_match(self) -> bool:
         with self.opened() as products:
             return all(
-                holds(path, content) or (not self.is_local and holds(node.rfile().get_abspath(), content))
+                has_content(path, content)
+                or (not self.is_local and has_content(node.rfile().get_abspath(), content))
                 for node, path, content in self._contents(products, set())
             )
 
@@ -152,7 +164,7 @@ class Step(ShaderAction):
 
     @contextmanager
     def opened(self, path: str | None = None) -> Iterator[Products]:
-        """What it made."""
+        """Opens the record, to read the step's products."""
         with opened_record(path or self._record_path()) as (record, products):
             is_ours = self.record and record.digests == self.record.digests
             if not is_ours or record.signature != self.signature():
@@ -160,7 +172,7 @@ class Step(ShaderAction):
             yield products
 
     def _contents(self, products: Products, failed: set[int]) -> Iterator[tuple[Any, str, bytes]]:
-        """Of the loose files, each with its node and its path."""
+        """Yields the node, the path and the content of each loose file that has not failed."""
         start, read = self.folder and self.folder.get_abspath() + os.sep, products.read
         for node, name in zip(self.files, self.names, strict=True):
             if (own := node.attributes).output not in failed:
@@ -173,7 +185,7 @@ class Step(ShaderAction):
 
     @contextmanager
     def _failing_as_a_whole(self) -> Iterator[None]:
-        """Under -i, SCons goes on after an exception."""
+        """Marks every output as failed on an exception, since under -i SCons goes on after one."""
         try:
             yield
         except BaseException:
@@ -182,8 +194,8 @@ class Step(ShaderAction):
 
     def _make(self) -> None:
         self._run_added(self.actions_before)
-        signature, work = self.signature(), self.run()
-        products, report, format = work.products, work.report, self.env["SHADERERRORFORMAT"]
+        signature, result = self.signature(), self.run()
+        products, report, format = result.products, result.report, self.env["SHADERERRORFORMAT"]
         sys.stderr.write(report.text(format, "warning"))
         failed = {each for each in self.outputs if not products.has(self.kinds[0], each)}
         warnings = {each: report.text(each, "warning") for each in ERROR_FORMATS}
@@ -191,16 +203,16 @@ class Step(ShaderAction):
         def save_record(is_complete: bool) -> Record:
             folder, written = self.folder and self.folder.get_internal_path(), self._written(products, failed)
             digests = self._digests(products)
-            record = Record(signature, this_run.scripts(), folder, written, digests, warnings, is_complete)
+            record = Record(signature, registry.scripts(), folder, written, digests, warnings, is_complete)
             write_record(self.node.get_abspath(), record, products)
             return record
 
-        # First, so that no file is ever written of which there is no record.
+        # The record comes first, so that no file is ever written of which there is no record.
         record = save_record(not (failed or self.actions_after))
         self._write_files(products, failed)
         if self.actions_after and not failed:
             self._run_added(self.actions_after)
-            for node in self.files:  # which they may have changed
+            for node in self.files:  # the actions may have changed them
                 number = products.spool.add(Path(node.get_abspath()).read_bytes())
                 products.assign(node.attributes.kind, [node.attributes.output], number)
             record = save_record(True)
@@ -210,14 +222,14 @@ class Step(ShaderAction):
 
     def _run_added(self, actions: Sequence[Any]) -> None:
         for action in actions:
-            if status := action(*self.shown_files(), self.env):
+            if status := action(*self.displayed_files(), self.env):
                 raise convert_to_BuildError(status)
 
     def _written(self, products: Products, failed: set[int]) -> dict[str, list[str]]:
-        """With what was there before, which a failure or a kill leaves in place."""
+        """Returns the digests that each file may have: the new one, and old ones that a failure may leave."""
         digest, written = cache(lambda number: short_digest(products.content(number))), {}
         for node, name in zip(self.files, self.names, strict=True):
-            own, before = node.attributes, this_run.written_before.get((self.folder, name), [])
+            own, before = node.attributes, written_before.get((self.folder, name), [])
             new = [] if own.output in failed else [digest(products.numbers[own.kind][own.output])]
             if digests := new if new == before else list(dict.fromkeys((*new, *before)))[:_MOST_DIGESTS]:
                 written[name] = digests
@@ -238,11 +250,12 @@ class Step(ShaderAction):
         return digests
 
     def digest(self, target: int, kinds: Sequence[str]) -> str:
-        """Of all that it made for a target."""
+        """Returns a digest of all its products of these kinds for one target."""
         return " ".join(self.record.digests[f"{target} {each}"] for each in kinds) if self.record else ""
 
+    @collecting_rarely()
     def take_from_cache(self) -> bool:
-        """Once SCons has put the record in its place."""
+        """Writes the loose files from a record that SCons has retrieved. Returns whether it was usable."""
         path = self.node.get_abspath()
         self.record = read_record(path)
         if self.record is None or self.record.signature != self.signature():

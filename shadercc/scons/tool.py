@@ -5,13 +5,12 @@ from typing import Any
 
 from shadercc.frontends.dispatch import identity
 from shadercc.frontends.recipe import checked_language, front_end_for
-from shadercc.garbage import collect_garbage_rarely
-from shadercc.scons.means import stop_on_signals
+from shadercc.scons.context import stop_on_signals
 from shadercc.scons.settings import defaults, front_ends, warn_of_misspelt
-from shadercc.scons.user_errors import late_method
+from shadercc.scons.user_errors import install_error_reporter, lazy_method
 from shadercc.scons.workspace import command_environment
 
-# Their positional arguments, module and function.
+# Each method's positional arguments, module and function.
 METHODS = {
     "Shader": ("sources, ...", "shaders", "shader"),
     "ShaderProgram": ("name, sources, ...", "shaders", "shader_program"),
@@ -22,14 +21,23 @@ METHODS = {
 
 
 def add_builders(env: Any) -> None:
+    """Loads the tool. Only this, and not an import, changes anything in SCons's process."""
     warn_of_misspelt(env.Dictionary())
     env.SetDefault(**defaults())
     for name, (usage, module, function) in METHODS.items():
-        env.AddMethod(late_method(name, usage, f"shadercc.scons.{module}", function), name)
+        env.AddMethod(lazy_method(name, usage, f"shadercc.scons.{module}", function), name)
+    install_error_reporter()
     stop_on_signals()
+    _escape_unprintable_names()
+
+
+def _escape_unprintable_names() -> None:
+    """Keeps a name that a pipe's code page lacks from stopping the build on Windows.
+
+    It lasts for the run, since SCons itself prints our files' names when it cleans or retrieves them.
+    """
     if sys.platform == "win32" and (reconfigure := getattr(sys.stdout, "reconfigure", None)):
-        reconfigure(errors="backslashreplace")  # or a name that a pipe's code page lacks would stop the build
-    collect_garbage_rarely()
+        reconfigure(errors="backslashreplace")
 
 
 def has_front_end(env: Any, language: str) -> bool:

@@ -1,8 +1,9 @@
-"""Reports a script's mistake in one line, with its place, as SCons reports those that it finds itself."""
+"""Reports a script's mistake in one line, with its location, as SCons reports those that it finds itself."""
 
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from types import TracebackType
 from typing import Any
@@ -10,15 +11,18 @@ from typing import Any
 import SCons.Script
 
 from shadercc.errors import OptionError, ShaderError, messages_of
+from shadercc.garbage import collecting_rarely
 
 
-def report_briefly() -> None:
-    """`Target(...)` may fail before there is an environment, so this hooks SCons's last resort.
+@cache
+def install_error_reporter() -> None:
+    """Wraps the function with which SCons prints an exception that a script has not caught.
 
-    Its UserError would do without a hook, but it names our own frame, and no script could catch ours.
+    Raising SCons's UserError would need no wrapper. But SCons would name our frame and not the script's, and
+    `Target` and `Variants`, which know nothing of SCons, could not use it.
     """
     scripts = SCons.Script._SConscript
-    at_length: Any = getattr(scripts, "SConscript_exception", None)  # an SCons without it never calls ours
+    with_frames: Any = getattr(scripts, "SConscript_exception", None)  # an SCons without it never calls ours
 
     def report(*arguments: Any) -> None:
         error = sys.exception()
@@ -26,27 +30,28 @@ def report_briefly() -> None:
             own = messages_of(error)[0].location.file
             sys.stderr.write(f"scons: *** {_caller(error.__traceback__)}{error if own else error.cause}\n")
         else:
-            at_length(*arguments)
+            with_frames(*arguments)
 
     scripts.SConscript_exception = report
 
 
 def _caller(frames: TracebackType | None) -> str:
-    """The user's line from which the package was entered."""
+    """Returns the script's file and line from which the package was entered, as a message's prefix."""
     ours, theirs = (sys.modules[each].__path__[0] + os.sep for each in ("shadercc", "SCons"))
-    place = ""
+    location = ""
     while frames and not (file := frames.tb_frame.f_code.co_filename).startswith(ours):
-        place = place if file.startswith(theirs) else f"{file}:{frames.tb_lineno}: "
+        location = location if file.startswith(theirs) else f"{file}:{frames.tb_lineno}: "
         frames = frames.tb_next
-    return place
+    return location
 
 
-def late_method(name: str, usage: str, module: str, function: str) -> Callable[..., Any]:
-    """For an environment. It is imported when it is first called, and its errors start with its name."""
+def lazy_method(name: str, usage: str, module: str, function: str) -> Callable[..., Any]:
+    """Returns an environment's method that is imported on first use. Its errors start with its name."""
 
     def method(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return getattr(import_module(module), function)(*arguments, **keywords)
+            with collecting_rarely():
+                return getattr(import_module(module), function)(*arguments, **keywords)
         except OptionError as error:
             raise OptionError(f"env.{name}: {error.cause}") from error
         except TypeError as error:

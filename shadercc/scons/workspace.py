@@ -1,6 +1,6 @@
 """A project's files as SCons sees them: through variant folders and repositories, and generated too.
 
-Paths are always on the side of the sources, so that `..` leads where it does for their author.
+Paths always name the source folder and not the variant folder, so that `..` leads where the author meant.
 """
 
 import os
@@ -9,12 +9,12 @@ import threading
 from collections.abc import Container, Iterator
 from typing import Any
 
-from SCons.Node.FS import Dir, File, _my_normcase
+from SCons.Node.FS import Dir, File
 from SCons.Scanner import FindPathDirs
 
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.workspace import Workspace
-from shadercc.engine.steps.results import content_digest
+from shadercc.engine.store.keys import content_digest
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.programs.commands import Command
 from shadercc.sources.file_system import clean_path, read_disk
@@ -24,27 +24,22 @@ _LOOKUP = threading.Lock()  # actions run in threads, and looking a path up make
 
 
 def path_of(node: Any) -> str:
-    """From the top of the project, where actions run."""
+    """Returns a node's path from the top of the project, where actions run."""
     return clean_path(node.get_internal_path())
 
 
-def lookup_key(folder: Any, name: str) -> str:
-    """By which SCons knows a node."""
-    return str(_my_normcase(folder.entry_labspath(name)))
-
-
 def original(node: Any) -> Any:
-    """What a node in a variant folder stands for, unless it is built there."""
+    """Returns the source that a node in a variant folder stands for, or the node if it is built there."""
     return node if node.is_derived() else node.srcnode().disambiguate()
 
 
 def source_path(node: Any) -> str:
-    """Where it is among the sources, or would be if it were not generated."""
+    """Returns a node's path among the sources, or the one that it would have if it were not generated."""
     return path_of(node.srcnode())
 
 
 def command_environment(env: Any) -> dict[str, str]:
-    """SCons's own PATH is nearly empty, so the user's follows it."""
+    """Returns the environment for commands. SCons's own PATH is nearly empty, so the user's follows it."""
     own = {
         name: os.pathsep.join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         for name, value in env["ENV"].items()
@@ -57,7 +52,11 @@ def command_environment(env: Any) -> dict[str, str]:
 
 
 def variables_set_by_script(env: Any) -> list[str]:
-    """Not the shell's own, which differ between terminals, nor PATH, whose program counts by itself."""
+    """Returns the script's own settings in `ENV`, for a signature.
+
+    The shell's variables are left out, since they differ between terminals. So is PATH, since the program
+    that it finds is in the signature already.
+    """
     own = command_environment(env).items()
     return sorted(
         f"{name}={value}" for name, value in own if name != "PATH" and os.environ.get(name) != value
@@ -75,16 +74,16 @@ def _source_folder(folder: Any) -> Any:
 
 
 def _file_in(folder: Any, name: str, may_be_source: bool) -> Any:
-    """Asks the disk each time: SCons would remember that there was none before an action made it."""
+    """Finds a file's node. It asks the disk, since SCons would remember that a new file was missing."""
     node = folder.entries.get(os.path.normcase(name))
     if node is not None and not isinstance(node, Dir) and node.is_derived():
         return node.disambiguate()
-    places = (each.entry_abspath(name) for each in folder.get_all_rdirs())
-    return folder.File(name) if may_be_source and any(map(os.path.isfile, places)) else None
+    paths = (each.entry_abspath(name) for each in folder.get_all_rdirs())
+    return folder.File(name) if may_be_source and any(map(os.path.isfile, paths)) else None
 
 
 class NodeWorkspace(Workspace):
-    """For one scan, or one action."""
+    """A workspace that finds files through SCons's nodes. It lasts for one scan, or one action."""
 
     def __init__(self, env: Any, output: Any) -> None:
         self._top = env.fs.Top
@@ -123,9 +122,9 @@ class NodeWorkspace(Workspace):
         node = self.node(path)
         if node is None:
             return None
-        if node.is_derived():  # and so perhaps not yet built, but there is no looking further
+        if node.is_derived():  # it may not be built yet, but it still ends the search
             return read_disk(node.rfile().get_abspath()) or b""
-        if "shadercc" not in node._memo:  # which SCons clears whenever it forgets the node's state
+        if "shadercc" not in node._memo:  # SCons clears this whenever it forgets the node's state
             node._memo["shadercc"] = read_disk(node.rfile().get_abspath())
         content: bytes | None = node._memo["shadercc"]
         return content
@@ -146,7 +145,7 @@ class NodeWorkspace(Workspace):
         return tuple(dict.fromkeys(map(path_of, real)))
 
     def dependencies(self, plan: Plan, ignored: Container[Any]) -> tuple[list[Any], list[str], bool]:
-        """Their nodes, each one's path and digest, and whether those are surely all."""
+        """Returns the nodes that a plan reads, each one's path and digest, and whether those are all."""
         found: dict[str, tuple[Any, bytes]] = {}
         generated, is_complete = list[Any](), True
         for input, tool in zip(plan.inputs, plan.tools(self.read), strict=True):
@@ -171,7 +170,7 @@ class NodeWorkspace(Workspace):
         )
 
     def generated_among(self, command: Command) -> dict[str, Any]:
-        """A program or a script that this build makes."""
+        """Returns the programs, scripts and flag files in a command that this build generates."""
         words = (each.removeprefix("@") for each in command if "{" not in each)
         nodes = {each: self.node(clean_path(each)) for each in words}
         return {path: node for path, node in nodes.items() if node and node.is_derived()}
@@ -183,7 +182,7 @@ class NodeWorkspace(Workspace):
 
 
 class ActionWorkspace(NodeWorkspace):
-    """Once its action runs, gives out only files that the signature covers."""
+    """A workspace that, once its action has begun, refuses files that the signature does not cover."""
 
     def __init__(self, env: Any, output: Any) -> None:
         super().__init__(env, output)

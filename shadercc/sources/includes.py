@@ -26,10 +26,11 @@ class Includes(NamedTuple):
     files: FileSystem = DISK
 
     def folders_for(self, includer: str | None) -> list[str]:
-        """`includer` is None for a name in angle brackets, which is not looked for beside it."""
+        """Returns the folders to search. `includer` is None for a name in angle brackets."""
         return [*([] if includer is None else [posixpath.dirname(includer) or "."]), *self.folders]
 
     def candidates(self, name: str, includer: str | None) -> Iterator[str]:
+        """Yields the paths that an included name may stand for, in the order of the search."""
         # Backslashes in a name separate folders, on every system.
         name = name.replace("\\", "/")
         folders = self.folders_for(includer) if len(name) <= MAX_INCLUDE_NAME and "\0" not in name else []
@@ -40,6 +41,7 @@ class Includes(NamedTuple):
         return next(((path, content) for path, content in found if content is not None), None)
 
     def not_found(self, name: str, includer: str | None) -> str:
+        """Returns the message for a name that `find` did not find."""
         if len(name) > MAX_INCLUDE_NAME:
             return f"the name '{shortened(name)}' is longer than {MAX_INCLUDE_NAME:,} characters"
         if any(map(self.files.is_folder, self.candidates(name, includer))):
@@ -57,7 +59,7 @@ def too_large(largest: int = MAX_INCLUDED_SIZE) -> str:
 
 
 class Tally:
-    """What one source has included so far, with its own size."""
+    """Counts the files and bytes that one source has included so far, starting from its own size."""
 
     def __init__(self, size: int, largest: int = MAX_INCLUDED_SIZE) -> None:
         self.size = size
@@ -65,7 +67,7 @@ class Tally:
         self._count = 0
 
     def add(self, size: int, depth: int = 1) -> str:
-        """Tells which limit one more file passes, if any."""
+        """Counts one more file. Returns the message for a limit that it exceeds, or else ""."""
         self.size += size
         self._count += 1
         if depth > MAX_INCLUDE_DEPTH:
@@ -77,4 +79,4 @@ class Tally:
         return ""
 
 
-BESIDE = Includes()
+BESIDE = Includes()  # searches only the includer's folder

@@ -23,7 +23,7 @@ def stored_case(path: str) -> str:
 
 
 def _stored_name(path: str) -> str:
-    """Empty if there is no such file or folder."""
+    """Returns the last part of a path as the disk spells it, or "" if there is no such file or folder."""
     entry = wintypes.WIN32_FIND_DATAW()
     search = _kernel.FindFirstFileW(path, ctypes.byref(entry))
     if search == _INVALID_HANDLE:

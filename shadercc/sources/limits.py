@@ -1,4 +1,4 @@
-"""How much of a source and its includes is read. Each is far above what real shaders need."""
+"""The limits on a source and its includes. Each is far above what real shaders need."""
 
 MIB = 1 << 20
 
@@ -11,4 +11,4 @@ MAX_INCLUDED_SIZE = 32 * MIB
 MAX_MACRO_INCLUDES = 100  # with libshaderc, where each `#include MACRO` costs another run
 # GLSL or HLSL once preprocessed, without white space. glslang may need 600 bytes for each of these.
 MAX_CODE_SIZE = 2 * MIB
-MAX_SCANNED_PATHS = 50_000  # where the scanner looks for one source's includes, under all defines
+MAX_SCANNED_PATHS = 50_000  # paths that the scanner tries for one source's includes, under all defines

@@ -21,7 +21,7 @@ def read_file(path: str | os.PathLike[str], name: str) -> bytes:
         size = os.fstat(stream.fileno()).st_size
         check_size(size, name)
         data = stream.read(size + 1)
-        return data if len(data) <= size else read_stream(stream, name, data)  # a pipe tells no size
+        return data if len(data) <= size else read_stream(stream, name, data)  # a pipe has no size
 
 
 def read_stream(stream: BinaryIO, name: str, start: bytes = b"") -> bytes:
@@ -31,7 +31,7 @@ def read_stream(stream: BinaryIO, name: str, start: bytes = b"") -> bytes:
 
 
 def as_saved(data: bytes, file: str) -> bytes:
-    """A text file without a byte order mark, and with LF for its line ends."""
+    """Normalises a text file: removes any byte order mark, and makes every line end an LF."""
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
         cause = f"this is neither a SPIR-V binary nor UTF-8 text (line {line} has a NUL)"
@@ -45,5 +45,5 @@ def shortened(text: str, longest: int = 100) -> str:
 
 
 def excerpt(line: str, column: int | None) -> str:
-    """Of a very long line, the start; and nothing if the column lies beyond that."""
+    """Returns a line to quote. A very long one is cut, or left out if the column lies beyond the cut."""
     return "" if column and column > _LONGEST_QUOTE else shortened(line, _LONGEST_QUOTE)

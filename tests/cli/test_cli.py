@@ -13,6 +13,7 @@ from shadercc.engine.workers.jobs import Job
 from shadercc.engine.workers.pool import Pool
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.recipe import Recipe
+from shadercc.sources.file_system import NO_FILES
 from tests.support.shaders import kernel
 
 TEXT = kernel("OpStore %at_0 %n", "%n = OpSpecConstant %int 3", 'OpName %n "COUNT" OpDecorate %n SpecId 0')
@@ -41,14 +42,8 @@ def test_one_output_goes_to_standard_output_or_a_file(capfd):
 
 
 def test_several_outputs_go_to_a_folder_with_their_reflection():
-    options = [
-        "--option",
-        "glsl450:strip_names=false",
-        "--option",
-        "strip_names=true",
-        "--option",
-        "constants.COUNT=7",
-    ]
+    settings = ["glsl450:strip_names=false", "strip_names=true", "constants.COUNT=7"]
+    options = [word for each in settings for word in ("--option", each)]
     assert main(["compile", "post/a.spvasm", "-t", "spirv", "-t", "glsl450", "-o", "out", *options]) == 0
     assert files("out") == [
         "glsl450/post/a.spvasm.glsl",
@@ -166,7 +161,7 @@ def test_a_fault_of_ours_is_one_line():
 def test_a_fault_of_ours_in_a_worker_is_traced_only_on_request(monkeypatch, mode):
     monkeypatch.setenv("PYTHONDEVMODE", mode)
     with closing(Pool(1)) as pool:
-        (reply,) = pool.run([Job(Recipe("a.frag", "glsl", "nonesuch"), {"a.frag": b""})], {}.get, Limits())
+        (reply,) = pool.run([Job(Recipe("a.frag", "glsl", "nonesuch"), {"a.frag": b""})], NO_FILES, Limits())
     assert "ModuleNotFoundError" in str(reply.failure)
     assert ("Traceback" in str(reply.failure)) == bool(mode)
 

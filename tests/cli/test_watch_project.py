@@ -1,16 +1,28 @@
-"""`shadercc watch` with an SConstruct, with a game that says what it draws, and with overtaking edits."""
+"""`shadercc watch` with an SConstruct, with a game that says what it draws, and with edits during a build."""
 
 import json
+import os
 import shutil
 
 import pytest
 
 from shadercc.cli import main
-from tests.cli.test_watch import USER, following, paths, project, pytestmark, save, watching  # noqa: F401
-from tests.scons.test_incremental import shader, wait_for
 from tests.support.projects import Project
+from tests.support.shader_projects import (
+    shader,
+    wait_for,
+)
+from tests.support.watching import (
+    USER,
+    following,
+    paths,
+    save,
+    watched_project,
+    watching,
+)
 
-# ruff: noqa: F811  # the fixture
+pytest.importorskip("watchfiles")
+pytestmark = [pytest.mark.usefixtures("shaderc"), pytest.mark.skipif(os.name != "posix", reason="signals")]
 
 SCRIPT = """import settings
 Export("env")
@@ -23,6 +35,11 @@ env.ShaderHeader("build/many.h", nodes)
 SUBSCRIPT = """Import("env")
 env.Shader(Glob("*.comp"))
 env.Command("made.h", "seed", Copy("$TARGET", "$SOURCE"))"""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    return watched_project(tmp_path, monkeypatch)
 
 
 @pytest.fixture
@@ -141,3 +158,15 @@ def test_a_newer_edit_cancels_a_build_that_would_not_end(project):
         save(project, "fx/user.comp", shader(22))
         event = watch.event()
         assert (paths(event), event["errors"], "= 22;" in project.read(USER[1])) == (USER, [], True)
+
+
+def test_scons_removes_the_orphans_that_only_watch_wrote(project):
+    project.script('env.Shader(Glob("fx/*.comp"))')
+    with following(project):
+        pass
+    assert len(project.outputs()) == 8
+    project.write("out/mobile/fx/loner.comp.glsl", "edited by hand")
+    (project.folder / "fx/loner.comp").unlink()
+    project.scons()
+    assert [each for each in project.outputs() if "loner" in each] == ["out/mobile/fx/loner.comp.glsl"]
+    assert set(USER) < project.outputs().keys()

@@ -20,7 +20,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def build(vertex, fragment, *arguments, status=0):
-    """Each stage is its declarations and its code."""
+    """Builds a program. Each stage is a pair of its declarations and its code."""
     Path("p.vert").write_text(f"#version 450\n{vertex[0]}\nvoid main() {{ {CORNER}\n{vertex[1]}\n}}")
     out = "layout(location = 0) out vec4 color;"
     Path("p.frag").write_text(f"#version 450\n{out}\n{fragment[0]}\nvoid main() {{\n{fragment[1]}\n}}")
@@ -97,12 +97,7 @@ def test_only_the_variant_that_is_wrong_is_named(capfd):
     build(
         vertex,
         (out(0, "in vec2 uv"), "color = uv.xyxy;"),
-        "-t",
-        "wgsl",
-        "--variant",
-        "A=0,1",
-        "--variant",
-        "B=0,1",
+        *["-t", "wgsl", "--variant", "A=0,1", "--variant", "B=0,1"],
         status=1,
     )
     assert capfd.readouterr().err.endswith("[variant A=0 B=0; target wgsl]\n")
@@ -191,7 +186,7 @@ def test_a_slot_means_one_thing_in_every_stage_and_variant(target):
         "#if N > 1\ncolor += texture(more, f.xy) + texture(sampler2D(depth, two), f.xy);\n#endif",
     )
     build(vertex, fragment, "-t", target, "--variant", "N=1,3")
-    places = {}
+    by_slot = {}
     for path in Path("out").rglob("*.json"):
         for resource in json.loads(path.read_text())["resources"]:
             for slot in resource["slots"]:
@@ -200,9 +195,9 @@ def test_a_slot_means_one_thing_in_every_stage_and_variant(target):
                 what = (resource["set"], resource["binding"], slot["kind"], *form)
                 table = slot["register"] or (slot["kind"] if target == "glsl450" else "")
                 for at in range(slot["count"]):
-                    places.setdefault((table, slot["set"], slot["binding"] + at), set()).add((*what, at))
-    assert [each for each in places.values() if len(each) > 1] == []
-    assert len(set().union(*places.values())) == len(places) > 8
+                    by_slot.setdefault((table, slot["set"], slot["binding"] + at), set()).add((*what, at))
+    assert [each for each in by_slot.values() if len(each) > 1] == []
+    assert len(set().union(*by_slot.values())) == len(by_slot) > 8
 
 
 def test_one_file_with_several_entry_points():
@@ -266,18 +261,11 @@ def test_an_invariant_output_links(gl, target):
 
 def test_work_that_variants_and_targets_share_is_done_once(monkeypatch):
     done, run = [], jobs.run
-    monkeypatch.setattr(jobs, "run", lambda job, ask: done.append(job) or run(job, ask))
+    monkeypatch.setattr(jobs, "run", lambda job, files: done.append(job) or run(job, files))
     build(
         ("", ""),
         ("", "color = vec4(A);"),
-        "-t",
-        "wgsl",
-        "-t",
-        "msl30",
-        "--variant",
-        "A=1,2",
-        "--variant",
-        "B=1,2,3",
+        *["-t", "wgsl", "-t", "msl30", "--variant", "A=1,2", "--variant", "B=1,2,3"],
     )
     compiled = [job.recipe.file for job in done if not (job.compiled or job.defines_to_preprocess)]
     assert sorted(compiled) == ["p.frag", "p.frag", "p.vert"]
@@ -323,7 +311,7 @@ def test_values_that_python_takes_for_one_are_refused(values):
         shadercc.Variants({"A": values})
 
 
-def test_an_axis_that_nothing_answers_to(capfd):
+def test_an_axis_that_no_shader_has(capfd):
     fragment = ("layout(constant_id = 0) const int TAPS = 1;", "color = vec4(TAPS);")
     build(("", ""), fragment, "-t", "wgsl", "--variant", "constants.TAP=1,2", status=2)
     assert "did you mean 'TAPS'" in capfd.readouterr().err
@@ -339,3 +327,17 @@ def test_locations_that_hlsl_gives_win_over_its_semantics(target):
         [e for e in each if e["location"] == 3] for each in (written["outputs"], read["inputs"])
     )
     assert output["semantic"] == input["semantic"]
+
+
+@pytest.mark.parametrize("target", ["glsl450", "essl310"])
+def test_stages_that_are_built_apart_never_share_an_opengl_slot(target):
+    def slot(set, binding, declaration, use):
+        text = f"#version 450\nlayout(set = {set}, binding = {binding}) uniform {declaration};"
+        module = shadercc.loads(f"{text} void main() {{ gl_Position = {use}; }}", file="a.vert")
+        return shadercc.translate(module, target).reflection.resources[0].slots[0].binding
+
+    for resource, run in ((("U { vec4 u; }", "u"), 8), (("sampler2D t", "texture(t, vec2(0))"), 16)):
+        slots = [slot(set, binding, *resource) for set in range(3) for binding in (0, 1, run - 1)]
+        assert (slots[:3], len({*slots})) == ([0, 1, run - 1], 9)
+        with pytest.raises(shadercc.UnsupportedError, match="build the stages as one program"):
+            slot(0, run, *resource)

@@ -7,6 +7,7 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
+from tests.support.cases import case
 from tests.support.projects import Project
 
 pytestmark = pytest.mark.usefixtures("shaderc")
@@ -137,33 +138,9 @@ def test_an_invariant_control_point_is_refused_where_it_would_not_link():
 @pytest.mark.usefixtures("slang")
 def test_a_domain_shader_takes_its_hull_shaders_spacing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("p.slang").write_text("""struct V { float4 p : SV_Position; };
-    struct F { float outer[3] : SV_TessFactor; float inner : SV_InsideTessFactor; };
-    F factors() { return {{2, 2, 2}, 2}; }
-    [domain("tri")] [partitioning("fractional_odd")] [outputtopology("triangle_cw")]
-    [outputcontrolpoints(3)] [patchconstantfunc("factors")]
-    V hs(InputPatch<V, 3> p, uint i : SV_OutputControlPointID) { return p[i]; }
-    [domain("tri")] V ds(float3 at : SV_DomainLocation, const OutputPatch<V, 3> p) { return {p[0].p * at.x}; }
-    """)
-    assert (
-        main(
-            [
-                "compile",
-                "p.slang",
-                "--program",
-                "p",
-                "-e",
-                "tesc:hs",
-                "-e",
-                "tese:ds",
-                "-t",
-                "vkglsl",
-                "-o",
-                "out",
-            ]
-        )
-        == 0
-    )
+    Path("p.slang").write_text(case("engine/stage_builds/fractional_spacing.slang"))
+    entry_points = ["-e", "tesc:hs", "-e", "tese:ds"]
+    assert main(["compile", "p.slang", "--program", "p", *entry_points, "-t", "vkglsl", "-o", "out"]) == 0
     assert "fractional_odd_spacing" in Path("out/vkglsl/p/p.slang.ds.glsl").read_text()
 
 
@@ -171,20 +148,7 @@ def test_shared_blocks_that_alias_are_refused(tmp_path):
     blocks = "#extension GL_EXT_shared_memory_block : require\nshared A { float f; }; shared B { uint u; };"
     text = source(f"{blocks} layout(binding = 0) buffer Data {{ uint d; }};", "f = 1; d = u;")
     (tmp_path / "a.comp").write_text(text)
-    assert (
-        main(
-            [
-                "compile",
-                str(tmp_path / "a.comp"),
-                "-t",
-                "spirv",
-                "--option",
-                "vulkan_version=1.3",
-                "-o",
-                str(tmp_path / "a.spv"),
-            ]
-        )
-        == 0
-    )
+    flags = ["-t", "spirv", "--option", "vulkan_version=1.3", "-o", str(tmp_path / "a.spv")]
+    assert main(["compile", str(tmp_path / "a.comp"), *flags]) == 0
     with pytest.raises(shadercc.UnsupportedError, match="lie over each other"):
         shadercc.translate(shadercc.load(tmp_path / "a.spv"), "hlsl60")

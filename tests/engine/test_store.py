@@ -13,8 +13,8 @@ import pytest
 from shadercc.cli import main
 from shadercc.engine.store.database import Store
 from shadercc.engine.workers import jobs
-from tests.scons.test_incremental import shader
 from tests.support.projects import Project
+from tests.support.shader_projects import shader
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 
@@ -37,7 +37,7 @@ def project(tmp_path, monkeypatch):
 def build(project, monkeypatch):
     """Returns how many modules were compiled, and how many translations were made."""
     done, run = [], jobs.run
-    monkeypatch.setattr(jobs, "run", lambda job, ask: done.append(job) or run(job, ask))
+    monkeypatch.setattr(jobs, "run", lambda job, files: done.append(job) or run(job, files))
 
     def build(*arguments, file="a.comp", command=("compile", "-o", "out")):
         done.clear()

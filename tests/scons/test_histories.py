@@ -127,7 +127,7 @@ class History(RuleBasedStateMachine):
 
     @rule(edit=edits, how=st.sampled_from(["-i", "die", 0.2, 0.35, 0.5, 0.7]), reverts=st.booleans())
     def build_badly(self, edit, how, reverts):
-        """With errors ignored, or killed at the end or after so many seconds."""
+        """Builds with errors ignored, or kills the build at its end or after some seconds."""
         self.change(*edit)
         with self.project.start(*{"-i": ["-i"], "die": ["die=1", "die"]}.get(how, ["-j2"])) as build:
             if isinstance(how, float):
@@ -149,7 +149,7 @@ class History(RuleBasedStateMachine):
             path.unlink() if deletes else path.write_bytes(data[:-99] + data[-99:].swapcase()[::-1])
 
     def clean_build(self):
-        """By the command line, in a new folder and with no store."""
+        """Builds with the command line, in a new folder and with no store."""
         shutil.rmtree(self.root / "clean", ignore_errors=True)
         clean, state = Project(self.root / "clean"), self.state
         self.save(clean)

@@ -1,221 +1,31 @@
-"""What real scons rebuilds from source, and that it is never stale."""
+"""What real scons rebuilds when settings, tools or outputs change."""
 
 import os
 import random
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from tests.support.projects import ROOT, Project
+from tests.support.projects import ROOT
+from tests.support.shader_projects import (
+    ALL,
+    NATIVE,
+    USER,
+    WITH_NATIVE,
+    project_with_includes,
+    shader,
+)
 from tests.support.shaders import kernel
 
 pytestmark = pytest.mark.usefixtures("shaderc")
-on_posix = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
-
-HEAD = "#version 450\nlayout(binding = 0) buffer Data { int d[8]; };\n"
-USER = ["out/mobile/fx/user.comp.glsl", "out/spirv/fx/user.comp.spv"]
-ALL = 'nodes = env.Shader(Glob("fx/*.comp"))\n'
-# Stands in for a native compiler. With HANG in the environment, it waits until that file is there.
-NATIVE = """import os, pathlib, sys, time
-source, output, *rest = sys.argv[1:]
-text = pathlib.Path(source).read_text()
-if "666" in text:
-    sys.exit(f"{source}(3,1): error X3000: that number is not allowed")
-if os.environ.get("HANG"):
-    pathlib.Path("hanging").touch()
-    time.sleep(100)
-pathlib.Path(output).write_text(" ".join(rest) + text)
-"""
-WITH_NATIVE = f"""["spirv", Target("essl310", name="mobile", native_suffix="obj",
-    native=[{sys.executable!r}, "native.py", "{{source}}", "{{output}}", "{{profile}}:{{entry}}"])]"""
-
-
-def shader(value, includes=""):
-    return f"{HEAD}{includes}\nvoid main() {{ d[0] = {value}; }}"
 
 
 @pytest.fixture
 def project(tmp_path):
-    project = Project(tmp_path / "a $project größe")
-    project.write("fx/user.comp", shader("N", '#include "outer.h"\n#if 0\n#include "absent.h"\n#endif'))
-    project.write("fx/loner.comp", shader(1))
-    project.write("include/outer.h", '#include "inner.h"')
-    project.write("include/inner.h", "#define N 11")
-    project.write("native.py", NATIVE)
-    project.script(ALL)
-    return project
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
-def test_an_include_rebuilds_its_users_and_a_comment_rewrites_nothing(project):
-    project.script(
-        ALL + 'env.Install("out/shipped", nodes.select(target="mobile", kind="code"))', WITH_NATIVE
-    )
-    project.scons("-j2")
-    assert project.read("out/mobile/fx/user.comp.obj").startswith("cs:main#version 310")
-    project.write("include/inner.h", "#define N 12")
-    assert project.scons() == sorted([*USER, "out/mobile/fx/user.comp.obj", "out/shipped/user.comp.glsl"])
-    project.write("include/inner.h", "// a remark\n\n#define N 12")
-    assert (project.scons(), project.output) == ([], "Translating fx/user.comp\n")
-    assert (project.scons(), "up to date" in project.output) == ([], True)
-
-
-@pytest.mark.parametrize("flags", [(), ("--implicit-cache",)], ids=str)
-def test_includes_that_shadow_appear_late_and_go(project, flags):
-    (project.folder / "include/inner.h").unlink()
-    assert not set(USER) & set(project.scons(*flags, "-k", status=2))
-    project.write("include/inner.h", "#define N 11")
-    assert set(USER) < set(project.scons(*flags))
-    project.write("fx/outer.h", "#define N 13")
-    assert project.scons(*flags) == USER
-    (project.folder / "fx/outer.h").unlink()
-    assert (project.scons(*flags), "= 11;" in project.read(USER[0])) == (USER, True)
-
-
-def test_generated_includes_that_include_generated_ones(project):
-    shutil.rmtree(project.folder / "include")
-    project.script(ALL + 'env.Textfile("include/outer.h", [\'#include "deep/inner.h"\'])\n'
-                   'env.Command("include/deep/inner.h", "seed", Copy("$TARGET", "$SOURCE"))')  # fmt: skip
-    project.write("SConstruct", project.read("SConstruct").replace("tools=[", 'tools=["textfile", '))
-    project.write("seed", "#define N 14")
-    project.scons("-j2", "out")
-    assert (project.scons("-j2", "out"), "Translating" in project.output) == ([], False)
-    project.write("seed", "#define N 15")
-    assert (project.scons("-j2", "out"), "= 15;" in project.read(USER[0])) == (USER, True)
-
-
-def test_an_include_named_by_a_variant(project):
-    project.write("fx/user.comp", shader("N", "#include MATERIAL"))
-    for name, value in (("wood", 1), ("iron", 2), ("spare", 3)):
-        project.write(f"include/{name}.h", f"#define N {value}")
-    project.script(
-        """env.Shader("fx/user.comp", variants=Variants({"MATERIAL": ['"wood.h"', '"iron.h"']}))"""
-    )
-    project.scons()
-    project.write("include/spare.h", "")
-    assert (project.scons(), "Translating" in project.output) == ([], False)
-    project.write("include/iron.h", "#define N 4")
-    assert ["iron" in name for name in project.scons()] == [True, True]
-
-
-@pytest.mark.usefixtures("slang")
-def test_slang_imports(project):
-    project.write(
-        "fx/a.slang",
-        "import my_lib.parts; RWStructuredBuffer<int> d;\n"
-        '[shader("compute")] [numthreads(1, 1, 1)] void run() { d[0] = part(); }',
-    )
-    project.write("include/my-lib/parts.slang", "public int part() { return 21; }")
-    project.script('env.Shader("fx/a.slang", targets="mobile")')
-    project.scons()
-    project.write("include/my-lib/parts.slang", "public int part() { return 22; }")
-    assert project.scons() == ["out/mobile/fx/a.slang.glsl"]
-
-
-@pytest.mark.parametrize(
-    "front_end", [None, ["glslc", "-I{include}", "{source}", "-o", "{output}"]], ids=["library", "command"]
-)
-@pytest.mark.parametrize("duplicate", [0, 1])
-def test_variant_dirs_with_generated_neighbours_and_twin_names(project, duplicate, front_end):
-    project.write("fx/sub/user.comp", shader("N + M", '#include "../made.h"\n#include "near/own.h"'))
-    project.write("fx/sub/near/own.h", "#define M 100")
-    project.write("fx/seed", "#define N 20")
-    project.write(
-        "fx/SConscript",
-        'Import("env")\n'
-        f'env.Shader(["user.comp", "sub/user.comp"], targets="mobile", front_end={front_end})\n'
-        'env.Command("made.h", "seed", Copy("$TARGET", "$SOURCE"))',
-    )
-    project.script(
-        f'SConscript("fx/SConscript", exports="env", variant_dir="variant", duplicate={duplicate})'
-    )
-    project.scons("-j2")
-    assert (
-        "= 11;" in project.read(USER[0]),
-        "= 120;" in project.read("out/mobile/fx/sub/user.comp.glsl"),
-    ) == (True, True)
-    project.write("fx/sub/near/own.h", "#define M 200")
-    assert project.scons() == ["out/mobile/fx/sub/user.comp.glsl"]
-    project.write("fx/sub/near/own.h", "\nnonsense;")
-    project.scons(status=2)
-    assert "\nfx/sub/near/own.h:2: error:" in project.output
-
-
-GLSLC = ["glslc", "-I{include}", "{source}", "-o", "{output}"]
-with_either_front_end = pytest.mark.parametrize("front_end", [None, GLSLC], ids=["library", "command"])
-
-
-@with_either_front_end
-@pytest.mark.parametrize("way", ["variant", pytest.param("link", marks=on_posix)])
-def test_an_include_above_a_variant_dir_or_a_link(project, way, front_end):
-    project.write("engine/fx/a.comp", shader("N", '#include "../k.h"'))
-    project.write("k.h", "#define N 1")
-    project.write("deep/k.h", "#define N 2")
-    if way == "link":
-        (project.folder / "link").symlink_to("engine/fx")
-    source = "link/a.comp" if way == "link" else "deep/variant/a.comp"
-    call = f'env.Shader("{source}", targets="mobile", front_end={front_end})'
-    project.script(f'VariantDir("deep/variant", "engine/fx")\n{call}')
-    for value in (31, 32):
-        project.write("engine/k.h", f"#define N {value}")
-        assert f"= {value};" in project.read(project.scons()[0])
-
-
-def test_a_command_rebuilds_for_what_it_reads_in_a_repository(project, tmp_path):
-    shared = Project(tmp_path / "shared")
-    shared.write("fx/far.comp", shader("N", '#include "k.h"'))
-    project.write("fx/k.h", "#define N 1")
-    project.script(f'env.Shader("fx/far.comp", targets="mobile", front_end={GLSLC})')
-    for value in (31, 32):
-        shared.write("fx/k.h", f"#define N {value}")
-        assert f"= {value};" in project.read(project.scons("-Y", str(shared.folder))[0])
-
-
-def test_an_edit_while_a_command_runs_is_never_recorded_as_built(project):
-    project.write(
-        "editor.py",
-        """import subprocess, sys
-open("include/inner.h", "w").write("#define N 12")
-subprocess.run(sys.argv[1:])""",
-    )
-    project.script(f'env.Shader("fx/user.comp", front_end={[sys.executable, "editor.py", *GLSLC]})')
-    assert project.scons(status=2) == []
-    assert "include/inner.h: error: this file changed during the build" in project.output
-
-
-def test_includes_that_swap_their_names(project):
-    project.write("fx/user.comp", shader("N", '#include "x.h"\n#undef N\n#include "y.h"'))
-    project.write("include/x.h", "#define N 1")
-    project.write("more/y.h", "#define N 2")
-    project.script(f'env.Append(SHADERPATH=["#more"])\n{ALL}')
-    project.scons()
-    (project.folder / "include/x.h").rename(project.folder / "include/y.h")
-    (project.folder / "more/y.h").rename(project.folder / "more/x.h")
-    assert (project.scons(), "= 1;" in project.read(USER[0])) == (USER, True)
-
-
-def test_includes_written_by_the_script_or_as_an_undeclared_output(project):
-    project.write("fx/user.comp", shader("N + M", '#include "inner.h"\n#include "configured.h"'))
-    project.script("""import os, pathlib
-VariantDir("variant", "fx", duplicate=False)
-os.makedirs("variant", exist_ok=True)
-pathlib.Path("variant/configured.h").write_text("#define M 100")
-write = lambda target, source, env: pathlib.Path("fx/inner.h").write_text("#define N 5") and None
-nodes = env.Shader("variant/user.comp")
-env.Depends(nodes, env.Command("stamp", [], [write, Touch("$TARGET")]))""")
-    project.scons()
-    assert "= 105;" in project.read(USER[0])
+    return project_with_includes(tmp_path / "a $project größe")
 
 
 def test_a_generated_native_compiler_is_made_first(project):
@@ -231,16 +41,6 @@ Default(env.Shader("#fx/loner.comp", targets=Target("essl310", native=native)))"
     project.scons()
     project.write("native.py", NATIVE.replace("+ text", '+ "new"'))
     assert [project.read(each) for each in project.scons()] == ["new"]
-
-
-@on_posix
-def test_stopping_a_build_stops_its_commands(project):
-    project.script('env.Shader("fx/loner.comp")', WITH_NATIVE)
-    project.environment = {"HANG": "1"}
-    build = project.start()
-    wait_for((project.folder / "hanging").exists)
-    build.terminate()
-    assert "Traceback" not in build.communicate(timeout=60)[0]
 
 
 def test_options_layer_and_a_change_rewrites_one_target(project):
@@ -353,19 +153,7 @@ env.ShaderProgram("p", ["p.vert", "p.frag"], variants=Variants({{"A": [1, 2, 3]}
     rebuilt.scons("-j3", "--cache-disable")
     assert project.outputs() == cached.outputs() == rebuilt.outputs()
 
-    arguments = [
-        "p.vert",
-        "p.frag",
-        "--program",
-        "p",
-        "--variant",
-        "A=1,2,3",
-        "-t",
-        "wgsl",
-        "-t",
-        "hlsl50",
-        "-j2",
-    ]
+    arguments = ["p.vert", "p.frag", "--program=p", "--variant=A=1,2,3", "-twgsl", "-thlsl50", "-j2"]
     shutil.rmtree(rebuilt.folder / "out")
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     subprocess.run(
@@ -375,42 +163,6 @@ env.ShaderProgram("p", ["p.vert", "p.frag"], variants=Variants({{"A": [1, 2, 3]}
         check=True,
     )
     assert (len(rebuilt.outputs()), rebuilt.outputs().items() <= project.outputs().items()) == (24, True)
-
-
-@on_posix
-def test_edit_kill_and_revert(project):
-    project.script(ALL, WITH_NATIVE)
-    project.scons()
-    clean = project.outputs()
-    project.write("include/inner.h", "#define N 22")  # the outputs keep their sizes
-    project.environment = {"HANG": "1"}
-    with project.start(start_new_session=True) as build:
-        wait_for((project.folder / "hanging").exists)
-        os.killpg(build.pid, signal.SIGKILL)
-    assert "= 22;" in project.read(USER[0])
-    project.write("out/spirv/fx/.shadercc-0123456789ab-7f.tmp", "as if it was killed while writing")
-    project.environment = {}
-    project.write("include/inner.h", "#define N 11")
-    project.scons()
-    assert project.outputs() == clean
-
-
-@on_posix
-def test_a_kill_at_any_moment(project):
-    for number in range(12):
-        project.write(f"fx/more{number}.comp", shader("N", '#include "inner.h"'))
-    project.scons()
-    clean, chance = project.outputs(), random.Random(1)
-    for count in (0, 1, 4, 9):
-        project.write("include/inner.h", f"#define N {20 + count}")
-        with project.start("-j2") as build:
-            for _ in range(count):
-                build.stdout.readline()
-            time.sleep(chance.uniform(0, 0.02))
-            build.kill()
-        project.write("include/inner.h", "#define N 11")
-        project.scons("-j2")
-        assert project.outputs() == clean
 
 
 def test_keep_going_dry_run_and_clean(project):
@@ -531,66 +283,3 @@ def test_any_history_ends_equal_to_a_clean_build(project, tmp_path, seed):
     clean = project.copy(tmp_path / "clean")
     clean.scons()
     assert clean.outputs() == project.outputs()
-
-
-# A worker that meets "crash" or "hang" in a file's name does so. Each notes its process.
-SABOTAGE = """import os, sys, time
-if "shadercc.engine.workers.worker" in sys.orig_argv:
-    from shadercc.engine.workers import jobs
-    def run(job, ask, run=jobs.run):
-        open(f"pid-{os.getpid()}", "w").close()
-        if "crash" in job.recipe.file: os.abort()
-        if "hang" in job.recipe.file: open("hanging", "w").close(); time.sleep(100)
-        return run(job._replace(files={}), ask)
-    jobs.run = run
-"""
-
-
-@pytest.fixture
-def sabotaged(project, tmp_path):
-    Project(tmp_path).write("site/sitecustomize.py", SABOTAGE)
-    project.environment = {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), str(ROOT)])}
-    return project
-
-
-def workers(project):
-    return [int(each.name.removeprefix("pid-")) for each in project.folder.glob("pid-*")]
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
-
-
-def test_workers_live_long_and_ask_for_files_that_they_lack(sabotaged):
-    for number in range(10):
-        sabotaged.write(f"fx/more{number}.comp", shader(number))
-    sabotaged.scons("-j2")
-    assert (len(workers(sabotaged)), "= 11;" in sabotaged.read(USER[0])) == (2, True)
-
-
-def test_a_worker_that_crashes_or_hangs_fails_only_its_shader(sabotaged):
-    sabotaged.write("fx/crash.comp", shader(1))
-    sabotaged.write("fx/hang.comp", shader(1))
-    sabotaged.script(
-        'env.Shader(["fx/crash.comp", "fx/loner.comp", "fx/user.comp"])\n'
-        'env.Shader("fx/hang.comp", SHADERTIMEOUT=2)'
-    )
-    assert {Path(name).name.split(".")[0] for name in sabotaged.scons("-k", status=2)} == {"user", "loner"}
-    assert "fx/crash.comp: error: the compiler crashed" in sabotaged.output
-    assert "fx/hang.comp: error: the compiler gave no result in 2 s" in sabotaged.output
-
-
-@on_posix
-@pytest.mark.parametrize("how", ["Ctrl-C", "interrupt", "kill"])
-def test_stopping_leaves_no_traceback_and_no_process(sabotaged, how):
-    sabotaged.write("fx/hang.comp", shader(1))
-    # A shell that runs this in the background would have the signal ignored.
-    build = sabotaged.start(
-        "-j2", start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
-    wait_for((sabotaged.folder / "hanging").exists)
-    (os.killpg if how == "Ctrl-C" else os.kill)(build.pid, signal.SIGKILL if how == "kill" else signal.SIGINT)
-    output = build.communicate(timeout=30)[0]
-    assert (build.returncode != 0, "Traceback" in output, "crashed" in output) == (True, False, False), output
-    wait_for(lambda: not any(map(is_running, workers(sabotaged))))

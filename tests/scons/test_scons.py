@@ -19,6 +19,7 @@ def project(tmp_path):
     return project
 
 
+IMPORTS = "import shadercc\nfrom shadercc import *\n"
 USER_CODE = ["out/mobile/fx/user.spvasm.glsl", "out/spirv/fx/user.spvasm.spv"]
 
 
@@ -88,7 +89,7 @@ def test_entry_points_are_named_in_the_outputs(project):
     ]
 
 
-def test_a_bad_shader_fails_with_its_place_and_writes_nothing(project):
+def test_a_bad_shader_fails_with_its_location_and_writes_nothing(project):
     project.write("include/inner.inc", "\n%n = OpConstnat %int 1")
     assert [name for name in project.scons("-k", status=2) if "user" in name] == []
     assert f"{Path('include/inner.inc')}:2:6: error: unknown opcode 'OpConstnat'" in project.output
@@ -133,18 +134,36 @@ def test_a_wrong_call_is_named(project, call, message):
     ],
 )
 def test_a_mistake_is_reported_with_its_line_and_no_frames(project, statement, message):
-    project.write("SConstruct", f"import shadercc\nfrom shadercc import *\n{uses(statement)}\n{statement}")
+    project.write("SConstruct", f"{IMPORTS}env = Environment(tools=[generate])\n{statement}")
     project.scons(status=2)
     assert project.output.startswith(f"scons: *** {project.folder / 'SConstruct'}:4: {message}")
     assert 'File "' not in project.output
 
 
-def uses(statement):
-    """With no environment of ours where the statement needs none."""
-    return "env = Environment(tools=[generate])" * statement.startswith("env.")
+def test_a_mistake_before_the_tool_is_loaded_gets_the_usual_report_of_scons(project):
+    project.write("SConstruct", f'{IMPORTS}Environment(tools=[generate], SHADERTARGETS=[Target("esl300")])')
+    project.scons(status=2)
+    cause, frame, *_ = project.output.splitlines()
+    assert cause.startswith("OptionError: error: unknown target 'esl300'; did you mean 'essl300'?")
+    assert frame == f'  File "{project.folder / "SConstruct"}", line 3:'
 
 
-def test_a_mistake_in_a_helper_is_placed_there_and_can_be_caught_or_traced(project):
+def test_importing_hooks_nothing_and_a_build_leaves_the_collector_as_it_was(project):
+    script = """import atexit, gc, SCons.Script
+gc.set_threshold(701, 11, 12)
+report = SCons.Script._SConscript.SConscript_exception
+from shadercc import *
+assert SCons.Script._SConscript.SConscript_exception is report
+show = lambda: print(gc.isenabled(), gc.get_threshold())
+Environment(tools=[generate], SHADERPATH=["include"]).Shader(Glob("fx/*.spvasm"))
+show()
+atexit.register(show)"""
+    project.write("SConstruct", script)
+    project.scons("-j2")
+    assert project.output.count("True (701, 11, 12)") == 2
+
+
+def test_a_mistake_in_a_helper_is_located_there_and_can_be_caught_or_traced(project):
     project.write("site_scons/helper.py", "def add(env):\n    env.Shader(None)")
     project.script(
         "import helper\ntry: helper.add(env)\nexcept shadercc.OptionError: print('caught')\nhelper.add(env)"

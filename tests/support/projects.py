@@ -48,7 +48,7 @@ class Project:
         return {name: (self.folder / name).read_bytes() for name in self._times()}
 
     def copy(self, folder):
-        """Of the sources alone."""
+        """Copies the sources, and none of the outputs, to a new project."""
         shutil.copytree(
             self.folder, folder, ignore=shutil.ignore_patterns("out", "variant", ".sconsign*", ".shadercc")
         )

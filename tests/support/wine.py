@@ -51,7 +51,7 @@ class WindowsProject(Project):
 
     @contextmanager
     def holding(self, name):
-        """Another Windows process has the file open, until the block ends or the file `release` appears."""
+        """Has another Windows process keep a file open, until the block ends or `release` appears."""
         code = (
             "import os, sys, time\nfile = open(sys.argv[1], 'rb')\nprint(flush=True)\n"
             "while not os.path.exists('release'): time.sleep(0.01)\nfile.close()"
@@ -80,5 +80,5 @@ def drive(folder):
 
 
 def number_shader(number=7, include=None):
-    """Assembly for a compute shader that stores a number."""
+    """Returns assembly for a compute shader that stores a number."""
     return kernel(f"OpStore %at_0 %int_{number}", f'#include "{include}"' if include else "")

@@ -47,7 +47,7 @@ env.ShaderHeader("build/all.h", nodes, targets=["hlsl60"])
 
 
 def library_with(symbol):
-    """The smallest DLL that exports a symbol: headers, and one section with the export table and a `ret`."""
+    """Returns the smallest DLL that exports a symbol: headers, and a section with the exports and a `ret`."""
     base = 0x1000
     table = struct.pack("<12x7I", base + 52, 1, 1, 1, base + 40, base + 44, base + 48)
     table += struct.pack("<3I", base + 0x100, base + 52, 0) + symbol

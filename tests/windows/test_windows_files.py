@@ -34,7 +34,7 @@ def project(tmp_path):
 
 @pytest.fixture(params=["command line", "scons", "scons with a cache"])
 def build(request, project):
-    """Has built the shader once, and the source has changed since."""
+    """Returns a function that builds. The shader has been built once, and its source has changed since."""
 
     def build(status=0):
         project.scons(status=status) if "scons" in request.param else project.shadercc(
@@ -176,7 +176,7 @@ def test_names_that_windows_forbids_or_confuses_are_refused(project, flags, caus
     assert (cause in project.output, project.outputs()) == (True, {})
 
 
-def test_the_builders_refuse_a_device_and_mend_an_entry_point_name(project):
+def test_the_builders_refuse_a_device_and_sanitise_an_entry_point_name(project):
     project.script('env.ShaderProgram("con", "a.comp.spvasm")')
     project.scons(status=2)
     assert "Windows allows no folder named 'con'" in project.output

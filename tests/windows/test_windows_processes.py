@@ -11,19 +11,19 @@ pytestmark = needs_wine
 SABOTAGE = """import ctypes, os, sys, time
 if "shadercc.engine.workers.worker" in sys.orig_argv:
     from shadercc.engine.workers import jobs
-    def run(job, ask, run=jobs.run):
+    def run(job, files, run=jobs.run):
         if "crash" in job.recipe.file: ctypes.string_at(8, 8)
         if "abort" in job.recipe.file: os.abort()
         if "hang" in job.recipe.file: open("hanging", "w").close(); time.sleep(1000)
-        return run(job, ask)
+        return run(job, files)
     jobs.run = run
 if "shadercc.frontends.children.isolated_worker" in sys.orig_argv:
     from shadercc.frontends import dispatch
-    def compile_source(recipe, data, read, compile_source=dispatch.compile_source):
+    def compile_source(recipe, data, files, compile_source=dispatch.compile_source):
         if "crash" in recipe.file: ctypes.string_at(8, 8)
         if "greedy" in recipe.file: held = b"x" * (700 << 20); time.sleep(1000)
         if "hang" in recipe.file: open("hanging", "w").close(); time.sleep(1000)
-        return compile_source(recipe, data, read)
+        return compile_source(recipe, data, files)
     dispatch.compile_source = compile_source
 """
 CONTROL_C = """

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from shadercc.cli.common.streams import drop_unwritten, is_closed_pipe, output_is_terminal
-from shadercc.engine.files import write_if_changed
+from shadercc.engine.atomic_files import write_if_changed
 from shadercc.errors import OptionError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -26,7 +26,7 @@ def names_folder(output: str | None) -> bool:
 
 
 def write_output(path: Path | None, content: bytes, inputs: Sequence[Path]) -> None:
-    """To standard output if there is no path, or it is `-`."""
+    """Writes to a file that is none of the inputs, or to standard output if the path is None or `-`."""
     if path is None or str(path) == "-":
         if b"\0" in content and output_is_terminal():
             raise OptionError("the output is binary; name a file for it with -o")

@@ -1,4 +1,4 @@
-"""Gives a command's plans to the engine."""
+"""Builds a command's plans with the engine, with the workers and the store that its flags choose."""
 
 import argparse
 import os
@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shadercc.cli.common.plans import mebibytes
-from shadercc.engine.engine import Save, make
+from shadercc.engine.context import BuildContext
+from shadercc.engine.engine import BuildResult, Save, build_plan
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.progress import LONG_BUILD, Progress
-from shadercc.engine.steps.work import Means, Work
 from shadercc.engine.store.folder import STORE_FOLDER, STORE_SIZE
 from shadercc.engine.workers.local import Workers
 
@@ -45,7 +45,7 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--progress", metavar="SECONDS", type=float, default=LONG_BUILD,
-        help="how often a build tells how far it is; one that lasts so long ends with a summary",
+        help="time between progress lines; a build that lasts this long ends with a summary",
     )  # fmt: skip
     parser.add_argument(
         "--cluster", metavar="ADDRESS", default=os.environ.get("SHADERCLUSTER"),
@@ -54,13 +54,13 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def store_named(arguments: argparse.Namespace) -> tuple[str, int] | None:
-    """Its folder and size."""
+    """Returns the store's folder and size, or None if there is to be no store."""
     folder = STORE_FOLDER if arguments.store is None else arguments.store
     return (folder, arguments.store_size) if folder else None
 
 
 def _store_for(arguments: argparse.Namespace, plans: Sequence[Plan]) -> "Store | None":
-    """Making one would only slow a lone shader that runs no command, so that uses only one that is there."""
+    """Returns the store. One shader that runs no command uses only an existing one: making it is slower."""
     commands = [*plans[0].front_ends.values(), *(each.options.native for each in plans[0].targets)]
     is_quick = sum(each.shader_count for each in plans) == 1 and not any(
         e and isinstance(e, tuple) for e in commands
@@ -74,13 +74,13 @@ def _store_for(arguments: argparse.Namespace, plans: Sequence[Plan]) -> "Store |
     return Store(*named)
 
 
-def build(
+def build_plans(
     arguments: argparse.Namespace,
     plans: Sequence[Plan],
     workspace: Workspace,
     save_for: Callable[[Plan], Save | None],
-) -> Iterator[Work]:
-    """Gives each in order, once its messages are printed."""
+) -> Iterator[BuildResult]:
+    """Builds the plans, and yields their results in order, each once its messages are printed."""
     progress, store = Progress(sys.stderr.write, arguments.progress), _store_for(arguments, plans)
     for plan in plans:
         progress.expect(plan)
@@ -89,16 +89,16 @@ def build(
             stack.enter_context(closing(store))
         workers, each_of = stack.enter_context(_workers(arguments, plans))
         stop_on_control_c(workers)
-        means = Means(workers, store, progress)
-        for work in each_of(lambda plan: make(plan, workspace, means, save=save_for(plan)), plans):
-            sys.stderr.write(work.report.text(arguments.error_format))
-            progress.finish(work.plan, has_built=True)
-            yield work
-    progress.sum_up()
+        context = BuildContext(workers, store, progress)
+        for result in each_of(lambda plan: build_plan(plan, workspace, context, save=save_for(plan)), plans):
+            sys.stderr.write(result.report.text(arguments.error_format))
+            progress.finish(result.plan, has_built=True)
+            yield result
+    progress.print_summary()
 
 
 def stop_on_control_c(workers: Workers) -> None:
-    """On Windows, Ctrl-C does not wake a thread that waits for a worker or a command."""
+    """Closes the workers on Ctrl-C on Windows, where it does not wake a thread that waits for one."""
     if sys.platform == "win32":
         from shadercc.engine.workers.interrupts import call_on_interrupt
 
@@ -109,7 +109,7 @@ def stop_on_control_c(workers: Workers) -> None:
 def _workers(
     arguments: argparse.Namespace, plans: Sequence[Plan]
 ) -> Iterator[tuple[Workers, Callable[..., Any]]]:
-    """With a `map` that keeps them busy. A few shaders do without even the imports."""
+    """Yields the workers, and a `map` that keeps them busy. A few shaders are built in this process."""
     shaders = sum(plan.shader_count for plan in plans)
     commands = shaders * sum(bool(each.options.native) for each in plans[0].targets)
     if not arguments.cluster and arguments.jobs is None and shaders < _FEWEST_FOR_WORKERS and commands < 2:

@@ -1,4 +1,4 @@
-"""Tells Make, Ninja or CMake what a command has read."""
+"""Writes a depfile, which lists what a command has read for Make, Ninja or CMake."""
 
 import argparse
 import glob
@@ -10,7 +10,7 @@ from pathlib import Path
 from shadercc.cli.common.arguments import write_output
 from shadercc.sources.file_system import clean_path
 
-_UNSPELLABLE = re.compile(r"[;|\t\n\r]|\)$|\\(?=[ #:]|$)")
+_UNESCAPABLE = re.compile(r"[;|\t\n\r]|\)$|\\(?=[ #:]|$)")
 
 
 def write_depfile(arguments: argparse.Namespace, written: Sequence[Path], read: Iterable[str]) -> None:
@@ -21,12 +21,12 @@ def write_depfile(arguments: argparse.Namespace, written: Sequence[Path], read: 
 
 
 def _depfile(outputs: Sequence[Path], read: Iterable[str]) -> bytes:
-    """Each input is also a target with no rule, so that Make goes on when an include is deleted."""
-    targets = [_spelt(clean_path(each)) for each in outputs]
-    inputs = sorted(map(_spelt, read), key=lambda each: ("=" in each, each))
+    """Returns the rules. Each input is also a target, so that Make goes on when an include is deleted."""
+    targets = [_escaped(clean_path(each)) for each in outputs]
+    inputs = sorted(map(_escaped, read), key=lambda each: ("=" in each, each))
     # Make takes a list for an assignment if its first name has "=", and Ninja knows no escape for that.
     if "=" in inputs[0]:
-        inputs.insert(0, _spelt(clean_path(__file__)))
+        inputs.insert(0, _escaped(clean_path(__file__)))
     rules = [each for each in inputs if "=" not in each]
     if "MAKELEVEL" in os.environ:
         targets = [each.replace("=", "?") for each in targets]
@@ -35,9 +35,9 @@ def _depfile(outputs: Sequence[Path], read: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{line}\n" for line in lines))
 
 
-def _spelt(path: str) -> str:
-    """A wildcard stands for what has no escape. Make finds the file by it, and Ninja always builds."""
+def _escaped(path: str) -> str:
+    """Escapes a path. A character with no escape becomes a wildcard, for which Ninja always rebuilds."""
     if "[" in path and glob.glob(path):  # noqa: PTH207  # Make would take that other file
         path = path.replace("[", "?")
-    drive, rest = os.path.splitdrive(_UNSPELLABLE.sub("?", path))
+    drive, rest = os.path.splitdrive(_UNESCAPABLE.sub("?", path))
     return drive + re.sub(r"([ #:])", r"\\\1", rest).replace("$", "$$")

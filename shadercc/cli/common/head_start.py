@@ -10,7 +10,10 @@ _MOST_FILES = 15  # more go to a pool, whose workers run the front ends themselv
 
 
 def warm_front_end(words: Sequence[str]) -> None:
-    """`words` begin with the command's name. A wrong guess at the sources only wastes some work."""
+    """Starts the process if the arguments, which begin with the command's name, seem to name sources.
+
+    A wrong guess only wastes some work.
+    """
     files = [word for before, word in pairwise(words) if not before.startswith("-") and _may_be_source(word)]
     if 0 < len(files) <= _MOST_FILES and not any(each.startswith(("-j", "--jobs")) for each in words):
         started = start_child(FRONT_END_WORKER, files[0])

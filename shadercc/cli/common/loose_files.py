@@ -4,23 +4,26 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
+from typing import NamedTuple, Self
 
+from shadercc.engine.atomic_files import write_if_changed
 from shadercc.engine.engine import Save
-from shadercc.engine.files import write_if_changed
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.workspace import Workspace
-from shadercc.engine.steps.command_files import files_of_native_command
 from shadercc.errors import OptionError, ShaderError
 
 
-class Inputs:
-    """Knows a file by any of its names."""
+class ProtectedInputs(NamedTuple):
+    """The files that no output may overwrite. It recognises a file by any of its names."""
 
-    def __init__(self, paths: Iterable[str | PurePath]) -> None:
-        self._files = {_identity(each) for each in paths} - {None}
+    identities: frozenset[tuple[int, int]]
 
-    def protect(self, output: str | PurePath | None) -> None:
-        if output is not None and _identity(output) in self._files:
+    @classmethod
+    def of(cls, paths: Iterable[str | PurePath]) -> Self:
+        return cls(frozenset(filter(None, map(_identity, paths))))
+
+    def check_output(self, output: str | PurePath | None) -> None:
+        if output is not None and _identity(output) in self.identities:
             raise OptionError(f"the output would overwrite the input {output}")
 
 
@@ -32,7 +35,7 @@ def _identity(path: str | PurePath) -> tuple[int, int] | None:
 
 
 def files_read_by(plans: Sequence[Plan], workspace: Workspace) -> set[str]:
-    """All that they may read, which is known before any of them is built."""
+    """Returns all the files that the plans may read, which scans find before any of them is built."""
     for plan in plans:
         with suppress(ShaderError, OSError):  # the engine will report it
             for input, tool in zip(plan.inputs, plan.tools(workspace.read), strict=True):
@@ -40,7 +43,7 @@ def files_read_by(plans: Sequence[Plan], workspace: Workspace) -> set[str]:
                 if isinstance(tool, tuple):
                     workspace.files_of_command(plan, input, tool)
     commands = {each.options.native for plan in plans for each in plan.targets} - {()}
-    named = (path for each in commands for path in files_of_native_command(each, workspace.environment))
+    named = (path for each in commands for path in workspace.files_of_native_command(each))
     return {*workspace.scanned, *named, *(each.file for plan in plans for each in plan.inputs)}
 
 
@@ -48,16 +51,19 @@ def saver(
     plan: Plan,
     folder: str,
     sources: Mapping[str, PurePath],
-    inputs: Inputs,
+    inputs: ProtectedInputs,
     on_saved: Callable[[str, int, str, bytes, bool], object],
 ) -> Save:
-    """`on_saved` gets each file's path, output, kind and content, and whether it has changed."""
+    """Returns a function that writes a plan's files into a folder.
+
+    `on_saved` gets each file's path, output, kind and content, and whether it has changed.
+    """
     start = "" if folder == "." else f"{folder.rstrip('/')}/"
 
     def save(output: int, kinds: Sequence[str], contents: Sequence[bytes]) -> str:
         paths = [start + each for each in plan.file_names(output, kinds, sources)]
         for path, kind, content in zip(paths, kinds, contents, strict=True):
-            inputs.protect(path)
+            inputs.check_output(path)
             on_saved(path, output, kind, content, write_if_changed(path, content))
         return paths[0]
 

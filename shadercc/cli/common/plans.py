@@ -37,13 +37,13 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "-e", "--entry-point", dest="entry_points", metavar="[STAGE:]NAME", action="append", default=[],
-        help="for a source that has several",
+        help="an entry point, for a source that has several",
     )  # fmt: skip
-    parser.add_argument("--stage", help="where the file's name does not tell it")
+    parser.add_argument("--stage", help="the shader's stage, if the file's name does not give it")
     parser.add_argument(
         "--front-end", metavar="NAME_OR_COMMAND", help="shaderc, dxc, slang, or a list of arguments"
     )
-    parser.add_argument("--error-format", choices=ERROR_FORMATS, default="gcc", help="of messages")
+    parser.add_argument("--error-format", choices=ERROR_FORMATS, default="gcc", help="the format of messages")
     parser.add_argument(
         "--option", dest="options", metavar="[TARGET:]NAME=VALUE", action="append", default=[],
         help="for one target, or for all that have the option; NAME.KEY=VALUE sets one item of a table",
@@ -128,7 +128,7 @@ def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: 
 
 
 def _check_readable(file: Path) -> None:
-    """If it is not, the call is at fault. A source is read more than once, which a pipe does not allow."""
+    """Rejects a source that cannot be opened, or that is a pipe, since a source is read more than once."""
     if str(file) != "-":
         with file.open("rb", buffering=0) as opened:
             if opened.seekable():
@@ -141,7 +141,7 @@ def _variants(arguments: argparse.Namespace) -> Variants | None:
     constants: dict[str, Any] = {}
     for axis in arguments.axes:
         name, _, values = axis.partition("=")
-        # A define's value is its text, but for true and false.
+        # A define's value is its text, except true and false.
         parsed = [
             _parsed(each) if "." in name or each.lower() in ("true", "false") else each
             for each in values.split(",")
@@ -155,7 +155,7 @@ def _variants(arguments: argparse.Namespace) -> Variants | None:
 
 
 def _targets(languages: Sequence[str], settings: Sequence[str]) -> list[Target]:
-    """A setting for one target wins over one for all, in whatever order they come."""
+    """Returns the targets with their options. A setting for one target wins over one for all."""
     targets: dict[str, Target] = {}
     for label, _, language in (each.rpartition("=") for each in languages):
         target = Target(language, label or None)

@@ -4,30 +4,37 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from shadercc.engine.plans.output_names import drive_as_folder
 from shadercc.frontends.recipe import stage_of
 from shadercc.sources.file_system import clean_path
 
 
-class Sources:
-    def __init__(self, given: Sequence[Path], output: Path | None, targets: Iterable[str]) -> None:
+class SourceSet(NamedTuple):
+    """The files and folders that a command was given, each with its name under the output folder."""
+
+    files: dict[str, Path]
+    folders: dict[str, Path]
+    outputs: list[Path]  # folders to leave out of a search, since translations are named like sources
+
+    @classmethod
+    def of(cls, given: Sequence[Path], output: Path | None, targets: Iterable[str]) -> Self:
         folders = [each for each in given if each.is_dir()]
         files = [each for each in given if each not in folders]
         # A folder counts as a file in it, so that no name depends on what it holds.
         names = _relative_paths([*files, *(each / "_" for each in folders)])
-        self.files = dict(zip(map(clean_path, files), names, strict=False))
-        self.folders = {
-            clean_path(folder): name.parent for folder, name in zip(folders, names[len(files) :], strict=True)
-        }
-        # Translations are named like sources.
-        self._outputs = [output / each for each in ("", *targets)] if output else []
+        return cls(
+            dict(zip(map(clean_path, files), names, strict=False)),
+            {clean_path(each): name.parent for each, name in zip(folders, names[len(files) :], strict=True)},
+            [output / each for each in ("", *targets)] if output else [],
+        )
 
     def search(self) -> tuple[set[str], set[str]]:
-        """The shaders that are in the folders now, and the folders that were listed."""
+        """Returns the shaders that are in the folders now, and the folders that were listed."""
         found, listed = set[str](), set(self.folders)
         for top in self.folders:
-            outputs = set(map(os.path.realpath, self._outputs))
+            outputs = set(map(os.path.realpath, self.outputs))
             for folder, inner, names in os.walk(top):
                 listed.add(clean_path(folder))
                 found.update(clean_path(f"{folder}/{each}") for each in names if _is_shader(each))
@@ -51,21 +58,21 @@ class Sources:
 
 @cache
 def _is_shader(name: str) -> bool:
-    """Any other may be an include. Hidden files are editors' own."""
+    """Returns whether a name is surely a shader's. Others may be includes, or an editor's hidden files."""
     return name[0] != "." and (stage_of(name) is not None or name.lower().endswith(".spv"))
 
 
 def names_of(files: Sequence[Path]) -> dict[str, Path]:
-    """By the path that a plan has for each."""
+    """Returns each file's name under the output folder, by the path that a plan has for it."""
     return dict(zip(map(clean_path, files), _relative_paths(files), strict=True))
 
 
 def _relative_paths(files: Sequence[Path]) -> list[Path]:
-    """From the current folder, as the builders have it; if any file is elsewhere, from their common one."""
+    """Makes paths relative to the current folder, or to their common parent if any file is outside it."""
     paths = [file.parent.resolve(strict=True) / file.name for file in files]
     base = Path.cwd().resolve()
     if not all(path.is_relative_to(base) for path in paths):
-        if len({path.anchor for path in paths}) > 1:  # then they have none
+        if len({path.anchor for path in paths}) > 1:  # they have no common parent
             return [
                 Path(path.relative_to(base) if path.is_relative_to(base) else drive_as_folder(path))
                 for path in paths

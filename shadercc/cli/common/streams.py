@@ -14,12 +14,12 @@ def prepare_streams() -> None:
     encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
-            # A name may have what the terminal has not.
+            # A name may have characters that the terminal's encoding lacks.
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def drop_unwritten() -> None:
-    """Or Python would try again at exit, and complain."""
+    """Discards output that cannot be written, or Python would try again at exit, and complain."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
@@ -28,13 +28,13 @@ def drop_unwritten() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows reports a write to one as an invalid argument."""
+    """Recognises a write to a closed pipe, which Windows reports as an invalid argument."""
     is_invalid_write = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
     return is_invalid_write or isinstance(error, BrokenPipeError)
 
 
 def output_is_terminal() -> bool:
-    """On Windows `isatty` is true of NUL too, but only a terminal has a size."""
+    """Detects a terminal by its size, since on Windows `isatty` is true of NUL too."""
     try:
         return sys.stdout.isatty() and os.get_terminal_size(sys.stdout.fileno()) is not None
     except OSError:

@@ -10,7 +10,7 @@ from shadercc.cli.common.arguments import Commands, names_folder, write_output
 from shadercc.cli.common.input_files import InputFiles
 from shadercc.cli.pack.create import add_create_command
 from shadercc.cli.pack.paths import FileNames
-from shadercc.engine.files import write_if_changed
+from shadercc.engine.atomic_files import write_if_changed
 from shadercc.errors import OptionError, ShaderError
 from shadercc.package.pack.reader import Pack, items_of, reader_folder
 from shadercc.package.variant_text import variant_text
@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
     parser.set_defaults(run=_extract)
 
-    parser = own.add_parser("check", help="tell whether packs are whole")
+    parser = own.add_parser("check", help="check that packs are undamaged")
     parser.add_argument("packs", metavar="PACK", action=InputFiles, nargs="+")
     parser.set_defaults(run=_check)
 
@@ -99,5 +99,5 @@ def _count(shaders: int) -> str:
 
 
 def _printable(text: str) -> str:
-    """A pack's names must not break a line, or give a terminal orders."""
+    """Escapes a name from a pack, which must not break a line or send control codes to a terminal."""
     return text if text.isprintable() else repr(text)

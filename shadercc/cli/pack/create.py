@@ -5,10 +5,10 @@ from itertools import chain
 from pathlib import Path
 
 from shadercc.cli.common.arguments import Commands, write_output
-from shadercc.cli.common.building import add_build_arguments, build
+from shadercc.cli.common.building import add_build_arguments, build_plans
 from shadercc.cli.common.depfile import write_depfile
 from shadercc.cli.common.input_files import InputFiles
-from shadercc.cli.common.loose_files import Inputs, files_read_by
+from shadercc.cli.common.loose_files import ProtectedInputs, files_read_by
 from shadercc.cli.common.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
 from shadercc.cli.common.sources import names_of
 from shadercc.engine.bundling import items_of_plan, write_bundle
@@ -46,24 +46,26 @@ def _create(arguments: argparse.Namespace) -> int:
         raise OptionError("--depfile needs the output to be a file")
     plans = make_plans(arguments, sources, arguments.targets) if sources else []
     workspace, names = make_workspace(arguments), names_of(sources)
-    inputs = Inputs([*files, *files_read_by(plans, workspace)])
+    inputs = ProtectedInputs.of([*files, *files_read_by(plans, workspace)])
     for each in (arguments.output, arguments.depfile):
-        inputs.protect(each)
+        inputs.check_output(each)
     merged = [(str(path), item) for path in packs for _, item in items_of(Pack(path))]
-    works = list(build(arguments, plans, workspace, lambda _: None)) if plans else []
-    if status := max((each.report.status for each in works), default=0):
+    results = list(build_plans(arguments, plans, workspace, lambda _: None)) if plans else []
+    if status := max((each.report.status for each in results), default=0):
         return status
-    made = (items_of_plan(e.plan, range(e.plan.output_count), names, e.products.read, True) for e in works)
+    made = (items_of_plan(e.plan, range(e.plan.output_count), names, e.products.read, True) for e in results)
     items = chain(merged, chain.from_iterable(made))
     if str(arguments.output) == "-" or arguments.output.is_symlink():
         write_output(arguments.output, pack_bytes(items), files)
     else:
         write_bundle(str(arguments.output), items, None)
-    write_depfile(arguments, [arguments.output], set(map(clean_path, packs)).union(*(e.read for e in works)))
+    write_depfile(
+        arguments, [arguments.output], set(map(clean_path, packs)).union(*(e.files_read for e in results))
+    )
     return 0
 
 
 def _is_pack(path: Path) -> bool:
-    """By its suffix too, so that one whose start is damaged is reported as a pack."""
+    """Recognises a pack by its suffix too, so that one whose start is damaged is reported as a pack."""
     with path.open("rb") as file:
         return path.suffix.lower() == ".pack" or file.read(len(MAGIC)) == MAGIC

@@ -18,7 +18,7 @@ class FileNames:
         self._attempts = Counter[str]()
 
     def claim(self, stage: str, item: Item) -> tuple[str, str]:
-        """Of its code and its reflection. Where names have come to clash, the later gets `~2` and so on."""
+        """Returns unused paths for a shader's code and reflection. Of two that clash, the later gets `~2`."""
         path = ""
         for part in (item.target, *item.name.split("/", _MOST_FOLDERS - 1)):
             path += _safe(part)

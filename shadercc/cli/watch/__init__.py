@@ -63,30 +63,30 @@ def _check_flags(arguments: argparse.Namespace) -> None:
 
 
 def _build_on_changes(arguments: argparse.Namespace) -> None:
-    from shadercc.cli.watch.drawing import Drawn, listen
-    from shadercc.cli.watch.events import Printer
-    from shadercc.cli.watch.files import Files
-    from shadercc.cli.watch.projects import FromFlags, FromScripts
+    from shadercc.cli.watch.drawn_variants import DrawnVariant, listen
+    from shadercc.cli.watch.events import EventPrinter
+    from shadercc.cli.watch.files import WatchedFiles
+    from shadercc.cli.watch.projects import ProjectFromFlags, ProjectFromScripts
     from shadercc.cli.watch.session import Session
 
-    printer = Printer(arguments.json, arguments.error_format)
-    with closing(Files()) as files:
-        project = (FromFlags if arguments.files else FromScripts)(arguments, files)
+    printer = EventPrinter(arguments.json, arguments.error_format)
+    with closing(WatchedFiles()) as files:
+        project = (ProjectFromFlags if arguments.files else ProjectFromScripts)(arguments, files)
+        project.load()
         with closing(Session(arguments, project, files, printer)) as session:
 
-            def take(drawn: list[Drawn]) -> None:
+            def set_drawn(drawn: list[DrawnVariant]) -> None:
                 session.drawn = drawn
                 printer.drawing([])
 
             session.start()
-            if (
-                arguments.json and sys.stdin and not sys.stdin.isatty()
-            ):  # reading a terminal stops a background job
-                listen(take, lambda cause: printer.drawing([cause]))
+            # Reading a terminal would stop a background job.
+            if arguments.json and sys.stdin and not sys.stdin.isatty():
+                listen(set_drawn, lambda cause: printer.drawing([cause]))
             session.run()
 
 
 def _stop(*_: object) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)  # a second one must not break off the cleaning up
+        signal.signal(number, signal.SIG_IGN)  # a second one must not interrupt the clean-up
     raise KeyboardInterrupt

@@ -1,4 +1,4 @@
-"""What `watch` prints. Engines read the JSON, so it may gain keys and events, but keeps those it has."""
+"""Prints the events of `watch`. Games read the JSON, so keys and events may be added but never removed."""
 
 import json
 import sys
@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shadercc.engine.plans.plan import Output, Plan
-from shadercc.engine.plans.variants import spelling
+from shadercc.engine.plans.variants import value_text
 from shadercc.errors import Message
 
-_OF_SHADERS = ("target", "source", "program", "stage", "entry_point")
+_SHADER_KEYS = ("target", "source", "program", "stage", "entry_point")
 _LOCK = threading.Lock()
 
 
@@ -23,20 +23,20 @@ class Written(NamedTuple):
 
 
 class Rebuild(NamedTuple):
-    """Of one plan; or with no sources, of a pack, a header or the scripts."""
+    """The files and messages from one plan; or, with no sources, from a pack, a header or the scripts."""
 
     sources: tuple[str, ...]
     written: list[Written]
     messages: list[Message]
 
 
-class Printer(NamedTuple):
+class EventPrinter(NamedTuple):
     is_json: bool
     error_format: str
 
     def ready(self, built: Sequence[Rebuild]) -> None:
         self._print_messages(built)
-        _say(json.dumps({"event": "ready"}) if self.is_json else f"watching: {_summary(built)}")
+        _print(json.dumps({"event": "ready"}) if self.is_json else f"watching: {_summary(built)}")
 
     def change(
         self, changed: set[str], built: Sequence[Rebuild], failing: set[str], is_complete: bool = True
@@ -44,7 +44,7 @@ class Printer(NamedTuple):
         self._print_messages(built)
         if not self.is_json:
             names = ", ".join(sorted(changed)[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
-            _say(f"{names}: {_summary(built)}")
+            _print(f"{names}: {_summary(built)}")
             return
         event = {
             "event": "change",
@@ -54,10 +54,10 @@ class Printer(NamedTuple):
             "warnings": _messages(built, "warning"),
             "failing": sorted(failing),
         }
-        _say(json.dumps(event if is_complete else {**event, "complete": False}))
+        _print(json.dumps(event if is_complete else {**event, "complete": False}))
 
     def drawing(self, errors: Sequence[str]) -> None:
-        _say(json.dumps({"event": "drawing", "errors": errors}))
+        _print(json.dumps({"event": "drawing", "errors": errors}))
 
     def _print_messages(self, built: Sequence[Rebuild]) -> None:
         for message in (message for each in built for message in each.messages):
@@ -72,7 +72,7 @@ def _summary(built: Sequence[Rebuild]) -> str:
 
 def _output(file: Written) -> dict[str, object]:
     if file.plan is None or file.output is None:
-        return {**dict.fromkeys(_OF_SHADERS), "path": file.path, "kind": file.kind, "variant": {}}
+        return {**dict.fromkeys(_SHADER_KEYS), "path": file.path, "kind": file.kind, "variant": {}}
     input, variant, target = file.output
     return {
         "path": file.path,
@@ -82,19 +82,25 @@ def _output(file: Written) -> dict[str, object]:
         "program": file.plan.program,
         "stage": file.stage,
         "entry_point": input.entry_point,
-        "variant": {axis: spelling(value) for axis, value in variant.values},
+        "variant": {axis: value_text(value) for axis, value in variant.values},
     }
 
 
 def _messages(built: Sequence[Rebuild], severity: str) -> list[dict[str, object]]:
     return [
-        {"file": place.file, "line": place.line, "column": place.column, "message": cause, "sources": sources}
+        {
+            "file": location.file,
+            "line": location.line,
+            "column": location.column,
+            "message": cause,
+            "sources": sources,
+        }
         for sources, _, messages in built
-        for kind, cause, place in messages
+        for kind, cause, location in messages
         if kind == severity
     ]
 
 
-def _say(line: str) -> None:
+def _print(line: str) -> None:
     with _LOCK:
         print(line.encode(errors="replace").decode(), flush=True)

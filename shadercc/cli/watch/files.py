@@ -1,22 +1,22 @@
-"""The contents that were built from. A file has changed when the disk has another, whatever was notified."""
+"""Caches the contents that were built from. A file has changed only if its content on the disk differs."""
 
 import time
 from collections.abc import Iterable, Set
 
 from shadercc.cli.watch.observer import Observer
-from shadercc.engine.plans.declarations import Call
+from shadercc.engine.plans.command_files import CommandFiles
+from shadercc.engine.plans.declarations import PlanDeclaration
 from shadercc.engine.plans.plan import Input, Plan
 from shadercc.engine.plans.workspace import Workspace
-from shadercc.engine.steps.command_files import CommandFiles
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.programs.commands import Command
 from shadercc.sources.file_system import read_disk
 
 _SAVE_SECONDS = 0.2  # for an editor to fill a file that it has emptied, moved away or locked
-_Content = bytes | str | None  # text says why it cannot be read
+_Content = bytes | str | None  # a str is the reason why it cannot be read
 
 
-class Files(Observer):
+class WatchedFiles(Observer):
     def __init__(self) -> None:
         super().__init__()
         self._contents: dict[str, _Content] = {}
@@ -27,7 +27,7 @@ class Files(Observer):
         return self._contents[path]
 
     def note(self, path: str, content: bytes | None) -> None:
-        """For a file that was read from the disk."""
+        """Records the content of a file that something else has read from the disk."""
         self._contents.setdefault(path, content)
 
     def follow(self, files: Set[str], folders: Set[str]) -> None:
@@ -35,7 +35,7 @@ class Files(Observer):
         super().follow(files, folders)
 
     def refresh(self, paths: Iterable[str]) -> set[str]:
-        """Returns those that have changed."""
+        """Reads the files again, and returns those that have changed."""
         old = {each: self._contents.get(each) for each in paths}
         unsettled, deadline = list(old), time.monotonic() + _SAVE_SECONDS
         while True:
@@ -63,9 +63,9 @@ def _on_disk(path: str) -> _Content:
 
 
 class WatchedWorkspace(Workspace):
-    """Notes every path that one plan tries, so also where a new file would shadow an include."""
+    """Records every path that one plan tries, including those where a new file would shadow an include."""
 
-    def __init__(self, call: Call, files: Files) -> None:
+    def __init__(self, call: PlanDeclaration, files: WatchedFiles) -> None:
         super().__init__(call.include_path, call.environment, *call.limits, call.commands_key)
         self._call = call
         self._watched = files

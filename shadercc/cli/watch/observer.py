@@ -1,4 +1,4 @@
-"""Tells which paths may have changed. They need not exist, nor need their folders.
+"""Reports which paths may have changed. They need not exist, nor need their folders.
 
 Notifications make it quick. A sweep of the files' times finds what they miss: a network drive, a link that
 was pointed elsewhere, a folder far above that was renamed, or a limit of the system.
@@ -22,7 +22,7 @@ _Event = tuple[watchfiles.Change, str]
 class Observer:
     def __init__(self) -> None:
         self._stamps: dict[str, object] = {}
-        self._entries: dict[str, set[str]] = {}  # for each path, those that notifications would name
+        self._entries: dict[str, set[str]] = {}  # for each path, the entries that notifications name
         self._paths: dict[str, list[str]] = {}  # the other way round
         self._listed: dict[str, str] = {}  # by real path
         self._watched: set[str] = set()
@@ -31,7 +31,10 @@ class Observer:
         self._swept = time.monotonic()
 
     def follow(self, files: Set[str], folders: Set[str]) -> None:
-        """A folder changes with its list of names. A new path is reported once: nothing watched it so far."""
+        """Sets the paths to watch. A folder changes with its list of names.
+
+        A new path is reported once, since nothing has watched it so far.
+        """
         paths = {*files, *folders}
         self._pending = self._pending & paths | paths - self._stamps.keys()
         self._stamps = {each: self._stamps[each] if each in self._stamps else _stamp(each) for each in paths}
@@ -54,18 +57,18 @@ class Observer:
             self._pending |= paths if self._events else set()
 
     def wait(self) -> set[str]:
-        """Call `follow` before each."""
-        while not (suspects := self.poll()):
+        """Waits for paths that may have changed. Call `follow` before each call."""
+        while not (candidates := self.poll()):
             pass
-        return suspects
+        return candidates
 
     def poll(self) -> set[str]:
-        """Waits no longer than a moment."""
-        suspects, self._pending = self._pending or self._notified() or self._sweep(), set()
-        for path in suspects:
+        """Returns the paths that may have changed, after no more than a short wait."""
+        candidates, self._pending = self._pending or self._notified() or self._sweep(), set()
+        for path in candidates:
             self._stamps[path] = _stamp(path)
             self._entries.pop(path, None)  # its folder may have come or gone
-        return suspects
+        return candidates
 
     def _notified(self) -> set[str]:
         if self._events is None:
@@ -76,15 +79,15 @@ class Observer:
         except (OSError, RuntimeError, UnicodeError):  # a folder has just gone, or a name is not UTF-8
             self.close()
             return set()
-        suspects: set[str] = set()
+        candidates: set[str] = set()
         for change, entry in events:
-            suspects.update(self._paths.get(entry, ()))
+            candidates.update(self._paths.get(entry, ()))
             if change != watchfiles.Change.modified and entry in self._watched:
                 self.close()  # a watch stays with the old folder, and not with its name
                 return set(self._stamps)
             if change != watchfiles.Change.modified and (folder := os.path.split(entry)[0]) in self._listed:
-                suspects.add(self._listed[folder])
-        return suspects
+                candidates.add(self._listed[folder])
+        return candidates
 
     def _sweep(self) -> set[str]:
         if time.monotonic() < self._swept + _SWEEP_SECONDS:
@@ -102,7 +105,10 @@ class Observer:
 
 
 def _entries(path: str) -> Iterator[str]:
-    """The name and, for a link, where it leads; or the first of their folders that is missing."""
+    """Yields the directory entries whose notifications concern a path.
+
+    They are the path itself and, for a link, its target; or else the first of their folders that is missing.
+    """
     folder, name = os.path.split(path)
     for entry in {Path(os.path.realpath(folder), name), Path(os.path.realpath(path))}:
         while entry != entry.parent and not os.path.isdir(entry.parent):  # noqa: PTH112  # which never raises

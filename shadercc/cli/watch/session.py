@@ -9,28 +9,32 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 
 from shadercc.cli.common.building import stop_on_control_c
-from shadercc.cli.watch.builds import Watched, build_all, build_bundle, warm_up
-from shadercc.cli.watch.drawing import Drawn
-from shadercc.cli.watch.events import Printer, Rebuild
-from shadercc.cli.watch.files import Files
-from shadercc.cli.watch.projects import Project
-from shadercc.engine.plans.declarations import Call, Declarations
+from shadercc.cli.watch.builds import WatchedPlan, build_all, build_bundle, warm_up
+from shadercc.cli.watch.drawn_variants import DrawnVariant
+from shadercc.cli.watch.events import EventPrinter, Rebuild
+from shadercc.cli.watch.files import WatchedFiles
+from shadercc.cli.watch.projects import WatchedProject
+from shadercc.engine.context import BuildContext
+from shadercc.engine.plans.declarations import BuildDeclarations, PlanDeclaration
 from shadercc.engine.progress import Progress
-from shadercc.engine.steps.results import key_of
-from shadercc.engine.steps.work import Means
 from shadercc.engine.store.database import Store
+from shadercc.engine.store.keys import key_of
 from shadercc.engine.workers.pool import Pool
 from shadercc.errors import Interrupted
 
 _SECONDS_TO_STOP = 0.5  # for the running jobs of a cancelled build, after which their workers are replaced
-_JOBS_FOR_EACH_WORKER = 4  # that are given out at once, and that a cancelled build waits for
+_JOBS_FOR_EACH_WORKER = 4  # given out at once; a cancelled build waits for them
 
 
 class Session:
     def __init__(
-        self, arguments: argparse.Namespace, project: Project, files: Files, printer: Printer
+        self,
+        arguments: argparse.Namespace,
+        project: WatchedProject,
+        files: WatchedFiles,
+        printer: EventPrinter,
     ) -> None:
-        self.drawn: Sequence[Drawn] = ()  # another thread sets it
+        self.drawn: Sequence[DrawnVariant] = ()  # another thread sets it
         self._arguments = arguments
         self._project = project
         self._files = files
@@ -40,10 +44,10 @@ class Session:
         self._store: Store | None = None
         self._thread = ThreadPoolExecutor(1)
         self._cancelled = threading.Event()
-        self._declarations = Declarations()
-        self._calls: list[Watched] = []
+        self._declarations = BuildDeclarations()
+        self._calls: list[WatchedPlan] = []
         self._are_bundles_new = False
-        self._changed: set[str] = set()  # which the next line will tell
+        self._changed: set[str] = set()  # for the next event
 
     def start(self) -> None:
         arguments, progress = self._arguments, Progress(sys.stderr.write, self._arguments.progress)
@@ -57,12 +61,12 @@ class Session:
 
             with closing(Cluster(arguments.cluster, self._count)) as cluster:
                 count = arguments.jobs or Cluster.PLANS_AT_ONCE
-                build_all(jobs, Means(cluster, self._store, progress), count)
+                build_all(jobs, BuildContext(cluster, self._store, progress), count)
         else:
-            build_all(jobs, Means(self._pool, self._store, progress), self._count)
+            build_all(jobs, BuildContext(self._pool, self._store, progress), self._count)
         for each in self._calls:
             progress.finish(each.call.plan, has_built=True)
-        progress.sum_up()
+        progress.print_summary()
         built = self._finish()
         needed = min(self._count, sum(each.call.plan.shader_count for each in self._calls))
         if self._pool.size < needed:
@@ -72,16 +76,16 @@ class Session:
         self._printer.ready(built)
 
     def run(self) -> None:
-        """Until it is interrupted."""
+        """Rebuilds after each change, until it is interrupted."""
         changed: set[str] = set()
         while True:
-            while not changed and not self._project.is_due:
+            while not changed and not self._project.needs_update:
                 self._follow()
-                changed = self._project.take_in(self._files.wait())
-            self._take_in(changed)
+                changed = self._project.find_changes(self._files.wait())
+            self._mark_stale(changed)
             changed = self._wait_for(self._thread.submit(self._build))
 
-    def _take_in(self, changed: set[str]) -> None:
+    def _mark_stale(self, changed: set[str]) -> None:
         tried = set[str]().union(*(each.tried for each in self._calls))
         built_from = {each: self._files.content(each) for each in tried if self._project.is_from_scons}
         self._project.update(changed)
@@ -94,10 +98,10 @@ class Session:
             each.is_stale |= not each.tried.isdisjoint(changed)
 
     def _wait_for(self, build: "Future[None]") -> set[str]:
-        """Returns what has changed meanwhile."""
+        """Waits for a build, and cancels it if files change meanwhile. Returns those files."""
         changed: set[str] = set()
         while not changed and not build.done():
-            changed = self._project.take_in(self._files.poll())
+            changed = self._project.find_changes(self._files.poll())
         if changed:
             self._cancelled.set()
             if wait([build], _SECONDS_TO_STOP).not_done:
@@ -112,16 +116,16 @@ class Session:
 
     def _build(self) -> None:
         at_once = _JOBS_FOR_EACH_WORKER * self._count
-        means = Means(self._pool, self._store, None, at_once, self._cancelled.is_set)
+        context = BuildContext(self._pool, self._store, None, at_once, self._cancelled.is_set)
         stale, drawn = [each for each in self._calls if each.is_stale], self.drawn
         first = [
             (each, outputs) for each in stale if each.call.folder and (outputs := each.drawn_outputs(drawn))
         ]
         if 0 < sum(len(outputs) for _, outputs in first) < sum(each.call.plan.output_count for each in stale):
-            build_all(first, means, self._count)
-            early = [each.take_news() for each, _ in first]
+            build_all(first, context, self._count)
+            early = [each.take_rebuild() for each, _ in first]
             self._printer.change(self._changed, early, self._failing(), is_complete=False)
-        build_all([(each, None) for each in stale], means, self._count)
+        build_all([(each, None) for each in stale], context, self._count)
         is_new, built = self._are_bundles_new, self._finish()
         if self._changed or any(each.written or each.messages for each in built):
             self._printer.change(self._changed, built, self._failing())
@@ -130,27 +134,30 @@ class Session:
         if self._store:
             self._store.trim()
 
-    def _record_files(self, calls: Sequence[Watched]) -> None:
+    def _record_files(self, calls: Sequence[WatchedPlan]) -> None:
         for each in calls if self._project.is_from_scons else ():
             each.record_files(self._declarations.scripts)
 
     def _failing(self) -> set[str]:
         return {
-            file for each in self._calls if each.work and each.work.report.status for file in each.sources
+            file for each in self._calls if each.result and each.result.report.status for file in each.sources
         }
 
     def _finish(self) -> list[Rebuild]:
-        """Makes the packs and headers, and returns all that there is to tell."""
+        """Makes the packs and headers, and returns all that there is to report."""
         bundles = [
             build_bundle(bundle, self._calls)
             for bundle in self._declarations.bundles
-            if self._are_bundles_new or any(self._calls[at].has_news for at, _ in bundle.parts)
+            if self._are_bundles_new or any(self._calls[at].has_unreported_build for at, _ in bundle.parts)
         ]
         self._are_bundles_new = False
         for each in self._calls:
-            if each.has_news:
+            if each.has_unreported_build:
                 self._project.note_paths(each.call, each.looked_up)
-        built = [*(each.take_news() for each in self._calls if each.has_news), *filter(None, bundles)]
+        built = [
+            *(each.take_rebuild() for each in self._calls if each.has_unreported_build),
+            *filter(None, bundles),
+        ]
         return built + [Rebuild((), [], self._project.errors)] * bool(self._project.errors)
 
     def _take_declarations(self) -> None:
@@ -162,7 +169,7 @@ class Session:
         self._calls, self._declarations, self._are_bundles_new = [], new, True
         for call in new.calls:
             known = by_identity.get(id(call)) or (by_key.pop(_key(call), None) if by_key else None)
-            self._calls.append(known or Watched(call, self._files))
+            self._calls.append(known or WatchedPlan(call, self._files))
             self._calls[-1].call = call
         if new.store != old.store:
             self._close_store()
@@ -183,5 +190,5 @@ class Session:
         self._close_store()
 
 
-def _key(call: Call) -> bytes:
+def _key(call: PlanDeclaration) -> bytes:
     return key_of(*call._replace(known_paths=frozenset()))

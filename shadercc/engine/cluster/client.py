@@ -19,7 +19,7 @@ import dask.config
 import dask.utils
 import distributed
 
-from shadercc.engine.cluster.server import Answers, Order, Outcome, build_of
+from shadercc.engine.cluster.server import Answers, RemoteJob, RemoteResult, build_id
 from shadercc.engine.workers.jobs import Job, Reply
 from shadercc.errors import Interrupted, MissingToolError, ShaderError, SourceLocation
 from shadercc.frontends.children.limits import Limits
@@ -27,10 +27,11 @@ from shadercc.sources.file_system import FileSystem
 
 _MOST_IN_FLIGHT = 512  # jobs, each of which holds its files in the scheduler's memory
 _POLL_SECONDS = 0.5
-_SILENT_SECONDS = 30  # for which the scheduler may not answer, or have no worker
-# Text, so that the scheduler needs no shadercc, and a worker with none or with another Python can say so.
+_SILENT_SECONDS = 30  # how long the scheduler may be silent, or have no worker
+# The task is text, so that the scheduler needs no shadercc. A worker that lacks shadercc, or that has another
+# Python, can then still report that.
 _TASK = """worker().address, worker().name, (
-    resolve_name("shadercc.engine.cluster.server:serve")(builds, order)
+    resolve_name("shadercc.engine.cluster.server:serve")(builds, remote_job)
     if find_spec("shadercc") else ("shadercc", "")
 )"""
 _NAMES = {"worker": distributed.get_worker, "resolve_name": resolve_name, "find_spec": find_spec}
@@ -38,19 +39,22 @@ _NAMES = {"worker": distributed.get_worker, "resolve_name": resolve_name, "find_
 
 class Connection:
     def __init__(self, address: str) -> None:
-        for name in ("distributed", "distributed.client"):  # they log tracebacks for what is reported here
-            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address = address
         self._client: Any = None
         self._workers: set[str] = set()
         self._refusals: dict[str, dict[str, str]] = {}  # by part and by worker's address
         self._is_open = asyncio.Event()
-        self._room = asyncio.Semaphore(_MOST_IN_FLIGHT)
-        self._ended = concurrent.futures.Future[Exception]()  # with what every batch then raises
+        self._slots = asyncio.Semaphore(_MOST_IN_FLIGHT)
+        self._ended = concurrent.futures.Future[Exception]()  # holds what every batch then raises
+
+    def open(self) -> None:
+        """Starts to connect in the background. Call it before any other method."""
+        for name in ("distributed", "distributed.client"):  # they log tracebacks for what is reported here
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(lambda *_: None)
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._monitor = asyncio.run_coroutine_threadsafe(self._keep_in_touch(), self._loop)
+        self._monitor = asyncio.run_coroutine_threadsafe(self._monitor_scheduler(), self._loop)
 
     def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
         async def run_all() -> list[Reply]:
@@ -72,7 +76,7 @@ class Connection:
         raise self._ended.result()
 
     def close(self) -> None:
-        """The scheduler then drops the jobs that have not begun."""
+        """Disconnects, upon which the scheduler drops the jobs that have not begun."""
 
         async def leave() -> None:
             if self._is_open.is_set():
@@ -90,8 +94,11 @@ class Connection:
     def _lost(self) -> ConnectionError:
         return ConnectionError(f"lost the connection to the cluster at {self._address}")
 
-    async def _keep_in_touch(self) -> None:
-        """Dask by itself would wait for ever, for a scheduler that is silent or has no workers."""
+    async def _monitor_scheduler(self) -> None:
+        """Connects, and then polls the scheduler.
+
+        Dask would wait for ever if it is silent or has no workers.
+        """
         try:
             # Dask's own default is half a minute.
             limit = dask.config.get("distributed.comm.timeouts.connect", "4s", config=dask.config.collect())
@@ -103,31 +110,31 @@ class Connection:
             cause = str(error.__cause__ or error).strip() or "no answer"
             self._end(ConnectionError(f"cannot reach the cluster at {self._address}: {cause}"))
             return
-        staffed = time.monotonic()
-        while time.monotonic() < staffed + _SILENT_SECONDS:
+        last_had_workers = time.monotonic()
+        while time.monotonic() < last_had_workers + _SILENT_SECONDS:
             try:
                 self._workers = set(await asyncio.wait_for(self._client.nthreads(), _SILENT_SECONDS))
             except Exception:
                 self._end(self._lost())
                 return
             self._is_open.set()
-            staffed = time.monotonic() if self._workers else staffed
+            last_had_workers = time.monotonic() if self._workers else last_had_workers
             await asyncio.sleep(_POLL_SECONDS)
         self._end(
             ConnectionError(f"the cluster at {self._address} has had no worker for {_SILENT_SECONDS} s")
         )
 
     async def _run(self, job: Job, files: FileSystem, limits: Limits) -> Reply:
-        """Again, until the worker has guessed nothing wrong."""
+        """Sends a job, and again with the right answers until the worker has guessed nothing wrong."""
         answers: Answers = {}
         tool = job.recipe.front_end
         try:
             parts = ["shadercc", tool] if tool and isinstance(tool, str) else ["shadercc"]
-            builds = {each: build_of(each) for each in parts}
-            async with self._room:
+            builds = {each: build_id(each) for each in parts}
+            async with self._slots:
                 while True:
-                    order = Order(job, answers, limits)
-                    reply, guesses = await self._send(builds, pickle.dumps(order))
+                    remote_job = RemoteJob(job, answers, limits)
+                    reply, guesses = await self._send(builds, pickle.dumps(remote_job))
                     answers |= {each: files.answer(each) for each in guesses}
                     if all(answers[each] == guess for each, guess in guesses.items()):
                         return reply
@@ -138,8 +145,8 @@ class Connection:
                 ShaderError("every worker that took this shader died", SourceLocation(job.recipe.file))
             )
 
-    async def _send(self, builds: dict[str, str], order: bytes) -> Outcome:
-        task = partial(eval, _TASK, {**_NAMES, "builds": builds, "order": order})
+    async def _send(self, builds: dict[str, str], remote_job: bytes) -> RemoteResult:
+        task = partial(eval, _TASK, {**_NAMES, "builds": builds, "remote_job": remote_job})
         while True:
             allowed = self._allowed(builds)
             future = self._client.submit(task, key=f"shadercc-{uuid.uuid4().hex}", workers=allowed)
@@ -148,13 +155,13 @@ class Connection:
                 while not result.done() and (allowed is None or not self._workers.isdisjoint(allowed)):
                     await asyncio.wait([result], timeout=_POLL_SECONDS)
                 if not result.done():
-                    continue  # all that it was meant for have gone
+                    continue  # all the workers that were allowed to run it have gone
             finally:
                 result.cancel()
                 future.release()
             address, name, answer = result.result()
             if isinstance(answer, bytes):
-                outcome: Outcome = pickle.loads(answer)
+                outcome: RemoteResult = pickle.loads(answer)
                 return outcome
             part, found = answer
             self._refuse(address, name, part, found, builds)
@@ -181,11 +188,11 @@ class Connection:
                 self._refusals[part][address] = ""
 
     def _refused(self, builds: dict[str, str]) -> dict[str, str]:
-        """Why, unless that has been said."""
+        """Maps each refused worker to the reason, which is empty if it has been printed already."""
         return {address: text for part in builds for address, text in self._refusals.get(part, {}).items()}
 
     def _allowed(self, builds: dict[str, str]) -> list[str] | None:
-        """None for any worker."""
+        """Returns the workers that may run a job, or None if all may."""
         refused = self._refused(builds)
         if self._workers.isdisjoint(refused):
             return None

@@ -1,6 +1,7 @@
-"""What runs in a Dask worker: a pool of processes, so that a compiler's crash or hang costs one job.
+"""Runs in a Dask worker, with a pool of processes, so that a compiler's crash or hang costs one job.
 
-It cannot call the client. For what a job does not carry it makes a guess, which the client then checks.
+It cannot call the client. It guesses the answer to each request for a file that the job does not carry, and
+the client then checks the guesses.
 """
 
 import pickle
@@ -21,37 +22,37 @@ Answers = dict[FileRequest, FileAnswer]
 _LOCK = threading.Lock()
 
 
-class Order(NamedTuple):
+class RemoteJob(NamedTuple):
     job: Job
-    answers: Answers  # to what earlier tries guessed
+    answers: Answers  # the client's answers to the requests of earlier attempts
     limits: Limits
 
 
-class Outcome(NamedTuple):
+class RemoteResult(NamedTuple):
     reply: Reply
     guesses: Answers
 
 
 @cache
-def build_of(part: str) -> str:
-    """Of shadercc or a front end, as first seen: processes keep what they have loaded."""
+def build_id(part: str) -> str:
+    """Identifies the build of shadercc or of a front end. It is cached, as a process keeps what it loaded."""
     if part == "shadercc":
         return f"{import_module(part).__version__} ({fingerprint()})"
     return f"build {library(part).identity()}"
 
 
-def serve(builds: dict[str, str], order: bytes) -> bytes | tuple[str, str]:
-    """A pickled outcome, or the part that differs and what it is here.
+def serve(builds: dict[str, str], remote_job: bytes) -> bytes | tuple[str, str]:
+    """Runs a job and returns its pickled result, or else the part whose build differs and its id here.
 
-    Other versions of shadercc call this too, so it keeps its name, and takes and gives only built-in types.
+    Other versions of shadercc call this too, so it keeps its name, and takes and returns only built-in types.
     """
     for part, build in builds.items():
         try:
-            if build_of(part) != build:
-                return part, build_of(part)
+            if build_id(part) != build:
+                return part, build_id(part)
         except MissingToolError:
             return part, ""
-    job, answers, limits = pickle.loads(order)
+    job, answers, limits = pickle.loads(remote_job)
     guesses: Answers = {}
 
     def answer(request: FileRequest) -> FileAnswer:
@@ -60,11 +61,11 @@ def serve(builds: dict[str, str], order: bytes) -> bytes | tuple[str, str]:
 
     with _LOCK:
         pool = _pool()
-    return pickle.dumps(Outcome(pool.run([job], RemoteFileSystem(answer), limits)[0], guesses))
+    return pickle.dumps(RemoteResult(pool.run([job], RemoteFileSystem(answer), limits)[0], guesses))
 
 
 def _guess(request: FileRequest) -> FileAnswer:
-    """That there is no such file, and that no folder is a link."""
+    """Guesses that there is no such file, and that no folder is a link."""
     return clean_path(request.path) if request.operation == "resolve" else None
 
 

@@ -22,12 +22,12 @@ _Result = TypeVar("_Result")
 
 
 class Cluster(Workers):
-    """Connects for its first job. Any number of threads may share it.
+    """Sends jobs to a Dask cluster, to which it connects for the first job. Threads may share it.
 
     When the cluster is at fault and not a shader, `run` raises ConnectionError.
     """
 
-    PLANS_AT_ONCE = 32  # where the user does not say
+    PLANS_AT_ONCE = 32  # by default
 
     def __init__(self, address: str, local_count: int) -> None:
         self._address = address
@@ -37,7 +37,7 @@ class Cluster(Workers):
         self.is_closed = False
 
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-        """On this machine, which has the commands and their files."""
+        """Calls the function on this machine, which has the commands and their files."""
 
         def unless_closed(item: _Item) -> _Result:
             if self.is_closed:
@@ -61,6 +61,7 @@ class Cluster(Workers):
                 from shadercc.engine.cluster.client import Connection
 
                 self._connection = Connection(self._address)
+                self._connection.open()
             return self._connection
 
     def close(self) -> None:

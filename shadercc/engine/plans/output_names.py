@@ -1,4 +1,4 @@
-"""Keeps the names of outputs to those that Windows can store and tell apart."""
+"""Restricts the names of outputs to those that Windows can store and distinguish."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³])(\.|$)", re.
 
 
 def check_output_names(plan: Plan) -> None:
-    """Checks the parts that the call chooses. A source's own name is on the disk already."""
+    """Checks the parts of the names that the caller chooses. A source's own name is on the disk already."""
     _check_distinct("targets", [(each.name, each.name) for each in plan.targets], None)
     for file in dict.fromkeys(each.file for each in plan.inputs):
         labels = [(each.entry_point or "", each.label) for each in plan.inputs if each.file == file]
@@ -23,7 +23,7 @@ def check_output_names(plan: Plan) -> None:
 
 
 def _check_distinct(what: str, names_and_labels: list[tuple[str, str]], file: str | None) -> None:
-    """On every system, so that a project builds on all of them."""
+    """Rejects labels that differ only in case, on every system, so that a project builds on all of them."""
     seen: dict[str, str] = {}
     for name, label in names_and_labels:
         if (other := seen.setdefault(label.lower(), name)) != name:

@@ -1,4 +1,4 @@
-"""What one call of a builder, or one file on the command line, is to make."""
+"""A plan: the inputs, targets and variants of one builder call, or of one file on the command line."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,10 +29,12 @@ _NOT_IN_FILE_NAMES = re.compile(r'[\0-\x1f<>"/\\|?*]')  # on Windows
 
 
 class Input(NamedTuple):
+    """One stage of a plan: a source file and an entry point in it."""
+
     file: str
     stage: str | None = None
     entry_point: str | None = None
-    label: str = ""  # tells its outputs from those of the file's other entry points
+    label: str = ""  # distinguishes its outputs from those of the file's other entry points
 
     @property
     def known_stage(self) -> str | None:
@@ -40,14 +42,17 @@ class Input(NamedTuple):
 
 
 def input_of(file: str, stage: str | None, entry_point: str | None) -> Input:
-    """The entry point is a name, `stage:name` or `stage:`, and names the outputs as it is given."""
+    """Makes an input. `entry_point` is a name, `stage:name` or `stage:`, and labels the outputs as given."""
     recipe = Recipe(file, stage=stage).with_entry_point(entry_point)
     label = ".".join(filter(None, (entry_point or "").split(":")))
     return Input(file, recipe.stage, recipe.entry_point, _NOT_IN_FILE_NAMES.sub("_", label))
 
 
 def program_inputs(name: str, files: Sequence[str], entry_points: Mapping[str, str]) -> list[Input]:
-    """An entry point is in the file whose name tells its stage, or else in the one whose name tells none."""
+    """Makes a program's inputs.
+
+    An entry point is in the file whose name gives its stage, or else in the one whose name gives no stage.
+    """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
         raise OptionError(
             f"{name!r} cannot name a program's folder: use letters, digits, '_', '-', '+' and '.'"
@@ -70,6 +75,8 @@ def program_inputs(name: str, files: Sequence[str], entry_points: Mapping[str, s
 
 
 class Output(NamedTuple):
+    """One variant of one input for one target."""
+
     input: Input
     variant: Variant
     target: Target  # without the variant's values
@@ -77,10 +84,12 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """Inputs, targets and variants. Each combination is an output, which is known by its number."""
+
     inputs: tuple[Input, ...]
     targets: tuple[Target, ...]
     variants: Variants | None = None
-    program: str | None = None  # its name, where the inputs are one's stages
+    program: str | None = None  # the program's name, if the inputs are its stages
     front_ends: Mapping[str, FrontEnd] = field(default_factory=dict)  # by language
 
     @property
@@ -101,7 +110,7 @@ class Plan:
         return self.program is not None or bool(axes_of(self.variants))
 
     def output(self, number: int) -> Output:
-        """They are numbered by target, then by input, and then by variant."""
+        """Returns the output with this number. They are ordered by target, then by input, then by variant."""
         rest, variant = divmod(number, len(self.each_variant))
         target, input = divmod(rest, len(self.inputs))
         return Output(self.inputs[input], self.each_variant[variant], self.targets[target])
@@ -114,30 +123,32 @@ class Plan:
         first = target * self.shader_count + (input or 0) * count
         return range(first, first + count)
 
-    def runs(self, outputs: Iterable[int]) -> Iterator[tuple[Target, Input, dict[int, int]]]:
-        """Groups them by target and input. Each group's outputs are by the number of their variant."""
+    def groups(self, outputs: Iterable[int]) -> Iterator[tuple[Target, Input, dict[int, int]]]:
+        """Groups outputs by target and input. Each group maps variant numbers to output numbers."""
         count = len(self.each_variant)
         for run, numbers in groupby(outputs, lambda each: each // count):
             target, input = divmod(run, len(self.inputs))
             yield self.targets[target], self.inputs[input], {each % count: each for each in numbers}
 
     def with_same_targets(self, outputs: Iterable[int]) -> list[int]:
+        """Returns all the outputs of the targets that these outputs have."""
         count = self.shader_count
         return [each for target in sorted({e // count for e in outputs}) for each in self.outputs_of(target)]
 
     def with_other_stages(self, outputs: Iterable[int]) -> list[int]:
+        """Returns these outputs together with the other stages of their variants."""
         count, variants = self.shader_count, len(self.each_variant)
         firsts = {each - each % count + each % variants for each in outputs}
         return sorted(first + offset for first in firsts for offset in range(0, count, variants))
 
     def file_names(self, number: int, kinds: Iterable[str], sources: Mapping[str, PurePath]) -> list[str]:
-        """Under the output folder. `sources` has each input's path in its project."""
+        """Returns an output's paths under the output folder. `sources` has each input's project path."""
         output = self.output(number)
         stem = self.stem(output, sources[output.input.file])
         return [f"{stem}.{suffix_of(output.target, each)}" for each in kinds]
 
     def stem(self, output: Output, source: PurePath) -> str:
-        """Of an output's files, under the output folder. `source` is the input's path in its project."""
+        """Returns an output's path under the output folder, with no suffix. `source` is its project path."""
         start = _start_of_stem(output.target.name, self.program, source, output.input.label)
         return f"{start}.{output.variant.name}" if output.variant.values else start
 
@@ -147,7 +158,7 @@ class Plan:
         return Recipe(input.file, language, front_end, input.stage, input.entry_point, include_path)
 
     def tools(self, read: Reader) -> Iterator[FrontEnd]:
-        """The front end of each input; empty for SPIR-V."""
+        """Yields the front end of each input, or "" for SPIR-V."""
         for language in (language_of(each.file, read(each.file) or b"") for each in self.inputs):
             yield (
                 self.front_ends.get(language) or default_front_end(language) if language in FRONT_ENDS else ""

@@ -12,8 +12,8 @@ from shadercc.errors import OptionError
 from shadercc.frontends.recipe import Recipe
 from shadercc.targets.target import Target
 
-Value = bool | int | float | str
-Axes = Mapping[str, Iterable[Value]]
+AxisValue = bool | int | float | str
+Axes = Mapping[str, Iterable[AxisValue]]
 
 _LONGEST_NAME = 100
 _NOT_IN_NAMES = re.compile(r"[^\w.+-]", re.ASCII)
@@ -21,7 +21,9 @@ _MOST_TO_FILTER = 1 << 20
 
 
 class Variant(NamedTuple):
-    values: tuple[tuple[str, Value], ...] = ()  # by axis, in order of name
+    """One value for each axis."""
+
+    values: tuple[tuple[str, AxisValue], ...] = ()  # by axis, in order of name
     constants: frozenset[str] = frozenset()  # the axes that are not defines
 
     def __str__(self) -> str:
@@ -29,29 +31,32 @@ class Variant(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For a file. It depends on no other variant, nor on the order of the axes."""
-        exact = "+".join([f"{axis}-{spelling(value)}" for axis, value in self.values])
+        """The variant's part of a file name. It depends on no other variant, nor on the order of the axes."""
+        exact = "+".join([f"{axis}-{value_text(value)}" for axis, value in self.values])
         safe = _NOT_IN_NAMES.sub("_", exact)
         if safe == exact and len(exact) <= _LONGEST_NAME:
             return exact
         return f"{safe[: _LONGEST_NAME - 9]}-{zlib.crc32(exact.encode(errors='replace')):08x}"
 
     @property
-    def fixed(self) -> tuple[tuple[str, Value], ...]:
-        """The constants' values."""
+    def constant_values(self) -> tuple[tuple[str, AxisValue], ...]:
+        """The values of the axes that are specialisation constants."""
         return tuple(each for each in self.values if each[0] in self.constants) if self.constants else ()
 
     def with_constants(self, target: Target) -> Target:
-        return target.with_options(constants=dict(self.fixed)) if self.constants else target
+        return target.with_options(constants=dict(self.constant_values)) if self.constants else target
 
     def with_defines(self, recipe: Recipe) -> Recipe:
         if recipe.language == "spirv" or not self.values:
             return recipe
         own = ((axis, value) for axis, value in self.values if axis not in self.constants)
-        return recipe.with_defines({axis: None if value is False else spelling(value) for axis, value in own})
+        return recipe.with_defines(
+            {axis: None if value is False else value_text(value) for axis, value in own}
+        )
 
 
-def spelling(value: Value) -> str:
+def value_text(value: AxisValue) -> str:
+    """Returns a value as file names, defines and packs spell it."""
     return str(int(value) if isinstance(value, bool) else value)
 
 
@@ -62,8 +67,8 @@ class Variants:
         self,
         defines: Axes | None = None,
         *,
-        constants: Mapping[str, Iterable[Value]] | Mapping[int, Iterable[Value]] | None = None,
-        filter: Callable[[dict[str, Value]], object] | None = None,
+        constants: Mapping[str, Iterable[AxisValue]] | Mapping[int, Iterable[AxisValue]] | None = None,
+        filter: Callable[[dict[str, AxisValue]], object] | None = None,
         limit: int = 1024,
     ) -> None:
         of_defines, of_constants = _checked(defines or {}, "defines"), _checked(constants or {}, "constants")
@@ -88,11 +93,11 @@ class Variants:
     def __len__(self) -> int:
         return len(self._variants)
 
-    def __iter__(self) -> Iterator[dict[str, Value]]:
+    def __iter__(self) -> Iterator[dict[str, AxisValue]]:
         return (dict(each.values) for each in self._variants)
 
     def __repr__(self) -> str:
-        """Also a signature, so it tells what the filter chose."""
+        """Describes the axes. It is also a build signature, so it covers what the filter chose."""
         axes = [
             f"{'constant ' * (axis in self._constants)}{axis}={list(values)}"
             for axis, values in self._axes.items()
@@ -105,20 +110,20 @@ class Variants:
 _REMEDY = "drop an axis, give a filter, or raise `limit`"
 
 
-def _checked(axes: object, option: str) -> dict[str, tuple[Value, ...]]:
+def _checked(axes: object, option: str) -> dict[str, tuple[AxisValue, ...]]:
     if not isinstance(axes, Mapping):
         raise OptionError(f"Variants takes its {option} as a mapping of names to lists, not {axes!r}")
     checked = {}
     for axis, listed in axes.items():
         values = tuple(listed) if isinstance(listed, Iterable) and not isinstance(listed, str | Set) else ()
-        if not values or not all(isinstance(each, Value) for each in values):
+        if not values or not all(isinstance(each, AxisValue) for each in values):
             raise OptionError(
                 f"the axis '{axis}' needs a list of numbers, booleans or strings, not {listed!r}"
             )
         for value in values:
             Target("spirv").with_options(**{option: {axis: value}})
         # Some file systems ignore case.
-        if min(len({spelling(each).lower() for each in values}), len(set(values))) < len(values):
+        if min(len({value_text(each).lower() for each in values}), len(set(values))) < len(values):
             raise OptionError(f"the axis '{axis}' has values that are the same, or differ only in case")
         checked[str(axis)] = values
     return checked
@@ -134,5 +139,5 @@ def first_variant_of(variants: Variants) -> Variants:
     return first
 
 
-def axes_of(variants: Variants | None) -> Mapping[str, tuple[Value, ...]]:
+def axes_of(variants: Variants | None) -> Mapping[str, tuple[AxisValue, ...]]:
     return {} if variants is None else variants._axes

@@ -1,4 +1,4 @@
-"""Works out, from the surveys of a program's stages and variants, what each has to know of the others."""
+"""Computes each shader's linkage: what it has to know of a program's other stages and variants."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.variants import axes_of, variants_of
 from shadercc.engine.report import Report
 from shadercc.engine.steps.stage_checks import (
-    Stage,
+    SurveyedStage,
     counterpart,
     in_pipeline_order,
     mismatches,
@@ -27,9 +27,12 @@ from shadercc.targets.target import LANGUAGES
 
 
 def link_plan(
-    plan: Plan, stages: Sequence[Stage | None], outputs: Iterable[int], report: Report
+    plan: Plan, stages: Sequence[SurveyedStage | None], outputs: Iterable[int], report: Report
 ) -> dict[int, Linkage]:
-    """`stages` are by output, with None for those that have failed. A program's others then fail too."""
+    """Checks the stages against each other, and returns the linkage of each output that passes.
+
+    `stages` is indexed by output, with None for a failed one. The other stages of that variant then fail too.
+    """
     found: dict[int, Linkage] = {}
     checked, variants = cache(lambda row: list(mismatches(row))), len(plan.each_variant)
     for number, own in groupby(outputs, lambda each: each // plan.shader_count):
@@ -37,7 +40,7 @@ def link_plan(
         distinct = [each for each in dict.fromkeys(stages[run.start : run.stop]) if each]
         shared = _shared(distinct, is_by_stage=target.options.bindings == "sdl3")
         links_by_name = LANGUAGES[target.language].package == "glsl" and target.language != "vkglsl"
-        rows: dict[tuple[Stage | None, ...], list[int]] = defaultdict(list)
+        rows: dict[tuple[SurveyedStage | None, ...], list[int]] = defaultdict(list)
         for each in own:
             if (stage := stages[each]) and plan.program is None:
                 found[each] = shared[stage.survey.stage]
@@ -50,28 +53,28 @@ def link_plan(
             if all(row) and not errors:
                 linked = dict(zip(ordered, _linkages(shared, links_by_name, ordered), strict=True))
                 found |= {each: linked[stage] for each in users if (stage := stages[each])}
-    if not report.status:  # or the one variant that knows a constant may be missing
+    if not report.status:  # a failed variant may be the only one that declares a constant
         _check_axes(plan, [each for each in set(stages) if each])
     return found
 
 
-def _check_axes(plan: Plan, stages: Sequence[Stage]) -> None:
-    """An axis that nothing answers to would give copies of one shader."""
+def _check_axes(plan: Plan, stages: Sequence[SurveyedStage]) -> None:
+    """Rejects an axis that no shader can depend on, since it would give copies of one shader."""
     known = {name for each in stages for name in each.survey.constants}
-    constants, place = variants_of(plan.variants)[0].constants, SourceLocation(plan.inputs[0].file)
+    constants, location = variants_of(plan.variants)[0].constants, SourceLocation(plan.inputs[0].file)
     for axis in axes_of(plan.variants):
         if axis in constants and axis not in known:
             raise OptionError(
-                f"the axis '{axis}' is no specialisation constant{suggestion(axis, known)}", place
+                f"the axis '{axis}' is no specialisation constant{suggestion(axis, known)}", location
             )
         if axis not in constants and all(each.language == "spirv" for each in stages):
             raise OptionError(
-                f"SPIR-V has no defines; make '{axis}' an axis of Variants(constants=...)", place
+                f"SPIR-V has no defines; make '{axis}' an axis of Variants(constants=...)", location
             )
 
 
-def _shared(stages: Sequence[Stage], is_by_stage: bool) -> dict[str, Linkage]:
-    """What each kind of stage has in common with all variants."""
+def _shared(stages: Sequence[SurveyedStage], is_by_stage: bool) -> dict[str, Linkage]:
+    """Returns, for each kind of stage, the linkage that all variants have in common."""
     surveys = [each.survey for each in stages]
     return {
         name: shared_by(each for each in surveys if each.stage == name or not is_by_stage)
@@ -79,8 +82,10 @@ def _shared(stages: Sequence[Stage], is_by_stage: bool) -> dict[str, Linkage]:
     }
 
 
-def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequence[Stage]) -> list[Linkage]:
-    """For the stages of one variant."""
+def _linkages(
+    shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequence[SurveyedStage]
+) -> list[Linkage]:
+    """Returns the linkage of each stage of one variant."""
     found = [
         shared[stages[at].survey.stage]._replace(
             suffixes=tuple(_suffixes(stages, at)) if links_by_name else (),
@@ -98,7 +103,7 @@ def _linkages(shared: Mapping[str, Linkage], links_by_name: bool, stages: Sequen
         if writer.survey.stage == "mesh" or reader.survey.builtin_inputs.isdisjoint(dict(passed_on.builtins)):
             passed_on = PassedOn()
         unread = (each for each in outputs if not counterpart(each, matched))
-        added = _needed(outputs, matched, passed_on.locations) if is_last else unread
+        added = _unread_outputs_to_declare(outputs, matched, passed_on.locations) if is_last else unread
         found[before] = found[before]._replace(
             as_read=tuple(replace(each, name="") for each in matched), is_last=is_last
         )
@@ -120,10 +125,13 @@ def _is_written(input: StageVariable, outputs: Sequence[StageVariable]) -> bool:
     return output is not None and (type_at_vertex(output), output.rate) == (type_at_vertex(input), input.rate)
 
 
-def _needed(
+def _unread_outputs_to_declare(
     outputs: Sequence[StageVariable], inputs: Sequence[StageVariable], declared: int
 ) -> Iterator[StageVariable]:
-    """WebGPU compares the types of whole locations, and Direct3D those of all up to the last that is read."""
+    """Yields the outputs that a fragment shader has to declare as inputs though it does not read them.
+
+    WebGPU compares the types of whole locations, and Direct3D those of all up to the last that is read.
+    """
     by_location = {each.location or 0: each for each in inputs}
     for output in outputs:
         if (
@@ -141,21 +149,26 @@ def _needed(
             yield replace(output, interpolation="flat")
 
 
-def _suffixes(stages: Sequence[Stage], at: int) -> Iterator[tuple[Key, str]]:
-    """OpenGL makes one uniform of those that share a name, so only identical ones may."""
+def _suffixes(stages: Sequence[SurveyedStage], at: int) -> Iterator[tuple[Key, str]]:
+    """Yields a suffix for each uniform that has the name of a different one in an earlier stage.
+
+    OpenGL merges uniforms that share a name, so only identical ones may share it.
+    """
     earlier = [each for stage in stages[:at] for each in stage.survey.resources]
     for own in stages[at].survey.resources:
-        if any(_names(own) & _names(other) and _text(own) != _text(other) for other in earlier):
+        if any(
+            _names(own) & _names(other) and _without_uses(own) != _without_uses(other) for other in earlier
+        ):
             yield own.shared.key, f"_{stages[at].survey.stage}"
 
 
 def _names(declared: Declared) -> set[object]:
-    """One with no name is called after its binding."""
+    """Returns what a resource may be called. One with no name is called after its binding."""
     return {
         declared.shared.key[:2],
         *(re.sub(r"[\W_]+", "_", name, flags=re.ASCII) for name in declared.shared.names),
     }
 
 
-def _text(declared: Declared) -> Declared:
+def _without_uses(declared: Declared) -> Declared:
     return declared._replace(shared=declared.shared._replace(uses=()), is_used=False)

@@ -8,40 +8,42 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shadercc.engine.plans.workspace import changed_during_build
+from shadercc.engine.plans.workspace import Workspace, changed_during_build
 from shadercc.engine.products import CODE, NATIVE, REFLECTION, Products
-from shadercc.engine.steps.command_files import files_of_native_command
-from shadercc.engine.steps.results import files_key, key_of
-from shadercc.engine.steps.work import Work
+from shadercc.engine.steps.state import BuildState
+from shadercc.engine.store.keys import files_key, key_of
 from shadercc.errors import ShaderError
 from shadercc.frontends import dispatch
 from shadercc.frontends.logs import Compiled, outcome
 from shadercc.frontends.programs import commands
 from shadercc.package.pack.spool import digest_of
-from shadercc.sources.file_system import read_disk
+from shadercc.sources.file_system import DISK, read_disk
 from shadercc.targets.options import Options
 from shadercc.targets.target import Target
 
+# Returns the path of the file that holds an output's code, or None if the code is not in a file.
+CodePath = Callable[[int], str | None]
 
-def native_identity(options: Options, environment: commands.Environment) -> str:
-    """Changes with the command, its program and the files that it names."""
-    files = files_key(files_of_native_command(options.native, environment)).hex()[:8]
-    return f"{list(options.native)} {dispatch.identity(options.native, environment)} {files}"
+
+def native_identity(options: Options, workspace: Workspace) -> str:
+    """Returns text that changes with the native command, its program and the files that it names."""
+    files = files_key(workspace.files_of_native_command(options.native)).hex()[:8]
+    return f"{list(options.native)} {dispatch.identity(options.native, workspace.environment)} {files}"
 
 
 def compile_natively(
-    work: Work, translated: Products, outputs: Iterable[int], path_of: Callable[[int], str | None]
+    state: BuildState, translated: Products, outputs: Iterable[int], code_path: CodePath
 ) -> None:
-    """`path_of` gives the file that has an output's code, if there is one."""
-    plan, lock = work.plan, threading.Lock()
+    """Runs the native command once for each distinct translation whose result is not in the store."""
+    plan, workspace, lock = state.plan, state.workspace, threading.Lock()
 
     @cache
     def identity(target: Target) -> str:
-        files = files_of_native_command(target.options.native, work.workspace.environment)
-        work.read.update(path for path, content in files.items() if content is not None)
-        return native_identity(target.options, work.workspace.environment) + work.workspace.commands_key
+        files = workspace.files_of_native_command(target.options.native)
+        state.files_read.update(path for path, content in files.items() if content is not None)
+        return native_identity(target.options, workspace) + workspace.commands_key
 
-    described = cache(lambda number: _entry_point(translated.read(REFLECTION, first_with[number])))
+    entry_point_of = cache(lambda number: _entry_point(translated.read(REFLECTION, first_with[number])))
     first_with: dict[int, int] = {}
     users: dict[bytes, list[int]] = defaultdict(list)
     for each in outputs:
@@ -49,50 +51,58 @@ def compile_natively(
         first_with.setdefault(reflection, each)
         code = digest_of(translated.read(CODE, each))
         # A compiler may write its source's path into its output.
-        parts = (identity(target), target.options.native_suffix, described(reflection), path_of(each))
+        parts = (identity(target), target.options.native_suffix, entry_point_of(reflection), code_path(each))
         users[key_of("native", code, *parts)].append(each)
 
-    def take(outputs: list[int], compiled: Compiled) -> None:
-        work.products.assign(NATIVE, outputs, work.products.spool.add(compiled.binary))
-        work.report.add(compiled.warnings, outputs)
+    def assign(outputs: list[int], compiled: Compiled) -> None:
+        state.products.assign(NATIVE, outputs, state.products.spool.add(compiled.binary))
+        state.report.add(compiled.warnings, outputs)
 
     def run(key: bytes) -> Compiled:
         output = users[key][0]
-        options, path = plan.target_of(output).options, path_of(output)
+        options, path = plan.target_of(output).options, code_path(output)
         with lock:
             code, entry_point = (
                 translated.read(CODE, output),
-                described(translated.numbers[REFLECTION][output]),
+                entry_point_of(translated.numbers[REFLECTION][output]),
             )
         if path:
-            compiled = _run(work, options, path, *entry_point)
-            if read_disk(path) != code:  # as by another build
+            compiled = _run(state, options, path, *entry_point)
+            if read_disk(path) != code:  # another build may have replaced it
                 raise changed_during_build(path)
             return compiled
         with TemporaryDirectory(prefix="shadercc-", ignore_cleanup_errors=True) as folder:
             source = plan.output(output).input.file
             file = Path(folder, Path(*plan.file_names(output, [CODE], {source: Path(source)})).name)
             file.write_bytes(code)
-            return _run(work, options, str(file), *entry_point)
+            return _run(state, options, str(file), *entry_point)
 
-    for key, stored in work.results.get(list(users)):
-        take(users.pop(key), stored)
-    for key, compiled in work.run_here(list(users), run):
+    for key, stored in state.results.get(list(users)):
+        assign(users.pop(key), stored)
+    for key, compiled in state.run_locally(list(users), run):
         if isinstance(compiled, ShaderError):
-            work.report.fail(compiled, users[key])
+            state.report.fail(compiled, users[key])
         else:
-            work.results.put(key, compiled)
-            take(users[key], compiled)
+            if _is_unchanged(workspace, plan.target_of(users[key][0]).options):
+                state.results.put(key, compiled)
+            assign(users[key], compiled)
+
+
+def _is_unchanged(workspace: Workspace, options: Options) -> bool:
+    """Returns whether the files that the command names still have the contents that its key covers."""
+    files = workspace.files_of_native_command(options.native)
+    return all(DISK.content(path) == content for path, content in files.items())
 
 
 def _entry_point(reflection: bytes) -> tuple[str, str]:
-    described = json.loads(reflection)
-    return described["stage"], described["entry_point"]
+    """Returns the stage and the name of the entry point."""
+    parsed = json.loads(reflection)
+    return parsed["stage"], parsed["entry_point"]
 
 
-def _run(work: Work, options: Options, file: str, stage: str, entry_point: str) -> Compiled:
+def _run(state: BuildState, options: Options, file: str, stage: str, entry_point: str) -> Compiled:
     values = {"source": [file], "entry": [entry_point], **commands.stage_values(stage)}
-    workspace = work.workspace
+    workspace = state.workspace
     binary, log = commands.run(
         options.native, values, options.native_suffix, workspace.environment, workspace.seconds
     )

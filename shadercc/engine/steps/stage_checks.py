@@ -10,35 +10,37 @@ from shadercc.frontends.recipe import STAGES
 from shadercc.reflect.model import BlockMember, DataType, StageVariable
 from shadercc.targets.survey import Declared, Survey
 
-_PARTS = {"combined_texture", "texture", "sampler"}  # a combined descriptor serves all three
+_TEXTURE_KINDS = {"combined_texture", "texture", "sampler"}  # a combined descriptor serves all three
 _CLASSIC = ("vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment")
 _RAYS = ("ray_generation", "intersection", "any_hit", "closest_hit", "miss", "callable")
 _PIPELINES = (_CLASSIC, ("task", "mesh", "fragment"), _RAYS)
-_FEEDERS = {
+_PREDECESSORS = {
     "tessellation_control": ("vertex",),
     "tessellation_evaluation": ("tessellation_control",),
     "geometry": ("vertex", "tessellation_evaluation"),
     "fragment": ("vertex", "tessellation_evaluation", "geometry", "mesh"),
 }
-_MADE_OF = {"triangles": "triangles", "quads": "triangles", "isolines": "lines"}
+_TESSELLATED_PRIMITIVES = {"triangles": "triangles", "quads": "triangles", "isolines": "lines"}
 
 
 @dataclass(frozen=True)
-class Stage:
+class SurveyedStage:
+    """One stage of one variant, with what it declares."""
+
     file: str
     survey: Survey
     language: str
     semantics: tuple[Semantic, ...]
-    is_direct3d: bool  # it is HLSL, and has its registers to itself
+    is_direct3d: bool  # HLSL whose registers are separate from the other stages'
 
     @property
     def has_registers(self) -> bool:
-        """In HLSL, each class of resource has its own numbers."""
+        """Whether each class of resource is numbered separately, as in HLSL."""
         return self.language in ("hlsl", "slang")
 
     @property
     def links_by_semantic(self) -> bool:
-        """HLSL does, unless it gives locations."""
+        """Whether varyings are matched by semantic, which HLSL does unless it gives locations."""
         has_varyings = bool(self.survey.inputs or self.survey.outputs)
         return self.language == "hlsl" and (bool(self.semantics) or not has_varyings)
 
@@ -52,43 +54,47 @@ class Stage:
         return f"the {self.survey.stage.replace('_', ' ')} shader {self.file}"
 
 
-def in_pipeline_order(stages: Iterable[Stage]) -> tuple[Stage, ...]:
+def in_pipeline_order(stages: Iterable[SurveyedStage]) -> tuple[SurveyedStage, ...]:
     return tuple(sorted(stages, key=lambda each: list(STAGES).index(each.survey.stage)))
 
 
-def mismatches(stages: Sequence[Stage]) -> Iterator[Message]:
-    """Takes them in the order of the pipeline."""
+def mismatches(stages: Sequence[SurveyedStage]) -> Iterator[Message]:
+    """Yields an error for each disagreement between the stages, which must be in pipeline order."""
     for first, second in combinations(stages, 2):
         causes = [*_kinds(first, second)] or [*_resources(first, second)]
         causes += _varyings(first, second) if (first, second) in neighbours(stages) else ()
-        causes += _work(first, second)
+        causes += _primitives_and_payload(first, second)
         yield from (Message("error", cause, SourceLocation(second.file)) for cause in causes)
 
 
-def neighbours(stages: Sequence[Stage]) -> list[tuple[Stage, Stage]]:
-    """Those of which one writes the other's inputs."""
+def neighbours(stages: Sequence[SurveyedStage]) -> list[tuple[SurveyedStage, SurveyedStage]]:
+    """Returns the pairs of stages in which the first writes the second's inputs."""
     return [
-        pair for pair in pairwise(stages) if pair[0].survey.stage in _FEEDERS.get(pair[1].survey.stage, ())
+        pair
+        for pair in pairwise(stages)
+        if pair[0].survey.stage in _PREDECESSORS.get(pair[1].survey.stage, ())
     ]
 
 
-def _kinds(first: Stage, second: Stage) -> Iterator[str]:
+def _kinds(first: SurveyedStage, second: SurveyedStage) -> Iterator[str]:
     kinds = (first.survey.stage, second.survey.stage)
     is_repeated = kinds[0] == kinds[1] and kinds[0] not in _RAYS
     if is_repeated or not any(set(kinds) <= set(each) for each in _PIPELINES):
         yield f"{first} and {second} cannot be in one program"
 
 
-def _work(first: Stage, second: Stage) -> Iterator[str]:
-    """What one stage hands the next besides varyings."""
+def _primitives_and_payload(first: SurveyedStage, second: SurveyedStage) -> Iterator[str]:
+    """Checks what one stage passes to the next besides varyings."""
     before, own = first.survey.primitives, second.survey.primitives
     match first.survey.stage, second.survey.stage:
         case "tessellation_control", "tessellation_evaluation":
             for name, theirs, ours in zip(own._fields, before, own, strict=True):
-                is_default = (ours, second.has_registers) == ("equal", True)  # Slang states it unasked
+                is_default = (ours, second.has_registers) == ("equal", True)  # Slang always states it
                 if theirs and ours and theirs != ours and not is_default:
                     yield f"the tessellator's {name} is {ours} here, but {theirs} in {first}"
-        case "tessellation_evaluation", "geometry" if made := before.output or _MADE_OF.get(before.input):
+        case "tessellation_evaluation", "geometry" if made := before.output or _TESSELLATED_PRIMITIVES.get(
+            before.input
+        ):
             yield from [f"it takes {own.input}, but {first} makes {made}"] * (made != own.input)
         case "task", "mesh" if (second.survey.task_payload or 0) > (first.survey.task_payload or 0):
             sizes = second.survey.task_payload, first.survey.task_payload or 0
@@ -105,11 +111,11 @@ def _type_name(type: DataType) -> str:
 
 
 def counterpart(variable: StageVariable, others: Sequence[StageVariable]) -> StageVariable | None:
-    place = (variable.location, variable.component)
-    return next((each for each in others if (each.location, each.component) == place), None)
+    slot = (variable.location, variable.component)
+    return next((each for each in others if (each.location, each.component) == slot), None)
 
 
-def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
+def _varyings(writer: SurveyedStage, reader: SurveyedStage) -> Iterator[str]:
     for input in reader.survey.inputs:
         if (input.location, input.component) in reader.survey.unread:
             continue
@@ -118,10 +124,10 @@ def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
         subject = f"the input '{input.name}' at {where}" if input.name else f"the input at {where}"
         wanted, written = reader.semantic(True, input.location), writer.semantic(False, input.location)
         if output is None:
-            namesakes = (
+            same_name = (
                 each.location for each in writer.survey.outputs if input.name and each.name == input.name
             )
-            hint = "".join(f"; its '{input.name}' is at location {each}" for each in namesakes)
+            hint = "".join(f"; its '{input.name}' is at location {each}" for each in same_name)
             yield f"{subject} is not an output of {writer}{hint}"
         elif wanted and written and wanted != written:
             yield f"{subject} is {wanted}, but {writer} writes {written} there; declare them in one order"
@@ -135,27 +141,27 @@ def _varyings(writer: Stage, reader: Stage) -> Iterator[str]:
             yield f"{subject} is {input.interpolation}, but {writer} has it {output.interpolation}"
 
 
-def _is_interpolated(input: StageVariable, reader: Stage) -> bool:
+def _is_interpolated(input: StageVariable, reader: SurveyedStage) -> bool:
     is_blended = reader.survey.stage == "fragment" and input.rate == "vertex" and not input.arrayed
     return is_blended and input.type.scalar.startswith("float")
 
 
-def _resources(first: Stage, second: Stage) -> Iterator[str]:
+def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[str]:
     theirs = first.survey.resources
     for own in second.survey.resources:
         key = own.shared.key
         is_pushed = key.kind == "push_constants"
-        rivals = [
+        same_binding = [
             each
             for each in theirs
             if each.shared.key[:2] == key[:2] and (each.shared.key.kind == "push_constants") == is_pushed
         ]
-        alike = [each for each in rivals if each.shared.key.kind == key.kind]
-        kinds = {key.kind, *(each.shared.key.kind for each in rivals)}
-        if not alike and (kinds <= _PARTS or "slang" in (first.language, second.language)):
+        alike = [each for each in same_binding if each.shared.key.kind == key.kind]
+        kinds = {key.kind, *(each.shared.key.kind for each in same_binding)}
+        if not alike and (kinds <= _TEXTURE_KINDS or "slang" in (first.language, second.language)):
             continue
         # A module may declare one binding in several ways, and then any of them will do.
-        differences = [difference(own, each, second.has_registers) for each in alike or rivals]
+        differences = [difference(own, each, second.has_registers) for each in alike or same_binding]
         if differences and all(differences) and not key.alias:
             name = next(iter(own.shared.names), "")
             numbers = own.shared.register or f"set {key.set}, binding {key.binding}"
@@ -164,7 +170,11 @@ def _resources(first: Stage, second: Stage) -> Iterator[str]:
 
 
 def difference(own: Declared, other: Declared, by_name: bool) -> str:
-    """Direct3D 11 gives each stage its own registers, so only their names tell that HLSL means one thing."""
+    """Describes how two resources at one binding differ, or returns "" if they agree.
+
+    Direct3D 11 gives each stage its own registers, so in HLSL only the name shows that two are one resource.
+    `by_name` asks for that comparison.
+    """
     names, others = own.shared.names, other.shared.names
     if by_name and names and others and set(names).isdisjoint(others):
         return f"it is '{others[0]}' there; give them one name, or different registers"
@@ -185,7 +195,7 @@ def _image_name(declared: Declared) -> str:
 
 
 def _members(own: Sequence[BlockMember], others: Sequence[BlockMember], path: str) -> Iterator[str]:
-    """A stage may leave members out, or name them otherwise."""
+    """Describes the members of a block that disagree. A stage may omit members, or rename them."""
     offsets = {each.name: each.offset for each in others if each.name}
     for member in own:
         name = f"'{path}{member.name}'"

@@ -1,4 +1,4 @@
-"""Parts the resources that HLSL stages keep at one register, as Direct3D lets them.
+"""Separates different resources that two HLSL stages bind to one register, as Direct3D allows.
 
 Vulkan, WebGPU and OpenGL bind for a whole program, so the later stage's resource gets another binding there.
 """
@@ -8,21 +8,21 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, count
 
 from shadercc.engine.plans.plan import Plan
-from shadercc.engine.steps.stage_checks import Stage, difference, in_pipeline_order
+from shadercc.engine.steps.stage_checks import SurveyedStage, difference, in_pipeline_order
 from shadercc.frontends.recipe import Moves
 from shadercc.targets.survey import Declared
 
 _STEP = 100  # half of the bindings that each class of register has
 
 
-def bindings_to_move(plan: Plan, stages: Sequence[Stage | None]) -> dict[int, Moves]:
-    """By output. All the variants of a stage move the same ones, so that they keep one layout."""
+def bindings_to_move(plan: Plan, stages: Sequence[SurveyedStage | None]) -> dict[int, Moves]:
+    """Returns the bindings to move, by output. All variants of a stage move the same, to keep one layout."""
     moves: dict[int, Moves] = {}
     if plan.program is None or not any(each and each.is_direct3d for each in set(stages)):
         return moves
     for target in range(len(plan.targets)):
-        runs = [plan.outputs_of(target, each) for each in range(len(plan.inputs))]
-        rows = set(zip(*(stages[run.start : run.stop] for run in runs), strict=True))
+        groups = [plan.outputs_of(target, each) for each in range(len(plan.inputs))]
+        rows = set(zip(*(stages[run.start : run.stop] for run in groups), strict=True))
         taken = {e.shared.key[:2] for row in rows for stage in row if stage for e in stage.survey.resources}
         by_input: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
         for input, set_number, binding in sorted({each for row in rows for each in _clashes(row)}):
@@ -30,12 +30,12 @@ def bindings_to_move(plan: Plan, stages: Sequence[Stage | None]) -> dict[int, Mo
             taken.add((set_number, free))
             by_input[input].append((set_number, binding, free))
         for input, own in by_input.items():
-            moves |= dict.fromkeys(runs[input], tuple(own))
+            moves |= dict.fromkeys(groups[input], tuple(own))
     return moves
 
 
-def _clashes(row: Sequence[Stage | None]) -> Iterator[tuple[int, int, int]]:
-    """Each as the later stage's input, a set and a binding."""
+def _clashes(row: Sequence[SurveyedStage | None]) -> Iterator[tuple[int, int, int]]:
+    """Yields each clash as the index of the later stage's input, a set and a binding."""
     stages = in_pipeline_order(each for each in row if each and each.is_direct3d)
     for first, second in combinations(stages, 2):
         theirs = _by_slot(first)
@@ -45,8 +45,11 @@ def _clashes(row: Sequence[Stage | None]) -> Iterator[tuple[int, int, int]]:
                 yield row.index(second), *slot
 
 
-def _by_slot(stage: Stage) -> dict[tuple[int, int], list[Declared]]:
-    """One file may declare both stages' resources at a register. Then those that this one uses count."""
+def _by_slot(stage: SurveyedStage) -> dict[tuple[int, int], list[Declared]]:
+    """Groups a stage's resources by set and binding.
+
+    One file may declare both stages' resources at a register. Then only those that this stage uses count.
+    """
     declared = defaultdict(list)
     for each in stage.survey.resources:
         declared[each.shared.key[:2]].append(each)
@@ -54,7 +57,7 @@ def _by_slot(stage: Stage) -> dict[tuple[int, int], list[Declared]]:
 
 
 def _is_bound_by_register(declared: Declared) -> bool:
-    """And not by `vk::binding`, whose numbers are the author's."""
+    """Returns whether the binding comes from a register, and not from the author's `vk::binding`."""
     from shadercc.frontends.hlsl.registers import binding_of  # which only HLSL needs
 
     register, key = declared.shared.register, declared.shared.key
@@ -62,7 +65,7 @@ def _is_bound_by_register(declared: Declared) -> bool:
 
 
 def _is_same(own: Declared, other: Declared) -> bool:
-    """Each file has a `$Globals` of its own, so the names of the members count too."""
+    """Compares two resources, and their members' names too, since each file has a `$Globals` of its own."""
     blocks = [each.block.members for each in (own, other) if each.block]
     names = {(member.offset, member.name) for members in blocks for member in members}
     return not difference(own, other, by_name=True) and len(names) == len(dict(names))

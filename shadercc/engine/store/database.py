@@ -1,6 +1,7 @@
-"""The results of earlier steps, by key, in one SQLite file.
+"""Keeps the results of earlier steps, by key, in one SQLite file.
 
-It is never needed for a right answer. Whatever cannot be read is a miss, and a damaged file is replaced.
+A build never depends on it for a correct result. An unreadable entry is a miss, and a damaged file is
+replaced.
 """
 
 import sqlite3
@@ -27,7 +28,7 @@ _SHARE_TO_KEEP = 0.75  # of the limit, so that the next build need not trim it a
 
 
 class Store:
-    """Any number of threads and processes may share it. It opens its file when it is first used."""
+    """A size-limited key-value store, which threads and processes may share. It opens on first use."""
 
     def __init__(self, folder: str, mebibytes: int) -> None:
         self._file = Path(folder, "store.sqlite").absolute()
@@ -37,7 +38,7 @@ class Store:
         self._tries = 2  # the second is for a new file in place of a damaged one
 
     def get(self, keys: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
-        """Those that it has, each with its value."""
+        """Yields each key that is present, with its value."""
         waiting = iter(keys)
         while batch := list(islice(waiting, _KEYS_IN_A_QUERY)):
             yield from self._get(batch).items()
@@ -64,7 +65,7 @@ class Store:
             self._use(lambda database: database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows))
 
     def trim(self) -> None:
-        """Past the limit, drops what has been unused for longest."""
+        """Drops the least recently used entries, if the file has outgrown its limit."""
         if self._database:
             self._use(self._trim)
 
@@ -75,7 +76,7 @@ class Store:
         size = number("PRAGMA page_count") * number("PRAGMA page_size")
         if size > self._limit:
             excess, dropped = size - _SHARE_TO_KEEP * self._limit, []
-            # Each value stands for its share of the index and the gaps too.
+            # The scale charges each value its share of the index and of the free space.
             scale = size / number("SELECT total(length(value)) + 1 FROM results")
             for row, length in database.execute(
                 "SELECT rowid, length(value) FROM results ORDER BY day_used, 1"
@@ -123,5 +124,5 @@ class Store:
 
 
 def _today() -> int:
-    """No finer, since each change rewrites a row."""
+    """Returns the day's number. Uses are recorded no more finely, since each change rewrites a row."""
     return int(time.time() // 86400)

@@ -1,4 +1,4 @@
-"""Where the store lies, and how large it may grow."""
+"""The store's default folder and size."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +8,6 @@ STORE_SIZE = 2048  # MiB
 
 
 def make_store_folder(folder: Path) -> None:
-    with suppress(FileExistsError):  # one that was there before may hold what Git should see
+    with suppress(FileExistsError):  # an existing folder may hold files that Git should see
         folder.mkdir(parents=True)
         (folder / ".gitignore").write_text("*\n")

@@ -1,4 +1,4 @@
-"""Hears of Ctrl-C and SIGTERM while the main thread, which alone runs signal handlers, is waiting."""
+"""Notices Ctrl-C and SIGTERM while the main thread, which alone runs signal handlers, is waiting."""
 
 import signal
 import socket
@@ -6,11 +6,11 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-_senders: list[socket.socket] = []  # which have to stay open
+_senders: list[socket.socket] = []  # kept so that they stay open
 
 
 def call_on_interrupt(stop: Callable[[], None]) -> None:
-    """Calls it in another thread, and in place of any function that was given before."""
+    """Arranges to call `stop` in another thread on each signal. It replaces any earlier function."""
     receiver, sender = socket.socketpair()
     sender.setblocking(False)
     _senders.append(sender)

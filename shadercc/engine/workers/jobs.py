@@ -1,6 +1,6 @@
-"""One source under one set of defines: compiled and lifted once, then translated for each request.
+"""A job compiles and lifts one source under one set of defines, and translates it for each request.
 
-A job carries its files, and gives back bytes, so it can run in any process.
+A job carries its files and returns bytes, so it can run in any process.
 """
 
 import re
@@ -25,60 +25,62 @@ if TYPE_CHECKING:
     from shadercc.reflect.linkage import Linkage
     from shadercc.targets.survey import Survey
 
-# The paths that a job read though it did not carry them, each with the digest of what was there.
-Asked = tuple[tuple[str, bytes | None], ...]
+# The paths that a job requested because it did not carry them, each with the digest of its content.
+RequestedFiles = tuple[tuple[str, bytes | None], ...]
 
 _LINE_MARK = re.compile(rb"^[ \t]*#[ \t]*(?:line[ \t]+)?\d+(.*)", re.MULTILINE)
 _loaded: set[str] = set()
 
 
-class Request(NamedTuple):
+class TranslationRequest(NamedTuple):
     target: Target
     linkage: "Linkage | None" = None
 
 
 class Job(NamedTuple):
     recipe: Recipe
-    files: Mapping[str, bytes | None]  # None where it is known that there is none
-    requests: tuple[Request, ...] = ()  # with none, it asks for a survey
+    files: Mapping[str, bytes | None]  # None for a path that is known to have no file
+    requests: tuple[TranslationRequest, ...] = ()  # with none, the job is a survey
     compiled: Compiled | None = None  # if the front end has run already
-    defines_to_preprocess: tuple[tuple[tuple[str, str], ...], ...] = ()  # with any, it asks only for texts
-    front_end_limits: Limits | None = None  # of a child for the front end; None if the job is in a child
+    defines_to_preprocess: tuple[tuple[tuple[str, str], ...], ...] = ()  # with any, it only preprocesses
+    front_end_limits: Limits | None = None  # for the front end's child process; None if already in a child
 
 
-class Product(NamedTuple):
+class TranslatedOutput(NamedTuple):
     code: bytes
     reflection: bytes
     warnings: tuple[Message, ...]
 
 
-class Text(NamedTuple):
+class TextDigests(NamedTuple):
     """The digests of a preprocessed source."""
 
     exact: bytes
-    without_lines: bytes  # which no comment changes
+    without_lines: bytes  # an edit to a comment does not change this one
 
 
 class Reply(NamedTuple):
+    """A job's result."""
+
     failure: ShaderError | None = None  # of the whole job
-    products: tuple[Product | ShaderError, ...] = ()
-    texts: tuple[Text | None, ...] = ()
+    products: tuple[TranslatedOutput | ShaderError, ...] = ()
+    texts: tuple[TextDigests | None, ...] = ()
     compiled: Compiled | None = None  # if this job ran the front end
     survey: "Survey | None" = None
-    read: frozenset[str] = frozenset()
-    asked: Asked = ()
+    files_read: frozenset[str] = frozenset()
+    requested: RequestedFiles = ()
     seconds: float = 0
 
 
 def run(job: Job, files: FileSystem) -> Reply:
     """Runs a job in this process. `files` supplies the files that the job does not carry."""
-    found, asked, began = set[str](), dict[str, bytes | None](), time.perf_counter()
+    found, requested, began = set[str](), dict[str, bytes | None](), time.perf_counter()
 
     def read(path: str) -> bytes | None:
         content = job.files[path] if path in job.files else files.read(path)
         found.update([] if content is None else [path])
         if path not in job.files:
-            asked[path] = None if content is None else digest_of(content)
+            requested[path] = None if content is None else digest_of(content)
         return content
 
     own = files.with_reader(read)
@@ -87,11 +89,11 @@ def run(job: Job, files: FileSystem) -> Reply:
     except ShaderError as error:
         reply = Reply(error)
     return reply._replace(
-        read=frozenset(found), asked=tuple(asked.items()), seconds=time.perf_counter() - began
+        files_read=frozenset(found), requested=tuple(requested.items()), seconds=time.perf_counter() - began
     )
 
 
-def _texts(job: Job, files: FileSystem) -> tuple[Text | None, ...]:
+def _texts(job: Job, files: FileSystem) -> tuple[TextDigests | None, ...]:
     preprocess = dispatch.preprocessed_text
     if job.front_end_limits is not None:
         from shadercc.frontends.children import isolated
@@ -99,11 +101,13 @@ def _texts(job: Job, files: FileSystem) -> tuple[Text | None, ...]:
         preprocess = partial(isolated.preprocessed_text, limits=job.front_end_limits)
     data = files.read(job.recipe.file) or b""
     texts = (preprocess(job.recipe._replace(defines=each), data, files) for each in job.defines_to_preprocess)
-    return tuple(None if each is None else Text(digest_of(each), _without_lines(each)) for each in texts)
+    return tuple(
+        None if each is None else TextDigests(digest_of(each), _without_lines(each)) for each in texts
+    )
 
 
 def _without_lines(text: bytes) -> bytes:
-    """The names of the files stay: an optimised module's ids depend on how many there were."""
+    """Digests a text without its line numbers. File names stay: an optimised module's ids depend on them."""
     files = sorted({each.strip() for each in _LINE_MARK.findall(text)} - {b""})
     lines = filter(None, map(bytes.strip, _LINE_MARK.sub(b"", text).split(b"\n")))
     return digest_of(b"\n".join((*files, b"", *lines)))
@@ -127,13 +131,16 @@ def _reply(job: Job, files: FileSystem) -> Reply:
 def _compiler(job: Job) -> "Compiler":
     if job.front_end_limits is None or job.recipe.language == "spirv":
         return dispatch.compile_source
-    from shadercc.frontends.children import isolated  # which SPIR-V and a pool's workers do without
+    from shadercc.frontends.children import isolated  # SPIR-V and a pool's workers never need it
 
     return partial(isolated.compile_source, limits=job.front_end_limits)
 
 
 def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, files: FileSystem) -> Compiled:
-    """A front end's first run takes about as long as importing the compiler, and needs no interpreter."""
+    """Runs the front end while another thread imports the compiler.
+
+    A front end's first run takes about as long as those imports, and does not hold the GIL.
+    """
     names = ["api", *(f"targets.{LANGUAGES[each.target.language].package}" for each in job.requests)]
     if _loaded.issuperset(names):
         return compiler(job.recipe, data, files)
@@ -146,11 +153,11 @@ def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, files: F
         loader.join()
 
 
-def _product(module: "Module", request: Request) -> Product | ShaderError:
+def _product(module: "Module", request: TranslationRequest) -> TranslatedOutput | ShaderError:
     try:
         (code, reflection, _), warnings = module._translate(request.target, None, request.linkage)
     except ShaderError as error:
         return error
-    return Product(
+    return TranslatedOutput(
         code.encode() if isinstance(code, str) else code, reflection.to_json().encode(), tuple(warnings)
     )

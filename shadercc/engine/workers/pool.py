@@ -31,7 +31,7 @@ class Pool(Workers):
 
     @property
     def size(self) -> int:
-        """How many have been started."""
+        """The number of processes that have been started."""
         return len(self._children)
 
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:

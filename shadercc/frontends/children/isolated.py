@@ -1,4 +1,4 @@
-"""Runs a front end's library in a child process, which later compilations use again."""
+"""Runs a front end's library in a child process, which later compilations reuse."""
 
 from shadercc.errors import MissingToolError
 from shadercc.frontends.children.limits import Limits
@@ -18,12 +18,12 @@ def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem, limits: Li
 
 
 def compile_source(recipe: Recipe, data: bytes, files: FileSystem, limits: Limits) -> Compiled:
-    """As `dispatch.compile_source`, but a crash or a passed limit is a ShaderError."""
+    """Runs `dispatch.compile_source` in a child. A crash or an exceeded limit is a ShaderError."""
     if isinstance(recipe.front_end, tuple):  # a command is a process of its own
         return commands.compile_source(recipe, files.read, None, limits.seconds)
     try:
         compiled: Compiled = children.run(("compile_source", recipe, data), recipe.file, files, limits)
     except MissingToolError:
-        children.stop_idle()  # the caller may mend its environment, which only a new child would see
+        children.stop_idle()  # the caller may fix its environment, which only a new child would see
         raise
     return compiled

@@ -19,7 +19,7 @@ def _prepare() -> Handler:
 
 
 def _build_tables(file: str) -> None:
-    """glslang builds its tables for a version when it first meets it, which is most of one shader's time."""
+    """Has glslang build its tables for the file's GLSL version, which is most of one shader's time."""
     with suppress(ShaderError, OSError):  # the real compilation reports them
         if version := re.search(rb"#version \d+( es)?", read_disk(file) or b""):
             from shadercc.frontends import shaderc

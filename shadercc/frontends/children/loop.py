@@ -1,7 +1,7 @@
-"""Runs in a child process: serves tasks until its input ends, even in the middle of one.
+"""Runs in a child process, and serves tasks until its input ends, even in the middle of one.
 
-`child_process.py` is the other end. The child answers a task with the paths of the files that it needs, one
-at a time, and then with a pair: the result or a ShaderError, and the memory that it now holds.
+`process.py` is the other end. For each task the child sends a `FileRequest` for each file that it needs, one
+at a time, and then a pair: the result or a ShaderError, and the memory that it now holds.
 """
 
 import faulthandler
@@ -30,9 +30,9 @@ Handler = Callable[[Any, FileSystem], object]
 
 
 def serve(prepare: Callable[[], Handler]) -> None:
-    """`prepare` does the slow part of the start, and gives the function that carries out a task."""
+    """Serves the parent's tasks. `prepare` does the slow part of the start, and returns their handler."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests, replies = _take_streams()
+    requests, replies = _redirect_streams()
     inbox, guard = SimpleQueue[bytes](), MemoryGuard()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     threading.Thread(target=guard.watch, daemon=True).start()
@@ -63,7 +63,8 @@ def serve(prepare: Callable[[], Handler]) -> None:
         send((result, used_memory()))
 
 
-def _take_streams() -> tuple[BinaryIO, BinaryIO]:
+def _redirect_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Returns private copies of the parent's pipes, and takes the standard streams away from them."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # compilers print, and must not write into the replies
     # On Windows, a library that looks at standard input as it loads would wait for the listener's read.

@@ -1,7 +1,7 @@
-"""Measures this process's memory, and ends the process when it passes a limit.
+"""Measures this process's memory, and ends the process when it exceeds a limit.
 
-The system's own limits do not serve. macOS ignores them, they count address space that is only reserved, and
-a library that is refused memory crashes in a way that does not tell the cause.
+The system's own limits are unsuitable. macOS ignores them, they count address space that is only reserved,
+and a library that is refused memory crashes in a way that hides the cause.
 """
 
 import ctypes
@@ -39,7 +39,7 @@ else:
 
 
 def used_memory() -> int:
-    """In MiB."""
+    """Returns this process's memory, in MiB."""
     return _used_bytes() // MIB
 
 

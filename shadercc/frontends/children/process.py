@@ -1,6 +1,6 @@
-"""Long-lived child processes, which a shader may crash, hang or fill without harm to the caller.
+"""Long-lived child processes, which a shader may crash, hang or exhaust without harm to the caller.
 
-Each runs `child_loop.py`, and ends when its input closes, so that none outlives a killed parent.
+Each runs `loop.py`, and ends when its input closes, so that none outlives a killed parent.
 """
 
 import atexit
@@ -41,13 +41,13 @@ class Children:
         return len(self._all)
 
     def adopt(self, started: Started) -> None:
-        """Takes over one that was started ahead of its first task."""
-        _follow_the_host()
+        """Takes over a child that was started ahead of its first task."""
+        _register_exit_and_fork_handlers()
         with _LOCK:
             self._idle.append(self._add(started))
 
     def run(self, task: object, file: str, files: FileSystem, limits: Limits) -> Any:
-        """Gives the task's result. A child's death is a ShaderError in `file`."""
+        """Runs a task in a child, and returns its result. A child's death is a ShaderError in `file`."""
         child = self._take(limits)
         try:
             result = child.run(task, file, files, limits)
@@ -56,7 +56,7 @@ class Children:
         ):  # which may also be an interrupt or a fault of `files`, in the middle of the task
             self._discard(child)
             raise
-        if child.is_fit(limits):
+        if child.is_reusable(limits):
             self._idle.append(child)
         else:
             self._discard(child)
@@ -70,30 +70,30 @@ class Children:
                 self._discard(self._idle.pop())
 
     def stop_all(self) -> None:
-        """Tasks that are running raise Interrupted."""
+        """Kills every child. Tasks that are running raise Interrupted."""
         with _LOCK:
             self.stop_idle()
             for child in self._all:
                 child.interrupt()
 
     def close(self) -> None:
-        """As `stop_all`, and later tasks raise Interrupted too."""
+        """Kills every child, and makes later tasks raise Interrupted too."""
         self.is_closed = True
         self.stop_all()
 
     def abandon(self) -> None:
-        """For a forked process, which must neither use its parent's children nor keep them alive."""
+        """Forgets the children in a forked process, which must neither use them nor keep them alive."""
         for child in self._all:
             child.abandon()
         self._idle, self._all = [], set()
 
     def _take(self, limits: Limits) -> "_Child":
-        _follow_the_host()
+        _register_exit_and_fork_handlers()
         with _LOCK:
             if self.is_closed:
                 raise Interrupted
             while self._idle:
-                if (child := self._idle.pop()).is_fit(limits):
+                if (child := self._idle.pop()).is_reusable(limits):
                     return child
                 self._discard(child)
             return self._add(start_child(self._module))
@@ -110,7 +110,7 @@ class Children:
 
 
 @cache
-def _follow_the_host() -> None:
+def _register_exit_and_fork_handlers() -> None:
     """Arranges for the host's exit and its forks, once it has a child."""
 
     def stop_idle() -> None:
@@ -135,8 +135,8 @@ class _Child:
         self._memory = 0  # MiB, after its last task
         self._is_interrupted = False
 
-    def is_fit(self, limits: Limits) -> bool:
-        """Libraries keep memory, and what one shader left must not be held against the next."""
+    def is_reusable(self, limits: Limits) -> bool:
+        """Returns whether it is alive and small: memory that one shader left counts against the next."""
         return self._process.poll() is None and not (limits.memory and 2 * self._memory > limits.memory)
 
     def run(self, task: object, file: str, files: FileSystem, limits: Limits) -> Any:
@@ -160,7 +160,7 @@ class _Child:
             raise Interrupted
         self._log.seek(0)
         log = self._log.read().decode(errors="replace").strip()
-        raise ShaderError(_cause_of_death(self._process.returncode, log, limits), SourceLocation(file))
+        raise ShaderError(_failure_cause(self._process.returncode, log, limits), SourceLocation(file))
 
     def interrupt(self) -> None:
         self._is_interrupted = True
@@ -179,26 +179,26 @@ class _Child:
         self._close_files()
 
     def _close_files(self) -> None:
-        # Below the buffers: unsent bytes must go nowhere, and a fork may have copied their locks held.
+        # This bypasses the buffers: unsent bytes must be dropped, and a fork may have copied a held lock.
         for each in (self._requests.raw, self._replies.raw, self._log):
             each.close()
 
 
 def _current_folder() -> str:
-    """Empty if it has been removed."""
+    """Returns the current folder, or "" if it has been removed."""
     try:
         return str(Path.cwd())
     except FileNotFoundError:
         return ""
 
 
-def _cause_of_death(status: int, log: str, limits: Limits) -> str:
+def _failure_cause(status: int, log: str, limits: Limits) -> str:
     if status == OUT_OF_MEMORY:
         return (
             f"the compiler needed more than {limits.memory} MiB of memory; do macros or includes expand "
             "to too much? To allow more, set --memory-limit, SHADERMEMORYLIMIT or load's memory_limit"
         )
-    if re.search(r"Timeout \(\d+:", log):  # as faulthandler says it
+    if re.search(r"Timeout \(\d+:", log):  # faulthandler's message
         return f"the compiler gave no result in {limits.seconds:g} s"
     how = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
     return f"the compiler crashed, with {how}\n{log[-_LONGEST_LOG:]}".strip()

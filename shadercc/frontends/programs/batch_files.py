@@ -9,7 +9,7 @@ from shadercc.errors import OptionError
 
 
 def command_line(arguments: Sequence[str]) -> str:
-    """Of any program."""
+    """Returns the command line for any program, which for a batch file goes through cmd.exe."""
     if not arguments[0].lower().endswith((".bat", ".cmd")):
         return list2cmdline(arguments)
     for argument in arguments:

@@ -19,12 +19,12 @@ from shadercc.sources.file_system import Reader
 from shadercc.spirv.magic import is_binary
 
 Command = tuple[str, ...]
-Environment = Mapping[str, str] | None  # None for this process's
+Environment = Mapping[str, str] | None  # None means this process's environment
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _PROGRAM_SUFFIXES = (".exe", ".bat", ".cmd", "") if sys.platform == "win32" else ("",)
-_OF_STAGES = ("stage", "suffix", "profile")
-NATIVE_PLACEHOLDERS = ("source", "output", "entry", *_OF_STAGES)
+_STAGE_PLACEHOLDERS = ("stage", "suffix", "profile")
+NATIVE_PLACEHOLDERS = ("source", "output", "entry", *_STAGE_PLACEHOLDERS)
 FRONT_END_PLACEHOLDERS = (*NATIVE_PLACEHOLDERS, "define", "include")
 
 
@@ -45,7 +45,7 @@ def checked_command(value: object, placeholders: Sequence[str], what: str) -> Co
 
 
 def _word(value: Any) -> Any:
-    """An SCons node's own text depends on which script is running."""
+    """Returns an SCons node's path, since its `str` depends on the running script. Other values stay."""
     try:
         return getattr(value, "relpath", value)
     except ValueError:  # it is on another drive
@@ -62,12 +62,12 @@ def program_of(command: Command, environment: Environment) -> str:
 
 
 def _with_native_separators(path: str) -> str:
-    """Many programs for Windows take a slash for the start of a flag."""
+    """Uses backslashes on Windows, where many programs take a slash for the start of a flag."""
     return path.replace("/", os.sep)
 
 
 def identity(command: Command, environment: Environment) -> str:
-    """Of the program, and of any file among its arguments, such as a script."""
+    """Returns a checksum of the program, and of any file among its arguments, such as a script."""
     scripts = (each for each in command[1:] if os.path.isfile(each))  # noqa: PTH113  # which never raises
     return checksum(program_of(command, environment), *scripts)
 
@@ -87,15 +87,15 @@ def run(
     environment: Environment,
     seconds: float | None,
 ) -> tuple[bytes | None, str]:
-    """What it wrote, or None if it failed, and its log."""
-    from shadercc.frontends.programs import processes  # every start would pay for it
+    """Runs a command. Returns the file that it wrote, or None if it failed, and its log."""
+    from shadercc.frontends.programs import processes  # imported late, for a quick start
 
     paths = {name: list(map(_with_native_separators, values.get(name, ()))) for name in ("source", "include")}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a virus scanner may be in it
         output = Path(folder, f"output.{suffix}")
         arguments = [
             program_of(command, environment),
-            *_filled(command[1:], {**values, **paths, "output": [str(output)]}),
+            *_expanded(command[1:], {**values, **paths, "output": [str(output)]}),
         ]
         try:
             status, log = processes.run(arguments, environment, seconds)
@@ -110,8 +110,8 @@ def run(
         return output.read_bytes(), log
 
 
-def _filled(arguments: Sequence[str], values: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    """An argument is repeated for each define or folder that it names."""
+def _expanded(arguments: Sequence[str], values: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Fills in the placeholders. An argument is repeated for each define or folder that it names."""
     for argument in arguments:
         choices = [values[name] for name in _PLACEHOLDER.findall(argument)]
         for choice in map(iter, product(*choices)):
@@ -125,8 +125,8 @@ def _next_value(values: Iterator[str], _: re.Match[str]) -> str:
 def compile_source(
     recipe: Recipe, read: Reader, environment: Environment = None, seconds: float | None = None
 ) -> Compiled:
-    """The recipe's paths have to be real ones."""
-    command, place = recipe.front_end, SourceLocation(recipe.file)
+    """Runs a front end that is a command. The recipe's paths must be real paths on the disk."""
+    command, location = recipe.front_end, SourceLocation(recipe.file)
     assert isinstance(command, tuple)
     values = {
         "source": [recipe.file],
@@ -136,13 +136,13 @@ def compile_source(
         **stage_values(recipe.compiled_stage),
     }
     named = _PLACEHOLDER.findall(" ".join(command))
-    if recipe.compiled_stage is None and not set(named).isdisjoint(_OF_STAGES):
-        raise OptionError("the name does not tell the stage, which the front end's command needs", place)
+    if recipe.compiled_stage is None and not set(named).isdisjoint(_STAGE_PLACEHOLDERS):
+        raise OptionError("the name does not tell the stage, which the front end's command needs", location)
     if recipe.defines and "define" not in named:
         raise OptionError(
-            "there are defines, but the front end's command has no {define} to pass them", place
+            "there are defines, but the front end's command has no {define} to pass them", location
         )
     compiled = outcome(*run(command, values, "spv", environment, seconds), recipe.file, read)
     if not is_binary(compiled.binary):
-        raise ShaderError(f"{command[0]} wrote something other than a SPIR-V binary", place)
+        raise ShaderError(f"{command[0]} wrote something other than a SPIR-V binary", location)
     return compiled

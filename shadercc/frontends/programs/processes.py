@@ -15,7 +15,7 @@ _running: set[ProcessGroup] = set()
 def run(
     arguments: Sequence[str], environment: Mapping[str, str] | None, seconds: float | None
 ) -> tuple[int, str]:
-    """Its exit status, and what it printed."""
+    """Runs a program. Returns its exit status, and what it printed."""
     with ProcessGroup(arguments, environment) as process:
         _running.add(process)
         try:
@@ -30,7 +30,7 @@ def run(
 
 
 def _decoded(printed: bytes) -> str:
-    """On Windows, some compilers print UTF-8 and others the system's code page."""
+    """Decodes a log. On Windows, some compilers print UTF-8 and others the system's code page."""
     try:
         return printed.decode()
     except UnicodeDecodeError:

@@ -1,75 +1,57 @@
-"""All the steps that a run of SCons declares, and what is put right before the first of them is built."""
+"""Cleans up after earlier runs of SCons, before the first step of this one is built.
+
+It removes orphans, which are outputs that nothing declares any more. After a killed run, it also removes
+temporary files, and has SCons rebuild whatever was made from shaders.
+"""
 
 import atexit
 import os
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import SCons.Action
 from SCons.Node.FS import Dir
 from SCons.Script import GetOption
-from SCons.Util import flatten
 
-from shadercc.engine.files import remove_old_drafts, retry_while_open
-from shadercc.engine.steps.results import key_of
+from shadercc.engine.atomic_files import remove_stale_temporaries, retry_while_open
 from shadercc.engine.store.folder import STORE_FOLDER, make_store_folder
+from shadercc.scons import registry
+from shadercc.scons.nodes import FilelessNode, find_node
 from shadercc.scons.records import read_heading, short_digest
-from shadercc.scons.workspace import lookup_key
-from shadercc.targets.target import Target
 
-if TYPE_CHECKING:
-    from shadercc.scons.bundles import BundleAction
-    from shadercc.scons.steps import Step
-
-steps: "list[Step]" = []
-bundles: "list[BundleAction]" = []
-written_before: dict[tuple[Any, str], list[str]] = {}  # as records have it, by folder and name
-_folders: dict[str | None, Any] = {}
-_named = Counter[Hashable]()
+# The digests that earlier records give for each file that is still declared, by its folder and name.
+written_before: dict[tuple[Any, str], list[str]] = {}
 
 
-def output_folder(env: Any) -> Any:
-    folder = None if env["SHADEROUT"] is None else env.Dir(flatten(env["SHADEROUT"])[0])
-    _folders[folder and folder.get_internal_path()] = folder
-    return folder
+class Housekeeping(FilelessNode):
+    """Triggers the clean-up of an output folder whose builder call has no sources left, and so no step."""
+
+    def children(self, scan: bool = True) -> list[Any]:
+        begin_build(self.executor.env.fs)
+        return []
 
 
 @cache
-def scripts() -> str:
-    return " ".join(GetOption("file") or ())
-
-
-def unique_name(start: str, identity: Hashable, targets: Iterable[Target]) -> str:
-    """For a record. It stays while options and variants change."""
-    identity = (identity, scripts(), *(each.name for each in targets))
-    _named[identity] += 1
-    return f"{start[:40]}.{key_of(identity, _named[identity]).hex()[:16]}"
-
-
-@cache
-def begin(fs: Any) -> None:
-    for step in steps:  # `SideEffect` is about the work, which is the record's
-        for node in (each for each in step.files if each.side_effects):
-            step.node.side_effects += [
-                each for each in node.side_effects if each not in step.node.side_effects
-            ]
-            node.side_effects = []
+def begin_build(fs: Any) -> None:
+    """Runs once, when the scripts have been read and SCons first visits one of our nodes."""
+    for action in registry.actions:
+        action.finish_declaring()
     if not SCons.Action.execute_actions or GetOption("question"):
         return
     home = Path(fs.Top.get_abspath(), STORE_FOLDER)
     _remove_orphans(home / "records")
     unfinished = list(home.glob("running-*"))
     for folder in _folders_written() if unfinished or GetOption("clean") else ():
-        remove_old_drafts(folder.get_abspath())
+        remove_stale_temporaries(folder.get_abspath())
     if not GetOption("clean"):
         make_store_folder(home)
         (own := home / f"running-{os.urandom(6).hex()}").touch()
         if unfinished:
-            _distrust_dependents(fs)
+            _invalidate_dependents(fs)
         atexit.register(_remove, [own, *unfinished])  # SCons has saved its signatures by then
 
 
@@ -80,8 +62,7 @@ def _remove(paths: Iterable[Path]) -> None:
 
 
 def _files_written() -> Iterator[Any]:
-    yield from (node for step in steps for node in (step.node, *step.files))
-    yield from (each.node for each in bundles)
+    return (node for action in registry.actions for node in (action.node, *action.files))
 
 
 def _folders_written() -> set[Any]:
@@ -89,13 +70,17 @@ def _folders_written() -> set[Any]:
 
 
 def _remove_orphans(records: Path) -> None:
-    """The files that earlier runs wrote in this run's output folders, and that nothing declares any more."""
-    own = {step.node.name for step in steps}
+    """Removes the files that earlier runs wrote in this run's output folders, if nothing declares them."""
+    own = {each.node.name for each in registry.actions}
     for path in (each for each in records.glob("*") if each.suffix != ".tmp"):
         record = read_heading(str(path))
-        if record and record.scripts == scripts() and (folder := _folders.get(record.folder)):
+        if (
+            record
+            and record.scripts == registry.scripts()
+            and (folder := registry.output_folders.get(record.folder))
+        ):
             for name, digests in record.written.items():
-                if (node := folder.root._lookupDict.get(lookup_key(folder, name))) and node.has_builder():
+                if (node := find_node(folder, name)) and node.has_builder():
                     written_before[folder, name] = digests + written_before.get((folder, name), [])
                 else:
                     _remove_orphan(Path(folder.get_abspath()), name, digests)
@@ -103,7 +88,7 @@ def _remove_orphans(records: Path) -> None:
 
 
 def _remove_orphan(top: Path, name: str, digests: Sequence[str]) -> None:
-    """Unless someone has changed it."""
+    """Removes a file, unless someone has changed it, and then the folders that this leaves empty."""
     path = Path(os.path.normpath(top / name))
     if path.is_relative_to(top) and path.is_file() and short_digest(path.read_bytes()) in digests:
         _remove([path])
@@ -112,8 +97,12 @@ def _remove_orphan(top: Path, name: str, digests: Sequence[str]) -> None:
                 (top / each).rmdir()
 
 
-def _distrust_dependents(fs: Any) -> None:
-    """A killed run saved no signatures, so it may have made anything from shaders that are since reverted."""
+def _invalidate_dependents(fs: Any) -> None:
+    """Has SCons rebuild all that depends on our outputs.
+
+    A killed run saved no signatures, so it may have built anything from shaders that have since been
+    reverted.
+    """
     dependents = defaultdict(list)
     for node in [each for root in set(fs.Root.values()) for each in root._lookupDict.values()]:
         if not isinstance(node, Dir) and node.has_builder() and not hasattr(node.attributes, "step"):
@@ -123,7 +112,7 @@ def _distrust_dependents(fs: Any) -> None:
                     for each in getattr(stored, field, ()):
                         dependents[str(each)].append(node)
     reached = list({*_files_written(), *(e for each in _folders_written() for e in each.get_path_elements())})
-    for each in reached:  # which grows
+    for each in reached:  # the list grows in the loop
         for node in dependents.pop(each.get_internal_path(), ()):
             entry = node.dir.sconsign().get_entry(node.name)
             entry.binfo.bactsig = ""

@@ -18,7 +18,7 @@ from shadercc.frontends.scanning import reachable
 from shadercc.sources.file_system import DISK, clean_path, read_disk
 from shadercc.sources.includes import Includes
 
-# These never raise, whatever the word.
+# Unlike Path's methods, the functions of os.path never raise, whatever the word.
 # ruff: noqa: PTH110, PTH112, PTH113, PTH202
 
 _WORD = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])+""")
@@ -31,7 +31,9 @@ _COMPILERS = ("dxc", "glslang", "glslangValidator", "glslc", "slangc")
 _LARGEST_FLAG_FILE = 1 << 16
 
 
-class Named(NamedTuple):
+class CommandArguments(NamedTuple):
+    """The files, folders and defines that a command's arguments name."""
+
     files: dict[str, bytes | None]
     folders: list[str]
     defines: list[tuple[str, str]]
@@ -39,18 +41,18 @@ class Named(NamedTuple):
 
 
 class CommandFiles(NamedTuple):
-    files: dict[str, bytes | None]  # None where one was looked for in vain
-    is_complete: bool  # or else an include is nowhere to be found, and only the command may know where it is
+    files: dict[str, bytes | None]  # None for a path that has no file
+    is_complete: bool  # false if the command may find includes in places that the scan does not know
 
 
-def files_named_by(command: Command, environment: Environment) -> Named:
-    """A script is read as a flag file is, for the flags that it passes on."""
-    named = Named({}, [], [], [])
+def files_named_by(command: Command, environment: Environment) -> CommandArguments:
+    """Scans a command's arguments. A script is read like a flag file, for the flags that it passes on."""
+    named = CommandArguments({}, [], [], [])
     # Each word comes with whether it is surely an argument.
     words = [(each, True) for each in command[1:] if not _PLACEHOLDER.search(each)]
     with suppress(MissingToolError):
         words += _arguments_in(program_of(command, environment), is_flag_file=False)
-    for word, is_argument in words:  # which grow by those of each file
+    for word, is_argument in words:  # the list grows by the words of each file
         if define := _DEFINE.fullmatch(word):
             named.defines.append((define[1], define[2]))
         flag = _FLAG.match(word)
@@ -70,13 +72,13 @@ def files_named_by(command: Command, environment: Environment) -> Named:
 
 
 def _arguments_in(path: str, is_flag_file: bool) -> list[tuple[str, bool]]:
-    """Most of a script's words are no arguments, but those after a flag are."""
+    """Returns a file's words, each with whether it is surely an argument, as one after a flag is."""
     words = _words_in(path)
     return [(word, is_flag_file or bool(_FLAG.fullmatch(before))) for before, word in pairwise(["", *words])]
 
 
 def _words_in(path: str) -> list[str]:
-    """A binary has none."""
+    """Returns the words of a small text file, and none for any other file."""
     with suppress(OSError, ShaderError):
         if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_FLAG_FILE:
             text = os.fsdecode(read_disk(path) or b"").lstrip("\ufeff")
@@ -85,7 +87,7 @@ def _words_in(path: str) -> list[str]:
 
 
 def _spellings(word: str) -> Iterator[str]:
-    """Quotes may be the flag file's, or a part of a macro's value."""
+    """Yields a word's possible readings: quotes may be the flag file's, or part of a macro's value."""
     yield re.sub(r"[\"']", "", word)
     yield from [word.replace("\\", "").strip("'")] * ("=" in word and '"' in word)
 
@@ -100,14 +102,14 @@ def files_of_command(
     named, absent = files_named_by(command, environment), set[str]()
     language = language_of(file, DISK.content(file) or b"")
     includes = Includes((*named.folders, *folders))
-    # The order in which it searches is its own, so every file of an included name counts.
+    # The command's search order is unknown, so every file of an included name counts.
     files = reachable(file, language, includes, [*defines, *named.defines], absent, also=named.files)
     may_know_more = absent and PurePath(command[0]).stem not in _COMPILERS
     return CommandFiles(files, not (may_know_more or named.unknown))
 
 
 def files_of_native_command(command: Command, environment: Environment) -> dict[str, bytes | None]:
-    """A translation includes nothing, but a file that the command names may."""
+    """Returns the files that a native command names, and their includes. A translation includes nothing."""
     named = files_named_by(command, environment)
     if not named.files:
         return {}

@@ -1,4 +1,4 @@
-"""Writes outputs so that nothing ever reads half of one, and waits for those that are in use."""
+"""Writes files atomically, so that nothing reads half of one, and waits for those that are in use."""
 
 import filecmp
 import os
@@ -17,16 +17,16 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 _PAUSES = (0.01, 0.02, 0.05, 0.1, *[0.2] * 9)  # seconds, about two in all
-# A file is written as a draft, and then renamed. No two writers may share a draft.
-_DRAFT = re.compile(r"\.shadercc-[0-9a-f]{12}-[0-9a-f]+\.tmp")
-_OWN_DRAFTS = f".shadercc-{os.urandom(6).hex()}-"
+# A file is written under a temporary name, and then renamed. No two writers may share that name.
+_TEMPORARY = re.compile(r"\.shadercc-[0-9a-f]{12}-[0-9a-f]+\.tmp")
+_OWN_PREFIX = f".shadercc-{os.urandom(6).hex()}-"
 _FOR_COMPARING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _MOST_TRIES = 8
 _IN_USE = "another program has this file open, or it is read-only; it was left as it was"
 
 
 def retry_while_open(path: str, change: Callable[[], _Result]) -> _Result:
-    """Windows cannot replace or remove a file that is open, which a game or a scanner may soon close."""
+    """Retries a change on Windows, which cannot replace or remove a file that another program has open."""
     if sys.platform != "win32":
         return change()
     for pause in _PAUSES:
@@ -42,15 +42,15 @@ def retry_while_open(path: str, change: Callable[[], _Result]) -> _Result:
 
 
 def write_if_changed(path: str | os.PathLike[str], content: bytes) -> bool:
-    """An unchanged file keeps its time, so that nothing which watches it has to run."""
+    """Writes a file if its content differs, and returns whether it did. An unchanged file keeps its time."""
     path = os.fspath(path)
-    remove_old_drafts(path[: max(path.rfind("/"), path.rfind(os.sep)) + 1])
-    return not holds(path, content) and _replace(path, lambda: [content], False)
+    remove_stale_temporaries(path[: max(path.rfind("/"), path.rfind(os.sep)) + 1])
+    return not has_content(path, content) and _replace(path, lambda: [content], False)
 
 
 def write_pieces_if_changed(path: str | os.PathLike[str], pieces: Callable[[], Iterable[bytes]]) -> bool:
-    """For content that is too large for memory. `pieces` may be called again."""
-    remove_old_drafts(os.path.dirname(path))
+    """Works as `write_if_changed`, for content that is too large for memory. `pieces` may be called again."""
+    remove_stale_temporaries(os.path.dirname(path))
     return _replace(os.fspath(path), pieces, True)
 
 
@@ -58,8 +58,8 @@ def write_pieces(path: str, pieces: Callable[[], Iterable[bytes]]) -> None:
     _replace(path, pieces, False)
 
 
-def holds(path: str, content: bytes) -> bool:
-    """With as few calls as will do, since a build asks it of every output."""
+def has_content(path: str, content: bytes) -> bool:
+    """Compares a file with bytes, in few system calls, since a build does this for every output."""
     try:
         descriptor = os.open(path, _FOR_COMPARING)
     except OSError:
@@ -71,11 +71,15 @@ def holds(path: str, content: bytes) -> bool:
 
 
 @cache
-def remove_old_drafts(folder: str) -> None:
-    """Those that a killed build left. If one is a running build's, that build writes it again."""
+def remove_stale_temporaries(folder: str) -> None:
+    """Removes the temporary files of a killed build. A running build that loses one writes it again."""
     with suppress(OSError):
         for name in os.listdir(folder or "."):
-            if name.startswith(".shadercc-") and _DRAFT.fullmatch(name) and not name.startswith(_OWN_DRAFTS):
+            if (
+                name.startswith(".shadercc-")
+                and _TEMPORARY.fullmatch(name)
+                and not name.startswith(_OWN_PREFIX)
+            ):
                 with suppress(OSError):
                     os.unlink(os.path.join(folder, name))
 
@@ -85,32 +89,32 @@ def _replace(path: str, pieces: Callable[[], Iterable[bytes]], must_differ: bool
         _write(path, pieces())
         return True
     folder = os.path.dirname(path)
-    draft = os.path.join(folder, f"{_OWN_DRAFTS}{threading.get_ident():x}.tmp")
+    temporary = os.path.join(folder, f"{_OWN_PREFIX}{threading.get_ident():x}.tmp")
     try:
         for _ in range(_MOST_TRIES):
-            with suppress(FileNotFoundError):  # the folder is not there yet, or another build took the draft
-                return _put_in_place(draft, path, pieces(), must_differ)
+            with suppress(FileNotFoundError):  # no folder yet, or another build removed the temporary file
+                return _put_in_place(temporary, path, pieces(), must_differ)
             os.makedirs(folder or ".", exist_ok=True)
-        return _put_in_place(draft, path, pieces(), must_differ)
+        return _put_in_place(temporary, path, pieces(), must_differ)
     except BaseException as error:
         with suppress(OSError):
-            os.unlink(draft)
-        if isinstance(error, OSError):  # the user knows nothing of the draft
+            os.unlink(temporary)
+        if isinstance(error, OSError):  # the message should name the output, not the temporary file
             error.filename, error.filename2 = path, None
         raise
 
 
-def _put_in_place(draft: str, path: str, pieces: Iterable[bytes], must_differ: bool) -> bool:
-    _write(draft, pieces)
+def _put_in_place(temporary: str, path: str, pieces: Iterable[bytes], must_differ: bool) -> bool:
+    _write(temporary, pieces)
     filecmp.clear_cache()
     if (
         must_differ
         and os.path.isfile(path)
-        and retry_while_open(path, lambda: filecmp.cmp(draft, path, False))
+        and retry_while_open(path, lambda: filecmp.cmp(temporary, path, False))
     ):
-        os.unlink(draft)
+        os.unlink(temporary)
         return False
-    retry_while_open(path, lambda: os.replace(draft, path))
+    retry_while_open(path, lambda: os.replace(temporary, path))
     return True
 
 

@@ -1,38 +1,28 @@
-"""The keys of the engine's steps, and their results as bytes for the store."""
+"""Serialises the results of the engine's steps to and from the store."""
 
 import io
 import pickle
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from shadercc.engine.store.fingerprint import fingerprint
-from shadercc.package.pack.spool import digest_of
 
 if TYPE_CHECKING:
     from shadercc.engine.store.database import Store
 
 
-def key_of(*parts: object) -> bytes:
-    """Takes values whose `repr` tells all about them."""
-    return digest_of(ascii(parts).encode())
-
-
-def files_key(files: Mapping[str, bytes | None]) -> bytes:
-    return key_of(*sorted((path, content_digest(each)) for path, each in files.items() if each is not None))
-
-
-content_digest = lru_cache(1024)(digest_of)  # many shaders include the same files
-
-
-class Results:
-    """What this build of shadercc has put in a store. With no store, it has and keeps nothing."""
+class StoredResults:
+    """The results that this version of shadercc has stored. With no store, it finds and keeps nothing."""
 
     def __init__(self, store: "Store | None") -> None:
         self._store = store
-        self._prefix = bytes.fromhex(fingerprint()) if store else b""
         self._unsaved: dict[bytes, bytes] = {}
+
+    @cached_property
+    def _prefix(self) -> bytes:
+        return bytes.fromhex(fingerprint())
 
     def __bool__(self) -> bool:
         return self._store is not None
@@ -46,7 +36,7 @@ class Results:
                 continue
 
     def put(self, key: bytes, value: object) -> None:
-        """Until `save`, it is only in memory."""
+        """Buffers a result in memory, until `save` is called."""
         if self._store:
             self._unsaved[self._prefix + key] = pickle.dumps(value)
 
@@ -57,7 +47,7 @@ class Results:
 
 
 class _DataUnpickler(pickle.Unpickler):
-    """Makes only our own plain data, so that a store that came with a project cannot run code."""
+    """Creates only our own plain data, so that a store that came with a project cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name) if module in _MODULES_OF_DATA and "." not in name else None
@@ -82,6 +72,6 @@ _MODULES_OF_DATA = {
 }
 
 
-@lru_cache(64)  # most variants have one survey
+@lru_cache(64)  # most variants have the same survey
 def _decoded(value: bytes) -> Any:
     return _DataUnpickler(io.BytesIO(value)).load()

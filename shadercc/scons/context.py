@@ -1,4 +1,4 @@
-"""What the actions of a run of SCons share: one pool, one tally, and each cluster and store that it names."""
+"""The build context that the actions of one run of SCons share: workers, stores and progress."""
 
 import atexit
 import os
@@ -13,6 +13,7 @@ import SCons.Script
 from SCons.Errors import BuildError
 
 from shadercc.engine.cluster.workers import Cluster
+from shadercc.engine.context import BuildContext
 from shadercc.engine.progress import Progress
 from shadercc.engine.workers.interrupts import call_on_interrupt
 from shadercc.engine.workers.jobs import Job, Reply
@@ -22,43 +23,40 @@ from shadercc.frontends.programs import processes
 from shadercc.sources.file_system import FileSystem
 
 if TYPE_CHECKING:
-    from shadercc.engine.steps.work import Means
     from shadercc.engine.store.database import Store
 
-_tallies: list[Progress] = []
+_progress: list[Progress] = []
 _pools: dict[str, Pool | Cluster] = {}  # by address, which is empty for this machine
 _LOCK = threading.Lock()
 
 
 class _Cluster(Cluster):
-    """Says once what is wrong with it, however many actions meet that."""
+    """A cluster that prints each of its faults once, however many actions run into it."""
 
     def __init__(self, address: str, local_count: int) -> None:
         super().__init__(address, local_count)
-        self._said: set[str] = set()
+        self._reported: set[str] = set()
 
     def run(self, batch: Sequence[Job], files: FileSystem, limits: Limits) -> list[Reply]:
         try:
             return super().run(batch, files, limits)
         except ConnectionError as error:
             with _LOCK:
-                if str(error) not in self._said:
-                    self._said.add(str(error))
+                if str(error) not in self._reported:
+                    self._reported.add(str(error))
                     sys.stderr.write(f"shadercc: error: {error}\n")
             raise BuildError(errstr="the cluster cannot be used") from None
 
 
-def means(env: Any) -> "Means":
-    from shadercc.engine.steps.work import Means  # which a build with nothing to do never needs
-
+def build_context(env: Any) -> BuildContext:
     folder = store_folder(env)
     with _LOCK:
         store = _store(folder, env["SHADERSTORESIZE"]) if folder else None
-    return Means(_pool(env), store, progress(env))
+    return BuildContext(_pool(env), store, progress(env))
 
 
 def store_folder(env: Any) -> str | None:
-    """From the top of the project, unless it is a node."""
+    """Returns the absolute path of SHADERSTORE. Text counts from the top of the project."""
     if not (chosen := env["SHADERSTORE"]):
         return None
     path = getattr(chosen, "abspath", None) or env.subst(os.fspath(chosen)).removeprefix("#/").removeprefix(
@@ -77,12 +75,12 @@ def _store(folder: str, mebibytes: int) -> "Store":
 
 
 def progress(env: Any) -> Progress:
-    """The first environment to ask sets the interval."""
-    if not _tallies:
+    """Returns the run's progress display. The first environment to ask for it sets the interval."""
+    if not _progress:
         interval = None if SCons.Script.GetOption("silent") else env["SHADERPROGRESS"]
-        _tallies.append(Progress(lambda text: sys.stdout.write(text), interval))  # SCons swaps it
-        atexit.register(_tallies[0].sum_up)
-    return _tallies[0]
+        _progress.append(Progress(lambda text: sys.stdout.write(text), interval))  # SCons replaces sys.stdout
+        atexit.register(_progress[0].print_summary)
+    return _progress[0]
 
 
 def _pool(env: Any) -> Pool | Cluster:
@@ -98,7 +96,12 @@ def _pool(env: Any) -> Pool | Cluster:
 
 @cache
 def stop_on_signals() -> None:
-    """SCons replaces any handler by one that waits for running actions."""
+    """Has Ctrl-C and SIGTERM stop our workers and commands, for the rest of this run of SCons.
+
+    SCons replaces any signal handler with one that waits for running actions, so this uses the wake-up
+    descriptor. Only the main thread can set that, and actions run in other threads, so it cannot be per
+    action.
+    """
     call_on_interrupt(_stop)
 
 

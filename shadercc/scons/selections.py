@@ -10,19 +10,20 @@ from SCons.Util import flatten
 
 from shadercc.engine.bundling import item_name
 from shadercc.engine.plans.plan import Plan
-from shadercc.engine.plans.variants import Value, axes_of, spelling
+from shadercc.engine.plans.variants import AxisValue, axes_of, value_text
 from shadercc.engine.products import CODE, KINDS, NATIVE, REFLECTION
-from shadercc.engine.steps.results import key_of
+from shadercc.engine.store.keys import key_of
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.recipe import stage_named
 from shadercc.package.pack.spool import digest_of
-from shadercc.scons.nodes import FilelessNode, OutputFile, StandsForSteps
+from shadercc.scons.nodes import FilelessNode
 from shadercc.scons.settings import mapping
+from shadercc.scons.step_nodes import ForwardsToRecords
 from shadercc.scons.steps import Step
 from shadercc.scons.translation import NativeStep, Translation
 
 
-class Selection(StandsForSteps, FilelessNode):
+class Selection(ForwardsToRecords, FilelessNode):
     """Some outputs of one plan, as one node that is no file. It fails only if one of them does."""
 
     def __init__(self, translation: Translation, outputs: Sequence[int], kinds: Iterable[str]) -> None:
@@ -48,7 +49,7 @@ class Selection(StandsForSteps, FilelessNode):
         return [*self.records(), *dict.fromkeys(failures)]
 
     def get_csig(self) -> str:
-        """Of the content, and of which shader is which."""
+        """Returns a signature of the products, and of the names, targets and variants that identify them."""
         translation, plan = self.translation, self.translation.plan
         names = [item_name(plan, each, translation.sources[each.file]) for each in plan.inputs]
         targets = [(each.name, each.language, each.options.native_suffix) for each in plan.targets]
@@ -63,12 +64,12 @@ class Selection(StandsForSteps, FilelessNode):
 
 
 def translations_of(node: Any) -> tuple[Translation, Sequence[int], Iterable[str]] | None:
-    """Its step, the numbers of its outputs, and its kinds. None if it is from no builder of ours."""
+    """Returns a node's translation, output numbers and kinds, or None if no builder of ours made it."""
     if isinstance(node, Selection):
         return node.translation, node.outputs, node.kinds
-    if not isinstance(node, OutputFile):
+    step = getattr(getattr(node, "attributes", None), "step", None)
+    if not isinstance(step, Translation | NativeStep):
         return None
-    step = node.attributes.step
     return (
         step.translation if isinstance(step, NativeStep) else step,
         [node.attributes.output],
@@ -77,6 +78,7 @@ def translations_of(node: Any) -> tuple[Translation, Sequence[int], Iterable[str
 
 
 def nodes_of(translation: Translation) -> Iterator[Any]:
+    """Yields what a builder returns for a translation: its loose files, or else one selection of all."""
     if translation.folder is None:
         whole = Selection(translation, translation.outputs, KINDS)
         translation.node.dir.add_dependency([whole])  # so that a build of `.` has it, as it would the files
@@ -93,10 +95,10 @@ class ShaderNodes(NodeList):  # type: ignore[misc]
         *,
         target: str | Iterable[str] | None = None,
         stage: str | Iterable[str] | None = None,
-        variant: Mapping[str, Value] | None = None,
+        variant: Mapping[str, AxisValue] | None = None,
         kind: str | Iterable[str] | None = None,
     ) -> "ShaderNodes":
-        """Those that match all that is given. `variant` may leave axes open."""
+        """Returns the nodes that match all the arguments that are given. `variant` may leave axes out."""
         found = [(node, *origin) for node in self if (origin := translations_of(node))]
         steps = {id(step): step for _, step, _, _ in found}.values()
         targets = _among(target, {each.name for step in steps for each in step.plan.targets}, "target")
@@ -107,8 +109,8 @@ class ShaderNodes(NodeList):  # type: ignore[misc]
                 raise OptionError(
                     f"the name of {step.sources[input.file]} does not tell its stage; give it with stage="
                 )
-        wanted = {(axis, spelling(value)) for axis, value in (variant or {}).items()}
-        has_values = cache(lambda each: wanted <= {(axis, spelling(value)) for axis, value in each.values})
+        wanted = {(axis, value_text(value)) for axis, value in (variant or {}).items()}
+        has_values = cache(lambda each: wanted <= {(axis, value_text(value)) for axis, value in each.values})
 
         def matches(plan: Plan, number: int) -> bool:
             input, variant, target = plan.output(number)
@@ -137,13 +139,13 @@ def _among(chosen: object, known: set[str], what: str) -> set[str]:
     return names
 
 
-def _check_variant(variant: Mapping[str, Value], plans: Iterable[Plan]) -> None:
+def _check_variant(variant: Mapping[str, AxisValue], plans: Iterable[Plan]) -> None:
     known = {
-        f"{axis}={spelling(each)}"
+        f"{axis}={value_text(each)}"
         for plan in plans
         for axis, values in axes_of(plan.variants).items()
         for each in values
     }
-    for setting in (f"{axis}={spelling(value)}" for axis, value in variant.items()):
+    for setting in (f"{axis}={value_text(value)}" for axis, value in variant.items()):
         if setting not in known:
             raise OptionError(f"these nodes have no variant {setting}{suggestion(setting, known, cutoff=0)}")
