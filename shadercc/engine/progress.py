@@ -15,7 +15,7 @@ class Progress:
     """Counts the shaders that are built, unchanged and failed. Any number of threads may share it."""
 
     def __init__(self, write: Callable[[str], object], interval: float | None) -> None:
-        """It prints once per `interval` seconds. With None, it prints nothing."""
+        """Prints once per `interval` seconds. With None, prints nothing."""
         self._print = write
         self._interval = float("inf") if interval is None else interval
         self._lock = threading.Lock()

@@ -24,9 +24,9 @@ class Record(NamedTuple):
 
     signature: str
     scripts: str  # those that SCons was given, since several projects may share a folder
-    folder: str | None  # of the loose files
+    folder: str | None  # where the loose files are
     written: dict[str, list[str]]  # by name under the folder, the short digests of what may be in each file
-    digests: dict[str, str]  # of each target's files of each kind
+    digests: dict[str, str]  # one for each target and kind
     warnings: dict[str, str]  # by error format
     is_complete: bool
     sizes: Sequence[int] = ()  # how many outputs and how many contents
@@ -66,7 +66,7 @@ def read_record(path: str) -> Record | None:
         checksum = zlib.crc32(line)
         while piece := file.read(_PIECE):
             checksum = zlib.crc32(piece, checksum)
-        if checksum == zlib.crc32(bytes(4)):  # as it is for any bytes that end in their own checksum
+        if checksum == zlib.crc32(bytes(4)):  # true of any bytes that end in their own checksum
             return Record(*json.loads(line))
     return None
 

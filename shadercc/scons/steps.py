@@ -51,9 +51,9 @@ class Step(ShaderAction):
         outputs: range,
         kinds: tuple[str, ...],
     ) -> None:
-        """`sources` has each input's path in the project."""
         super().__init__(env, message, subject)
-        self.plan, self.sources, self.outputs, self.kinds = plan, sources, outputs, kinds
+        self.plan, self.outputs, self.kinds = plan, outputs, kinds
+        self.sources = sources  # each input's path in the project
         self.folder: Any = None  # with one, `files` has each kind of each output in turn
         self.light_files: list[Any] = []  # those of `files` that are OutputFiles
         self.executors: dict[bool, OutputsExecutor] = {}  # for those, by whether they have failed
@@ -64,7 +64,7 @@ class Step(ShaderAction):
         self.is_local = False  # set by `Local`: its files are not to be taken from a repository
         self.actions_before: list[Any] = []  # from `AddPreAction`
         self.actions_after: list[Any] = []
-        self.names: list[str] = []  # of the files, under the folder
+        self.names: list[str] = []  # the files' paths under the folder
         self._signature = ""
 
     def declare_nodes(self, sources: list[Any]) -> None:

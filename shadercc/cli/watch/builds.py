@@ -37,7 +37,7 @@ class WatchedPlan:
         self.is_stale = True
         self._files = files
         self._drawn: tuple[Sequence[DrawnVariant], list[int]] = ((), [])
-        self._digests: dict[str, str] = {}  # of its loose files
+        self._digests: dict[str, str] = {}  # for each loose file, by path
         # What has not been announced yet. A cancelled build leaves some.
         self._written: dict[str, tuple[int, str]] = {}  # outputs and kinds, by path
         self._latest: BuildResult | None = None

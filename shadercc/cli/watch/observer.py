@@ -12,8 +12,8 @@ from pathlib import Path
 
 import watchfiles
 
-_STEP_MS = 4  # of quiet, before events are handed over
-_DEBOUNCE_MS = 50  # at most, while they keep coming
+_STEP_MS = 4  # the quiet time before events are handed over
+_DEBOUNCE_MS = 50  # the longest wait while events keep coming
 _TICK_MS = 40
 _SWEEP_SECONDS = 1.0
 _Event = tuple[watchfiles.Change, str]

@@ -32,7 +32,7 @@ class WatchedProject(ABC):
     def __init__(self, files: WatchedFiles) -> None:
         self.declarations = BuildDeclarations()
         self.followed: set[str] = set()  # the files that decide the declarations
-        self.listed: set[str] = set()  # and the folders
+        self.listed: set[str] = set()  # the folders whose listings do
         self.errors: list[Message] = []  # why the declarations could not be updated
         self.needs_update = False  # even if no file has changed
         self._files = files

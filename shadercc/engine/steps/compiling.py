@@ -35,7 +35,7 @@ class Compilation:
     outputs: list[int]
     source_keys: list[bytes] = field(default_factory=list)  # empty if some inputs are unknown
     text_key: bytes | None = None
-    module_key: bytes | None = None  # of its SPIR-V, once that is known
+    module_key: bytes | None = None  # the key of its SPIR-V, once that is known
     semantics: tuple[Semantic, ...] = ()
     requested: RequestedFiles = ()
     has_failed: bool = False

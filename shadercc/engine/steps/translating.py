@@ -64,19 +64,16 @@ class _Translator:
                 compilation, variant = of_output.get(output), plan.each_variant[number]
                 if compilation is None or compilation.has_failed:
                     continue
-                constant_values, linkage = (
-                    repr(variant.constant_values) if variant.constants else "",
-                    linkages.get(output),
-                )
-                if (constant_values, id(linkage)) not in keys:
-                    keys[constant_values, id(linkage)] = self._request(
+                constants = repr(variant.constant_values) if variant.constants else ""
+                linkage = linkages.get(output)
+                if (constants, id(linkage)) not in keys:
+                    keys[constants, id(linkage)] = self._request(
                         variant.with_constants(for_translation(target)), linkage
                     )
-                identity = (input, compilation.module_key or compilation, constant_values)
-                group = groups.get(identity) or groups.setdefault(
-                    identity, _TranslationGroup(compilation, {})
-                )
-                group.outputs.setdefault(keys[constant_values, id(linkage)], []).append(output)
+                identity = (input, compilation.module_key or compilation, constants)
+                if (group := groups.get(identity)) is None:
+                    group = groups[identity] = _TranslationGroup(compilation, {})
+                group.outputs.setdefault(keys[constants, id(linkage)], []).append(output)
         return list(groups.values())
 
     def _request(self, target: Target, linkage: "Linkage | None") -> bytes:

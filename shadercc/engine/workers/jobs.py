@@ -62,7 +62,7 @@ class TextDigests(NamedTuple):
 class Reply(NamedTuple):
     """A job's result."""
 
-    failure: ShaderError | None = None  # of the whole job
+    failure: ShaderError | None = None  # set if the whole job has failed
     products: tuple[TranslatedOutput | ShaderError, ...] = ()
     texts: tuple[TextDigests | None, ...] = ()
     compiled: Compiled | None = None  # if this job ran the front end

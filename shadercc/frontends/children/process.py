@@ -51,9 +51,7 @@ class Children:
         child = self._take(limits)
         try:
             result = child.run(task, file, files, limits)
-        except (
-            BaseException
-        ):  # which may also be an interrupt or a fault of `files`, in the middle of the task
+        except BaseException:  # an interrupt, or a fault of `files`, also leaves it in the middle of the task
             self._discard(child)
             raise
         if child.is_reusable(limits):
