@@ -11,6 +11,7 @@ from shadercc.cli.common.input_files import InputFiles
 from shadercc.cli.common.loose_files import ProtectedInputs, files_read_by, saver
 from shadercc.cli.common.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
 from shadercc.cli.common.sources import SourceSet
+from shadercc.cli.common.tracing import TracePrinter, add_tracing_arguments
 from shadercc.engine.engine import Save
 from shadercc.engine.plans.output_names import check_output_names
 from shadercc.engine.plans.plan import Plan
@@ -26,6 +27,7 @@ def add_commands(commands: Commands) -> None:
         help="a file for one shader's code (standard output by default), or a folder for code and reflection",
     )  # fmt: skip
     add_compile_arguments(parser)
+    add_tracing_arguments(parser)
     parser.set_defaults(run=_compile)
 
 
@@ -71,11 +73,18 @@ def _compile(arguments: argparse.Namespace) -> int:
         return saver(plan, clean_path(output), names, inputs, lambda path, *_: written[id(plan)].append(path))
 
     status, read = 0, set[str]()
-    for result in build_plans(arguments, plans, workspace, save_for):
+    tracing = (
+        TracePrinter(arguments.dump_ir_after) if arguments.dump_ir_after or arguments.time_passes else None
+    )
+    for result in build_plans(arguments, plans, workspace, save_for, tracing):
         status, read = max(status, result.report.status), read | result.files_read
         if is_single and not status:
             write_output(output, result.products.read(CODE, 0), [Path(each) for each in read])
             written[id(result.plan)].append(str(output))
+    if tracing and arguments.time_passes:
+        tracing.print_times()
+    if tracing and not status:
+        tracing.check_names()
     if not status:
         write_depfile(arguments, [Path(path) for each in written.values() for path in each], read)
     return status

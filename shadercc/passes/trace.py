@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from time import perf_counter
+from typing import TYPE_CHECKING
 
-from shadercc.ir.shader import Shader
-from shadercc.ir.types import Value
+if TYPE_CHECKING:  # a build that runs no pass itself should not wait for the IR to load
+    from shadercc.ir.shader import Shader
+    from shadercc.ir.types import Value
 
 EVERY_PASS = "all"
 
@@ -20,7 +22,11 @@ class Trace:
         self.dumps: list[tuple[str, str]] = []  # each with the name of its pass
         self.seconds: dict[str, float] = defaultdict(float)  # by the name of the pass, in their order
 
-    def record(self, name: str, seconds: float, shader: Shader) -> None:
+    def __getstate__(self) -> dict[str, object]:
+        """A worker sends the results, and not the shader that the numbers refer to."""
+        return {"dumps": self.dumps, "seconds": self.seconds}
+
+    def record(self, name: str, seconds: float, shader: "Shader") -> None:
         self.seconds[name] += seconds
         if name in self._dump_after or EVERY_PASS in self._dump_after:
             from shadercc.ir.dump import dump  # most builds never need it

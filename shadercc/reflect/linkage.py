@@ -15,7 +15,7 @@ from shadercc.reflect.model import StageVariable
 from shadercc.spirv.hlsl_notes import Register
 
 
-class Key(NamedTuple):
+class ResourceKey(NamedTuple):
     """Identifies a resource across modules. Different kinds may share a binding, as HLSL's registers do."""
 
     set: int
@@ -24,10 +24,10 @@ class Key(NamedTuple):
     alias: int  # numbers a module's resources whose other fields are equal
 
 
-class Shared(NamedTuple):
+class SharedResource(NamedTuple):
     """A resource, with the declarations of all stages and variants merged."""
 
-    key: Key
+    key: ResourceKey
     names: tuple[str, ...]  # of its variables and of their blocks
     most: int  # the most array elements that any declaration has
     is_readonly: bool
@@ -38,10 +38,10 @@ class Shared(NamedTuple):
 class Linkage(NamedTuple):
     """The facts about a program that `passes/interface/link.py` applies to one of its shaders."""
 
-    resources: tuple[Shared, ...]
+    resources: tuple[SharedResource, ...]
     colours: int  # the most render targets that any variant writes
-    suffixes: tuple[tuple[Key, str], ...] = ()
-    as_read: tuple[StageVariable, ...] = ()  # the next stage's inputs, whose qualifiers outputs take
+    suffixes: tuple[tuple[ResourceKey, str], ...] = ()
+    next_inputs: tuple[StageVariable, ...] = ()  # the next stage's inputs, whose qualifiers outputs take
     # The location and component of each unused input that nothing writes.
     dropped: tuple[tuple[int | None, int], ...] = ()
     # The previous stage's outputs, which this one ignores but must declare.
@@ -57,10 +57,12 @@ class Linkage(NamedTuple):
         return len(self.resources)  # a cheap hash: a dict holds few linkages, and mostly the same object
 
 
-def keyed(resources: Iterable[Resource]) -> Iterator[tuple[Key, Resource]]:
+def keyed(resources: Iterable[Resource]) -> Iterator[tuple[ResourceKey, Resource]]:
     """Pairs each resource with its key."""
-    seen = Counter[Key]()
+    seen = Counter[ResourceKey]()
     for resource in resources:
-        key = Key(resource.set, resource.binding, kind_of(resource.storage, innermost(resource.type)), 0)
+        key = ResourceKey(
+            resource.set, resource.binding, kind_of(resource.storage, innermost(resource.type)), 0
+        )
         yield key._replace(alias=seen[key]), resource
         seen[key] += 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from time import perf_counter
 from typing import NamedTuple
 
 from shadercc.errors import SourceLocation
@@ -13,7 +12,7 @@ from shadercc.lift.entry import lift
 from shadercc.lift.index import Index
 from shadercc.passes.interface.link import link
 from shadercc.passes.runner import Pass, call, run_passes
-from shadercc.passes.trace import Trace
+from shadercc.passes.trace import Trace, timed
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.lines import source_lines
@@ -31,7 +30,6 @@ class TranslationUnit:
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
-        self._lift_seconds = 0.0
         self.linkage: Linkage | None = None
         self.trace: Trace | None = None
 
@@ -62,15 +60,14 @@ class TranslationUnit:
         """Returns the lifted shader. All targets share it, so it must not be changed."""
         entry = self.index.entry_point(entry_point)
         if entry.instruction not in self._lifted:
-            start = perf_counter()
-            self._lifted[entry.instruction] = lift(self.index, entry, folding=self._is_specialised)
-            self._lift_seconds = perf_counter() - start
+            with timed(self.trace, "lift"):
+                self._lifted[entry.instruction] = lift(self.index, entry, folding=self._is_specialised)
         return self._lifted[entry.instruction]
 
     def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
         shader = self.lifted(entry_point).clone()
         if self.trace:
-            self.trace.record("lift", self._lift_seconds, shader)
+            self.trace.record("lift", 0, shader)
         linking = [call(link, self.linkage)] if self.linkage else []
         run_passes(shader, [*linking, *passes], self.trace)
         return shader

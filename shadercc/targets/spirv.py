@@ -7,7 +7,7 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import Image, Struct, Value
 from shadercc.lift.entry import lift_interface
 from shadercc.passes.interface.link import share_resources
-from shadercc.passes.resources.binding_models import Model, choose_bindings
+from shadercc.passes.resources.binding_models import BindingModel, choose_bindings
 from shadercc.reflect.describe import describe
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import number_descriptors
@@ -36,7 +36,7 @@ class _Names:
         return struct.members[index].name
 
 
-def _rebound(unit: TranslationUnit, shader: Shader, model: Model) -> SpirvModule:
+def _rebound(unit: TranslationUnit, shader: Shader, model: BindingModel) -> SpirvModule:
     if unit.linkage:
         share_resources(shader, unit.linkage)
     choose_bindings(shader, model)

@@ -20,7 +20,7 @@ from shadercc.passes.runner import call
 from shadercc.recursion import deep_recursion
 from shadercc.reflect.describe import image_info, stage_variables
 from shadercc.reflect.layout import block_layout
-from shadercc.reflect.linkage import Key, Linkage, Shared, keyed
+from shadercc.reflect.linkage import Linkage, ResourceKey, SharedResource, keyed
 from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
 from shadercc.reflect.slots import use_of
 from shadercc.reflect.varyings import packed_size, type_at_vertex
@@ -30,7 +30,7 @@ _PASSED_ON = ("ClipDistance", "CullDistance", "PrimitiveId", "Layer", "ViewportI
 
 
 class Declared(NamedTuple):
-    shared: Shared
+    shared: SharedResource
     image: ImageInfo | None
     block: BlockLayout | None
     spelling: tuple[object, ...]  # what else OpenGL compares: the names of structs, and precisions
@@ -120,7 +120,7 @@ def _declared(shader: Shader) -> tuple[Declared, ...]:
     declared, used = [], {*is_relaxed, *uses}
     for key, resource in keyed(shader.resources):
         inner = innermost(resource.type)
-        shared = Shared(
+        shared = SharedResource(
             key,
             resource.names,
             element_count(resource.type),
@@ -141,13 +141,13 @@ def _spelling(type: Type) -> list[object]:
 
 def shared_by(surveys: Iterable[Survey]) -> Linkage:
     """Returns the part of the linkage that is the same for every stage and variant."""
-    resources: dict[Key, Shared] = {}
+    resources: dict[ResourceKey, SharedResource] = {}
     colours = 0
     for survey in surveys:
         for own in (each.shared for each in survey.resources):
             known = resources.setdefault(own.key, own)
             uses = tuple(sorted({*known.uses, *own.uses}))
-            resources[own.key] = Shared(
+            resources[own.key] = SharedResource(
                 own.key,
                 tuple(dict.fromkeys((*known.names, *own.names))),
                 max(known.most, own.most),

@@ -3,6 +3,9 @@
 import dataclasses
 import json
 import pickle
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -146,3 +149,13 @@ def test_reflection():
     )
     assert (view["row_major"], view["matrix_stride"], view["type"]["columns"]) == (True, 16, 3)
     assert (lights["offset"], lights["array_strides"], lights["members"][1]["offset"]) == (64, [16], 12)
+
+
+def test_a_call_leaves_the_interpreter_as_it_was():
+    script = """import gc, sys, shadercc
+from tests.support.shaders import kernel
+def state(): return sys.getrecursionlimit(), gc.isenabled(), gc.get_threshold()
+before = state()
+shadercc.translate(shadercc.loads(kernel("OpStore %at_0 %int_7")), "wgsl")
+assert state() == before, (before, state())"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

@@ -40,7 +40,7 @@ def passes_of(target):
 @pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.language)
 def test_every_pass_has_a_case_in_which_it_acts(target):
     shown = {case.name for case in CASES.values() if case.expected != "unchanged\n"}
-    assert passes_of(target) - shown == set()
+    assert passes_of(target) - shown <= {"link"}  # which needs a program, so tests/engine covers it
 
 
 @pytest.mark.parametrize("target", ["essl310", "vkglsl", "hlsl50", "msl21", "wgsl"])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shadercc.cli.common.plans import mebibytes
-from shadercc.engine.context import BuildContext
+from shadercc.engine.context import BuildContext, Tracing
 from shadercc.engine.engine import BuildResult, Save, build_plan
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.workspace import Workspace
@@ -79,9 +79,11 @@ def build_plans(
     plans: Sequence[Plan],
     workspace: Workspace,
     save_for: Callable[[Plan], Save | None],
+    tracing: Tracing | None = None,
 ) -> Iterator[BuildResult]:
     """Builds the plans, and yields their results in order, each once its messages are printed."""
-    progress, store = Progress(sys.stderr.write, arguments.progress), _store_for(arguments, plans)
+    progress = Progress(sys.stderr.write, arguments.progress)
+    store = None if tracing else _store_for(arguments, plans)  # a stored result would run no pass
     for plan in plans:
         progress.expect(plan)
     with ExitStack() as stack:
@@ -89,7 +91,7 @@ def build_plans(
             stack.enter_context(closing(store))
         workers, each_of = stack.enter_context(_workers(arguments, plans))
         stop_on_control_c(workers)
-        context = BuildContext(workers, store, progress)
+        context = BuildContext(workers, store, progress, tracing=tracing)
         for result in each_of(lambda plan: build_plan(plan, workspace, context, save=save_for(plan)), plans):
             sys.stderr.write(result.report.text(arguments.error_format))
             progress.finish(result.plan, has_built=True)

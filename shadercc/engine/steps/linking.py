@@ -20,7 +20,7 @@ from shadercc.engine.steps.stage_checks import (
 )
 from shadercc.errors import OptionError, SourceLocation, suggestion
 from shadercc.ir.shader import PassedOn, Primitives
-from shadercc.reflect.linkage import Key, Linkage
+from shadercc.reflect.linkage import Linkage, ResourceKey
 from shadercc.reflect.model import StageVariable
 from shadercc.targets.survey import Declared, shared_by
 from shadercc.targets.target import LANGUAGES
@@ -105,7 +105,7 @@ def _linkages(
         unread = (each for each in outputs if not counterpart(each, matched))
         added = _unread_outputs_to_declare(outputs, matched, passed_on.locations) if is_last else unread
         found[before] = found[before]._replace(
-            as_read=tuple(replace(each, name="") for each in matched), is_last=is_last
+            next_inputs=tuple(replace(each, name="") for each in matched), is_last=is_last
         )
         found[at] = found[at]._replace(
             dropped=tuple((each.location, each.component) for each in inputs if each not in matched),
@@ -149,7 +149,7 @@ def _unread_outputs_to_declare(
             yield replace(output, interpolation="flat")
 
 
-def _suffixes(stages: Sequence[SurveyedStage], at: int) -> Iterator[tuple[Key, str]]:
+def _suffixes(stages: Sequence[SurveyedStage], at: int) -> Iterator[tuple[ResourceKey, str]]:
     """Yields a suffix for each uniform that has the name of a different one in an earlier stage.
 
     OpenGL merges uniforms that share a name, so only identical ones may share it.

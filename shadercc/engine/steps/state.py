@@ -27,6 +27,7 @@ class BuildState:
         self.results = StoredResults(context.store)
         self.products = NewProducts(plan.output_count)
         self.files_read: set[str] = set()
+        self.tracing = context.tracing
         self._context = context
 
     def run(

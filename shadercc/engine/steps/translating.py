@@ -96,10 +96,12 @@ class _Translator:
                 self._assign(group.outputs.pop(request), code, self._reflections[reflection], warnings)
 
     def run(self, groups: Sequence[_TranslationGroup], share: float) -> None:
+        tracing, plan = self._state.tracing, self._state.plan
+
         def job_for(group: _TranslationGroup) -> Job:
-            return self._compilations.job(
-                group.compilation, tuple(map(self._requests.__getitem__, group.outputs))
-            )
+            requests = tuple(map(self._requests.__getitem__, group.outputs))
+            job = self._compilations.job(group.compilation, requests)
+            return job._replace(dump_after=tracing.dump_after) if tracing else job
 
         for group, reply in self._state.run(groups, job_for, share):
             if reply.failure:
@@ -108,7 +110,9 @@ class _Translator:
                 )
                 continue
             self._compilations.accept(group.compilation, reply)
-            for request, product in zip(group.outputs, reply.products, strict=True):
+            for request, product, trace in zip(group.outputs, reply.products, reply.traces, strict=True):
+                if tracing and trace:
+                    tracing.report(plan.output(group.outputs[request][0]), trace)
                 if isinstance(product, ShaderError):
                     self._state.report.fail(product, group.outputs[request])
                 else:

@@ -17,6 +17,7 @@ from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
 from shadercc.package.pack.spool import digest_of
+from shadercc.passes.trace import Trace
 from shadercc.sources.file_system import FileSystem
 from shadercc.targets.target import LANGUAGES, Target
 
@@ -44,6 +45,7 @@ class Job(NamedTuple):
     compiled: Compiled | None = None  # if the front end has run already
     defines_to_preprocess: tuple[tuple[tuple[str, str], ...], ...] = ()  # with any, it only preprocesses
     front_end_limits: Limits | None = None  # for the front end's child process; None if already in a child
+    dump_after: tuple[str, ...] | None = None  # the names of passes; unless it is None, the job is traced
 
 
 class TranslatedOutput(NamedTuple):
@@ -64,6 +66,7 @@ class Reply(NamedTuple):
 
     failure: ShaderError | None = None  # set if the whole job has failed
     products: tuple[TranslatedOutput | ShaderError, ...] = ()
+    traces: tuple[Trace | None, ...] = ()  # one for each product
     texts: tuple[TextDigests | None, ...] = ()
     compiled: Compiled | None = None  # if this job ran the front end
     survey: "Survey | None" = None
@@ -124,7 +127,10 @@ def _reply(job: Job, files: FileSystem) -> Reply:
     module = Module(recipe, data, files, compiler, compiled)
     reply = Reply(compiled=None if job.compiled else compiled)
     if job.requests:
-        return reply._replace(products=tuple(_product(module, each) for each in job.requests))
+        traces = tuple(None if job.dump_after is None else Trace(job.dump_after) for _ in job.requests)
+        return reply._replace(
+            products=tuple(map(partial(_product, module), job.requests, traces)), traces=traces
+        )
     return reply._replace(survey=survey(module._unit(recipe), recipe.selector))
 
 
@@ -153,9 +159,11 @@ def _compile_while_loading(job: Job, compiler: "Compiler", data: bytes, files: F
         loader.join()
 
 
-def _product(module: "Module", request: TranslationRequest) -> TranslatedOutput | ShaderError:
+def _product(
+    module: "Module", request: TranslationRequest, trace: Trace | None
+) -> TranslatedOutput | ShaderError:
     try:
-        (code, reflection, _), warnings = module._translate(request.target, None, request.linkage)
+        (code, reflection, _), warnings = module._translate(request.target, None, request.linkage, trace)
     except ShaderError as error:
         return error
     return TranslatedOutput(

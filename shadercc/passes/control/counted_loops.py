@@ -74,7 +74,7 @@ class CountedLoops:
                     for parameter, arg in zip(node.function.parameters, node.args, strict=True):
                         self._sources[parameter].append(arg)
 
-    def passes(self, loop: Loop) -> int | None:
+    def iterations(self, loop: Loop) -> int | None:
         """Returns the most iterations that a loop makes, if constants decide that."""
         return self._count(loop).passes
 

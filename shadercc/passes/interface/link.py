@@ -29,7 +29,7 @@ from shadercc.ir.types import (
 from shadercc.ir.values import BLOCK_STORAGES, Resource, Storage, Variable
 from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.resources.binding_models import replace_resources
-from shadercc.reflect.linkage import Linkage, Shared, keyed
+from shadercc.reflect.linkage import Linkage, SharedResource, keyed
 from shadercc.reflect.model import StageVariable
 
 _MOST_IN_A_PATCH = 32
@@ -41,7 +41,7 @@ def link(shader: Shader, linkage: Linkage) -> None:
     shader.preceding, shader.links_by_location = linkage.preceding, linkage.links_by_location
     shader.is_in_program = linkage.is_program
     shader.primitives = linkage.primitives or shader.primitives
-    if linkage.as_read or linkage.dropped or linkage.added or linkage.invariant:
+    if linkage.next_inputs or linkage.dropped or linkage.added or linkage.invariant:
         _match_varyings(shader, linkage)
 
 
@@ -64,7 +64,7 @@ def share_resources(shader: Shader, linkage: Linkage) -> None:
             variable.name += "_in"  # WebGL links no attribute that has the name of another stage's uniform
 
 
-def _foreign(shared: Shared) -> Resource:
+def _foreign(shared: SharedResource) -> Resource:
     """Makes a stand-in for another stage's resource. Its type need only be of the right kind."""
     set, binding, kind, _ = shared.key
     form = ImageForm(
@@ -80,9 +80,9 @@ def _foreign(shared: Shared) -> Resource:
 
 def _match_varyings(shader: Shader, linkage: Linkage) -> None:
     split_varyings(shader, can_declare=lambda variable: not isinstance(innermost(variable.type), Struct))
-    as_read = {each.location: each for each in linkage.as_read}
+    next_inputs = {each.location: each for each in linkage.next_inputs}
     for output in shader.variables(Storage.OUTPUT):
-        if read := as_read.get(output.varying.location):
+        if read := next_inputs.get(output.varying.location):
             output.varying = replace(output.varying, interpolation=read.interpolation, sampling=read.sampling)
     for input in shader.variables(Storage.INPUT):
         place = (input.varying.location, input.varying.component)

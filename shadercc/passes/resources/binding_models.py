@@ -7,10 +7,10 @@ from shadercc.errors import suggestion
 from shadercc.ir.shader import Shader
 from shadercc.ir.values import Resource, Slot, Storage
 
-Model = str | Mapping[str, tuple[int, ...]]
+BindingModel = str | Mapping[str, tuple[int, ...]]
 
 
-def choose_bindings(shader: Shader, model: Model, has_classes: bool = False) -> None:
+def choose_bindings(shader: Shader, model: BindingModel, has_classes: bool = False) -> None:
     """Sets each resource's wanted slot.
 
     With `has_classes`, the target numbers buffers, textures and samplers apart, so registers can stay.

@@ -13,7 +13,7 @@ class Builtin(NamedTuple):
     name: str
     type: Type  # for an array, the type of its elements
     requirement: Requirement | None = None
-    is_narrow: bool = False  # declared at less than full precision
+    is_relaxed: bool = False  # declared at less than full precision
     array: str = ""  # the array of blocks that holds it, if it exists for each vertex or primitive
 
 
@@ -44,9 +44,9 @@ _INPUTS = {
     "DrawIndex": Builtin("gl_DrawID", INT, needs.DRAW_PARAMETERS),
     "FragCoord": Builtin("gl_FragCoord", vector(FLOAT, 4)),
     "FrontFacing": Builtin("gl_FrontFacing", BOOL),
-    "PointCoord": Builtin("gl_PointCoord", vector(FLOAT, 2), is_narrow=True),
-    "SampleId": Builtin("gl_SampleID", INT, needs.SAMPLE_VARIABLES, is_narrow=True),
-    "SamplePosition": Builtin("gl_SamplePosition", vector(FLOAT, 2), needs.SAMPLE_VARIABLES, is_narrow=True),
+    "PointCoord": Builtin("gl_PointCoord", vector(FLOAT, 2), is_relaxed=True),
+    "SampleId": Builtin("gl_SampleID", INT, needs.SAMPLE_VARIABLES, is_relaxed=True),
+    "SamplePosition": Builtin("gl_SamplePosition", vector(FLOAT, 2), needs.SAMPLE_VARIABLES, is_relaxed=True),
     "SampleMask": Builtin("gl_SampleMaskIn", INT, needs.SAMPLE_MASK_IN),
     "HelperInvocation": Builtin("gl_HelperInvocation", BOOL, needs.HELPER_INVOCATION),
     "Layer": Builtin("gl_Layer", INT, needs.LAYER_INPUT),
@@ -84,8 +84,8 @@ _INPUTS = {
     "LocalInvocationId": Builtin("gl_LocalInvocationID", _UVEC3),
     "GlobalInvocationId": Builtin("gl_GlobalInvocationID", _UVEC3),
     "LocalInvocationIndex": Builtin("gl_LocalInvocationIndex", UINT),
-    "SubgroupSize": Builtin("gl_SubgroupSize", UINT, _BASIC, is_narrow=True),
-    "SubgroupLocalInvocationId": Builtin("gl_SubgroupInvocationID", UINT, _BASIC, is_narrow=True),
+    "SubgroupSize": Builtin("gl_SubgroupSize", UINT, _BASIC, is_relaxed=True),
+    "SubgroupLocalInvocationId": Builtin("gl_SubgroupInvocationID", UINT, _BASIC, is_relaxed=True),
     "NumSubgroups": Builtin("gl_NumSubgroups", UINT, _BASIC),
     "SubgroupId": Builtin("gl_SubgroupID", UINT, _BASIC),
     **{

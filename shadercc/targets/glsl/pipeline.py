@@ -182,4 +182,4 @@ def _packings(dialect: Dialect, variable: Variable) -> list[Packing]:
 def mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:
     for variable in shader.globals:
         if variable.varying.builtin:
-            variable.relaxed = builtin_of(variable, dialect, shader.stage).is_narrow
+            variable.relaxed = builtin_of(variable, dialect, shader.stage).is_relaxed

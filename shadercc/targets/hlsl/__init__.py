@@ -3,7 +3,7 @@
 from shadercc.passes.trace import timed
 from shadercc.reflect.describe import describe
 from shadercc.targets.backend import Emitted, TranslationUnit
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.pipeline import passes
 from shadercc.targets.hlsl.printing.file import HlslFilePrinter
 from shadercc.targets.options import HlslOptions
@@ -11,7 +11,7 @@ from shadercc.targets.target import Target
 
 
 def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
-    options, model = target.options, Model(target.language)
+    options, model = target.options, ShaderModel(target.language)
     assert isinstance(options, HlslOptions)
     shader = unit.lowered(entry_point, passes(model, options))
     printer = HlslFilePrinter(shader, model, options.strip_names)

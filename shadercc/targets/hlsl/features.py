@@ -5,7 +5,7 @@ from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.values import Constant, Storage
 from shadercc.passes.stages.features import refuse_features
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 _SINCE = {
     Feature.GEOMETRY: 50,
@@ -26,7 +26,7 @@ _SINCE = {
 _ALWAYS_HONOURED = (("DenormPreserve", 16), ("DenormPreserve", 64))
 
 
-def require_features(shader: Shader, model: Model) -> None:
+def require_features(shader: Shader, model: ShaderModel) -> None:
     refuse_features(shader, model.target, _SINCE)
     for feature in filter(shader.features.__contains__, _SINCE):
         model.require(_SINCE[feature], feature, shader.features[feature])
@@ -43,14 +43,14 @@ def require_features(shader: Shader, model: Model) -> None:
         _refuse_subgroup_builtins(shader, model)
 
 
-def _check_row_of_threads(shader: Shader, model: Model) -> None:
+def _check_row_of_threads(shader: Shader, model: ShaderModel) -> None:
     """Direct3D groups four consecutive threads for derivatives only if the workgroup is one row."""
     if not all(isinstance(each, Constant) and each.integer == 1 for each in shader.workgroup_size[1:]):
         what = "linear derivative groups in a workgroup of several rows"
         raise model.refuse(shader.features[Feature.COMPUTE_DERIVATIVES], what, "quads, or one row")
 
 
-def _refuse_subgroup_builtins(shader: Shader, model: Model) -> None:
+def _refuse_subgroup_builtins(shader: Shader, model: ShaderModel) -> None:
     """Subgroup built-ins are read once, at the start, but after a ray call the wave may be another."""
     for variable in shader.variables(Storage.INPUT):
         if variable.varying.builtin.startswith("Subgroup"):
@@ -58,7 +58,7 @@ def _refuse_subgroup_builtins(shader: Shader, model: Model) -> None:
             raise model.refuse(variable.origin, what)
 
 
-def _refuse_subgroups(shader: Shader, model: Model) -> None:
+def _refuse_subgroups(shader: Shader, model: ShaderModel) -> None:
     """The two halves of a hull shader run in different waves."""
     inputs = shader.variables(Storage.INPUT)
     origins = [each.origin for each in shader.nodes() if each.op in SUBGROUP_OPS]

@@ -4,7 +4,7 @@ from shadercc.spirv.module import Instruction
 from shadercc.targets.dialect import BaseDialect
 
 
-class Model(BaseDialect):
+class ShaderModel(BaseDialect):
     def __init__(self, target: str) -> None:
         super().__init__(target)
         self.version = int(target.removeprefix("hlsl"))

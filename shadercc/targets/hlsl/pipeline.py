@@ -34,7 +34,7 @@ from shadercc.passes.shaping.loop_forms import recover_loops
 from shadercc.passes.stages.own_vertex import write_own_vertex
 from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
 from shadercc.targets.hlsl.features import require_features
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.operations.buffers import as_bytes, memory_rules
 from shadercc.targets.hlsl.operations.float_atomics import float_atomic_rules
 from shadercc.targets.hlsl.operations.functions import function_rules, needs_initializer_list
@@ -66,7 +66,7 @@ from shadercc.targets.hlsl.workarounds.workgroups import satisfy_thread_checks
 from shadercc.targets.options import HlslOptions
 
 
-def passes(model: Model, options: HlslOptions) -> Iterator[Pass]:
+def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(require_features, model=model)
     yield call(refuse_descriptor_heaps)
     yield call(choose_bindings, model=options.bindings, has_classes=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from shadercc.api import Result
 from shadercc.reflect.model import Resource, Slot
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.verify.runners import vulkan
 from shadercc.verify.runners.hlsl_compilers import Compiler, installed_compiler, vulkan_binding
 from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_buffer
@@ -55,7 +55,7 @@ def _for_vulkan(result: Result, compiler: Compiler) -> Result:
     for value in reflection.host_values[:1]:
         slot = Slot("", "uniform_buffer", value.set or 0, value.binding, "b", 1, None, None, False, ())
         resources.append(Resource("", slot.kind, *_HOST[:2], 1, True, "read", None, None, None, (slot,)))
-    code = compiler(str(result.code), reflection.stage, Model(reflection.target))
+    code = compiler(str(result.code), reflection.stage, ShaderModel(reflection.target))
     return replace(result, code=code, reflection=replace(reflection, resources=tuple(resources)))
 
 

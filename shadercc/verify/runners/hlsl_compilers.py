@@ -18,10 +18,10 @@ from shadercc.sources.includes import Includes
 from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.hlsl_notes import without_notes
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.verify.failures import CannotRun, Rejected
 
-Compiler = Callable[[str, str, Model], bytes]  # takes the text, its stage and its shader model
+Compiler = Callable[[str, str, ShaderModel], bytes]  # takes the text, its stage and its shader model
 
 # Direct3D numbers each class of register by itself; in Vulkan they share a set.
 _SHIFTS = {"b": 0, "t": 1000, "s": 2000, "u": 3000}
@@ -40,7 +40,7 @@ def vulkan_binding(register: str, number: int) -> int:
 def installed_compiler() -> Compiler:
     """Chooses DXC or Slang, and loads it now so that loading counts against no shader's time limit."""
     compiler = with_dxc if identity("dxc.library") else with_slang
-    compiler("[numthreads(1, 1, 1)] void main() {}", "compute", Model("hlsl60"))
+    compiler("[numthreads(1, 1, 1)] void main() {}", "compute", ShaderModel("hlsl60"))
     return compiler
 
 
@@ -49,7 +49,7 @@ def _refuse_counters(source: str) -> None:
         raise CannotRun("the counter in a Direct3D buffer has no binding on Vulkan")
 
 
-def with_dxc(source: str, stage: str, model: Model) -> bytes:
+def with_dxc(source: str, stage: str, model: ShaderModel) -> bytes:
     _refuse_counters(source)
     words = ["shader.hlsl", "-T", f"{STAGES[stage].profile}_6_{max(model.version - 60, 0)}"]
     words += ["-HV", "2018"] if model.is_fxc else []
@@ -77,7 +77,7 @@ def _last_error(log: str) -> str:
     return str([log.strip(), *re.findall(r"error: (.*)", log)][-1])
 
 
-def with_slang(source: str, stage: str, model: Model) -> bytes:
+def with_slang(source: str, stage: str, model: ShaderModel) -> bytes:
     _refuse_counters(source)
     recipe = Recipe("shader.hlsl", "hlsl", "slang", stage, hlsl_version=2018 if model.is_fxc else 2021)
     try:

@@ -2,7 +2,7 @@
 
 import re
 
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.verify.runners.hlsl_compilers import with_slang
 from tests.support.native import tool
 
@@ -17,7 +17,7 @@ def compiled(code, reflection, work):
     # Slang crashes on this parameter. It runs both functions in one invocation, so the value is still there.
     pattern = r"(patch_constants\([^)]*),\s+uint (\w+) : SV_PrimitiveID(.*?)\w+ = (int\()?\2\)?;"
     code = re.sub(pattern, r"\1\3", code, count=1, flags=re.DOTALL)
-    binary = with_slang(code, stage, Model(reflection["target"]))
+    binary = with_slang(code, stage, ShaderModel(reflection["target"]))
     if "TEXCOORD" not in code:
         return binary
     text = tool("spirv-dis", "-", stdin=binary).decode()

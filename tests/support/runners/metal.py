@@ -11,7 +11,7 @@ import shadercc
 from shadercc.verify.runners.metal.binding import Bindings
 from shadercc.verify.runners.metal.clang import Clang
 from shadercc.verify.runners.metal.fibers import load_runtime
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages import compute
 from shadercc.verify.scenario import Key, Scenario
 from tests.support.native import spirv, tool
@@ -42,7 +42,9 @@ def loaded(result, buffers=None):
     reflection = result.reflection
     version = 10 * int(reflection.target.removeprefix("msl"))
     scenario = Scenario(reflection.stage, {Key(0, at, 0): data for at, data in (buffers or {}).items()})
-    function = Function(*clang_and_runtime(), result.code, reflection.stage, reflection.entry_point, version)
+    function = CompiledFunction(
+        *clang_and_runtime(), result.code, reflection.stage, reflection.entry_point, version
+    )
     return function, Bindings(reflection, scenario), reflection.workgroup_size
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import shadercc
 from shadercc.verify.runners.metal.binding import Bindings
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages import compute
 from shadercc.verify.scenario import Key, Scenario
 from tests.support.cases import case
@@ -48,7 +48,7 @@ def test_a_long_array_of_buffers_stays_whole_in_an_argument_buffer():
     buffers |= {Key(0, 0, 0): struct.pack("<I", 77), Key(0, 2, 0): struct.pack("<I", 1000)}
     bindings = Bindings(result.reflection, Scenario("compute", buffers))
     compute.dispatch(
-        Function(*clang_and_runtime(), result.code, "compute", "main0", 300), bindings, (1, 1, 1)
+        CompiledFunction(*clang_and_runtime(), result.code, "compute", "main0", 300), bindings, (1, 1, 1)
     )
     assert bindings.observed().buffers[Key(0, 0, 0)] == struct.pack("<I", 1154)
     assert "unused" not in result.code

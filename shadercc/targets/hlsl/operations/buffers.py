@@ -24,7 +24,7 @@ from shadercc.ir.values import Constant, Storage, Variable, constant, zero
 from shadercc.passes.memory.raw_buffers import Words, as_words
 from shadercc.passes.memory.repack import Repacked
 from shadercc.targets.function_names import ATOMIC_VERBS
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 _ACCESS_TYPES = (UINT, UINT64, UINT64.with_kind(Kind.SINT))  # the last two are for atomics alone
 
@@ -105,7 +105,7 @@ def _is_raw(place: Value) -> bool:
     return root(place).storage is Storage.STORAGE_BUFFER and root(place).packing == "raw"
 
 
-def memory_rules(model: Model) -> Rules:
+def memory_rules(model: ShaderModel) -> Rules:
     def access(builder: Builder, node: Node) -> Value | None:
         place, *values = node.args
         if not _is_raw(place):

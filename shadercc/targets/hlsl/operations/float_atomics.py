@@ -7,12 +7,12 @@ from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Stage
 from shadercc.ir.types import FLOAT, UINT, Kind, Value
 from shadercc.passes.sync.exchange_loops import exchange_in_place, exchange_loop
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 _ARITHMETIC = {Op.ATOMIC_ADD: Op.ADD, Op.ATOMIC_MIN: Op.MIN, Op.ATOMIC_MAX: Op.MAX}
 
 
-def float_atomic_rules(model: Model) -> Rules:
+def float_atomic_rules(model: ShaderModel) -> Rules:
     def lower(builder: Builder, node: Node) -> Value | None:
         if node.type.kind is not Kind.FLOAT:
             return None

@@ -13,7 +13,7 @@ from shadercc.passes.arithmetic.bit_polyfills import BIT_POLYFILLS, PACK_2X16, P
 from shadercc.passes.arithmetic.math_polyfills import MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, select_by_branch
 from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 FUNCTIONS = {
     **COMMON_FUNCTIONS,
@@ -47,7 +47,7 @@ _ONLY_32_BITS = (*BIT_POLYFILLS, Op.FREXP, Op.LDEXP)
 _DOUBLE = scalar(Kind.FLOAT, 64)
 
 
-def function_rules(model: Model) -> list[Rules]:
+def function_rules(model: ShaderModel) -> list[Rules]:
     def check_width(_: Builder, node: Node) -> None:
         type = node.args[0].type
         is_double = type.scalar is _DOUBLE and node.op not in _FOR_DOUBLES
@@ -159,7 +159,7 @@ def _bitcast(b: Builder, node: Node) -> Value | None:
     return b.intrinsic(Intrinsic(f"as{type.kind}{'16' * (type.width == 16)}"), type, node.args)
 
 
-def _barrier(model: Model, b: Builder, node: Node) -> Value:
+def _barrier(model: ShaderModel, b: Builder, node: Node) -> Value:
     """The lanes of a wave run in lockstep, so a subgroup barrier only has to order memory."""
     assert isinstance(node, Barrier)
     in_compute = b.shader.stage in WORKGROUP_STAGES

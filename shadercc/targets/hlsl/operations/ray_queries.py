@@ -8,7 +8,7 @@ from shadercc.ir.nodes import Node, RayProperty
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import FLOAT, Member, Struct, Value, vector
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 _VEC3 = vector(FLOAT, 3)
 RAY_DESCRIPTION = Struct("RayDesc", tuple(Member("", type) for type in (_VEC3, FLOAT, _VEC3, FLOAT)))
@@ -46,7 +46,7 @@ def ray_description(builder: Builder, parts: Sequence[Value]) -> Value:
     return builder.construct(RAY_DESCRIPTION, parts)
 
 
-def ray_query_rules(model: Model) -> Rules:
+def ray_query_rules(model: ShaderModel) -> Rules:
     def start(builder: Builder, node: Node) -> Value:
         args = [*node.args[:4], ray_description(builder, node.args[4:])]
         return builder.intrinsic(method("TraceRayInline", Effect.WRITE), node.type, args)

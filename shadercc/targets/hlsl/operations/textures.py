@@ -21,7 +21,7 @@ from shadercc.ir.types import (
     vector,
 )
 from shadercc.ir.values import zero
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.image_calls import ImageCall
 
 _CHANNELS = ("Red", "Green", "Blue", "Alpha")
@@ -39,7 +39,7 @@ def texel_type(form: ImageForm) -> Type:
     return vector(form.component, 1 if is_scalar else 4)
 
 
-def texture_rules(model: Model) -> Rules:
+def texture_rules(model: ShaderModel) -> Rules:
     def resident(builder: Builder, node: Node) -> Value:
         return builder.intrinsic(Intrinsic("CheckAccessFullyMapped"), BOOL, [builder.unsigned(node.args[0])])
 
@@ -50,7 +50,7 @@ def texture_rules(model: Model) -> Rules:
     }
 
 
-class _HlslImageCall(ImageCall[Model]):
+class _HlslImageCall(ImageCall[ShaderModel]):
     def sample(self) -> Value:
         compares, suffix = Role.REFERENCE in self.operands, self.level_suffix
         if self.has_variable_offset:

@@ -14,7 +14,7 @@ from shadercc.passes.sync.subgroup_polyfills import (
     BOOLEANS_AS_INTEGERS,
     OTHER_SCANS_BY_LOOP,
 )
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 _DIRECT = {
     Op.ELECT: "WaveIsFirstLane",
@@ -44,11 +44,11 @@ WAVE_POLYFILLS = (
 )
 
 
-def wave_rules(model: Model) -> Rules:
+def wave_rules(model: ShaderModel) -> Rules:
     return dict.fromkeys(SUBGROUP_OPS, partial(_lower, model))
 
 
-def _lower(model: Model, b: Builder, node: Node) -> Value:
+def _lower(model: ShaderModel, b: Builder, node: Node) -> Value:
     model.require(60, "subgroup operations", node.origin)
     op, args = node.op, node.args
     if op in _DIRECT:

@@ -30,7 +30,7 @@ from shadercc.ir.types import (
 )
 from shadercc.ir.values import Constant, SpecConstant, Storage, Variable, zero
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.operations.functions import FUNCTIONS, needs_initializer_list
 from shadercc.targets.hlsl.operations.ray_queries import RAY_DESCRIPTION
 from shadercc.targets.hlsl.operations.textures import texel_type
@@ -64,7 +64,7 @@ _ACCESS_IN_EVERY_STAGE = " : read(caller, anyhit, closesthit, miss) : write(call
 class HlslPrinter(Printer):
     constant_keyword = "static const"
 
-    def __init__(self, shader: Shader, model: Model, strip_names: bool) -> None:
+    def __init__(self, shader: Shader, model: ShaderModel, strip_names: bool) -> None:
         super().__init__(shader, reserved(shader.stage in RAY_STAGES), strip_names)
         self.namer.fix(RAY_DESCRIPTION, RAY_DESCRIPTION.name)
         self.model = model

@@ -13,10 +13,10 @@ from shadercc.passes.sync.ordered_resources import (
     order_instead_of_section,
 )
 from shadercc.targets.hlsl.call_order import walk_through_calls
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 
-def use_ordered_views(shader: Shader, model: Model) -> None:
+def use_ordered_views(shader: Shader, model: ShaderModel) -> None:
     if shader.ops.isdisjoint(SECTION):
         return
     if needs_order_across_samples(shader):

@@ -14,11 +14,11 @@ from shadercc.ir.types import (
     innermost,
 )
 from shadercc.ir.values import Resource, Slot, Storage
-from shadercc.passes.resources.binding_models import Model as BindingModel
+from shadercc.passes.resources.binding_models import BindingModel
 from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import HOST_STRIDE, SlotTable, bound_resources, number_resources, number_variables
 from shadercc.spirv.hlsl_notes import COUNTER
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.slots import bound_variables, place_push_constants
 
 _LIMITS = {"b": 14, "s": 16, "t": 128, "u": 64}  # of Direct3D 11.1
@@ -36,7 +36,7 @@ def _register_classes(resource: Resource, type: Type) -> str:
     return "s" if isinstance(inner, Sampler) else "t" if inner is ACCELERATION_STRUCTURE else "b"
 
 
-def place_shader_record(shader: Shader, model: Model, space: int) -> None:
+def place_shader_record(shader: Shader, model: ShaderModel, space: int) -> None:
     """Makes the shader record a constant buffer of the local root signature.
 
     That must not overlap the global root signature.
@@ -53,7 +53,7 @@ def place_shader_record(shader: Shader, model: Model, space: int) -> None:
         record.slot = Slot(space, 0, "b")
 
 
-def assign_registers(shader: Shader, model: Model, bindings: BindingModel) -> None:
+def assign_registers(shader: Shader, model: ShaderModel, bindings: BindingModel) -> None:
     has_spaces = model.version > 50
     if bindings == "sdl3":
         host = number_for_sdl3(shader, "d3d12" if has_spaces else "d3d11")

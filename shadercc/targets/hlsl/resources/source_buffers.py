@@ -30,7 +30,7 @@ from shadercc.ir.types import (
 )
 from shadercc.ir.values import BLOCK_STORAGES, Constant, Storage, Variable, zero
 from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.operations.buffers import buffer_of
 from shadercc.targets.hlsl.resources.natural_layout import fits_constant_buffer, fits_structured_buffer
 
@@ -45,7 +45,7 @@ def structured_kind(variable: Variable) -> str:
     return _KINDS.get(variable.resource.hlsl_type.partition(":")[0], "") if variable.resource else ""
 
 
-def keep_source_buffers(shader: Shader, model: Model) -> None:
+def keep_source_buffers(shader: Shader, model: ShaderModel) -> None:
     if not shader.hlsl:
         return
     for variable in shader.variables(*BLOCK_STORAGES):
@@ -104,7 +104,7 @@ def _step(value: Value) -> int | None:
 class _Counters:
     """Turns atomics on counter buffers back into methods of the buffers that own them."""
 
-    def __init__(self, shader: Shader, model: Model) -> None:
+    def __init__(self, shader: Shader, model: ShaderModel) -> None:
         self._shader = shader
         self._model = model
         self._owners: dict[Variable, Variable] = {}

@@ -20,10 +20,10 @@ from shadercc.passes.interface.sample_shading import (
     runs_per_sample,
 )
 from shadercc.passes.sync.subgroup_polyfills import SUBGROUP_MASKS
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 
-def adapt_builtins(shader: Shader, model: Model) -> None:
+def adapt_builtins(shader: Shader, model: ShaderModel) -> None:
     _drop_incoming_point_size(shader, model)
     drop_point_size(shader, "Direct3D")
     keep_sample_rate(shader)
@@ -45,7 +45,7 @@ def adapt_builtins(shader: Shader, model: Model) -> None:
     adjust_builtin(shader, "FragCoord", 3, lambda builder, w: builder.op(Op.DIV, 1, w))
 
 
-def _drop_incoming_point_size(shader: Shader, model: Model) -> None:
+def _drop_incoming_point_size(shader: Shader, model: ShaderModel) -> None:
     """No stage passes the point size on.
 
     An incoming one may only feed the outgoing one, which is dropped too.
@@ -78,6 +78,6 @@ def _sample_position(builder: Builder) -> Value:
     return builder.op(Op.ADD, offset, 0.5)
 
 
-def _query_wave(model: Model, function: str, builder: Builder) -> Value:
+def _query_wave(model: ShaderModel, function: str, builder: Builder) -> Value:
     model.require(60, "subgroup operations", builder.origin or builder.shader.entry.origin)
     return builder.intrinsic(Intrinsic(function), UINT, [])

@@ -14,12 +14,12 @@ from shadercc.passes.interface.interface_structs import (
     unpack,
     wrap_entry_point,
 )
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.stages.signatures import Signatures
 from shadercc.targets.hlsl.stages.source_signatures import SourceSignatures
 
 
-def make_entry_point(shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
+def make_entry_point(shader: Shader, model: ShaderModel, vertex_semantics: Mapping[str, str]) -> None:
     signatures = (SourceSignatures if shader.hlsl else Signatures)(shader, model, vertex_semantics)
     _maker_for(shader.stage)(shader, signatures)
 

@@ -23,7 +23,7 @@ from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Sca
 from shadercc.passes.stages.mesh_counts import set_counts_once
 from shadercc.passes.stages.mesh_tasks import defer_mesh_tasks
 from shadercc.reflect.varyings import packed_size, type_at_vertex
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.stages.parameters import StageParameter, add_parameter, read_system_values
 from shadercc.targets.hlsl.stages.signatures import Signatures
 from shadercc.targets.hlsl.workarounds.opaque_predicate import never_true
@@ -124,7 +124,7 @@ def _is_indices(variable: Variable) -> bool:
     return variable.varying.builtin.endswith("IndicesEXT")
 
 
-def _check_limits(shader: Shader, model: Model) -> None:
+def _check_limits(shader: Shader, model: ShaderModel) -> None:
     threads, origin = 1, shader.entry.origin
     for size in (each.default if isinstance(each, SpecConstant) else each for each in shader.workgroup_size):
         threads *= size.integer if isinstance(size, Constant) else 1
@@ -139,7 +139,7 @@ def _check_limits(shader: Shader, model: Model) -> None:
             )
 
 
-def _check_accesses(shader: Shader, model: Model) -> None:
+def _check_accesses(shader: Shader, model: ShaderModel) -> None:
     for node in shader.nodes():
         if node.op is Op.LOAD and root(node.args[0]).storage is Storage.OUTPUT:
             raise model.refuse(node.origin, "reading a mesh's output", "a copy in a variable")

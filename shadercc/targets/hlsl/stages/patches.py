@@ -10,7 +10,7 @@ from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import INT, Value
 from shadercc.ir.values import Constant, Storage, constant
 from shadercc.passes.interface.computed_builtins import compute_builtins
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.options import HlslOptions
 
 _MAX_POINTS = 32  # also the length that glslang gives to arrays of unknown length
@@ -18,7 +18,7 @@ _CORNERS = {"triangles": 3, "quads": 4, "isolines": 2}
 _IN_PROGRAM = "build both tessellation stages as a program, or set"
 
 
-def resolve_patches(shader: Shader, model: Model, options: HlslOptions) -> None:
+def resolve_patches(shader: Shader, model: ShaderModel, options: HlslOptions) -> None:
     if shader.stage not in (Stage.TESSELLATION_CONTROL, Stage.TESSELLATION_EVALUATION):
         return
     _resolve_tessellator(shader, options)

@@ -15,7 +15,7 @@ from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Kind, Member, Struct, Typ
 from shadercc.ir.values import Storage, Variable, constant, zero
 from shadercc.passes.control.inline_calls import inline_calls
 from shadercc.passes.interface.interface_structs import wrap_entry_point
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.operations.ray_queries import ray_description
 from shadercc.targets.hlsl.stages.parameters import RayPayload, add_parameter
 from shadercc.targets.hlsl.stages.signatures import Signatures
@@ -96,7 +96,7 @@ class _WrapperStructs(dict[tuple[str, Type], Struct]):
         return self.setdefault((name, type), kind(name, (Member("value", type),)))
 
 
-def _call_builtins(shader: Shader, model: Model) -> None:
+def _call_builtins(shader: Shader, model: ShaderModel) -> None:
     """Replaces each read of a built-in with a call, since reporting a hit shortens the ray between reads."""
 
     def load(builder: Builder, node: Node) -> Value | None:

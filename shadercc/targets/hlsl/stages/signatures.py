@@ -15,7 +15,7 @@ from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface.interface_structs import Field, Share
 from shadercc.passes.interface.sample_shading import runs_per_sample
 from shadercc.reflect.varyings import type_at_vertex
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 
 
 class _SystemValue(NamedTuple):
@@ -65,7 +65,7 @@ def is_patch_constant(variable: Variable) -> bool:
 class Signatures:
     """Lays out signatures. Each method returns the fields for some variables, and records their semantics."""
 
-    def __init__(self, shader: Shader, model: Model, vertex_semantics: Mapping[str, str]) -> None:
+    def __init__(self, shader: Shader, model: ShaderModel, vertex_semantics: Mapping[str, str]) -> None:
         self.shader = shader
         self.model = model
         self._vertex_semantics = vertex_semantics

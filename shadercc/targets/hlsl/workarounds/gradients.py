@@ -6,7 +6,7 @@ from shadercc.ir.ops import DERIVATIVES, SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.values import Storage
 from shadercc.passes.control.uniformity import in_source_order
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.workarounds.workgroups import is_readonly, uniformity_for_fxc
 
 
@@ -16,7 +16,7 @@ def takes_gradients(node: Node) -> bool:
     return node.op in DERIVATIVES or node.op is Op.QUERY_LOD
 
 
-def check_gradients(shader: Shader, model: Model) -> None:
+def check_gradients(shader: Shader, model: ShaderModel) -> None:
     resources = shader.variables(Storage.STORAGE_BUFFER, Storage.HANDLE)
     writable = (each for each in resources if not is_readonly(each))
     if shader.stage is not Stage.FRAGMENT or not any(writable):

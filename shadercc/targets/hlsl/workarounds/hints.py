@@ -14,7 +14,7 @@ from shadercc.ir.nodes import Block, Call, Construct, Function, Hint, Loop, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.passes.control.counted_loops import CountedLoops
-from shadercc.targets.hlsl.model import Model
+from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.workarounds.gradients import takes_gradients
 from shadercc.targets.hlsl.workarounds.workgroups import uniformity_for_fxc
 
@@ -22,13 +22,13 @@ _MAX_NODES_TO_UNROLL = 40_000  # FXC gives up below its limit of 1,024 iteration
 _MAX_IMPLICIT_UNROLL = 64  # beyond this, FXC's unrolling takes seconds
 
 
-def choose_hints(shader: Shader, model: Model) -> None:
+def choose_hints(shader: Shader, model: ShaderModel) -> None:
     constructs = [each for each in shader.nodes() if isinstance(each, Construct)]
     counts, uniformity = cache(lambda: CountedLoops(shader)), cache(lambda: uniformity_for_fxc(shader))
     effects, has_gradients = EffectsOf(), _search_for(takes_gradients)
     for node in constructs:
         if isinstance(node, Loop) and node.hint is Hint.UNROLL:
-            iterations, size = counts().passes(node), sum(1 for _ in walk([node]))
+            iterations, size = counts().iterations(node), sum(1 for _ in walk([node]))
             if iterations is None or (model.is_fxc and iterations * size > _MAX_NODES_TO_UNROLL):
                 node.hint = None
         elif node.hint is Hint.FLATTEN and model.is_fxc:
@@ -44,12 +44,12 @@ def choose_hints(shader: Shader, model: Model) -> None:
             isinstance(node, Loop)
             and not node.hint
             and has_loop(node.body)
-            and counts().passes(node) in (0, 1)
+            and counts().iterations(node) in (0, 1)
         ):
             node.hint = Hint.DONT_SIMULATE
     for node in constructs if model.is_fxc and shader.stage is Stage.FRAGMENT else ():
         if isinstance(node, Loop) and not node.hint and has_gradients([node]):
-            iterations = counts().passes(node)
+            iterations = counts().iterations(node)
             if (iterations is None or iterations > _MAX_IMPLICIT_UNROLL) and uniformity().control[node]:
                 node.hint = Hint.DONT_UNROLL
 

@@ -6,7 +6,7 @@ from shadercc.verify.failures import CannotRun
 from shadercc.verify.runners.metal.binding import Bindings
 from shadercc.verify.runners.metal.clang import Clang
 from shadercc.verify.runners.metal.fibers import load_runtime
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages import compute, fragments, vertices
 from shadercc.verify.runners.metal.stages.raster import Primitive
 from shadercc.verify.scenario import (
@@ -31,7 +31,7 @@ class Metal:
     def __init__(self) -> None:
         self._clang = Clang()
         self._runtime = load_runtime(self._clang)
-        self._functions: dict[tuple[str, str, str, int], Function] = {}
+        self._functions: dict[tuple[str, str, str, int], CompiledFunction] = {}
 
     def run(self, program: Program, scenario: Scenario) -> Observed:
         reflection, options = program.shader.reflection, program.target.options
@@ -55,12 +55,12 @@ class Metal:
         observed.vertices = split_record(vertices.record(outputs, reflection), captured(reflection), options)
         return observed
 
-    def _compiled(self, shader: Result) -> Function:
+    def _compiled(self, shader: Result) -> CompiledFunction:
         reflection = shader.reflection
         version = 10 * int(reflection.target.removeprefix("msl"))
         key = (str(shader.code), reflection.stage, reflection.entry_point, version)
         cached = self._functions.pop(key, None)  # and put back last, as the most recent
-        self._functions[key] = cached or Function(self._clang, self._runtime, *key)
+        self._functions[key] = cached or CompiledFunction(self._clang, self._runtime, *key)
         if len(self._functions) > _CACHED_FUNCTIONS:
             self._functions.pop(next(iter(self._functions))).close()
         return self._functions[key]

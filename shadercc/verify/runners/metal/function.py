@@ -34,7 +34,7 @@ _DEMOTES_SINCE = 230
 InputSupplier = Callable[[Port], ArrayLike | None]
 
 
-class Function:
+class CompiledFunction:
     def __init__(
         self, clang: Clang, runtime: ctypes.CDLL, code: str, stage: str, name: str, version: int
     ) -> None:

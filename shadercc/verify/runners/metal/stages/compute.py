@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.runners.metal.binding import Bindings, address
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.harness import Port
 from shadercc.verify.runners.metal.requests import SIMD_WIDTH
 from shadercc.verify.runners.metal.scheduler import Lane
@@ -18,7 +18,7 @@ _MOST_THREADS = 1024
 
 
 def dispatch(
-    kernel: Function, bindings: Bindings, size: tuple[int, ...], payload: Array | None = None
+    kernel: CompiledFunction, bindings: Bindings, size: tuple[int, ...], payload: Array | None = None
 ) -> list[Lane]:
     if math.prod(size) > _MOST_THREADS:
         raise CannotRun(f"a threadgroup has at most {_MOST_THREADS} threads")

@@ -4,7 +4,7 @@ import numpy as np
 
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.metal.binding import Bindings
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages.raster import PIXELS, Fragment, Primitive
 from shadercc.verify.runners.metal.stages.vertices import scalar_kind
 from shadercc.verify.scenario import (
@@ -19,7 +19,9 @@ from shadercc.verify.scenario import (
 )
 
 
-def draw(function: Function, bindings: Bindings, primitive: Primitive, scenario: Scenario) -> Observed:
+def draw(
+    function: CompiledFunction, bindings: Bindings, primitive: Primitive, scenario: Scenario
+) -> Observed:
     sample, inputs = scenario.only_sample, function.harness.inputs
     fragments = [Fragment(primitive, lane, sample, inputs, bindings) for lane in range(len(PIXELS))]
     lanes = function.run(bindings, [each.supply for each in fragments], fragments)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shadercc.verify.runners.metal.binding import Bindings
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages import compute
 from shadercc.verify.runners.metal.stages.vertices import Outputs, components, link_name
 from shadercc.verify.scenario import Array
@@ -19,19 +19,23 @@ class Mesh(NamedTuple):
     primitive_count: int
 
 
-def run_object(function: Function, bindings: Bindings, size: tuple[int, ...], payload: Array) -> list[int]:
+def run_object(
+    function: CompiledFunction, bindings: Bindings, size: tuple[int, ...], payload: Array
+) -> list[int]:
     """Runs an object function, and returns the size of the mesh grid that it sets."""
     (grid,) = _exported(function, bindings, size, payload)["grid"]
     return [0 if each == _UNWRITTEN else int(each) for each in grid]
 
 
-def run_mesh(function: Function, bindings: Bindings, size: tuple[int, ...], payload: Array) -> Mesh:
+def run_mesh(function: CompiledFunction, bindings: Bindings, size: tuple[int, ...], payload: Array) -> Mesh:
     outputs = _exported(function, bindings, size, payload)
     indices, count = outputs.pop("indices").ravel(), int(outputs.pop("count")[0, 0])
     return Mesh(outputs, indices, 0 if count == _UNWRITTEN else count)
 
 
-def _exported(function: Function, bindings: Bindings, size: tuple[int, ...], payload: Array) -> Outputs:
+def _exported(
+    function: CompiledFunction, bindings: Bindings, size: tuple[int, ...], payload: Array
+) -> Outputs:
     words = np.array(compute.dispatch(function, bindings, size, payload)[0].fiber.words)
     return {
         link_name(port): words[port.rows, : components(port)].reshape(

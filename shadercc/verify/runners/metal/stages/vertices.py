@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from shadercc.reflect.model import Reflection
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.metal.binding import Bindings
-from shadercc.verify.runners.metal.function import Function
+from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.harness import Port
 from shadercc.verify.scenario import VERTEX_COUNT, Array, Row, captured, rows
 
@@ -21,7 +21,7 @@ Outputs = dict[str, Array]
 
 
 def shade(
-    function: Function,
+    function: CompiledFunction,
     bindings: Bindings,
     attributes: Mapping[int, Array],
     vertices: range,
