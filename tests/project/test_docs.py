@@ -98,11 +98,12 @@ def flags_in(text):
 
 
 def test_the_flags_of_compile_are_listed():
-    of_sources, of_builds = (
+    of_sources, of_builds, of_tracing = (
         {name.split()[0] for name in names(rows)} for rows in tables(page("command-line.md"), "Flag")
     )
     assert of_sources == flags_of("reflect") < flags_of("verify")
-    assert of_sources | of_builds == flags_of("compile") <= flags_of("watch") & flags_of("pack")
+    assert of_sources | of_builds | of_tracing == flags_of("compile")
+    assert of_sources | of_builds <= flags_of("watch") & flags_of("pack")
 
 
 def test_the_other_commands_are_described_with_their_own_flags():
