@@ -5,7 +5,7 @@ import pytest
 
 import shadercc
 from shadercc.frontends.dispatch import identity
-from tests.support import direct3d
+from tests.support import direct3d, quick_tier
 from tests.support.direct3d import emitted_hlsl
 from tests.support.shaders import kernel
 
@@ -14,19 +14,51 @@ os.environ["SHADERCC_CHECK_IR"] = "1"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    """tests/run installs every tool, so there a skipped test is a failed one."""
-    report = yield
-    if report.skipped and os.environ.get("SHADERCC_NO_SKIPS"):
-        report.outcome, report.longrepr = "failed", f"skipped under tests/run: {report.longrepr[-1]}"
-    return report
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="run only the tests that tests/support/quick_tier.py selects"
+    )
 
 
 def pytest_configure(config):
     config.addinivalue_line(
         "markers", "hlsl_not_compiled(reason): FXC and DXC do not compile this test's HLSL"
     )
+    if config.option.quick:
+        quick_tier.hide_heavy_tools()
+
+
+def pytest_ignore_collect(collection_path, config):
+    if (
+        config.option.quick
+        and collection_path.match("test_*.py")
+        and not quick_tier.has_file(collection_path)
+    ):
+        return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.option.quick:
+        config.hook.pytest_deselected(items=[each for each in items if not quick_tier.has_test(each)])
+        items[:] = filter(quick_tier.has_test, items)
+
+
+def _without_skips(report):
+    """tests/run installs every tool that its tests need, so it turns a skip into a failure."""
+    if report.skipped and os.environ.get("SHADERCC_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped under tests/run: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _without_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _without_skips((yield))
 
 
 @pytest.hookimpl(wrapper=True)

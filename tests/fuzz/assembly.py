@@ -16,6 +16,6 @@ def mutate(data, max_size, seed):
 
 if __name__ == "__main__":
     # Looking for the nearest spelling would take nearly all of the time.
-    difflib.get_close_matches = lambda word, valid, n, cutoff: list(valid)[:n]
+    difflib.get_close_matches = lambda word, valid, n=3, cutoff=0.6: list(valid)[:n]
     atheris.Setup(fuzzer_arguments("assembly", assembly_samples()), check_assembly, custom_mutator=mutate)
     atheris.Fuzz()

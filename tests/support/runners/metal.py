@@ -1,9 +1,7 @@
 """Translates shaders to MSL, and compiles or runs them on the stand-in for Metal's library."""
 
 import struct
-import subprocess
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -61,13 +59,3 @@ def address(block, offset=0):
 
 def floats(words):
     return words.view("f4").tolist()
-
-
-def assert_accepted(result, tmp_path):
-    tool("clang", "--version")
-    (path := tmp_path / "shader.metal").write_text(result.code)
-    version = "--version={}.{}".format(*result.reflection.target.removeprefix("msl"))
-    done = subprocess.run(
-        [Path(__file__).parents[2] / "check-msl", version, path], capture_output=True, text=True
-    )
-    assert (done.returncode, done.stderr) == (0, "")

@@ -5,7 +5,6 @@ import pytest
 import shadercc
 from tests.support.cases import case
 from tests.support.native import spirv, translated
-from tests.support.runners.metal import assert_accepted
 from tests.support.samples.snippets import BUFFER, SUBGROUPS
 from tests.support.shaders import kernel
 
@@ -123,20 +122,20 @@ def test_a_constant_that_counts_textures_is_fixed():
     assert "'N' counts resources, so it is fixed at 2" in result.warnings[0]
 
 
-def test_sparse_feedback_needs_no_warning(tmp_path):
+def test_sparse_feedback_needs_no_warning(assert_accepted):
     source = case("targets/msl/textures/sparse_feedback.frag")
     result = translated(source, "msl23", "frag")
     assert (result.warnings, result.code.count(".sparse_"), result.code.count(".resident()")) == ([], 3, 3)
-    assert_accepted(result, tmp_path)
+    assert_accepted(result)
 
 
-def test_framebuffer_fetch(tmp_path):
+def test_framebuffer_fetch(assert_accepted):
     source = f"""{OUT} layout(binding = 4, input_attachment_index = 2) uniform isubpassInput below;
     vec4 read() {{ return vec4(subpassLoad(below)); }} void main() {{ color = read(); }}"""
     result = translated(source, "msl21", "frag", platform="ios", framebuffer_fetch=True)
     assert "int4 below [[color(2)]]" in result.code
     assert slots(result) == {"below": (None, "color", 2)}
-    assert_accepted(result, tmp_path)
+    assert_accepted(result)
 
 
 def test_explicit_interpolation_and_the_inputs_of_one_sample(verifier):
@@ -152,13 +151,13 @@ def test_clip_distances_reach_the_fragment_shader(verifier):
     assert_same(verifier, f"{OUT} void main() {{ color = at + gl_ClipDistance[1]; }}", stage="frag")
 
 
-def test_dual_source_blending_invariance_and_early_tests(tmp_path):
+def test_dual_source_blending_invariance_and_early_tests(assert_accepted):
     source = f"""{OUT} layout(location = 0, index = 1) out vec4 more; layout(early_fragment_tests) in;
     void main() {{ precise vec4 sum = at * at + at; color = more = sum; }}"""
     result = translated(source, "msl21", "frag")
     for form in ("[[color(0), index(1)]]", "[[early_fragment_tests]] fragment", "FP_CONTRACT OFF"):
         assert form in result.code
-    assert_accepted(result, tmp_path)
+    assert_accepted(result)
     result = translated("invariant gl_Position; void main() { gl_Position = vec4(1); }", "msl21", "vert")
     assert "[[position, invariant]]" in result.code
 

@@ -6,7 +6,6 @@ import pytest
 
 import shadercc
 from tests.support.runners.metal import (
-    assert_accepted,
     msl,
 )
 from tests.support.samples.snippets import DEVICE_ADDRESSES, MESHES, SCENE, extensions
@@ -68,29 +67,29 @@ VERSIONS = ["msl21", "msl22", "msl23", "msl24", "msl30"]
 
 
 @pytest.mark.parametrize("name", FORMS)
-def test_a_form_from_its_first_version(tmp_path, name):
+def test_a_form_from_its_first_version(assert_accepted, name):
     source, first, pattern = FORMS[name]
     for argument_buffers in (True, False):
-        assert_accepted(result := msl(source, "frag", first, argument_buffers=argument_buffers), tmp_path)
+        assert_accepted(result := msl(source, "frag", first, argument_buffers=argument_buffers))
     assert re.search(pattern, result.code, re.DOTALL)
     for earlier in VERSIONS[: VERSIONS.index(first)]:
         with pytest.raises(shadercc.UnsupportedError, match=f"use {first} or later"):
             msl(source, "frag", earlier)
 
 
-def test_the_host_supplies_the_view(tmp_path):
+def test_the_host_supplies_the_view(assert_accepted):
     source = f"""{extensions("EXT_multiview", "EXT_device_group")}
     void main() {{ gl_Position = vec4(gl_ViewIndex, gl_DeviceIndex, 0, 1); }}"""
-    assert_accepted(result := msl(source, "vert", "msl21"), tmp_path)
+    assert_accepted(result := msl(source, "vert", "msl21"))
     assert [(each.supplies, each.offset) for each in result.reflection.host_values] == [("view_index", 0)]
 
 
-def test_printf_is_logged(tmp_path):
+def test_printf_is_logged(assert_accepted):
     source = rf"""{extensions("EXT_debug_printf")} void main() {{
         debugPrintfEXT("100%% {{double}};\n%1.2v3f %v2u %x %d", vec3(1), uvec2(2), 3, true);
         debugPrintfEXT("%s", 1);
     }}"""
-    assert_accepted(result := msl(source, target="msl32"), tmp_path)
+    assert_accepted(result := msl(source, target="msl32"))
     assert r'log("100%% {double};\012%1.2v3hlf %v2hlu %x %d", float3(1.0f), uint2(2u), 3, ' in result.code
     assert ["left out" in each for each in result.warnings] == [True]
     assert "os_log" not in msl(source, target="msl31").code

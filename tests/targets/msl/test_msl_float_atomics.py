@@ -5,7 +5,6 @@ import pytest
 
 from tests.support.cases import case
 from tests.support.runners.metal import (
-    assert_accepted,
     dispatched,
     msl,
 )
@@ -23,9 +22,9 @@ def test_float_atomics(target):
     assert ("atomic_float" in result.code) == (target == "msl30")
 
 
-def test_a_helper_invocation_skips_the_loop_of_a_float_atomic(tmp_path):
+def test_a_helper_invocation_skips_the_loop_of_a_float_atomic(assert_accepted):
     source = (
         f"{FLOAT_ATOMICS} layout(binding = 0) buffer D {{ float f; }}; void main() {{ atomicMax(f, 1.0); }}"
     )
-    assert_accepted(result := msl(source, "frag"), tmp_path)
+    assert_accepted(result := msl(source, "frag"))
     assert "simd_is_helper_thread" in result.code

@@ -13,7 +13,6 @@ from tests.support.native import spirv
 from tests.support.pipelines import vulkan
 from tests.support.pipelines.work import Shader, Work
 from tests.support.runners.metal import (
-    assert_accepted,
     dispatched,
     msl,
     msl_from_slang,
@@ -87,12 +86,12 @@ def test_slangs_ray_queries(optimize):
 
 @pytest.mark.parametrize("argument_buffers", [False, True])
 @pytest.mark.parametrize("length", ["", "3"])
-def test_arrays_of_scenes(tmp_path, length, argument_buffers):
+def test_arrays_of_scenes(assert_accepted, length, argument_buffers):
     source = f"""{BINDLESS}{extensions("EXT_ray_query")}{COLOR} layout(location = 0) flat in int i;
     layout(binding = 2) uniform accelerationStructureEXT all[{length}]; rayQueryEXT q[2];
     void start() {{ rayQueryInitializeEXT(q[i], all[nonuniformEXT(i)], 0, 1, vec3(0), 0, vec3(1), 9); }}
     void main() {{ start(); color = vec4(rayQueryProceedEXT(q[1])); }}"""
-    assert_accepted(result := msl(source, "frag", argument_buffers=argument_buffers), tmp_path)
+    assert_accepted(result := msl(source, "frag", argument_buffers=argument_buffers))
     first = 0 if argument_buffers else 2
     slots = {(each.register, each.binding, each.count) for each in result.reflection.resources[0].slots}
     assert slots == ({("buffer", first + at, 1) for at in range(3)} if length else {("buffer", first, 0)})
