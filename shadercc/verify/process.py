@@ -1,12 +1,11 @@
 """Keeps a driver in a child process, which a shader may crash or hang without harm."""
 
-import os
 import pickle
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 
+from shadercc.frontends.children.start import start_child
 from shadercc.verify.failures import Rejected
 from shadercc.verify.scenario import Observed, Program, Scenario
 
@@ -41,9 +40,8 @@ class RunnerProcess:
         return reply
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        command = [sys.executable, "-m", "shadercc.verify.worker", self._runner]
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        child, log = start_child("shadercc.verify.worker", self._runner)
+        log.close()  # a driver's chatter is of no use, and errors come back as replies
         assert child.stdout
         child.stdout.read(1)  # it has loaded the driver, which the time limit should not count
         return child

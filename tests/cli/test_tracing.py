@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from shadercc.cli import main
+from shadercc.ir.nodes import InvalidIRError
+from shadercc.ir.ops import Op
+from shadercc.targets.msl.operations.functions import FUNCTIONS
 from tests.support.shaders import kernel
 
 COMPILE = ["compile", "a.spvasm", "-t", "msl30", "-o", "a.metal"]
@@ -52,3 +55,12 @@ def test_the_dumps_before_a_refusal_are_printed(capfd):
 def test_a_misspelt_pass_is_an_error(capfd):
     assert main([*COMPILE, "--dump-ir-after", "inline_value"]) == 2
     assert "no pass called 'inline_value' has run; did you mean 'inline_values'?" in capfd.readouterr().err
+
+
+def test_the_dumps_before_an_internal_error_are_printed(monkeypatch, capfd):
+    monkeypatch.delitem(FUNCTIONS, Op.ABS)
+    body = "%x = OpLoad %int %at_0 %y = OpExtInst %int %glsl SAbs %x OpStore %at_1 %y"
+    Path("a.spvasm").write_text(kernel(body))
+    with pytest.raises(InvalidIRError, match="ABS has reached a printer that has no name for it"):
+        main([*COMPILE, "--dump-ir-after", "lift"])
+    assert "= abs" in capfd.readouterr().err

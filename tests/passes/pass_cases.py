@@ -45,7 +45,10 @@ class _Done(Exception):
 
 def read_cases(file):
     texts = re.split(r"^(?==== )", file.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
-    return [PassCase(*_CASE.fullmatch(text.rstrip() + "\n").groups()) for text in texts]
+    found = {text.partition("\n")[0]: _CASE.fullmatch(text.rstrip() + "\n") for text in texts}
+    assert len(found) == len(texts), f"{file} has two cases of one title"
+    assert all(found.values()), f"in {file}, {[t for t in found if not found[t]]} lack `run:` or `---`"
+    return [PassCase(*each.groups()) for each in found.values()]
 
 
 def outcome(case):

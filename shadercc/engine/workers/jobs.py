@@ -4,6 +4,7 @@ A job carries its files and returns bytes, so it can run in any process.
 """
 
 import re
+import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -166,6 +167,10 @@ def _product(
         (code, reflection, _), warnings = module._translate(request.target, None, request.linkage, trace)
     except ShaderError as error:
         return error
+    except Exception:  # a bug of ours, which ends the build before any reply could carry the dumps
+        for name, text in trace.dumps if trace else ():
+            print(f"; after {name}\n{text}", file=sys.stderr)
+        raise
     return TranslatedOutput(
         code.encode() if isinstance(code, str) else code, reflection.to_json().encode(), tuple(warnings)
     )

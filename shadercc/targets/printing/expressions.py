@@ -2,11 +2,12 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.intrinsics import Intrinsic, Syntax
-from shadercc.ir.nodes import Call, IntrinsicCall, Node, Printf, Swizzle
+from shadercc.ir.nodes import Call, IntrinsicCall, InvalidIRError, Node, Printf, Swizzle
 from shadercc.ir.ops import COMPARISONS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, Kind, Scalar, Struct, Type, Value, Vector
@@ -15,6 +16,7 @@ from shadercc.targets.printing.namer import Reserved
 from shadercc.targets.printing.types import TypePrinter
 
 Expression = tuple[str, int]  # its text, and how tightly it binds
+_Function = TypeVar("_Function")
 
 CONDITIONAL, UNARY, POSTFIX = 2, 13, 14
 BINARY_OPERATORS = {
@@ -184,6 +186,14 @@ class ExpressionPrinter(TypePrinter):
         variable, first, *rest = node.args
         element = f"{self.text(variable)}[{marker}({self.text(first)})]"
         return self.subscripted(element, variable.type.element, rest)
+
+
+def function_for(functions: Mapping[Op, _Function], node: Node) -> _Function:
+    if node.op not in functions:
+        raise InvalidIRError(
+            f"{node.op.name} has reached a printer that has no name for it; add one, or a rule"
+        )
+    return functions[node.op]
 
 
 def integer_digits(value: Constant) -> str:

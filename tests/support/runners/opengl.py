@@ -21,6 +21,7 @@ class OpenGL:
 
     def translate(self, binary, target, **options):
         """Translates a module. Vulkan GLSL, which OpenGL rejects, is compiled and translated again."""
+        assert "gl" in str(target) or "essl" in str(target), "this runs only GLSL; use the fixture `verifier`"
         result = shadercc.translate(shadercc.loads(binary), target, **options)
         if target != "vkglsl":
             return result

@@ -28,7 +28,7 @@ from shadercc.targets.glsl.operations.functions import FUNCTIONS, VECTOR_OPERATO
 from shadercc.targets.glsl.operations.stages import payload_location
 from shadercc.targets.glsl.printing.reserved import RESERVED
 from shadercc.targets.glsl.types import builtin_type_name
-from shadercc.targets.printing.expressions import POSTFIX, Expression
+from shadercc.targets.printing.expressions import POSTFIX, Expression, function_for
 from shadercc.targets.printing.printer import Printer
 
 _MAX_INLINE_ELEMENTS = 4
@@ -120,7 +120,7 @@ class GlslPrinter(Printer):
         return super().operation(node)
 
     def builtin(self, node: Node) -> Expression:
-        name, requirement = FUNCTIONS[node.op]
+        name, requirement = function_for(FUNCTIONS, node)
         self.require(requirement)
         return self.call(name, node.args)
 
@@ -137,7 +137,7 @@ class GlslPrinter(Printer):
         A payload is passed by its location. An acceleration structure's address is converted in the call,
         since no variable can hold the result.
         """
-        name, requirement = FUNCTIONS[node.op]
+        name, requirement = function_for(FUNCTIONS, node)
         self.require(requirement)
         texts, structure = [self.text(each) for each in node.args], _STRUCTURE_OPERANDS.get(node.op)
         if structure is not None and not is_place(node.args[structure]):

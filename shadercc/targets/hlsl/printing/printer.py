@@ -37,7 +37,7 @@ from shadercc.targets.hlsl.operations.textures import texel_type
 from shadercc.targets.hlsl.printing.reserved import reserved
 from shadercc.targets.hlsl.resources.source_buffers import STRUCTURED, TEXTURE_BUFFER
 from shadercc.targets.hlsl.stages.parameters import RayPayload, StageParameter
-from shadercc.targets.printing.expressions import POSTFIX, UNARY, Expression
+from shadercc.targets.printing.expressions import POSTFIX, UNARY, Expression, function_for
 from shadercc.targets.printing.printer import Printer
 
 _CBUFFER_STORAGES = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.SHADER_RECORD)
@@ -204,7 +204,7 @@ class HlslPrinter(Printer):
     # Expressions
 
     def builtin(self, node: Node) -> Expression:
-        return self.call(FUNCTIONS[node.op], node.args)
+        return self.call(function_for(FUNCTIONS, node), node.args)
 
     def _construct(self, node: Node) -> Expression:
         if needs_initializer_list(node):

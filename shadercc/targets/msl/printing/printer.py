@@ -31,7 +31,7 @@ from shadercc.targets.msl.operations.functions import FUNCTIONS
 from shadercc.targets.msl.operations.textures import COMPONENT
 from shadercc.targets.msl.printing.reserved import RESERVED
 from shadercc.targets.msl.resources.memory import is_pointed_to
-from shadercc.targets.printing.expressions import POSTFIX, Expression
+from shadercc.targets.printing.expressions import POSTFIX, Expression, function_for
 from shadercc.targets.printing.printer import Printer
 
 _MEMBER = re.compile(r"([^[]*) (\w+)((?: ?\[.*)?)")  # its type, its name, and its attributes or length
@@ -144,7 +144,7 @@ class MslPrinter(Printer):
         return super().intrinsic(intrinsic, args)
 
     def builtin(self, node: Node) -> Expression:
-        return self.call(FUNCTIONS[node.op], node.args)
+        return self.call(function_for(FUNCTIONS, node), node.args)
 
     def _bitcast(self, node: Node) -> Expression:
         source, type = node.args[0].type, node.type

@@ -11,7 +11,14 @@ from shadercc.ir.statements import is_exit_test, negated
 from shadercc.ir.types import FLOAT, VOID, Array, Atomic, Kind, Matrix, Member, Struct, Type, Value, Vector
 from shadercc.ir.values import Constant, Storage, Variable, from_bits
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
-from shadercc.targets.printing.expressions import BINARY_OPERATORS, POSTFIX, UNARY, Expression, integer_digits
+from shadercc.targets.printing.expressions import (
+    BINARY_OPERATORS,
+    POSTFIX,
+    UNARY,
+    Expression,
+    function_for,
+    integer_digits,
+)
 from shadercc.targets.printing.printer import Printer
 from shadercc.targets.printing.types import INDENT
 from shadercc.targets.wgsl.dialect import refuse
@@ -116,7 +123,7 @@ class WgslPrinter(Printer):
     def builtin(self, node: Node) -> Expression:
         if node.op in DERIVATIVES:
             self.silenced.add("derivative_uniformity")
-        return self.call(FUNCTIONS[node.op], node.args)
+        return self.call(function_for(FUNCTIONS, node), node.args)
 
     def call(self, name: str, args: Sequence[Value]) -> Expression:
         # `f(a < b, c > d)` would be read as a template.
