@@ -18,7 +18,14 @@ from shadercc.frontends.children.limits import (
 )
 from shadercc.frontends.dispatch import checked_front_end
 from shadercc.frontends.logs import Compiled, with_excerpt
-from shadercc.frontends.recipe import Recipe, checked_language, front_end_for, language_of, stage_named
+from shadercc.frontends.recipe import (
+    Recipe,
+    checked_language,
+    chosen_language,
+    front_end_for,
+    is_language_open,
+    stage_named,
+)
 from shadercc.garbage import not_collecting
 from shadercc.ir.shader import Shader
 from shadercc.passes.trace import Trace
@@ -173,6 +180,8 @@ def load(
     defines: Mapping[str, object] | None = None,
     include_path: StrPath | Iterable[StrPath] = (),
     language: str | None = None,
+    glsl_version: int | str | None = None,
+    stage_macros: Mapping[str, str] | None = None,
     front_end: str | Sequence[StrPath] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory_limit: int | None = DEFAULT_MEMORY_LIMIT,
@@ -181,7 +190,7 @@ def load(
     return loads(
         read_file(path, clean_path(path)), file=path, stage=stage, entry_point=entry_point,
         defines=defines, include_path=include_path, language=language, front_end=front_end,
-        timeout=timeout, memory_limit=memory_limit,
+        glsl_version=glsl_version, stage_macros=stage_macros, timeout=timeout, memory_limit=memory_limit,
     )  # fmt: skip
 
 
@@ -194,6 +203,8 @@ def loads(
     defines: Mapping[str, object] | None = None,
     include_path: StrPath | Iterable[StrPath] = (),
     language: str | None = None,
+    glsl_version: int | str | None = None,
+    stage_macros: Mapping[str, str] | None = None,
     front_end: str | Sequence[StrPath] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory_limit: int | None = DEFAULT_MEMORY_LIMIT,
@@ -207,15 +218,20 @@ def loads(
     content = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
     check_size(len(content), name)
     folders = [include_path] if isinstance(include_path, str | os.PathLike) else include_path
-    language = checked_language(language or language_of(name, content))
+    is_open = is_language_open(name, content, language)
+    language = chosen_language(name, content, language and checked_language(language))
     tool = front_end_for(language, checked_front_end(front_end))
     if isinstance(tool, tuple) and read_disk(name) != content:
         raise OptionError(
             "a command reads its source from the disk, so use load, not loads", SourceLocation(name)
         )
     recipe = Recipe(name, language, tool, stage and stage_named(stage), None, tuple(map(clean_path, folders)))
-    options = Target("spirv", defines=defines or {}).options
-    recipe = with_source_options(recipe.with_entry_point(entry_point), options)
+    options = Target(
+        "spirv", defines=defines or {}, glsl_version=glsl_version, stage_macros=stage_macros or {}
+    ).options
+    recipe = with_source_options(
+        recipe._replace(is_language_open=is_open).with_entry_point(entry_point), options
+    )
     return Module(recipe, content, DISK, compiler)
 
 

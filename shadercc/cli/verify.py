@@ -70,6 +70,8 @@ def _verify(arguments: argparse.Namespace) -> int:
                 module = load(
                     input.file, stage=input.stage, entry_point=input.entry_point, defines=arguments.defines,
                     include_path=arguments.include_path, front_end=chosen_front_end(arguments),
+                    language=plan.language, glsl_version=targets[0].options.glsl_version,
+                    stage_macros=targets[0].options.stage_macros,
                     timeout=arguments.timeout, memory_limit=arguments.memory_limit,
                 )  # fmt: skip
                 verdicts = [verifier.verify(module, target) for target in targets]

@@ -5,6 +5,7 @@ from types import ModuleType
 
 from shadercc.errors import MissingToolError, ShaderError
 from shadercc.frontends.logs import Compiled
+from shadercc.frontends.preparing import prepared
 from shadercc.frontends.programs import commands
 from shadercc.frontends.recipe import FrontEnd, Recipe
 from shadercc.sources.file_system import FileSystem
@@ -24,6 +25,7 @@ def checked_front_end(value: object) -> FrontEnd | None:
 def compile_source(recipe: Recipe, data: bytes, files: FileSystem) -> Compiled:
     if isinstance(recipe.front_end, tuple):
         return commands.compile_source(recipe, files.read)
+    recipe, data, files = prepared(recipe, data, files)
     compiled: Compiled = _library_for(recipe).compile_source(
         recipe, data, Includes(recipe.include_path, files)
     )
@@ -45,6 +47,7 @@ def can_preprocess(recipe: Recipe) -> bool:
 def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem) -> bytes | None:
     """Returns the preprocessed source, or None if the preprocessor has messages, which compiling reports."""
     try:
+        recipe, data, files = prepared(recipe, data, files)
         text: bytes | None = _library_for(recipe).preprocessed_text(
             recipe, data, Includes(recipe.include_path, files)
         )

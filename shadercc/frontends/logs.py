@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shadercc.errors import Message, ShaderError, SourceLocation
 from shadercc.sources.file_system import Reader, clean_path
 from shadercc.sources.limits import MAX_CODE_SIZE, MIB
-from shadercc.sources.reading import excerpt, shortened
+from shadercc.sources.reading import excerpt, readable_text, shortened
 
 _MOST_MESSAGES = 100  # of each severity
 _LONGEST_LINE = 10_000
@@ -68,18 +68,18 @@ def with_excerpt(location: SourceLocation, read: Reader) -> SourceLocation:
     return _add_excerpt(location, partial(_lines_of, read))
 
 
-def _add_excerpt(location: SourceLocation, lines_of: Callable[[str], list[bytes]]) -> SourceLocation:
+def _add_excerpt(location: SourceLocation, lines_of: Callable[[str], list[str]]) -> SourceLocation:
     line = (
-        b"".join(lines_of(location.file)[location.line - 1 : location.line])
+        "".join(lines_of(location.file)[location.line - 1 : location.line])
         if location.file and location.line
-        else b""
+        else ""
     )
-    return replace(location, excerpt=excerpt(line.decode("utf-8-sig", "replace"), location.column))
+    return replace(location, excerpt=excerpt(line, location.column))
 
 
-def _lines_of(read: Reader, file: str) -> list[bytes]:
+def _lines_of(read: Reader, file: str) -> list[str]:
     try:
-        return (read(file) or b"").splitlines()
+        return re.split("[\r\n]", readable_text(read(file) or b""))
     except (OSError, ShaderError):  # #line may name any file, and the message matters more than its excerpt
         return []
 

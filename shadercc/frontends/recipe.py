@@ -8,6 +8,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from shadercc.errors import MissingToolError, OptionError, SourceLocation, suggestion
+from shadercc.sources.directives import has_version
+from shadercc.sources.reading import readable_text
 from shadercc.spirv.magic import is_binary
 
 FrontEnd = str | tuple[str, ...]  # a name, or a command
@@ -39,15 +41,25 @@ STAGES = {
     "miss": StageNames("rmiss", "lib", "miss", 17),
     "callable": StageNames("rcall", "lib", "callable", 19),
 }
-_BY_SUFFIX = {names.suffix: stage for stage, names in STAGES.items()}
+_BY_SUFFIX = {names.suffix: stage for stage, names in STAGES.items()} | {
+    "vs": "vertex",
+    "vsh": "vertex",
+    "tcs": "tessellation_control",
+    "tes": "tessellation_evaluation",
+    "gs": "geometry",
+    "fs": "fragment",
+    "fsh": "fragment",
+    "cs": "compute",
+}
 _BY_PROFILE = {names.profile: stage for stage, names in STAGES.items() if names.profile != "lib"}
-_BY_INNER_SUFFIX = _BY_SUFFIX | _BY_PROFILE | {"fs": "fragment"}
+_BY_INNER_SUFFIX = _BY_SUFFIX | _BY_PROFILE
 _BY_HLSL_NAME = {names.slang: stage for stage, names in STAGES.items()} | {"pixel": "fragment"}
 _BY_NAME = {stage: stage for stage in STAGES} | _BY_INNER_SUFFIX | _BY_HLSL_NAME
+GLSL_LANGUAGES = ("glsl", "opengl")
 _PROFILE = re.compile(r"([a-z]s)_\d_\d{1,2}(?:_level_9_\d)?")
 _LANGUAGES = {"glsl": "glsl", "hlsl": "hlsl", "slang": "slang", "spv": "spirv", "spvasm": "spirv"}
 FRONT_ENDS = {"glsl": ("shaderc",), "hlsl": ("dxc", "slang"), "slang": ("slang",)}  # the default first
-_ASSEMBLY = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(; SPIR-V[ \t]*(\r|$)|OpCapability \w+)", re.MULTILINE)
+_ASSEMBLY = re.compile(rb"^[ \t]*(; SPIR-V[ \t]*(\r|$)|OpCapability \w+)", re.MULTILINE)
 _GLSL = re.compile(rb"^[^\w\n]*#[ \t]*version\s+\d", re.MULTILINE)
 
 
@@ -61,6 +73,12 @@ class Recipe(NamedTuple):
     entry_point: str | None = None
     include_path: tuple[str, ...] = ()
     defines: tuple[tuple[str, str], ...] = ()
+    file_stages: tuple[
+        str, ...
+    ] = ()  # all the stages that the call takes from this file, if there are several
+    stage_macros: tuple[tuple[str, str], ...] = ()  # by stage
+    glsl_version: str | None = None  # for a source that has no #version
+    is_language_open: bool = False  # whether `glsl_version` decides between Vulkan's GLSL and OpenGL's
     optimize: bool = False
     debug_info: bool = False
     vulkan_version: float | None = None
@@ -80,6 +98,13 @@ class Recipe(NamedTuple):
         """Returns a copy with more macros. A value of None removes a macro."""
         merged = {**dict(self.defines), **defines}.items()
         return self._replace(defines=tuple(sorted((name, each) for name, each in merged if each is not None)))
+
+    def with_glsl_version(self, version: str) -> "Recipe":
+        """Returns a copy for the option `glsl_version`, which implies a language as `#version` does."""
+        implied = (
+            language_of("", f"#version {version}\n".encode()) if self.is_language_open else self.language
+        )
+        return self._replace(language=implied, glsl_version=version)
 
     @property
     def selector(self) -> str | None:
@@ -126,10 +151,22 @@ def stage_of(file: str) -> str | None:
 @lru_cache(64)
 def language_of(file: str, data: bytes) -> str:
     """Determines a source's language. SPIR-V may have any suffix, so the content is checked first."""
-    if is_binary(data) or _ASSEMBLY.search(data):
+    if is_binary(data) or _ASSEMBLY.search(data := readable_text(data).encode()):
         return "spirv"
     suffix = PurePath(file).suffix.lower()[1:]
     return _LANGUAGES.get(suffix) or ("glsl" if suffix in _BY_SUFFIX or _GLSL.search(data) else "spirv")
+
+
+def chosen_language(file: str, data: bytes, language: str | None) -> str:
+    """Returns the caller's choice of language if there is one. SPIR-V stays SPIR-V."""
+    is_spirv = is_binary(data) or file.lower().endswith((".spv", ".spvasm"))
+    return language if language and not is_spirv else language_of(file, data)
+
+
+def is_language_open(file: str, data: bytes, language: str | None) -> bool:
+    """Whether a source is GLSL, and neither the caller nor a `#version` line says for which API."""
+    is_glsl = not language and language_of(file, data) in GLSL_LANGUAGES
+    return is_glsl and not has_version(data)
 
 
 def checked_language(language: str) -> str:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.sources.includes import Includes, Tally
 from shadercc.sources.limits import MAX_SCANNED_PATHS
-from shadercc.sources.reading import as_saved
+from shadercc.sources.reading import text_of
 
 # An unterminated comment or name still matches, or the search would go over the same text again and again.
 _COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -35,11 +35,14 @@ class _Mentions(NamedTuple):
 
 @lru_cache(4096)
 def _mentions(data: bytes, is_assembly: bool) -> _Mentions:
-    if b"\0" in data:  # a binary, which no front end reads as text
+    try:
+        text = text_of(data, "")
+    except ShaderError:  # a binary, which no front end reads as text
         return _Mentions([], [], [])
     if is_assembly:
-        return _Mentions([(name, True) for name in _assembly_includes(data)], [], [])
-    text = as_saved(data, "").decode(errors="surrogateescape")
+        return _Mentions(
+            [(name, True) for name in _assembly_includes(data)] if "include" in text else [], [], []
+        )
     text = _COMMENT_OR_STRING.sub(lambda match: match[1] or " ", re.sub(r"\\\r?\n", "", text))
     includes = dict.fromkeys(_INCLUDE.findall(text))
     imports = dict.fromkeys((quoted, dotted) for quoted, dotted, end in _IMPORT.findall(text) if end)
@@ -51,8 +54,6 @@ def _mentions(data: bytes, is_assembly: bool) -> _Mentions:
 
 
 def _assembly_includes(data: bytes) -> Iterable[str]:
-    if b"include" not in data:
-        return ()
     from shadercc.spirv.assembly.text import AssemblyText  # other sources need not pay for its patterns
 
     return dict.fromkeys(directive[1][1:-1] for directive in AssemblyText(data, "").includes())

@@ -36,6 +36,7 @@ def defaults() -> dict[str, object]:
         "SHADERTARGETS": ["spirv"],
         "SHADEROPTIONS": {},
         "SHADERDEFINES": {},
+        "SHADERLANGUAGE": None,
         "SHADERFRONTENDS": {},
         "SHADERPATH": [],
         "SHADEROUT": "#build/shaders",

@@ -7,10 +7,17 @@ from typing import Any
 from SCons.Util import flatten
 
 from shadercc.engine.plans.output_names import check_output_names, drive_as_folder
-from shadercc.engine.plans.plan import Input, Plan, input_of, program_inputs
+from shadercc.engine.plans.plan import (
+    Input,
+    Plan,
+    checked_stages,
+    file_inputs,
+    mapped_program_inputs,
+    program_inputs,
+)
 from shadercc.engine.plans.variants import Variants
 from shadercc.errors import OptionError
-from shadercc.frontends.recipe import stage_named
+from shadercc.frontends.recipe import checked_language
 from shadercc.scons import registry
 from shadercc.scons.housekeeping import Housekeeping
 from shadercc.scons.selections import ShaderNodes, nodes_of
@@ -26,7 +33,7 @@ from shadercc.scons.settings import (
 from shadercc.scons.translation import Translation
 from shadercc.scons.workspace import original, source_path
 
-_KEYWORDS = ("targets", "options", "target_options", "defines", "variants", "front_end")
+_KEYWORDS = ("targets", "options", "target_options", "defines", "variants", "language", "front_end")
 
 
 def shader(
@@ -35,33 +42,52 @@ def shader(
     *,
     entry_point: str | list[str] | None = None,
     stage: str | None = None,
+    stages: str | list[str] | None = None,
     **settings: Any,
 ) -> ShaderNodes:
     """Translates each source by itself."""
-    call, built = _Call(env, ("entry_point", "stage"), **settings), ShaderNodes()
+    call, built = _Call(env, ("entry_point", "stage", "stages"), **settings), ShaderNodes()
     entry_points = flatten(entry_point)
     _check_names([stage, *entry_points])
     nodes = file_nodes(call.env, source)
     if not nodes and (folder := registry.register_output_folder(call.env)):
         folder.add_dependency([Housekeeping(f"the orphans in {folder}", call.env)])
     for node in nodes:
-        inputs = [input_of(source_path(node), stage and stage_named(stage), each) for each in entry_points]
+        inputs = file_inputs(source_path(node), stage, _stages(stages), entry_points)
         built += call.declare([node], inputs, None)
     return built
 
 
 def shader_program(
-    env: Any, name: str, source: Any, *, entry_points: Mapping[str, str] | None = None, **settings: Any
+    env: Any,
+    name: str,
+    source: Any,
+    *,
+    stages: str | list[str] | None = None,
+    entry_points: Mapping[str, str] | None = None,
+    **settings: Any,
 ) -> ShaderNodes:
     """Translates the stages of one pipeline together."""
-    call = _Call(env, ("entry_points",), **settings)
-    nodes, by_stage = file_nodes(call.env, source), mapping(entry_points or {}, "entry_points")
+    call = _Call(env, ("stages", "entry_points"), **settings)
+    by_stage = mapping(entry_points or {}, "entry_points")
     _check_names(by_stage.values())
-    return call.declare(
-        nodes,
-        program_inputs(name, [source_path(each) for each in nodes], by_stage),
-        name,
-    )
+    if not isinstance(source, Mapping):
+        nodes = file_nodes(call.env, source)
+        inputs = program_inputs(name, list(map(source_path, nodes)), by_stage, _stages(stages))
+        return call.declare(nodes, inputs, name)
+    if stages is not None:
+        raise OptionError("a mapping of sources gives the stages, so leave out the argument stages")
+    held = [(stage, node) for stage, files in source.items() for node in file_nodes(call.env, files)]
+    inputs = mapped_program_inputs(name, [(stage, source_path(node)) for stage, node in held], by_stage)
+    return call.declare(list(dict.fromkeys(node for _, node in held)), inputs, name)
+
+
+def _stages(stages: object) -> list[str]:
+    if stages is None:
+        return []
+    names = stages.split() if isinstance(stages, str) else flatten(stages)
+    _check_names(names)
+    return checked_stages(names)
 
 
 def _check_names(names: Iterable[object]) -> None:
@@ -88,6 +114,7 @@ class _Call:
         target_options: Mapping[str, OptionValues] | None = None,
         defines: object = None,
         variants: Variants | None = None,
+        language: str | None = None,
         front_end: object = None,
         **overrides: Any,
     ) -> None:
@@ -97,10 +124,12 @@ class _Call:
         check_variables(self.env)
         self._targets = chosen_targets(self.env, targets, defines, options or {}, target_options or {})
         self._variants = variants
+        language = self.env["SHADERLANGUAGE"] if language is None else language
+        self._language = None if language is None else checked_language(language)
         self._front_ends = front_ends(self.env, front_end)
 
     def declare(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
-        plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends)
+        plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends, self._language)
         check_output_names(plan)
         if not plan.output_count:
             return ShaderNodes()

@@ -48,6 +48,7 @@ class Translation(Step):
         if self.has_commands():
             workspace.environment = command_environment(env)
         parts = [f"{each.file}:{each.stage or ''}:{each.entry_point or ''}" for each in plan.inputs]
+        parts += [f"language {plan.language}"] * (plan.language is not None)
         parts += map(_target, plan.targets)
         parts += [repr(plan.variants)] * (plan.variants is not None)
         parts += (f"-I{each}" for each in workspace.include_path)

@@ -1,13 +1,18 @@
-"""Reads a source's bytes within the limit, and quotes them in messages."""
+"""Reads a source's bytes within the limit, decodes them, and quotes them in messages."""
 
-import codecs
 import os
+import re
+from json import detect_encoding
 from typing import BinaryIO
 
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.sources.limits import MAX_FILE_SIZE, MIB
 
 _LONGEST_QUOTE = 1000
+_BACKSLASH_AFTER_NON_ASCII = re.compile(r"[^\0-\x7f]\\[ \t]*\n")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+# DXC continues a line even if there are spaces after the backslash.
+_COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//(?:\\[ \t]*\n|[^\n])*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
 def check_size(size: int, file: str) -> None:
@@ -30,14 +35,49 @@ def read_stream(stream: BinaryIO, name: str, start: bytes = b"") -> bytes:
     return data
 
 
+def _decoded(data: bytes, errors: str) -> str:
+    """Decodes UTF-8, UTF-16 or UTF-32 without its byte order mark, and makes every line end an LF."""
+    text = data.decode(detect_encoding(data), errors)
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")  # otherwise a lone CR may be part of a string
+
+
+def readable_text(data: bytes) -> str:
+    """Returns a file's text for searching or quoting. It accepts any bytes."""
+    return _decoded(data, "replace")
+
+
+def text_of(data: bytes, file: str) -> str:
+    """Returns a file's text, in which bytes that are not UTF-8 are surrogate escapes."""
+    try:
+        text = _decoded(data, "surrogateescape")
+    except UnicodeDecodeError as error:
+        cause = f"this is neither a SPIR-V binary nor text (as {error.encoding.upper()}: {error.reason})"
+        raise ShaderError(cause, SourceLocation(file)) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        cause = f"this is neither a SPIR-V binary nor text (line {line} has a NUL)"
+        raise ShaderError(cause, SourceLocation(file))
+    return text
+
+
 def as_saved(data: bytes, file: str) -> bytes:
-    """Normalises a text file: removes any byte order mark, and makes every line end an LF."""
-    if b"\0" in data:
-        line = data.count(b"\n", 0, data.index(b"\0")) + 1
-        cause = f"this is neither a SPIR-V binary nor UTF-8 text (line {line} has a NUL)"
-        raise ShaderError(f"{cause}; if it is UTF-16, save it as UTF-8", SourceLocation(file))
-    # Among other line ends, a lone CR may be part of a string.
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
+    """Returns GLSL, HLSL or Slang as the front ends take it: UTF-8 with LF, and no byte order mark."""
+    text = text_of(data, file)
+    if not text.isascii() and _BACKSLASH_AFTER_NON_ASCII.search(text) and _UNDECODED_BYTE.search(text):
+        _check_comment_ends(text, file)
+    return text.encode(errors="surrogateescape")
+
+
+def _check_comment_ends(text: str, file: str) -> None:
+    """Refuses a comment that would swallow code by what may be the second byte of a character."""
+    for comment in _COMMENT_OR_STRING.finditer(text):
+        end = comment[0].startswith("//") and _BACKSLASH_AFTER_NON_ASCII.search(comment[0])
+        if end and any(line.strip()[:2] not in ("", "//") for line in comment[0][end.end() :].split("\n")):
+            raise ShaderError(
+                "this comment ends in the byte 0x5C, which is part of a character in Shift-JIS, GBK or "
+                "Big5, but to a compiler is a backslash that hides the next line; save the file as UTF-8",
+                SourceLocation(file, text.count("\n", 0, comment.start() + end.start()) + 1),
+            )
 
 
 def shortened(text: str, longest: int = 100) -> str:

@@ -8,10 +8,13 @@ from typing import Literal, get_args, get_origin
 
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.programs.commands import NATIVE_PLACEHOLDERS, checked_command
-from shadercc.targets.options import BindingMap, Constants, Defines, Formats, Options, Semantics
+from shadercc.frontends.recipe import stage_named
+from shadercc.targets.options import BindingMap, Constants, Defines, Formats, Options, Semantics, StageMacros
 
 _SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)
 _MACRO = re.compile(r"[A-Z_]\w*(\([\w, ]*\))?", re.ASCII | re.IGNORECASE)
+_STAGE_MACRO = re.compile(r"[A-Z_]\w*(=\w+)?", re.ASCII | re.IGNORECASE)
+_GLSL_VERSION = re.compile(r"1[0-4]0|(150|330|4[0-6]0)( core| compatibility)?|3[0-2]0 es")
 _BINDING_MODELS = ("keep", "compact", "sdl3")
 _VULKAN_VERSIONS = ("1.0", "1.1", "1.2", "1.3")
 
@@ -39,6 +42,22 @@ def _defines(value: object) -> Defines:
             )
         defines[name] = None if text is False else "1" if text is None or text is True else str(text)
     return Defines(defines)
+
+
+def _stage_macros(value: object) -> StageMacros:
+    if isinstance(value, Mapping) and all(
+        isinstance(e, str) and _STAGE_MACRO.fullmatch(e) for e in value.values()
+    ):
+        return StageMacros({stage_named(stage): macro for stage, macro in value.items()})
+    raise OptionError(
+        f"the option 'stage_macros' must map stages to macros such as 'IS_VS' or 'STAGE=1', not {value!r}"
+    )
+
+
+def _glsl_version(value: object) -> str | None:
+    if value is None or _GLSL_VERSION.fullmatch(str(value)):
+        return None if value is None else str(value)
+    raise OptionError(f"the option 'glsl_version' must be such as 450, '330 core' or '300 es', not {value!r}")
 
 
 def _bindings(value: object, target: str) -> str | BindingMap:
@@ -83,6 +102,10 @@ def checked(options: type[Options], name: str, value: object, target: str) -> ob
         raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
     if types[name] is Defines:
         return _defines(value)
+    if types[name] is StageMacros:
+        return _stage_macros(value)
+    if name == "glsl_version":
+        return _glsl_version(value)
     if name == "bindings":
         return _bindings(value, target)
     if name == "native":

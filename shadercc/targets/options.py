@@ -50,6 +50,10 @@ class Defines(Table[str | None]):
     """Macros, by name. None takes back one that an earlier layer defined."""
 
 
+class StageMacros(Table[str]):
+    """A macro's name, or NAME=value, by stage."""
+
+
 class Semantics(Table[str]):
     """HLSL semantics, by location."""
 
@@ -65,6 +69,8 @@ class Options:
     warnings_as_errors: bool = option(False, "Fails on the first warning.")
     bindings: str | BindingMap = option("keep", "Numbers resources: 'keep', 'compact', 'sdl3' or a mapping.")
     defines: Defines = option(Defines({}), "Macros for the front end.")
+    stage_macros: StageMacros = option(StageMacros({}), "Names the macro that is defined in each stage.")
+    glsl_version: str | None = option(None, "The version of a GLSL source that has no #version.")
     optimize: bool = option(False, "Has the front end optimise the SPIR-V.")
     debug_info: bool = option(False, "Has the front end put source lines in the SPIR-V.")
     vulkan_version: float | None = option(None, "What the front end compiles for.")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
-from shadercc.frontends.recipe import Recipe
+from shadercc.frontends.recipe import GLSL_LANGUAGES, Recipe
 from shadercc.targets.option_values import checked
 from shadercc.targets.options import (
     GlslOptions,
@@ -32,7 +32,15 @@ _MSL = Language("msl", "metal", MslOptions)
 _GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
 _NATIVE_OPTIONS = ("native", "native_suffix")
 _HLSL_OPTIONS = ("hlsl_layout", "hlsl_version", "hlsl_16bit_types")
-SOURCE_OPTIONS = ("defines", "optimize", "debug_info", "vulkan_version", *_HLSL_OPTIONS)
+SOURCE_OPTIONS = (
+    "defines",
+    "stage_macros",
+    "glsl_version",
+    "optimize",
+    "debug_info",
+    "vulkan_version",
+    *_HLSL_OPTIONS,
+)
 
 LANGUAGES = {
     "spirv": Language("spirv", "spv", SpirvOptions),
@@ -122,6 +130,12 @@ def for_translation(target: Target) -> Target:
 def with_source_options(recipe: Recipe, options: Options) -> Recipe:
     if recipe.language == "spirv":
         return recipe
+    if options.glsl_version and recipe.language in GLSL_LANGUAGES:
+        recipe = recipe.with_glsl_version(options.glsl_version)
+    if options.stage_macros:
+        recipe = recipe._replace(
+            stage_macros=tuple({**dict(recipe.stage_macros), **options.stage_macros}.items())
+        )
     if recipe.language == "hlsl":  # a job's targets have lost these, and its recipe has them
         given = {each: getattr(options, each) for each in _HLSL_OPTIONS}
         recipe = recipe._replace(

@@ -76,8 +76,7 @@ def test_files_as_windows_saves_them_give_the_same_bytes():
     write(a_comp=saved, sub__b_h=b"\xef\xbb\xbf#define B 4")
     assert code("a.comp", target="spirv") == expected
     write(sub__b_h="#define B 4".encode("utf-16"))
-    with pytest.raises(shadercc.ShaderError, match=r"sub/b\.h: error: .* save it as UTF-8"):
-        shadercc.load("a.comp")
+    assert code("a.comp", target="spirv") == expected
 
 
 def test_one_module_serves_targets_with_their_own_defines():

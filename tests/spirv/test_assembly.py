@@ -198,7 +198,7 @@ def test_a_mistake_names_its_location_and_cause(line, column, cause):
         (lambda data: data[:20] + b"\xff\xff" + data[22:], "not an opcode"),
         (lambda data: data[:24] + b"\xff\xff\xff\x00" + data[28:], "not a Capability"),
         (lambda data: b"", "no instructions"),
-        (lambda data: NAMED.encode("utf-16"), "UTF-16"),
+        (lambda data: NAMED.encode("utf-16")[:-1], "UTF-16"),
     ],
 )
 def test_a_damaged_file_is_refused(damage, cause):

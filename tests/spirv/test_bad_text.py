@@ -107,9 +107,9 @@ def test_a_mistake_around_an_include(text, location, cause):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("name", ["a.spvasm", "a.comp", "a.glsl", "a.hlsl", "a.slang", "a.txt"])
-def test_utf_16_is_named_before_anything_else(name, encoding):
-    error = refusal(shadercc.loads, HEAD.encode(encoding), file=name)
-    assert (error.file, "save it as UTF-8" in error.cause) == (name, True)
+def test_utf_16_that_is_cut_short_is_named_before_anything_else(name, encoding):
+    error = refusal(shadercc.loads, HEAD.encode(encoding)[:-1], file=name)
+    assert (error.file, "as UTF-16" in error.cause) == (name, True)
 
 
 @pytest.mark.usefixtures("shaderc")

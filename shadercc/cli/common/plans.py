@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from shadercc.cli.common.arguments import add_include_path
-from shadercc.engine.plans.plan import Plan, input_of, program_inputs
+from shadercc.engine.plans.plan import Plan, checked_stages, file_inputs, program_inputs
 from shadercc.engine.plans.variants import Variants
 from shadercc.engine.plans.workspace import Workspace
 from shadercc.errors import ERROR_FORMATS, OptionError, SourceLocation, suggestion
@@ -25,7 +25,7 @@ from shadercc.frontends.children.limits import (
     is_timeout,
 )
 from shadercc.frontends.dispatch import checked_front_end
-from shadercc.frontends.recipe import FRONT_ENDS, stage_named
+from shadercc.frontends.recipe import FRONT_ENDS, checked_language
 from shadercc.sources.file_system import clean_path
 from shadercc.targets.target import LANGUAGES, Target, over_shared_options
 
@@ -40,6 +40,8 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         help="an entry point, for a source that has several",
     )  # fmt: skip
     parser.add_argument("--stage", help="the shader's stage, if the file's name does not give it")
+    parser.add_argument("--stages", metavar="A,B", help="the stages of a file that holds several")
+    parser.add_argument("--language", help=f"the sources' language: {', '.join(FRONT_ENDS)}")
     parser.add_argument(
         "--front-end", metavar="NAME_OR_COMMAND", help="shaderc, dxc, slang, or a list of arguments"
     )
@@ -111,20 +113,28 @@ def make_plans(arguments: argparse.Namespace, files: Sequence[Path], languages: 
     variants = _variants(arguments)
     front_end, names = chosen_front_end(arguments), list(dict.fromkeys(map(clean_path, files)))
     front_ends = dict.fromkeys(FRONT_ENDS, front_end) if front_end else {}
+    language = None if arguments.language is None else checked_language(arguments.language)
+    stages = [] if arguments.stages is None else checked_stages(arguments.stages.replace(",", " ").split())
     if arguments.program is None:
-        stage, entries = arguments.stage and stage_named(arguments.stage), arguments.entry_points or [None]
-        groups = [[input_of(name, stage, each) for each in entries] for name in names]
+        groups = [
+            file_inputs(name, arguments.stage, stages, arguments.entry_points or [None]) for name in names
+        ]
     elif arguments.stage:
-        raise OptionError("a program has several stages, so it takes no --stage; use -e vertex:vs_main")
+        raise OptionError(
+            "a program has several stages, so it takes no --stage; use -e vertex:vs_main, or --stages"
+        )
     elif all(":" in each for each in arguments.entry_points):
         groups = [
             program_inputs(
-                arguments.program, names, dict(each.split(":", 1) for each in arguments.entry_points)
+                arguments.program, names, dict(each.split(":", 1) for each in arguments.entry_points), stages
             )
         ]
     else:
         raise OptionError("a program's entry points need their stages, as in -e vertex:vs_main")
-    return [Plan(tuple(inputs), tuple(targets), variants, arguments.program, front_ends) for inputs in groups]
+    return [
+        Plan(tuple(inputs), tuple(targets), variants, arguments.program, front_ends, language)
+        for inputs in groups
+    ]
 
 
 def _check_readable(file: Path) -> None:

@@ -1,14 +1,25 @@
 """The shaders that a command's files and folders stand for, and their names in the output folder."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from shadercc.engine.plans.output_names import drive_as_folder
+from shadercc.errors import ShaderError
 from shadercc.frontends.recipe import stage_of
-from shadercc.sources.file_system import clean_path
+from shadercc.sources.directives import without_comments
+from shadercc.sources.file_system import clean_path, read_disk
+
+# C# and F# have the suffixes .cs and .fs too. No line of GLSL starts with one of these words.
+_DOT_NET = re.compile(
+    r"^[ \t]*+(?:(?:global |static |sealed |abstract |partial )*+"
+    r"(?:using|namespace|class|public|internal|interface|enum|record|module|open|let) +[\w(]|\[<?assembly:)",
+    re.MULTILINE,
+)
 
 
 class SourceSet(NamedTuple):
@@ -37,7 +48,8 @@ class SourceSet(NamedTuple):
             outputs = set(map(os.path.realpath, self.outputs))
             for folder, inner, names in os.walk(top):
                 listed.add(clean_path(folder))
-                found.update(clean_path(f"{folder}/{each}") for each in names if _is_shader(each))
+                paths = (clean_path(f"{folder}/{each}") for each in names if _is_shader(each))
+                found.update(each for each in paths if not is_dot_net(each))
                 inner[:] = (
                     each
                     for each in inner
@@ -60,6 +72,14 @@ class SourceSet(NamedTuple):
 def _is_shader(name: str) -> bool:
     """Returns whether a name is surely a shader's. Others may be includes, or an editor's hidden files."""
     return name[0] != "." and (stage_of(name) is not None or name.lower().endswith(".spv"))
+
+
+def is_dot_net(path: str) -> bool:
+    """Returns whether a file that is named like a shader is C# or F#."""
+    with suppress(OSError, ShaderError):  # the build will report it
+        if path.lower().endswith((".cs", ".fs")):
+            return bool(_DOT_NET.search(without_comments(read_disk(path) or b"")))
+    return False
 
 
 def names_of(files: Sequence[Path]) -> dict[str, Path]:

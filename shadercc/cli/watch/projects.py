@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from shadercc.cli.common.building import store_named
 from shadercc.cli.common.plans import make_plans, make_workspace
-from shadercc.cli.common.sources import SourceSet
+from shadercc.cli.common.sources import SourceSet, is_dot_net
 from shadercc.cli.compile import sources_of
 from shadercc.cli.watch.files import WatchedFiles
 from shadercc.engine.plans.declarations import BuildDeclarations, PlanDeclaration
@@ -74,6 +74,7 @@ class ProjectFromFlags(WatchedProject):
             self._found = before | found  # one that is missing may be in the middle of a save
         changed = self._files.refresh(files | self._found - before)
         self._found = {each for each in self._found if self._files.content(each) is not None}
+        self._found -= {each for each in changed if is_dot_net(each)}  # it may have been empty when found
         return changed | before ^ self._found
 
     def update(self, changed: Set[str]) -> None:

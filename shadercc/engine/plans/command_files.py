@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from shadercc.errors import MissingToolError, ShaderError
 from shadercc.frontends.programs.commands import Command, Environment, program_of
-from shadercc.frontends.recipe import language_of
+from shadercc.frontends.recipe import chosen_language
 from shadercc.frontends.scanning import reachable
 from shadercc.sources.file_system import DISK, clean_path, read_disk
 from shadercc.sources.includes import Includes
@@ -95,12 +95,13 @@ def _spellings(word: str) -> Iterator[str]:
 def files_of_command(
     command: Command,
     file: str,
+    language: str | None,
     folders: tuple[str, ...],
     defines: Iterable[tuple[str, str]],
     environment: Environment,
 ) -> CommandFiles:
     named, absent = files_named_by(command, environment), set[str]()
-    language = language_of(file, DISK.content(file) or b"")
+    language = chosen_language(file, DISK.content(file) or b"", language)
     includes = Includes((*named.folders, *folders))
     # The command's search order is unknown, so every file of an included name counts.
     files = reachable(file, language, includes, [*defines, *named.defines], absent, also=named.files)

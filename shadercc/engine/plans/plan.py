@@ -16,9 +16,10 @@ from shadercc.frontends.recipe import (
     STAGES,
     FrontEnd,
     Recipe,
+    chosen_language,
     default_front_end,
     front_end_for,
-    language_of,
+    is_language_open,
     stage_named,
     stage_of,
 )
@@ -48,30 +49,83 @@ def input_of(file: str, stage: str | None, entry_point: str | None) -> Input:
     return Input(file, recipe.stage, recipe.entry_point, _NOT_IN_FILE_NAMES.sub("_", label))
 
 
-def program_inputs(name: str, files: Sequence[str], entry_points: Mapping[str, str]) -> list[Input]:
-    """Makes a program's inputs.
+def checked_stages(names: Iterable[str]) -> list[str]:
+    """Returns the stages that the argument `stages` names."""
+    stages = list(map(stage_named, names))
+    if not stages or len(set(stages)) < len(stages):
+        raise OptionError("stages must name at least one stage, and each of them once")
+    return stages
 
-    An entry point is in the file whose name gives its stage, or else in the one whose name gives no stage.
-    """
-    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
+
+def file_inputs(
+    file: str, stage: str | None, stages: Sequence[str], entry_points: Sequence[str | None]
+) -> list[Input]:
+    """Makes the inputs of a source that is translated by itself: one for each stage, or each entry point."""
+    if not stages:
+        return [input_of(file, stage and stage_named(stage), each) for each in entry_points]
+    if stage or any(entry_points):
         raise OptionError(
-            f"{name!r} cannot name a program's folder: use letters, digits, '_', '-', '+' and '.'"
+            "stages goes with neither a stage nor an entry point; write those as 'vertex:vs_main'"
         )
-    if not files:
-        raise OptionError(f"the program '{name}' has no sources")
-    inputs = []
-    for stage, entry_point in ((stage_named(stage), each) for stage, each in entry_points.items()):
+    return [input_of(file, None, f"{each}:") for each in stages]
+
+
+def program_inputs(
+    name: str, files: Sequence[str], entry_points: Mapping[str, str], stages: Sequence[str] = ()
+) -> list[Input]:
+    """Makes the inputs of a program whose sources are a list.
+
+    A stage is in the file whose name gives that stage, or else in the one whose name gives none.
+    """
+    _check_program(name, files)
+    names, held = _by_stage(entry_points), []
+    for stage in dict.fromkeys([*stages, *names]):
         holders = [each for each in files if stage_of(each) == stage] or [
             each for each in files if not stage_of(each)
         ]
         if len(holders) != 1:
             raise OptionError(
                 f"cannot tell which source of '{name}' has the {stage} shader; "
-                f"give it a suffix such as .{STAGES[stage].suffix}.hlsl"
+                f"give it a suffix such as .{STAGES[stage].suffix}{'.hlsl' if stage in names else ''}"
             )
-        is_ambiguous = list(entry_points.values()).count(entry_point) > 1 and not stage_of(holders[0])
-        inputs.append(input_of(holders[0], stage, f"{stage}:{entry_point}" if is_ambiguous else entry_point))
+        held.append((stage, holders[0]))
+    inputs = _stage_inputs(held, names)
     return inputs + [Input(each) for each in files if all(each != input.file for input in inputs)]
+
+
+def mapped_program_inputs(
+    name: str, sources: Sequence[tuple[str, str]], entry_points: Mapping[str, str]
+) -> list[Input]:
+    """Makes the inputs of a program whose sources are pairs of a stage and a file."""
+    _check_program(name, sources)
+    names, held = _by_stage(entry_points), [(stage_named(stage), file) for stage, file in sources]
+    if missing := sorted(names.keys() - dict(held).keys()):
+        raise OptionError(f"the program '{name}' has an entry point for {missing[0]}, but no source")
+    return _stage_inputs(list(dict.fromkeys(held)), names)
+
+
+def _check_program(name: str, sources: Sequence[object]) -> None:
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
+        raise OptionError(
+            f"{name!r} cannot name a program's folder: use letters, digits, '_', '-', '+' and '.'"
+        )
+    if not sources:
+        raise OptionError(f"the program '{name}' has no sources")
+
+
+def _by_stage(entry_points: Mapping[str, str]) -> dict[str, str]:
+    return dict(zip(checked_stages(entry_points), entry_points.values(), strict=True)) if entry_points else {}
+
+
+def _stage_inputs(held: Sequence[tuple[str, str]], entry_points: Mapping[str, str]) -> list[Input]:
+    """Makes an input of each stage and file. Its label has the stage where nothing else is distinct."""
+    inputs = []
+    for stage, file in held:
+        own, is_shared = entry_points.get(stage), [each for _, each in held].count(file) > 1
+        is_repeated = list(entry_points.values()).count(own or "") > 1 and (is_shared or not stage_of(file))
+        is_ambiguous = is_repeated if own else is_shared
+        inputs.append(input_of(file, stage, f"{stage}:{own or ''}" if is_ambiguous else own))
+    return inputs
 
 
 class Output(NamedTuple):
@@ -91,6 +145,7 @@ class Plan:
     variants: Variants | None = None
     program: str | None = None  # the program's name, if the inputs are its stages
     front_ends: Mapping[str, FrontEnd] = field(default_factory=dict)  # by language
+    language: str | None = None  # of its sources, if the caller chooses it
 
     @property
     def each_variant(self) -> tuple[Variant, ...]:
@@ -153,13 +208,19 @@ class Plan:
         return f"{start}.{output.variant.name}" if output.variant.values else start
 
     def recipe(self, input: Input, data: bytes, include_path: tuple[str, ...]) -> Recipe:
-        language = language_of(input.file, data)
+        language = chosen_language(input.file, data, self.language)
         front_end = front_end_for(language, self.front_ends.get(language), input.file)
-        return Recipe(input.file, language, front_end, input.stage, input.entry_point, include_path)
+        stages = tuple(dict.fromkeys(e.stage for e in self.inputs if e.file == input.file and e.stage))
+        return Recipe(
+            input.file, language, front_end, input.stage, input.entry_point, include_path,
+            file_stages=stages if len(stages) > 1 else (),
+            is_language_open=is_language_open(input.file, data, self.language),
+        )  # fmt: skip
 
     def tools(self, read: Reader) -> Iterator[FrontEnd]:
         """Yields the front end of each input, or "" for SPIR-V."""
-        for language in (language_of(each.file, read(each.file) or b"") for each in self.inputs):
+        for input in self.inputs:
+            language = chosen_language(input.file, read(input.file) or b"", self.language)
             yield (
                 self.front_ends.get(language) or default_front_end(language) if language in FRONT_ENDS else ""
             )

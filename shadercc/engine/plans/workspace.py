@@ -8,7 +8,7 @@ from shadercc.engine.plans.plan import Input, Plan
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.programs.commands import Command, Environment
-from shadercc.frontends.recipe import language_of
+from shadercc.frontends.recipe import chosen_language
 from shadercc.frontends.scanning import reachable
 from shadercc.sources.file_system import FileSystem, read_disk
 from shadercc.sources.includes import Includes
@@ -53,7 +53,7 @@ class Workspace:
         """Returns the source and all that it may include, with None for each path that has no file."""
         if input.file not in self._scans:
             includes = Includes(self.include_path, self.files)
-            language = language_of(input.file, includes.files.content(input.file) or b"")
+            language = chosen_language(input.file, includes.files.content(input.file) or b"", plan.language)
             self._scans[input.file] = reachable(input.file, language, includes, plan.possible_defines())
         return self._scans[input.file]
 
@@ -64,7 +64,9 @@ class Workspace:
         """
         if input.file not in self._command_scans:
             file, folders = self.real_path(input.file), self.real_folders(input.file)
-            found = files_of_command(command, file, folders, plan.possible_defines(), self.environment)
+            found = files_of_command(
+                command, file, plan.language, folders, plan.possible_defines(), self.environment
+            )
             self._command_scans[input.file] = found
         return self._command_scans[input.file]
 

@@ -14,8 +14,9 @@ from typing import Any
 from shadercc.errors import MissingToolError, OptionError, ShaderError, SourceLocation, suggestion
 from shadercc.frontends.libraries.identity import checksum
 from shadercc.frontends.logs import Compiled, outcome
+from shadercc.frontends.preparing import prepared
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.sources.file_system import Reader
+from shadercc.sources.file_system import FileSystem, Reader
 from shadercc.spirv.magic import is_binary
 
 Command = tuple[str, ...]
@@ -128,6 +129,11 @@ def compile_source(
     """Runs a front end that is a command. The recipe's paths must be real paths on the disk."""
     command, location = recipe.front_end, SourceLocation(recipe.file)
     assert isinstance(command, tuple)
+    data = read(recipe.file) or b""
+    recipe, text, _ = prepared(recipe, data, FileSystem(read))
+    if text != data:
+        cause = "a command reads the file itself, so it takes neither '#pragma stage' nor glsl_version"
+        raise OptionError(cause, location)
     values = {
         "source": [recipe.file],
         "entry": [recipe.entry_point or "main"],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from shadercc.errors import ShaderError, SourceLocation
-from shadercc.sources.reading import as_saved, excerpt
+from shadercc.sources.reading import excerpt, text_of
 
 _HEADER = re.compile(r"^[^\S\n]*; SPIR-V[^\S\n]*$", re.MULTILINE)
 _CODE = re.compile(r'^[^\S\n]*(%\S+\s*=\s*Op[A-Z]|OpCapability \w+\s*(;|$)|#\s*include\s*")', re.MULTILINE)
@@ -18,7 +18,7 @@ _INCLUDE = re.compile(r';[^\n]*|"(?:[^"\\]+|\\.)*+"?|#(?<![^\s"]#)[ \t]*include\
 class AssemblyText:
     def __init__(self, data: bytes, file: str) -> None:
         self.file = file
-        self.text = as_saved(data, file).decode(errors="surrogateescape")
+        self.text = text_of(data, file)
         self.start = self._end_of_prose()
 
     def _end_of_prose(self) -> int:
