@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from shadercc.engine.mismatch_locations import with_declaration_lines
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.variants import Variant, axes_of
 from shadercc.engine.plans.workspace import Workspace
@@ -39,6 +40,10 @@ class Report:
         return "".join(f"{each.text(format)}\n" for each in self.messages(severity))
 
     def _in_context(self, message: Message, numbers: list[int]) -> Message:
+        if self._plan and numbers:
+            message = with_declaration_lines(
+                message, self._plan, self._workspace, self._plan.output(min(numbers))
+            )
         file, cause = message.location.file, message.cause
         if self._plan and numbers:
             outputs = list(map(self._plan.output, sorted(numbers)))

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Literal, NamedTuple, Self
 
@@ -23,6 +23,14 @@ def read_disk(path: str) -> bytes | None:
 def clean_path(path: str | os.PathLike[str]) -> str:
     """Normalises a path and gives it forward slashes, since paths are keys and appear in debug info."""
     return os.path.normpath(path).replace(os.sep, "/")
+
+
+def _in_any_case(path: str) -> list[str]:
+    """Returns the paths on the disk that equal a clean path if letter case is ignored."""
+    from glob import escape, glob
+
+    pattern = "".join(f"[{e.lower()}{e.upper()}]" if e != e.swapcase() else escape(e) for e in path)
+    return sorted(glob(pattern))  # noqa: PTH207
 
 
 class FileRequest(NamedTuple):
@@ -61,6 +69,13 @@ class FileSystem:
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
+
+    def letter_case_hint(self, paths: Iterable[str]) -> str:
+        """Returns the end of a message, naming a file that has one of these paths in another letter case."""
+        found = (
+            each for path in paths for each in _in_any_case(path) if each != path and os.path.isfile(each)
+        )
+        return next((f"; '{each}' differs only in letter case" for each in found), "")
 
     def stored_case(self, path: str) -> str:
         """On Windows, gives a clean path the letter case that the disk has, so that one file has one path."""
@@ -101,6 +116,9 @@ class RemoteFileSystem(FileSystem):
 
     def is_folder(self, path: str) -> bool:
         return False  # this only improves a message, which is not worth a request
+
+    def letter_case_hint(self, paths: Iterable[str]) -> str:
+        return ""  # likewise
 
     def stored_case(self, path: str) -> str:
         return path

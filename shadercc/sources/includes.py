@@ -47,7 +47,10 @@ class Includes(NamedTuple):
         if any(map(self.files.is_folder, self.candidates(name, includer))):
             return f"'{name}' is a folder, not a file"
         folders = ", ".join(dict.fromkeys(self.folders_for(includer)))
-        return f"cannot find '{name}'; {f'looked in {folders}' if folders else 'the include path is empty'}"
+        searched = f"looked in {folders}" if folders else "the include path is empty"
+        return (
+            f"cannot find '{name}'; {searched}{self.files.letter_case_hint(self.candidates(name, includer))}"
+        )
 
 
 TOO_DEEP = f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"

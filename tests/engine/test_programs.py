@@ -50,17 +50,17 @@ def out(location, text):
         (
             out(1, "out vec2 uv"),
             out(0, "in vec2 uv"),
-            "is not an output of the vertex shader p.vert; its 'uv' is at location 1",
+            "is not an output of the vertex shader p.vert:2; its 'uv' is at location 1",
         ),
         (
             out(0, "out vec3 uv"),
             out(0, "in vec2 uv"),
-            "is float32x2, but the vertex shader p.vert writes float32x3",
+            "is float32x2, but the vertex shader p.vert:2 writes float32x3",
         ),
         (
             out(0, "out vec2 uv"),
             out(0, "flat in vec2 uv"),
-            "is flat, but the vertex shader p.vert has it smooth",
+            "is flat, but the vertex shader p.vert:2 has it smooth",
         ),
         (
             "layout(binding = 0) uniform U { vec4 a; vec2 uv; };",
@@ -87,8 +87,9 @@ def out(location, text):
 )
 def test_stages_that_do_not_match(capfd, vertex, fragment, message):
     build((vertex, ""), (fragment, "color = uv.xyxy;"), "-t", "spirv", "-t", "essl300", status=1)
-    (line,) = capfd.readouterr().err.splitlines()
-    assert (line.startswith("p.frag: error: "), message in line) == (True, True), line
+    line, excerpt = capfd.readouterr().err.splitlines()
+    assert (line.startswith("p.frag:3: error: "), message in line) == (True, True), line
+    assert ("p.vert:2" in line, excerpt.strip()) == (True, fragment)
     assert not Path("out").exists()
 
 
@@ -100,7 +101,7 @@ def test_only_the_variant_that_is_wrong_is_named(capfd):
         *["-t", "wgsl", "--variant", "A=0,1", "--variant", "B=0,1"],
         status=1,
     )
-    assert capfd.readouterr().err.endswith("[variant A=0 B=0; target wgsl]\n")
+    assert capfd.readouterr().err.splitlines()[0].endswith("p.vert [variant A=0 B=0; target wgsl]")
 
 
 # Vulkan lets all of this pass, and OpenGL would link none of it as it is.
@@ -250,7 +251,7 @@ def test_hlsl_varyings_have_to_agree_in_their_semantics(capfd, front_end):
     assert build_hlsl(text.format("float3 n : normal0, float3 c : COLOR"), *arguments) == 0
     assert b"SPV_GOOGLE" not in Path("out/spirv/p/p.hlsl.ps.spv").read_bytes()
     assert build_hlsl(text.format("float3 c : COLOR"), *arguments) == 1
-    assert "is COLOR0, but the vertex shader p.hlsl writes NORMAL0 there" in capfd.readouterr().err
+    assert "is COLOR0, but the vertex shader p.hlsl:1 writes NORMAL0 there" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("target", ["essl300", "glsl330"])

@@ -41,11 +41,11 @@ def source(declarations, code):
                 "vert": (f"{AT_0} out vec3 v;", "v = vec3(1);"),
                 "geom": geometry("lines", f"{AT_0} in vec2 v[];", "gl_Position = v[1].xyxy;"),
             },
-            "is float32x2, but the vertex shader p.vert writes float32x3",
+            "is float32x2, but the vertex shader p.vert:2 writes float32x3",
         ),
         (
             {"tesc": CONTROL, "tese": (f"layout(quads) in; {AT_0} in vec2 v[];", "gl_Position = v[0].xyxy;")},
-            "is for each vertex, but the tessellation control shader p.tesc writes one for each patch",
+            "is for each vertex, but the tessellation control shader p.tesc:2 writes one for each patch",
         ),
         ({"tese": EVALUATION, "geom": geometry("triangles")}, "it takes triangles, but"),
         (
@@ -53,7 +53,7 @@ def source(declarations, code):
                 "geom": geometry("points", "layout(location = 0, stream = 1) out vec2 v;", "v = vec2(1);"),
                 "frag": FRAGMENT,
             },
-            "is in stream 1 of the geometry shader p.geom, which is not rasterised",
+            "is in stream 1 of the geometry shader p.geom:2, which is not rasterised",
         ),
         (
             {

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
+from shadercc.engine.mismatch_locations import MismatchLocation, StageDeclaration, stage_mention
 from shadercc.errors import Message, SourceLocation
 from shadercc.frontends.logs import Semantic
 from shadercc.frontends.recipe import STAGES
@@ -51,7 +52,7 @@ class SurveyedStage:
         return id(self.survey)  # equal surveys are one object, and slow to hash
 
     def __str__(self) -> str:
-        return f"the {self.survey.stage.replace('_', ' ')} shader {self.file}"
+        return stage_mention(self.survey.stage, self.file)
 
 
 def in_pipeline_order(stages: Iterable[SurveyedStage]) -> tuple[SurveyedStage, ...]:
@@ -61,10 +62,38 @@ def in_pipeline_order(stages: Iterable[SurveyedStage]) -> tuple[SurveyedStage, .
 def mismatches(stages: Sequence[SurveyedStage]) -> Iterator[Message]:
     """Yields an error for each disagreement between the stages, which must be in pipeline order."""
     for first, second in combinations(stages, 2):
-        causes = [*_kinds(first, second)] or [*_resources(first, second)]
-        causes += _varyings(first, second) if (first, second) in neighbours(stages) else ()
-        causes += _primitives_and_payload(first, second)
-        yield from (Message("error", cause, SourceLocation(second.file)) for cause in causes)
+        location = SourceLocation(second.file)
+        yield from [Message("error", each, location) for each in _kinds(first, second)] or _resources(
+            first, second
+        )
+        yield from _varyings(first, second) if (first, second) in neighbours(stages) else ()
+        yield from (Message("error", each, location) for each in _primitives_and_payload(first, second))
+
+
+def varying_error(
+    cause: str,
+    writer: SurveyedStage,
+    output: StageVariable | None,
+    reader: SurveyedStage,
+    input: StageVariable,
+) -> Message:
+    """Returns an error that will have the lines of both declarations. `cause` should name the writer."""
+    own, other = _declaration(reader, input, True), _declaration(writer, output, False) if output else None
+    return Message("error", cause, MismatchLocation(reader.file, own=own, other=other))
+
+
+def _declaration(stage: SurveyedStage, variable: StageVariable, is_input: bool) -> StageDeclaration:
+    names = (variable.name, stage.semantic(is_input, variable.location) or "")
+    return StageDeclaration(stage.file, stage.survey.stage, "input" if is_input else "output", names)
+
+
+def resource_error(
+    cause: str, first: SurveyedStage, theirs: Declared, second: SurveyedStage, ours: Declared
+) -> Message:
+    """Does for two resources what `varying_error` does for two varyings."""
+    own = StageDeclaration(second.file, second.survey.stage, "resource", ours.shared.names)
+    other = StageDeclaration(first.file, first.survey.stage, "resource", theirs.shared.names)
+    return Message("error", cause, MismatchLocation(second.file, own=own, other=other))
 
 
 def neighbours(stages: Sequence[SurveyedStage]) -> list[tuple[SurveyedStage, SurveyedStage]]:
@@ -115,7 +144,7 @@ def counterpart(variable: StageVariable, others: Sequence[StageVariable]) -> Sta
     return next((each for each in others if (each.location, each.component) == slot), None)
 
 
-def _varyings(writer: SurveyedStage, reader: SurveyedStage) -> Iterator[str]:
+def _varyings(writer: SurveyedStage, reader: SurveyedStage) -> Iterator[Message]:
     for input in reader.survey.inputs:
         if (input.location, input.component) in reader.survey.unread:
             continue
@@ -124,21 +153,22 @@ def _varyings(writer: SurveyedStage, reader: SurveyedStage) -> Iterator[str]:
         subject = f"the input '{input.name}' at {where}" if input.name else f"the input at {where}"
         wanted, written = reader.semantic(True, input.location), writer.semantic(False, input.location)
         if output is None:
-            same_name = (
-                each.location for each in writer.survey.outputs if input.name and each.name == input.name
-            )
-            hint = "".join(f"; its '{input.name}' is at location {each}" for each in same_name)
-            yield f"{subject} is not an output of {writer}{hint}"
+            output = next((e for e in writer.survey.outputs if input.name and e.name == input.name), None)
+            hint = f"; its '{input.name}' is at location {output.location}" if output else ""
+            cause = f"is not an output of {writer}{hint}"
         elif wanted and written and wanted != written:
-            yield f"{subject} is {wanted}, but {writer} writes {written} there; declare them in one order"
+            cause = f"is {wanted}, but {writer} writes {written} there; declare them in one order"
         elif (theirs := type_at_vertex(output)) != (ours := type_at_vertex(input)):
-            yield f"{subject} is {_type_name(ours)}, but {writer} writes {_type_name(theirs)}"
+            cause = f"is {_type_name(ours)}, but {writer} writes {_type_name(theirs)}"
         elif output.rate != input.rate:
-            yield f"{subject} is for each {input.rate}, but {writer} writes one for each {output.rate}"
+            cause = f"is for each {input.rate}, but {writer} writes one for each {output.rate}"
         elif output.stream and reader.survey.stage == "fragment":
-            yield f"{subject} is in stream {output.stream} of {writer}, which is not rasterised"
+            cause = f"is in stream {output.stream} of {writer}, which is not rasterised"
         elif output.interpolation != input.interpolation and _is_interpolated(input, reader):
-            yield f"{subject} is {input.interpolation}, but {writer} has it {output.interpolation}"
+            cause = f"is {input.interpolation}, but {writer} has it {output.interpolation}"
+        else:
+            continue
+        yield varying_error(f"{subject} {cause}", writer, output, reader, input)
 
 
 def _is_interpolated(input: StageVariable, reader: SurveyedStage) -> bool:
@@ -146,7 +176,7 @@ def _is_interpolated(input: StageVariable, reader: SurveyedStage) -> bool:
     return is_blended and input.type.scalar.startswith("float")
 
 
-def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[str]:
+def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[Message]:
     theirs = first.survey.resources
     for own in second.survey.resources:
         key = own.shared.key
@@ -166,7 +196,8 @@ def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[str]:
             name = next(iter(own.shared.names), "")
             numbers = own.shared.register or f"set {key.set}, binding {key.binding}"
             where = "the push constants" if is_pushed else f"'{name}' at {numbers}"
-            yield f"{where} must be as in {first}, but {differences[0]}"
+            cause = f"{where} must be as in {first}, but {differences[0]}"
+            yield resource_error(cause, first, (alike or same_binding)[0], second, own)
 
 
 def difference(own: Declared, other: Declared, by_name: bool) -> str:

@@ -28,6 +28,7 @@ _NOT_FOUND = -0x7DFFFFFB
 _SPIRV_VERSIONS = ("1_0", "1_3", "1_5", "1_6", "1_6")  # by Vulkan's minor version
 _NO_CODE = "-skip-codegen"
 _POINTER = re.compile(rb'"kind":\s*"pointer"')
+_MISSING_FILE = re.compile(r"(?:failed to find include file|cannot open file) '(.*)'")
 _MARKS_ENTRY_POINTS = re.compile(rb"\[\s*shader\s*\(")
 
 
@@ -127,6 +128,7 @@ def run(words: Sequence[str], sources: FileSystem) -> tuple[bytes | None, str, b
         elif has_code:
             failed = library.spGetEntryPointCodeBlob(request, 0, 0, ctypes.byref(blob))
         log = (library.spGetDiagnosticOutput(request) or b"").decode(errors="surrogateescape")
+        log = _MISSING_FILE.sub(lambda match: match[0] + file_system.letter_case_hint(match[1]), log)
         if failed:
             return None, log, b"{}"
         if "-E" in words:
@@ -161,6 +163,11 @@ class _FileSystem(com.Implementation):
         self.failure: BaseException | None = None  # raised later, since a callback cannot raise
         self._sources = sources
         self._tally = Tally(0)  # Slang asks for each file once, however often it is included
+        self._missing: list[str] = []
+
+    def letter_case_hint(self, name: str) -> str:
+        own = name.replace("\\", "/").rpartition("/")[2]
+        return self._sources.letter_case_hint(e for e in self._missing if e.rpartition("/")[2] == own)
 
     def _load_file(self, _: int, name: bytes, blob: "ctypes._Pointer[c_void_p]") -> int:
         path = self._sources.resolve(os.fsdecode(name).replace("\\", "/"))
@@ -174,6 +181,7 @@ class _FileSystem(com.Implementation):
         except BaseException as failure:
             self.failure, content = failure, None
         if content is None:
+            self._missing.append(path)
             return _NOT_FOUND
         blob[0] = _load()[0].slang_createBlob(content, c_size_t(len(content)))
         return 0
