@@ -106,7 +106,7 @@ def test_a_bad_shader_fails_with_its_location_and_writes_nothing(project):
         ('SHADERTARGETS=["spirv", "spirv"]', "two targets are called 'spirv'"),
         ("SHADERTIMEOUT=0", "above 0"),
         ("flip_y=True", "give it as options={'flip_y': ...}"),
-        ("output='a'", "it takes entry_point, stage, targets"),
+        ("output='a'", "it takes entry_point, stage, stages, targets"),
         ('front_end="glslang"', "'shaderc', 'slang' or a command"),
         ("entry_point=3", "3 cannot name"),
     ],
