@@ -101,8 +101,8 @@ def _with_version(data: bytes, recipe: Recipe, has_sections: bool) -> bytes:
     lines = as_saved(data, recipe.file).split(b"\n")
     if own:
         lines[own.line - 1] = re.sub(rb"#\s*version\s+\d+\s+es", b"", lines[own.line - 1])
-    # Before desktop GLSL 330, #line gives the number of its own line, and not of the next.
-    first = 0 if version[:3] in ("110", "120", "130", "140", "150") else 1
+    # Before desktop GLSL 330, #line numbers its own line and not the next. "opengl" compiles as 330 or later.
+    first = 0 if recipe.language == "glsl" and version[:3] in ("110", "120", "130", "140", "150") else 1
     return b"\n".join([f"#version {version}\n#line {first}".encode(errors="replace"), *lines])
 
 
@@ -152,7 +152,8 @@ def _check_stages_differ(recipe: Recipe, tested: set[str], defined: set[str]) ->
     chosen = dict(recipe.stage_macros)
     defaults = _default_macros(each for each in recipe.file_stages if each not in chosen)
     macros = {chosen[each].partition("=")[0] for each in recipe.file_stages if each in chosen}
-    if tested.isdisjoint(macros | defaults - defined) and not any(map(_GLSLANG_STAGE_MACRO.match, tested)):
+    tests_built_in = recipe.language == "glsl" and any(map(_GLSLANG_STAGE_MACRO.match, tested))
+    if tested.isdisjoint(macros | defaults - defined) and not tests_built_in:
         raise ShaderError(
             f"nothing separates this file's stages: it has no '#pragma stage', and tests none of "
             f"{', '.join(sorted(macros | defaults))}; name its macros with the option 'stage_macros'",

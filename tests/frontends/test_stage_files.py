@@ -200,6 +200,11 @@ def test_a_command_gets_the_macros_and_refuses_sections(project):
         shadercc.load("a.glsl", stage="vertex", front_end=command)
 
 
+@pytest.mark.parametrize("version", [140, "150 core", 330])
+def test_lines_are_right_in_versions_where_line_directives_differ(version):
+    assert refusal("\nvoid main() { wrong; }", "a.vert", glsl_version=version).line == 2
+
+
 def test_the_version_comes_from_the_file_or_else_from_each_target(project):
     project.write("a.frag", f"// #version 430\n{COLOR}")
     project.write("b.frag", f"#version 440\n{COLOR}")

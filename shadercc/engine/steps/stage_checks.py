@@ -88,11 +88,11 @@ def _declaration(stage: SurveyedStage, variable: StageVariable, is_input: bool) 
 
 
 def resource_error(
-    cause: str, first: SurveyedStage, theirs: Declared, second: SurveyedStage, ours: Declared
+    cause: str, first: SurveyedStage, theirs: Sequence[str], second: SurveyedStage, ours: Sequence[str]
 ) -> Message:
-    """Does for two resources what `varying_error` does for two varyings."""
-    own = StageDeclaration(second.file, second.survey.stage, "resource", ours.shared.names)
-    other = StageDeclaration(first.file, first.survey.stage, "resource", theirs.shared.names)
+    """Does what `varying_error` does, for two resources or uniforms that are given by their names."""
+    own = StageDeclaration(second.file, second.survey.stage, "resource", ours)
+    other = StageDeclaration(first.file, first.survey.stage, "resource", theirs)
     return Message("error", cause, MismatchLocation(second.file, own=own, other=other))
 
 
@@ -197,7 +197,9 @@ def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[Message]
             numbers = own.shared.register or f"set {key.set}, binding {key.binding}"
             where = "the push constants" if is_pushed else f"'{name}' at {numbers}"
             cause = f"{where} must be as in {first}, but {differences[0]}"
-            yield resource_error(cause, first, (alike or same_binding)[0], second, own)
+            yield resource_error(
+                cause, first, (alike or same_binding)[0].shared.names, second, own.shared.names
+            )
 
 
 def difference(own: Declared, other: Declared, by_name: bool) -> str:
