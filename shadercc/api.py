@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 
@@ -85,8 +85,9 @@ class Module:
     def _unit(self, recipe: Recipe, constants: Constants = _NO_CONSTANTS) -> TranslationUnit:
         recipe = self._recipe if recipe.language == "spirv" else recipe
         if recipe not in self._modules:
-            data = self._data if recipe.language == "spirv" else self._compile(recipe).binary
-            self._modules[recipe] = read_module(data, recipe.file, Includes(recipe.include_path, self._files))
+            compiled = Compiled(self._data) if recipe.language == "spirv" else self._compile(recipe)
+            module = read_module(compiled.binary, recipe.file, Includes(recipe.include_path, self._files))
+            self._modules[recipe] = replace(module, opengl=compiled.opengl) if compiled.opengl else module
         module = self._modules[recipe]
         if (id(module), constants) not in self._units:
             self._units[id(module), constants] = TranslationUnit(module, constants)
@@ -109,7 +110,12 @@ class Module:
         if target.options.bindings == "sdl3" and linkage is None:  # which has to know how textures are used
             linkage = shared_by([survey(unit, recipe.selector)])
         backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
-        emitted: Emitted = backend.emit(unit.linked(linkage, trace), recipe.selector, target)
+        unit = unit.linked(linkage, trace)
+        if unit.module.opengl:
+            from shadercc.targets.opengl_sources import adapted  # which no other source needs
+
+            unit, target = adapted(unit, target, unit.module.opengl)
+        emitted: Emitted = backend.emit(unit, recipe.selector, target)
         return emitted._replace(warnings=unit.warnings | emitted.warnings)
 
     def _translate(

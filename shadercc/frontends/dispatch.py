@@ -26,9 +26,13 @@ def compile_source(recipe: Recipe, data: bytes, files: FileSystem) -> Compiled:
     if isinstance(recipe.front_end, tuple):
         return commands.compile_source(recipe, files.read)
     recipe, data, files = prepared(recipe, data, files)
-    compiled: Compiled = _library_for(recipe).compile_source(
-        recipe, data, Includes(recipe.include_path, files)
-    )
+    includes = Includes(recipe.include_path, files)
+    try:
+        compiled: Compiled = _library_for(recipe).compile_source(recipe, data, includes)
+    except ShaderError as error:
+        if recipe.language == "glsl":
+            library("opengl.compiling").raise_if_only_opengl_takes(error, recipe, data, includes)
+        raise
     if recipe.moved_bindings:
         from shadercc.frontends.moved_bindings import with_moved_bindings  # which loads the grammar
 
@@ -41,7 +45,11 @@ def can_preprocess(recipe: Recipe) -> bool:
 
     With debug info it does not, since that quotes the source and its comments.
     """
-    return isinstance(recipe.front_end, str) and recipe.language in ("glsl", "hlsl") and not recipe.debug_info
+    return (
+        isinstance(recipe.front_end, str)
+        and recipe.language in ("glsl", "opengl", "hlsl")
+        and not recipe.debug_info
+    )
 
 
 def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem) -> bytes | None:
@@ -57,6 +65,8 @@ def preprocessed_text(recipe: Recipe, data: bytes, files: FileSystem) -> bytes |
 
 
 def _library_for(recipe: Recipe) -> ModuleType:
+    if recipe.language == "opengl":
+        return library("opengl.compiling")
     return library(
         "slang_hlsl" if (recipe.language, recipe.front_end) == ("hlsl", "slang") else str(recipe.front_end)
     )

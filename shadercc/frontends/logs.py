@@ -10,6 +10,7 @@ from shadercc.errors import Message, ShaderError, SourceLocation
 from shadercc.sources.file_system import Reader, clean_path
 from shadercc.sources.limits import MAX_CODE_SIZE, MIB
 from shadercc.sources.reading import excerpt, readable_text, shortened
+from shadercc.spirv.opengl_notes import OpenGlNotes
 
 _MOST_MESSAGES = 100  # of each severity
 _LONGEST_LINE = 10_000
@@ -41,6 +42,7 @@ class Compiled(NamedTuple):
     binary: bytes
     warnings: tuple[Message, ...] = ()
     semantics: tuple[Semantic, ...] = ()
+    opengl: OpenGlNotes | None = None
 
 
 def parse_log(log: str, file: str, read: Reader) -> list[Message]:

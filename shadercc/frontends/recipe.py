@@ -8,9 +8,11 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from shadercc.errors import MissingToolError, OptionError, SourceLocation, suggestion
+from shadercc.frontends.opengl_versions import is_only_for_opengl
 from shadercc.sources.directives import has_version
 from shadercc.sources.reading import readable_text
 from shadercc.spirv.magic import is_binary
+from shadercc.spirv.opengl_notes import Numbering
 
 FrontEnd = str | tuple[str, ...]  # a name, or a command
 Moves = tuple[tuple[int, int, int], ...]  # each a set, a binding, and the binding to use in its place
@@ -58,7 +60,8 @@ _BY_NAME = {stage: stage for stage in STAGES} | _BY_INNER_SUFFIX | _BY_HLSL_NAME
 GLSL_LANGUAGES = ("glsl", "opengl")
 _PROFILE = re.compile(r"([a-z]s)_\d_\d{1,2}(?:_level_9_\d)?")
 _LANGUAGES = {"glsl": "glsl", "hlsl": "hlsl", "slang": "slang", "spv": "spirv", "spvasm": "spirv"}
-FRONT_ENDS = {"glsl": ("shaderc",), "hlsl": ("dxc", "slang"), "slang": ("slang",)}  # the default first
+# The default comes first.
+FRONT_ENDS = {"glsl": ("shaderc",), "opengl": ("shaderc",), "hlsl": ("dxc", "slang"), "slang": ("slang",)}
 _ASSEMBLY = re.compile(rb"^[ \t]*(; SPIR-V[ \t]*(\r|$)|OpCapability \w+)", re.MULTILINE)
 _GLSL = re.compile(rb"^[^\w\n]*#[ \t]*version\s+\d", re.MULTILINE)
 
@@ -86,6 +89,12 @@ class Recipe(NamedTuple):
     hlsl_version: int | None = None
     hlsl_16bit_types: bool = False
     moved_bindings: Moves = ()  # for bindings that another stage of the program uses differently
+    locations: tuple[tuple[str, int], ...] = ()  # for the names to which an OpenGL source gives none
+    numbering: Numbering | None = None  # of an OpenGL source's names; None for a stage that is built alone
+
+    @property
+    def locations_by_name(self) -> dict[str, int]:
+        return dict(self.locations)
 
     def with_entry_point(self, entry_point: str | None) -> "Recipe":
         """Returns a copy with an entry point, which is written `name`, `stage:name` or `stage:`."""
@@ -154,7 +163,8 @@ def language_of(file: str, data: bytes) -> str:
     if is_binary(data) or _ASSEMBLY.search(data := readable_text(data).encode()):
         return "spirv"
     suffix = PurePath(file).suffix.lower()[1:]
-    return _LANGUAGES.get(suffix) or ("glsl" if suffix in _BY_SUFFIX or _GLSL.search(data) else "spirv")
+    language = _LANGUAGES.get(suffix) or ("glsl" if suffix in _BY_SUFFIX or _GLSL.search(data) else "spirv")
+    return "opengl" if language == "glsl" and is_only_for_opengl(data) else language
 
 
 def chosen_language(file: str, data: bytes, language: str | None) -> str:
@@ -170,7 +180,7 @@ def is_language_open(file: str, data: bytes, language: str | None) -> bool:
 
 
 def checked_language(language: str) -> str:
-    if language not in _LANGUAGES.values():
+    if language not in ("spirv", *FRONT_ENDS):
         raise OptionError(f"there is no language '{language}'; they are spirv, {', '.join(FRONT_ENDS)}")
     return language
 

@@ -20,9 +20,9 @@ def prune(shader: Shader) -> dict[Value, int]:
         pruner.function(entry)
     pruner.block(shader.definitions)
     shader.functions = pruner.functions
-    shader.globals = [
-        each for each in shader.globals if each in pruner.uses or each.storage in INTERFACE_STORAGES
-    ]
+    kept = {each for each in shader.globals if each in pruner.uses or each.storage in INTERFACE_STORAGES}
+    holders = {each.holder for each in kept}
+    shader.globals = [each for each in shader.globals if each in kept or each in holders]
     return pruner.uses
 
 

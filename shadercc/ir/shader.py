@@ -13,6 +13,7 @@ from shadercc.ir.types import Struct, Type, Value, Varying
 from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable, copied
 from shadercc.spirv.hlsl_notes import HlslSource
 from shadercc.spirv.module import Instruction
+from shadercc.spirv.opengl_notes import OpenGlNotes
 
 
 class Stage(StrEnum):
@@ -82,6 +83,7 @@ class Shader:
     features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
     shader_record: Struct | None = None  # as the source lays it out
     hlsl: HlslSource | None = None
+    opengl: OpenGlNotes | None = None
     links_by_location: bool = False  # its program's stages do, though its own source is HLSL
     is_in_program: bool = False  # so its resources are numbered with those of the other stages
     is_last: bool = True  # before the rasteriser, as far as its program tells

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-from shadercc.ir.types import Array, Kind, Type, Value, Varying, Vector, element_count
+from shadercc.ir.types import Array, Kind, Member, Type, Value, Varying, Vector, element_count
 from shadercc.spirv.hlsl_notes import Register
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
@@ -114,6 +114,7 @@ class Storage(StrEnum):
     OUTPUT = "output"
     UNIFORM_BUFFER = "uniform_buffer"
     STORAGE_BUFFER = "storage_buffer"
+    UNIFORM = "uniform"  # a loose uniform, which only OpenGL targets declare
     PUSH_CONSTANTS = "push_constants"
     HANDLE = "handle"  # images and samplers
     HOST = "host"  # a value that the target lacks, so the host supplies it
@@ -136,6 +137,7 @@ PAYLOAD_STORAGES = frozenset(
 )
 READ_ONLY_STORAGES = frozenset(
     {Storage.INPUT, Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS, Storage.HOST, Storage.SHADER_RECORD}
+    | {Storage.UNIFORM}
 )
 # Another stage may expect these, even where this one does not use them.
 INTERFACE_STORAGES = PAYLOAD_STORAGES - {Storage.RAY_PAYLOAD, Storage.CALLABLE_DATA} | {
@@ -229,6 +231,7 @@ class Variable(Value):
     supplies: str = ""  # what a HOST variable holds
     element: int | None = None  # of its resource's array, where each is declared by itself
     holder: "Variable | None" = None  # a struct that the target declares it in
+    member: Member | None = None  # of its resource's block, where it is declared by itself
     alignment: int = 16  # that every address of DEVICE_MEMORY has
 
     def make_private(self) -> None:

@@ -77,7 +77,7 @@ def _begin(index: Index, entry: EntryPoint) -> Declarations:
     modes = dict(modes_of(index, entry))
     function = Function(entry.name, origin=entry.instruction)
     shader = Shader(entry.stage, function, frozenset(modes), primitives_of(list(modes.items())))
-    shader.hlsl = index.hlsl
+    shader.hlsl, shader.opengl = index.hlsl, index.module.opengl
     declarations = Declarations(index, shader, Lifters(lift_type, lift_constant, lift_variable))
     for id in entry.interface:
         if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:

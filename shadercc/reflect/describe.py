@@ -22,6 +22,7 @@ from shadercc.ir.types import (
 )
 from shadercc.ir.values import BLOCK_STORAGES, PAYLOAD_STORAGES, Constant, SpecConstant, Storage, Variable
 from shadercc.reflect import model
+from shadercc.reflect.initial_values import with_initial_values
 from shadercc.reflect.layout import block_layout, data_type, plain_uniforms, scalar_name
 from shadercc.reflect.slots import HOST_STRIDE, use_of
 from shadercc.reflect.varyings import packed_size, split
@@ -161,7 +162,7 @@ def _resource(
     kind, has_binding = kind_of(storage, inner), storage is not Storage.PUSH_CONSTANTS
     qualifiers = frozenset.intersection(*(each.qualifiers for each in declared)) if declared else frozenset()
     can_write = kind.startswith("storage") and "readonly" not in qualifiers
-    return model.Resource(
+    described = model.Resource(
         name=resource.name,
         kind=kind,
         set=resource.source_numbers[0] if has_binding else None,
@@ -181,6 +182,9 @@ def _resource(
         if resource.counter
         else None,
     )
+    if shader.opengl and resource.id == shader.opengl.default_block:
+        return with_initial_values(described, shader.opengl.numbering.uniforms)
+    return described
 
 
 def _reserved(slot: values.Slot | None) -> model.ReservedSlot | None:
@@ -189,18 +193,20 @@ def _reserved(slot: values.Slot | None) -> model.ReservedSlot | None:
 
 def _slot(variable: Variable, names: EmittedNames, layouts: Layouts) -> model.Slot:
     inner, name = innermost(variable.type), names.host_name(variable)
-    is_plain = variable.storage is Storage.PUSH_CONSTANTS and variable.packing == "plain"
+    is_plain = variable.storage is Storage.UNIFORM or variable.packing == "plain"
     return model.Slot(
         name=name,
         kind="uniforms" if is_plain else kind_of(variable.storage, inner),
         set=variable.slot and variable.slot.set,
         binding=variable.slot and variable.slot.binding,
         register=(variable.slot and variable.slot.register) or None,
-        count=element_count(variable.type),
+        count=1 if is_plain else element_count(variable.type),
         image=image_info(inner),
         sampler=_binding(variable.sampler),
         comparison=use_of(variable).compares,
-        uniforms=tuple(plain_uniforms(name, Member("", inner), names.member_name)) if is_plain else (),
+        uniforms=tuple(plain_uniforms(name, variable.member or Member("", inner), names.member_name))
+        if is_plain
+        else (),
         element=variable.element,
         layout=layouts.get(variable),
     )

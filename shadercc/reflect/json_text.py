@@ -15,7 +15,12 @@ _MULTILINE_LISTS = frozenset(
 
 def _fields(record: Any) -> dict[str, Any]:
     """Returns the fields of a dataclass, or of a dict that was parsed from JSON."""
-    return record if isinstance(record, dict) else {name: getattr(record, name) for name in record.__slots__}
+    if isinstance(record, dict):
+        return record
+    fields = {name: getattr(record, name) for name in record.__slots__}
+    if fields.get("initial_value", ()) is None:  # as for nearly every member
+        del fields["initial_value"]
+    return fields
 
 
 _on_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode

@@ -54,6 +54,9 @@ class BlockMember:
     row_major: bool
     members: tuple["BlockMember", ...]
     type_name: str | None = None  # of a struct
+    initial_value: tuple[bool | int | float | str, ...] | None = (
+        None  # of a loose uniform; absent from JSON if None
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from shadercc.errors import ShaderError, SourceLocation, UnsupportedError
 from shadercc.spirv.grammar import Entry
+from shadercc.spirv.opengl_notes import OpenGlNotes
 
 
 class Locator(Protocol):
@@ -61,6 +62,7 @@ class SpirvModule:
     bound: int
     instructions: list[Instruction]
     warnings: tuple[tuple[str, SourceLocation], ...] = ()
+    opengl: OpenGlNotes | None = None
 
 
 def encode_string(text: str) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """What a target works with. Its package has a function `emit(unit, entry_point, target) -> Emitted`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -30,6 +30,8 @@ class TranslationUnit:
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
         self._lifted: dict[Instruction, Shader] = {}
+        self._rewritten: dict[Hashable, TranslationUnit] = {}
+        self.first_passes: Sequence[Pass] = ()
         self.linkage: Linkage | None = None
         self.trace: Trace | None = None
 
@@ -52,9 +54,20 @@ class TranslationUnit:
             for each, reason in reasons.items()
         }
         defaults = Constants({each.id: each.default.number for each in reasons})
-        return TranslationUnit(self.module, defaults).linked(
-            self.linkage, self.trace
-        ) if reasons else self, warnings
+        return self._in_same_role(TranslationUnit(self.module, defaults)) if reasons else self, warnings
+
+    def rewritten(self, rewrite: Callable[..., SpirvModule], *arguments: Hashable) -> "TranslationUnit":
+        """Returns the unit of `rewrite(module, *arguments)`, which all the targets that ask for it share."""
+        key = (rewrite, *arguments)
+        if key not in self._rewritten:
+            unit = self._rewritten[key] = TranslationUnit(rewrite(self.module, *arguments), Constants({}))
+            unit.warnings, unit._is_specialised = self.warnings, self._is_specialised
+        return self._in_same_role(self._rewritten[key])
+
+    def _in_same_role(self, other: "TranslationUnit") -> "TranslationUnit":
+        unit = other.linked(self.linkage, self.trace)
+        unit.first_passes = self.first_passes
+        return unit
 
     def lifted(self, entry_point: str | None) -> Shader:
         """Returns the lifted shader. All targets share it, so it must not be changed."""
@@ -69,7 +82,7 @@ class TranslationUnit:
         if self.trace:
             self.trace.record("lift", 0, shader)
         linking = [call(link, self.linkage)] if self.linkage else []
-        run_passes(shader, [*linking, *passes], self.trace)
+        run_passes(shader, [*linking, *self.first_passes, *passes], self.trace)
         return shader
 
 

@@ -9,7 +9,16 @@ from typing import Literal, get_args, get_origin
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.programs.commands import NATIVE_PLACEHOLDERS, checked_command
 from shadercc.frontends.recipe import stage_named
-from shadercc.targets.options import BindingMap, Constants, Defines, Formats, Options, Semantics, StageMacros
+from shadercc.targets.options import (
+    BindingMap,
+    Constants,
+    Defines,
+    Formats,
+    Locations,
+    Options,
+    Semantics,
+    StageMacros,
+)
 
 _SEMANTIC = re.compile(r"(?!SV_)[A-Z]\w*", re.ASCII | re.IGNORECASE)
 _MACRO = re.compile(r"[A-Z_]\w*(\([\w, ]*\))?", re.ASCII | re.IGNORECASE)
@@ -100,6 +109,12 @@ def checked(options: type[Options], name: str, value: object, target: str) -> ob
         ):
             return Semantics({key: str(each) for key, each in pairs})
         raise OptionError(f"the option '{name}' must map locations to names such as 'NORMAL0', not {value!r}")
+    if types[name] is Locations:
+        if isinstance(value, Mapping) and all(
+            type(each) is int and 0 <= each < 256 for each in value.values()
+        ):
+            return Locations(value)
+        raise OptionError(f"the option '{name}' must map names to numbers from 0 to 255, not {value!r}")
     if types[name] is Defines:
         return _defines(value)
     if types[name] is StageMacros:

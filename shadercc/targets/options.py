@@ -58,6 +58,10 @@ class Semantics(Table[str]):
     """HLSL semantics, by location."""
 
 
+class Locations(Table[int]):
+    """Locations of inputs and outputs, by name."""
+
+
 class Formats(Table[str]):
     """Texel formats, by resource."""
 
@@ -81,6 +85,9 @@ class Options:
         None, "Of an HLSL source; by default 2021, or else 2018."
     )
     hlsl_16bit_types: bool = option(False, "Makes an HLSL source's half and min16 types 16 bits wide.")
+    locations: Locations = option(
+        Locations({}), "Gives locations to an OpenGL source's inputs and outputs, by name."
+    )
     native: tuple[str, ...] = option((), "A command that the build runs on the code.")
     native_suffix: str = option("bin", "Of the files that the native command makes.")
 

@@ -24,6 +24,7 @@ from shadercc.reflect.linkage import Linkage, ResourceKey, SharedResource, keyed
 from shadercc.reflect.model import BlockLayout, ImageInfo, StageVariable
 from shadercc.reflect.slots import use_of
 from shadercc.reflect.varyings import packed_size, type_at_vertex
+from shadercc.spirv.opengl_notes import Interface
 from shadercc.targets.backend import TranslationUnit
 
 _PASSED_ON = ("ClipDistance", "CullDistance", "PrimitiveId", "Layer", "ViewportIndex", "ShadingRateKHR")
@@ -49,6 +50,7 @@ class Survey(NamedTuple):
     task_payload: int | None  # its size
     passed_on: PassedOn
     builtin_inputs: frozenset[str]
+    opengl: Interface | None  # what an OpenGL source declares by name
 
 
 @deep_recursion()
@@ -86,6 +88,7 @@ def survey(unit: TranslationUnit, entry_point: str | None) -> Survey:
         max(payloads, default=None),
         _passed_on(shader),
         frozenset(each.varying.builtin for each in shader.variables(Storage.INPUT)),
+        shader.opengl and shader.opengl.interface,
     )
 
 

@@ -39,6 +39,7 @@ SOURCE_OPTIONS = (
     "optimize",
     "debug_info",
     "vulkan_version",
+    "locations",
     *_HLSL_OPTIONS,
 )
 
@@ -141,6 +142,8 @@ def with_source_options(recipe: Recipe, options: Options) -> Recipe:
         recipe = recipe._replace(
             **{each: value for each, value in given.items() if value != getattr(Options, each)}
         )
+    if recipe.language == "opengl" and options.locations:
+        recipe = recipe._replace(locations=tuple(options.locations.items()))
     return recipe.with_defines(options.defines)._replace(
         optimize=recipe.optimize or options.optimize,
         debug_info=recipe.debug_info or options.debug_info or getattr(options, "line_directives", False),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import shadercc
-from shadercc.verify.runners.hlsl_compilers import Model, with_slang
+from shadercc.verify.runners.hlsl_compilers import ShaderModel, with_slang
 from tests.support.cases import case
 from tests.support.hlsl_sources import counting, floats, key, load, run
 from tests.support.native import tool
@@ -257,7 +257,7 @@ def test_what_cannot_be_repaired_is_refused_at_its_location(cause):
 def test_verify_reads_arrays_of_matrices_in_both_orders():
     declarations = "cbuffer C : register(b0) { column_major float2x3 c[2]; row_major float2x3 r[2]; };"
     binary = with_slang(
-        KERNEL.format(declarations, "o[0] = c[1][0].x + r[1][0].x;"), "compute", Model("hlsl60")
+        KERNEL.format(declarations, "o[0] = c[1][0].x + r[1][0].x;"), "compute", ShaderModel("hlsl60")
     )
     text = tool("spirv-dis", "-", stdin=binary).decode()
     assert "%type_C 0 RowMajor" in text and "%type_C 1 ColMajor" in text  # SPIR-V's columns are HLSL's rows

@@ -22,6 +22,7 @@ from shadercc.frontends.programs import commands
 from shadercc.frontends.recipe import Moves, Recipe
 from shadercc.package.pack.spool import Spool, digest_of
 from shadercc.sources.file_system import DISK, read_disk
+from shadercc.spirv.opengl_notes import Numbering
 from shadercc.targets.target import with_source_options
 
 _TEXTS_IN_A_JOB = 32  # preprocessing one takes little longer than sending a job
@@ -58,9 +59,14 @@ class Compilations:
         self._module_numbers: dict[bytes, int] = {}
         self.of_output: dict[int, Compilation] = {}
 
-    def find(self, outputs: Iterable[int], moves: Mapping[int, Moves] = {}) -> None:
+    def find(
+        self,
+        outputs: Iterable[int],
+        moves: Mapping[int, Moves] = {},
+        numberings: Mapping[int, Numbering] = {},
+    ) -> None:
         """Assigns each output its compilation, with the module if the store has it or a command makes it."""
-        missing = self._find_by_source(self._group_outputs(outputs, moves))
+        missing = self._find_by_source(self._group_outputs(outputs, moves, numberings))
         self._run_commands([each for each in missing if isinstance(each.recipe.front_end, tuple)])
         with_text = [each for each in missing if dispatch.can_preprocess(each.recipe)]
         if self._state.results or len(with_text) > 1:
@@ -84,10 +90,14 @@ class Compilations:
         compilation.has_failed = True
         self._state.report.fail(error, compilation.outputs)
 
-    def _group_outputs(self, outputs: Iterable[int], moves: Mapping[int, Moves]) -> list[Compilation]:
+    def _group_outputs(
+        self, outputs: Iterable[int], moves: Mapping[int, Moves], numberings: Mapping[int, Numbering]
+    ) -> list[Compilation]:
         """Returns one compilation for each distinct recipe among the outputs."""
         plan, found = self._state.plan, dict[bytes, Compilation]()
-        by_variant: dict[Recipe, dict[int, Compilation]] = defaultdict(dict)  # most targets share them
+        by_variant: dict[Recipe, dict[tuple[int, int], Compilation]] = defaultdict(
+            dict
+        )  # most targets share them
         for target, input, variants in plan.groups(outputs):
             if (source := self._source(input)) is None:
                 continue
@@ -95,14 +105,15 @@ class Compilations:
             base = base._replace(moved_bindings=moves.get(next(iter(variants.values())), ()))
             known, base_key = by_variant[base], key_of(source.key, base)
             for variant, output in variants.items():
-                if variant not in known:
+                numbering = numberings.get(output)
+                if (compilation := known.get((variant, id(numbering)))) is None:
                     recipe = plan.each_variant[variant].with_defines(base)
-                    key = key_of(base_key, recipe.defines)
-                    known[variant] = found.setdefault(
-                        key, Compilation(recipe, [], [key] if source.key else [])
-                    )
-                known[variant].outputs.append(output)
-                self.of_output[output] = known[variant]
+                    recipe = recipe._replace(numbering=numbering) if numbering else recipe
+                    key = key_of(base_key, recipe.defines, numbering)
+                    compilation = found.setdefault(key, Compilation(recipe, [], [key] if source.key else []))
+                    known[variant, id(numbering)] = compilation
+                compilation.outputs.append(output)
+                self.of_output[output] = compilation
         return list(found.values())
 
     def _source(self, input: Input) -> _ScannedSource | None:

@@ -10,6 +10,7 @@ from itertools import groupby
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.variants import axes_of, variants_of
 from shadercc.engine.report import Report
+from shadercc.engine.steps.opengl_programs import link_errors
 from shadercc.engine.steps.stage_checks import (
     SurveyedStage,
     counterpart,
@@ -34,7 +35,10 @@ def link_plan(
     `stages` is indexed by output, with None for a failed one. The other stages of that variant then fail too.
     """
     found: dict[int, Linkage] = {}
-    checked, variants = cache(lambda row: list(mismatches(row))), len(plan.each_variant)
+    checked, variants = (
+        cache(lambda row: list(link_errors(row)) or list(mismatches(row))),
+        len(plan.each_variant),
+    )
     for number, own in groupby(outputs, lambda each: each // plan.shader_count):
         target, run = plan.targets[number], plan.outputs_of(number)
         distinct = [each for each in dict.fromkeys(stages[run.start : run.stop]) if each]
@@ -88,7 +92,7 @@ def _linkages(
     """Returns the linkage of each stage of one variant."""
     found = [
         shared[stages[at].survey.stage]._replace(
-            suffixes=tuple(_suffixes(stages, at)) if links_by_name else (),
+            suffixes=tuple(_suffixes(stages, at)) if links_by_name and not stages[at].survey.opengl else (),
             is_program=True,
             links_by_location=not all(each.links_by_semantic for each in stages),
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shadercc.engine.steps.compiling import Compilation, Compilations
 from shadercc.engine.steps.linking import link_plan
+from shadercc.engine.steps.opengl_programs import numberings_for
 from shadercc.engine.steps.stage_checks import SurveyedStage
 from shadercc.engine.steps.stage_registers import bindings_to_move
 from shadercc.engine.steps.state import BuildState
@@ -32,9 +33,9 @@ def survey_and_link(
     surveyor.fill_in(declared, needed)
     for each in needed:
         moved[each] = declared[each]
-    moves = bindings_to_move(plan, declared)
-    if to_move := [each for each in needed if each in moves and declared[each]]:
-        compilations.find(to_move, moves)
+    moves, numberings = bindings_to_move(plan, declared), numberings_for(plan, declared)
+    if to_move := [each for each in needed if (each in moves or each in numberings) and declared[each]]:
+        compilations.find(to_move, moves, numberings)
         surveyor.fill_in(moved, to_move)
     return surveys, link_plan(plan, moved, outputs, state.report)
 

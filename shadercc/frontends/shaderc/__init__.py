@@ -35,6 +35,8 @@ _INTERNAL_ERROR = 3
 _MAX_UNMEASURED_SIZE = MIB  # with includes; a larger source is first preprocessed and measured
 _SETTERS: dict[str, list[type]] = {
     "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
+    "set_auto_bind_uniforms": [c_bool],
+    "set_auto_map_locations": [c_bool],
     "set_generate_debug_info": [],
     "set_include_callbacks": [RESOLVE, RELEASE, c_void_p],
     "set_optimization_level": [c_int],
@@ -140,6 +142,24 @@ def preprocessed_text(recipe: Recipe, data: bytes, includes: Includes) -> bytes 
     return None if log or any(map(_names_built_in_macro, (*includer.texts, *values))) else output
 
 
+def preprocess(
+    recipe: Recipe, data: bytes, includes: Includes, restate: Callable[[bytes, str], bytes]
+) -> tuple[bytes | None, str]:
+    """Returns the preprocessed text and the log. `restate` first gets each file's text and name."""
+    includer = Includer(includes, data, recipe.file, restate)
+    output, log = _runner(recipe, includer.text, includer)("preprocessed_text", None)
+    return output, _reworded(includer.without_repeated_errors(log))
+
+
+def compile_preprocessed(recipe: Recipe, text: bytes) -> tuple[bytes | None, str]:
+    """Returns the binary and the log."""
+    includer = Includer(Includes(files=NO_FILES), text, recipe.file)
+    output, log = _runner(recipe._replace(defines=()), text, includer)("spv", None)
+    if output and recipe.keeps_only_names:
+        output = _without_debug_info(output, recipe.file)
+    return output, _reworded(log)
+
+
 @lru_cache(256)
 def _names_built_in_macro(text: bytes) -> bool:
     code = _COMMENT_OR_EXTENSION.sub(b" ", text.replace(b"\\\n", b""))
@@ -192,7 +212,14 @@ def _without_debug_info(binary: bytes, file: str) -> bytes:
 
 
 def _settings(recipe: Recipe) -> Iterator[_Setting]:
-    yield "set_target_env", 0, 1 << 22 | recipe.vulkan_minor << 12
+    if recipe.language == "opengl":  # whose front end then replaces the numbers that glslang gives
+        yield from (
+            ("set_target_env", 1, 450),
+            ("set_auto_map_locations", True),
+            ("set_auto_bind_uniforms", True),
+        )
+    else:
+        yield "set_target_env", 0, 1 << 22 | recipe.vulkan_minor << 12
     for name, value in recipe.defines:
         key, text = name.encode(), value.encode(errors="surrogateescape")
         yield "add_macro_definition", key, len(key), text, len(text)

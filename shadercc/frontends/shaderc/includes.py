@@ -7,6 +7,7 @@ the macro's value as its name. The next run then includes the file that the valu
 import ctypes
 import os
 import re
+from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 
 from shadercc.errors import ShaderError, SourceLocation
@@ -38,7 +39,14 @@ class _Result(ctypes.Structure):
 class Includer:
     """Resolves the includes of one source, over one or more runs of the library. `begin` starts each run."""
 
-    def __init__(self, includes: Includes, data: bytes, file: str) -> None:
+    def __init__(
+        self,
+        includes: Includes,
+        data: bytes,
+        file: str,
+        restate: Callable[[bytes, str], bytes] = lambda text, _: text,
+    ) -> None:
+        self._restate = restate
         self.resolve = RESOLVE(self._resolve)
         self.release = RELEASE(lambda *_: None)
         self._includes = includes
@@ -96,7 +104,7 @@ class Includer:
             return f'#include "{_PLACEHOLDER}{len(self._directives) - 1}"'.encode()
 
         if file not in self._texts:
-            self._texts[file] = _BY_MACRO.sub(placeholder, as_saved(data, file))
+            self._texts[file] = _BY_MACRO.sub(placeholder, self._restate(as_saved(data, file), file))
         return self._texts[file]
 
     def _resolve(self, _: int, name: bytes, is_angled: int, includer: bytes, depth: int) -> int:

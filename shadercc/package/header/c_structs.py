@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shadercc.package.header.c_text import RESERVED, joined
 from shadercc.package.header.member_parts import Member, parts_of
 from shadercc.passes.memory.packings import round_up
-from shadercc.targets.printing.namer import Namer
+from shadercc.targets.namer import Namer
 
 _SCALARS = {"float16": ("uint16_t", 2), "float32": ("float", 4), "float64": ("double", 8)}
 _SCALARS |= {

@@ -2,7 +2,7 @@
 
 import re
 
-from shadercc.targets.printing.namer import Reserved
+from shadercc.targets.namer import Reserved
 
 # These include the object-like macros of common compilers and system headers.
 _KEYWORDS = """

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from shadercc.package.header.c_text import string_literal
 from shadercc.package.items import Item
-from shadercc.targets.printing.namer import Namer
+from shadercc.targets.namer import Namer
 
 CODE_TYPE = """
 

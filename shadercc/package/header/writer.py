@@ -25,7 +25,7 @@ from shadercc.package.header.options import HeaderOptions
 from shadercc.package.items import Item
 from shadercc.package.variant_text import variant_text
 from shadercc.passes.memory.packings import round_up
-from shadercc.targets.printing.namer import Namer
+from shadercc.targets.namer import Namer
 
 _Definition = TypeVar("_Definition")
 

@@ -16,7 +16,9 @@ from shadercc.targets.target import Target
 def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
     options, dialect = target.options, Dialect(target.language)
     assert isinstance(options, GlslOptions)
-    shader = unit.lowered(entry_point, passes(dialect, options))
+    shader = unit.lowered(
+        entry_point, passes(dialect, options, None if dialect.is_vulkan else unit.module.opengl)
+    )
     printer = GlslFilePrinter(shader, dialect, options.strip_names)
     printer.view_count, printer.source_lines = options.view_count, unit.lines(options.line_directives)
     with timed(unit.trace, "print"):

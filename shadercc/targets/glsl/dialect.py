@@ -60,6 +60,7 @@ _ES_CLIP_CULL = _extension("EXT_clip_cull_distance", 300)
 
 # Declarations
 BINDINGS = _core_since("binding qualifiers", 420, 310)
+UNIFORM_LOCATIONS = _core_since("locations on uniforms", 430, 310)
 VARYING_LOCATIONS = _core_since("locations on varyings", 410, 310)
 EXPLICIT_OFFSETS = _core_since("offset qualifiers", 440)
 COMPONENTS = _core_since("inputs and outputs that share a location", 440)

@@ -40,10 +40,13 @@ from shadercc.passes.shaping.short_circuits import recover_short_circuits
 from shadercc.passes.stages.own_vertex import write_own_vertex
 from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
 from shadercc.passes.sync.interlock import widen_interlock
+from shadercc.spirv.opengl_notes import OpenGlNotes
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.computed_lengths import hide_constant_indices
 from shadercc.targets.glsl.dialect import Dialect
+from shadercc.targets.glsl.host_names import keep_host_names
+from shadercc.targets.glsl.opengl_sources import link_by_name, loosen_uniforms
 from shadercc.targets.glsl.operations.lowering import lowering_rules
 from shadercc.targets.glsl.operations.memory import check_barriers, memory_rules
 from shadercc.targets.glsl.operations.stages import require_features, stage_rules
@@ -56,12 +59,15 @@ from shadercc.targets.options import GlslOptions
 _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})
 
 
-def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
+def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -> Iterator[Pass]:
+    """`source` is given where both the source and the target are OpenGL's."""
     is_opengl = not dialect.is_vulkan
 
     yield call(require_features, dialect=dialect)
     yield call(choose_bindings, model=options.bindings, has_classes=is_opengl)
-    if is_opengl and options.bindings != "compact":
+    if source:
+        yield call(link_by_name, source, dialect)
+    elif is_opengl and options.bindings != "compact":
         yield call(keep_sets_apart)
 
     # The stage's interface. Built-ins are found by name only once their blocks are split.
@@ -72,8 +78,9 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     if options.flip_fragment_y:
         yield call(mirror_fragments)
     if is_opengl:
-        if not options.flip_y and not options.flip_fragment_y:
-            yield call(mirror_unit_square, name="PointCoord")  # it alone starts at the top
+        # It alone starts at the top, which for an OpenGL source is right unless the picture is flipped.
+        if options.flip_y if source else not (options.flip_y or options.flip_fragment_y):
+            yield call(mirror_unit_square, name="PointCoord")
         yield call(
             supply_draw_parameters,
             native=_native_draw_parameters(dialect, options),
@@ -109,6 +116,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
     )
     yield call(infer_access)
     yield call(assign_slots, dialect=dialect, options=options)
+    if source:
+        yield call(loosen_uniforms, source, dialect)
 
     yield call(check_barriers, dialect=dialect)
     yield call(check_tessellation_modes)
@@ -123,6 +132,8 @@ def passes(dialect: Dialect, options: GlslOptions) -> Iterator[Pass]:
         texture_rules(dialect),
         stage_rules(dialect),
     )
+    if source:
+        yield call(keep_host_names, dialect)
     if dialect.is_vulkan:
         yield call(hide_constant_indices)
     yield call(widen_interlock)

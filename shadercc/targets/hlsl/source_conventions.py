@@ -21,9 +21,10 @@ def restore_zero_based_ids(shader: Shader) -> None:
     The instance's index is treated likewise.
     """
     bases: list[Variable] = []
-    for name, (base_name, own_name) in _INDICES.items() if shader.hlsl else ():
+    for name, (base_name, own_name) in _INDICES.items() if shader.hlsl or shader.opengl else ():
         index, base = (shader.find_builtin(each, Storage.INPUT) for each in (name, base_name))
-        is_subtracted = shader.hlsl is not None and shader.hlsl.layout == "direct3d"
+        is_subtracted = shader.hlsl.layout == "direct3d" if shader.hlsl else name == "InstanceIndex"
+        is_subtracted &= not (shader.opengl and shader.opengl.reads_base_instance)
         if index and is_subtracted and not (base and base.varying.source_semantic):
             index.varying = replace(index.varying, builtin=own_name)
             bases += filter(None, [base])

@@ -12,7 +12,7 @@ from shadercc.ir.ops import COMPARISONS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, Kind, Scalar, Struct, Type, Value, Vector
 from shadercc.ir.values import Constant, SpecConstant, Variable
-from shadercc.targets.printing.namer import Reserved
+from shadercc.targets.namer import Reserved
 from shadercc.targets.printing.types import TypePrinter
 
 Expression = tuple[str, int]  # its text, and how tightly it binds

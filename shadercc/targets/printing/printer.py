@@ -7,8 +7,8 @@ from shadercc.ir.nodes import Function
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Struct, Value, innermost
 from shadercc.ir.values import SpecConstant, Storage, Variable
+from shadercc.targets.namer import Namer
 from shadercc.targets.printing.expressions import Expression
-from shadercc.targets.printing.namer import Namer
 from shadercc.targets.printing.statements import StatementPrinter
 from shadercc.targets.printing.types import INDENT
 

@@ -10,8 +10,8 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Value
 from shadercc.ir.values import Constant, from_bits
 from shadercc.spirv.module import Instruction
+from shadercc.targets.namer import Reserved
 from shadercc.targets.printing.expressions import BINARY_OPERATORS, BITWISE, ExpressionPrinter
-from shadercc.targets.printing.namer import Reserved
 from shadercc.targets.printing.types import INDENT
 
 _ASSIGNABLE = BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}

@@ -8,7 +8,7 @@ from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Member, Struct, Type, Value, innermost
 from shadercc.spirv.module import Instruction
-from shadercc.targets.printing.namer import Namer, Reserved
+from shadercc.targets.namer import Namer, Reserved
 
 INDENT = "    "
 
@@ -37,7 +37,8 @@ class TypePrinter(ABC):
         return "" if self._strip_names else name
 
     def name(self, value: Value) -> str:
-        return self.namer.get(value) or self.namer.name_local(value, self.preferred_name(value.name), "t")
+        known = self.namer.get(value)
+        return self.namer.name_local(value, self.preferred_name(value.name), "t") if known is None else known
 
     def function_name(self, function: Function) -> str:
         return self.namer.get(function) or self.namer.name_global(

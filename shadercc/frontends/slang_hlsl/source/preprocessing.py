@@ -51,7 +51,7 @@ def preprocess(recipe: Recipe, read: Reader, includes: Includes) -> tuple[list[T
     )
     if any(each.severity == "error" for each in parse_log(log, recipe.file, lambda _: None)):
         output = None  # with -E, Slang succeeds whatever it reports
-    text, warnings, _ = outcome(output, without_ordinary_warnings(log), recipe.file, read)
+    text, warnings, *_ = outcome(output, without_ordinary_warnings(log), recipe.file, read)
     check_code_size(re.sub(_MARKS.pattern.encode(), b"", text), recipe.file)
     return list(_located(split(text.decode(errors="replace")), statements, recipe.file)), warnings
 

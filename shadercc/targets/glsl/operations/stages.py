@@ -43,11 +43,19 @@ _PAYLOADS = (
 
 def require_features(shader: Shader, dialect: Dialect) -> None:
     for feature, requirement in _REQUIREMENTS.items():
-        if feature in shader.features:
+        if feature in shader.features and not (
+            feature is Feature.GEOMETRY and _links_without_locations(shader, dialect)
+        ):
             dialect.require(requirement, shader.features[feature])
     refuse_features(
         shader, dialect.target, {*_REQUIREMENTS, Feature.CLOCK, *[Feature.PRINTF] * dialect.is_vulkan}
     )
+
+
+def _links_without_locations(shader: Shader, dialect: Dialect) -> bool:
+    """Every desktop version has geometry shaders, but before 4.10 their varyings must link by name."""
+    is_instanced = shader.primitives.invocations > 1 or shader.find_builtin("InvocationId", Storage.INPUT)
+    return bool(shader.opengl) and shader.is_in_program and not dialect.is_es and not is_instanced
 
 
 def payload_location(shader: Shader, payload: Value) -> int:

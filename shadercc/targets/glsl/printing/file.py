@@ -1,11 +1,14 @@
 """Prints a whole GLSL file: the header, and the declarations of constants, resources and varyings."""
 
+from shadercc.ir.shader import Stage
 from shadercc.ir.types import Array, Image, Struct, Value, innermost
 from shadercc.ir.values import LAID_OUT_STORAGES, PAYLOAD_STORAGES, SpecConstant, Storage, Variable
 from shadercc.reflect.slots import use_of
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of
+from shadercc.targets.glsl.host_names import HIDES_FUNCTION
+from shadercc.targets.glsl.opengl_sources import BY_NAME
 from shadercc.targets.glsl.printing.interface import InterfacePrinter, layout
 from shadercc.targets.glsl.printing.stage_layout import stage_layout
 from shadercc.targets.glsl.types import ES_FORMATS, format_name
@@ -16,6 +19,7 @@ _MEMORY_QUALIFIERS = ("coherent", "volatile", "restrict", "readonly", "writeonly
 _UNIFORM = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS)
 _SECTIONS = (
     LAID_OUT_STORAGES,
+    (Storage.UNIFORM,),
     (Storage.HANDLE, Storage.HOST),
     (Storage.INPUT, Storage.OUTPUT),
     (*PAYLOAD_STORAGES, Storage.WORKGROUP, Storage.PRIVATE),
@@ -28,6 +32,8 @@ class GlslFilePrinter(InterfacePrinter):
     def print(self) -> str:
         shader = self.shader
         self.namer.fix(shader.entry, self.entry_point)
+        strips_names = self._strip_names
+        self._strip_names &= not self._is_opengl_source  # whose host looks its globals up by name
         sections = [sorted(shader.variables(*storages), key=_declaration_order) for storages in _SECTIONS]
         for variable in sorted((each for section in sections for each in section), key=self._naming_order):
             self._name_variable(variable)
@@ -38,12 +44,17 @@ class GlslFilePrinter(InterfacePrinter):
         for section in sections:
             self.line("")
             self.builtins([each for each in section if each.varying.builtin])
-            for variable in (each for each in section if not each.varying.builtin):
+            for variable in (each for each in section if not (each.varying.builtin or each.holder)):
                 self.origin = variable.origin or shader.entry.origin
                 self._variable(variable)
+        self._strip_names = strips_names
         for function in shader.functions:
             self.function(function)
         return self.file(self._header())
+
+    @property
+    def _is_opengl_source(self) -> bool:
+        return bool(self.shader.opengl) and not self.dialect.is_vulkan
 
     def _header(self) -> list[str]:
         dialect = self.dialect
@@ -66,16 +77,49 @@ class GlslFilePrinter(InterfacePrinter):
         namer, preferred = self.namer, self.preferred_name(variable.name)
         if variable.varying.builtin:
             namer.fix(variable, builtin_of(variable, self.dialect, self.shader.stage).name)
+        elif HIDES_FUNCTION in variable.qualifiers:
+            namer.fix(variable, variable.name)
+        elif variable.holder:
+            namer.fix(variable, self._path_in(variable.holder, variable.name))
+        elif self._is_opengl_source and _is_block(variable) and not variable.name:
+            self._name_anonymous_block(variable)
         elif variable.storage is Storage.HOST:
             namer.name_global(variable, f"shadercc_{variable.supplies}{_binding_suffix(variable)}", "")
         elif self.links_by_name(variable):
-            namer.name_global(variable, f"location_{variable.varying.location}", "")
+            # A geometry shader's inputs need other names than its outputs.
+            is_output, stage = variable.storage is Storage.OUTPUT, self.shader.stage
+            feeds_geometry = not self.shader.is_last if is_output else stage is Stage.GEOMETRY
+            namer.name_global(
+                variable, f"{'vertex_' * feeds_geometry}location_{variable.varying.location}", ""
+            )
         elif variable.storage is Storage.DEVICE_MEMORY:
             namer.name_global(variable, preferred and f"{preferred}_at", "Memory")
         elif variable.storage in (Storage.INPUT, Storage.OUTPUT):
             namer.name_global(variable, preferred, f"{variable.storage}_{variable.varying.location}")
         else:
             self._name_uniform(variable, preferred)
+
+    def _path_in(self, holder: Variable, path: str) -> str:
+        """Spells a path such as `lights[].shadow` with the names that its parts have here."""
+        first, *steps = path.split(".")
+        text, struct = self.name(holder) + "[]" * first.endswith("[]"), innermost(holder.type)
+        for step in steps:
+            assert isinstance(struct, Struct)
+            at = [each.name for each in struct.members].index(step.removesuffix("[]"))
+            text += f".{self.member_name(struct, at)}{'[]' * step.endswith('[]')}"
+            struct = innermost(struct.members[at].type)
+        return text
+
+    def _name_anonymous_block(self, variable: Variable) -> None:
+        """Its members are globals, and the host asks for them with no prefix."""
+        block = variable.type
+        assert isinstance(block, Struct)
+        self.namer.fix(variable, "")
+        self.namer.name_global((variable, "block"), block.name, "Block")
+        members = enumerate(block.members)
+        self._member_names[block] = [
+            self.namer.name_global((variable, at), each.name, "m") for at, each in members
+        ]
 
     def _name_uniform(self, variable: Variable, preferred: str) -> None:
         """Names a uniform.
@@ -129,6 +173,8 @@ class GlslFilePrinter(InterfacePrinter):
         else:
             storage = {Storage.WORKGROUP: "shared ", Storage.PRIVATE: ""}.get(variable.storage, "uniform ")
             value = f" = {self.text(variable.initializer)}" if variable.initializer else ""
+            if variable.varying.location is not None and self.dialect.has(needs.UNIFORM_LOCATIONS):
+                storage = f"layout(location = {variable.varying.location}) {storage}"
             self.line(f"{storage}{self.declaration(variable, self.name(variable))}{value};")
 
     def _slot_qualifiers(self, variable: Variable) -> list[str]:
@@ -141,7 +187,7 @@ class GlslFilePrinter(InterfacePrinter):
             self.require(needs.DESCRIPTOR_INDEXING)
         if variable.slot is None:
             return ["push_constant"]
-        if not self.dialect.has(needs.BINDINGS):
+        if BY_NAME in variable.qualifiers or not self.dialect.has(needs.BINDINGS):
             return []
         slot = variable.slot
         return [f"set = {slot.set}"] * (slot.set is not None) + [f"binding = {slot.binding}"]
@@ -189,7 +235,9 @@ class GlslFilePrinter(InterfacePrinter):
         if not block.members:
             self.line("    int unused;")
         is_type = variable.storage is Storage.DEVICE_MEMORY  # it has no instance: addresses are cast to it
-        self.line("};" if is_type else f"}} {self.name(variable)}{self.lengths(variable.type)};")
+        self.line(
+            "};" if is_type else f"}} {self.name(variable)}{self.lengths(variable.type)}".rstrip() + ";"
+        )
 
 
 def _declaration_order(variable: Variable) -> tuple[object, ...]:

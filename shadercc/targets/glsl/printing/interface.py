@@ -5,6 +5,7 @@ from shadercc.ir.types import Kind, Value, innermost
 from shadercc.ir.values import Storage, Variable
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import BLOCKS, builtin_of
+from shadercc.targets.glsl.opengl_sources import BY_NAME
 from shadercc.targets.glsl.operations.stages import payload_location
 from shadercc.targets.glsl.printing.printer import GlslPrinter
 
@@ -35,7 +36,9 @@ class InterfacePrinter(GlslPrinter):
         return is_in_or_out and self.shader.stage is not end and not variable.varying.builtin
 
     def links_by_name(self, variable: Variable) -> bool:
-        return self.is_varying(variable) and not self.dialect.has(needs.VARYING_LOCATIONS)
+        """Whether it is named after its location, since this version cannot give it one."""
+        lacks_locations = not self.dialect.has(needs.VARYING_LOCATIONS)
+        return lacks_locations and self.is_varying(variable) and BY_NAME not in variable.qualifiers
 
     def builtins(self, variables: list[Variable]) -> None:
         blocks: dict[str, list[Variable]] = {}
@@ -95,7 +98,8 @@ class InterfacePrinter(GlslPrinter):
 
     def varying(self, variable: Variable) -> None:
         varying, is_output = variable.varying, variable.storage is Storage.OUTPUT
-        qualifiers = [] if self.links_by_name(variable) else [f"location = {varying.location}"]
+        has_no_location = BY_NAME in variable.qualifiers or self.links_by_name(variable)
+        qualifiers = [] if has_no_location else [f"location = {varying.location}"]
         for name, number, requirement in (
             ("component", varying.component, needs.COMPONENTS),
             ("index", varying.index, needs.DUAL_SOURCE),

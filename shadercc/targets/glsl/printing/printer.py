@@ -18,7 +18,7 @@ from shadercc.ir.types import (
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable
 from shadercc.passes.arithmetic.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.glsl import dialect as needs
@@ -26,7 +26,7 @@ from shadercc.targets.glsl.builtins import builtin_of
 from shadercc.targets.glsl.dialect import Dialect, Requirement
 from shadercc.targets.glsl.operations.functions import FUNCTIONS, VECTOR_OPERATORS
 from shadercc.targets.glsl.operations.stages import payload_location
-from shadercc.targets.glsl.printing.reserved import RESERVED
+from shadercc.targets.glsl.reserved import RESERVED
 from shadercc.targets.glsl.types import builtin_type_name
 from shadercc.targets.printing.expressions import POSTFIX, Expression, function_for
 from shadercc.targets.printing.printer import Printer
@@ -112,6 +112,11 @@ class GlslPrinter(Printer):
 
     # Expressions
 
+    def expression(self, value: Value) -> Expression:
+        if isinstance(value, Variable) and value.holder:  # its name is its whole path
+            return self.name(value), POSTFIX
+        return super().expression(value)
+
     def operation(self, node: Node) -> Expression:
         if node.op in VECTOR_OPERATORS and isinstance(node.type, Vector):
             return self.call(VECTOR_OPERATORS[node.op], node.args)
@@ -176,4 +181,7 @@ class GlslPrinter(Printer):
             if node.nonuniform:
                 self.require(needs.DESCRIPTOR_INDEXING)
                 return self.nonuniform_access("nonuniformEXT", node)
-        return self.subscripts(node)
+        if "[]" in (path := self.name(variable)):  # a sampler in an array of structs
+            return path.replace("[]", f"[{self.text(first)}]"), POSTFIX
+        text, binding = self.subscripts(node)
+        return text.removeprefix("."), binding  # a block may have no instance name

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from shadercc.targets.printing.namer import Reserved
+from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
 (?i:asm|decl|pass) D3D10_COMPILER D3DX D3DX_VERSION DIRECT3D HLSL_VERSION String

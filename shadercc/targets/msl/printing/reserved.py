@@ -1,6 +1,6 @@
 """The names that MSL reserves. Those of its library would be ambiguous under `using namespace`."""
 
-from shadercc.targets.printing.namer import Reserved
+from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
 alignas alignof and and_eq asm auto bitand bitor break case catch class co_await co_return co_yield coherent

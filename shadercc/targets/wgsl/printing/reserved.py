@@ -1,6 +1,6 @@
 """The names that WGSL reserves, and the predeclared ones that the code must not hide."""
 
-from shadercc.targets.printing.namer import Reserved
+from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
 alias break case const const_assert continue continuing default diagnostic discard else enable false fn for if

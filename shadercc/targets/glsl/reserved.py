@@ -1,6 +1,6 @@
 """The names that GLSL reserves, in any version or any extension that we request."""
 
-from shadercc.targets.printing.namer import Reserved
+from shadercc.targets.namer import Reserved
 
 _KEYWORDS = """
 active asm atomic_uint attribute break buffer case cast centroid class coherent common const continue
@@ -27,7 +27,7 @@ abs|a?(sin|cos|tan)h?|all|any|barrier|bitCount|bitfield(Extract|Insert|Reverse)|
 |normalize|not|outerProduct|pow|radians|reflect|refract|round|roundEven|sign|smoothstep|sqrt|step|transpose|trunc
 |uaddCarry|usubBorrow|[iu]mulExtended|(dFd[xy]|fwidth)(Fine|Coarse)?|interpolateAt(Centroid|Sample|Offset)
 |(min|max|mid)3|[^_]+BitsTo(Int|Uint|Float|Double|Half)\d*|(un)?pack((Unorm|Snorm|Half|Double|Float|Int|Uint)\dx)?\d+
-|(texture|shadow)([123]D|Cube)?(Rect)?(Array)?(Proj)?(Lod|Grad|Gather)?(Offsets?)?(Clamp)?(ARB|EXT)?
+|(texture|shadow(?=[123]D))([123]D|Cube)?(Rect)?(Array)?(Proj)?(Lod|Grad|Gather)?(Offsets?)?(Clamp)?(ARB|EXT)?
 |texelFetch(Offset)?|texture(Size|Samples|QueryLod|QueryLOD|QueryLevels)|image(Load|Store|Size|Samples)
 |(imageA|a)tomic(Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load|Store|Counter[^_]*)|subpassLoad|sparse[^_]+ARB
 |(groupM|m)emoryBarrier(AtomicCounter|Buffer|Shared|Image)?|controlBarrier|helperInvocationEXT|subgroup[A-Z][^_]*

@@ -1,0 +1,48 @@
+"""Gives an OpenGL source's meaning to each target: its depth range, its rows, and its links by name."""
+
+from shadercc.errors import SourceLocation, UnsupportedError
+from shadercc.passes.interface.coordinates import mirror_fragments
+from shadercc.passes.runner import call
+from shadercc.spirv.opengl_conventions import with_vulkan_conventions
+from shadercc.spirv.opengl_notes import OpenGlNotes
+from shadercc.targets.backend import TranslationUnit
+from shadercc.targets.options import TextOptions
+from shadercc.targets.target import LANGUAGES, Target
+
+_Y_POINTS_TO_ROW_0 = ("hlsl", "msl", "wgsl")
+_BEFORE_RASTERISER = ("vertex", "tessellation_evaluation", "geometry")
+_AS_PROGRAM = "build the stages as one program"
+
+
+def adapted(unit: TranslationUnit, target: Target, notes: OpenGlNotes) -> tuple[TranslationUnit, Target]:
+    """Returns the unit and the options with which a target draws what OpenGL draws. It may change `unit`."""
+    options, stage = target.options, notes.interface.stage
+    is_opengl = target.language.startswith(("glsl", "essl"))
+    is_flipped = isinstance(options, TextOptions) and options.flip_y
+    if is_opengl:
+        target = target.with_options(remap_depth=False, flip_fragment_y=False)
+    else:
+        if stage not in ("vertex", "fragment", "compute") and not notes.numbering.is_in_program:
+            cause = f"only the last stage may convert OpenGL's depth for {target.language}; {_AS_PROGRAM}"
+            raise UnsupportedError(cause)
+        is_last = stage in _BEFORE_RASTERISER and (unit.linkage is None or unit.linkage.is_last)
+        unit = unit.rewritten(with_vulkan_conventions, is_last, not is_flipped)
+    if LANGUAGES[target.language].package in _Y_POINTS_TO_ROW_0:
+        target = target.with_options(flip_y=not is_flipped)
+    unit.first_passes = [call(mirror_fragments)] * is_flipped
+    if not is_opengl:
+        unit.warnings = unit.warnings | _warning_of_lone_varyings(unit, notes)
+    return unit, target
+
+
+def _warning_of_lone_varyings(unit: TranslationUnit, notes: OpenGlNotes) -> dict[str, SourceLocation]:
+    stage, numbering = notes.interface.stage, notes.numbering
+    numbered = numbering.outputs if stage == "vertex" else numbering.inputs
+    if numbering.is_in_program or not numbered:
+        return {}
+    names = ", ".join(f"'{name}' {location}" for name, location in sorted(numbered, key=lambda each: each[1]))
+    cause = (
+        f"a lone stage's varyings get locations in the order of their names ({names}), so its partner must "
+        f"declare the same ones; {_AS_PROGRAM}, or give the option 'locations'"
+    )
+    return {cause: SourceLocation(unit.module.file)}
