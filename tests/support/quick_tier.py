@@ -22,6 +22,7 @@ INCLUDED = (
     "engine/test_store.py::test_a_new_variant_or_option_redoes_only_its_own_steps",
     "engine/test_store.py::test_a_damaged_store_costs_only_time",
     "frontends/test_front_ends.py",
+    "frontends/test_opengl_sources.py",
     "ir",
     "lift/test_bad_input.py",
     "package/test_pack_builds.py::test_a_pack_holds_the_loose_files_and_the_command_line_gives_the_same_bytes",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from shadercc.engine.plans.plan import Plan
-from shadercc.engine.steps.stage_checks import SurveyedStage, in_pipeline_order
+from shadercc.engine.steps.stage_checks import SurveyedStage, in_pipeline_order, resource_error
 from shadercc.errors import Message, SourceLocation
 from shadercc.frontends.opengl.numbering import Linker, conflicts
 from shadercc.spirv.opengl_notes import Interface, Numbering
@@ -52,5 +52,6 @@ def link_errors(stages: Sequence[SurveyedStage]) -> Iterator[Message]:
         yield Message(
             "error", f"{cause}; give language='opengl' or --language opengl", SourceLocation(other.file)
         )
-    for first, second, _, cause in conflicts(list(of_opengl)):
-        yield Message("error", f"{cause} in {of_opengl[first]}", SourceLocation(of_opengl[second].file))
+    for first, second, name, cause in conflicts(list(of_opengl)):
+        earlier, later = of_opengl[first], of_opengl[second]
+        yield resource_error(f"{cause} in {earlier}", earlier, (name,), later, (name,))

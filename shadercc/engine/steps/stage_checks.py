@@ -88,7 +88,7 @@ def _declaration(stage: SurveyedStage, variable: StageVariable, is_input: bool) 
 
 
 def resource_error(
-    cause: str, first: SurveyedStage, theirs: Sequence[str], second: SurveyedStage, ours: Sequence[str]
+    cause: str, first: SurveyedStage, theirs: tuple[str, ...], second: SurveyedStage, ours: tuple[str, ...]
 ) -> Message:
     """Does what `varying_error` does, for two resources or uniforms that are given by their names."""
     own = StageDeclaration(second.file, second.survey.stage, "resource", ours)

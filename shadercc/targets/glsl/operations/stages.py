@@ -55,7 +55,11 @@ def require_features(shader: Shader, dialect: Dialect) -> None:
 def _links_without_locations(shader: Shader, dialect: Dialect) -> bool:
     """Every desktop version has geometry shaders, but before 4.10 their varyings must link by name."""
     is_instanced = shader.primitives.invocations > 1 or shader.find_builtin("InvocationId", Storage.INPUT)
-    return bool(shader.opengl) and shader.is_in_program and not dialect.is_es and not is_instanced
+    if not (notes := shader.opengl) or dialect.is_es or is_instanced:
+        return False
+    varyings = (*notes.interface.inputs, *notes.interface.outputs)
+    keeps_names = not notes.structs and all(each.location is None for each in varyings)
+    return keeps_names or shader.is_in_program
 
 
 def payload_location(shader: Shader, payload: Value) -> int:
