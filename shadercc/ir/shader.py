@@ -10,7 +10,7 @@ from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, InvalidIRError, Node, location_of, walk
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Struct, Type, Value, Varying
-from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable, copied
+from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable
 from shadercc.spirv.hlsl_notes import HlslSource
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.opengl_notes import OpenGlNotes
@@ -174,7 +174,7 @@ class Shader:
 
 class _Copies(dict[Value, Value]):
     def __missing__(self, value: Value) -> Value:
-        copy = self[value] = copied(value) if isinstance(value, Variable) else value
+        copy = self[value] = value.copy() if isinstance(value, Variable) else value
         return copy
 
 

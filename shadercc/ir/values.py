@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -234,6 +235,10 @@ class Variable(Value):
     member: Member | None = None  # of its resource's block, where it is declared by itself
     alignment: int = 16  # that every address of DEVICE_MEMORY has
 
+    def copy(self) -> "Variable":
+        """Does what `copied` does, but faster. Every target copies every variable."""
+        return Variable(*_positional_fields(self), name=self.name, relaxed=self.relaxed)
+
     def make_private(self) -> None:
         """Takes an input or an output out of the stage's interface."""
         self.storage, self.varying = Storage.PRIVATE, Varying()
@@ -245,3 +250,6 @@ class Variable(Value):
     @property
     def is_global(self) -> bool:
         return self.storage is not Storage.LOCAL and self.storage is not Storage.REFERENCE
+
+
+_positional_fields = attrgetter(*Variable.__match_args__)
