@@ -54,9 +54,8 @@ class BlockMember:
     row_major: bool
     members: tuple["BlockMember", ...]
     type_name: str | None = None  # of a struct
-    initial_value: tuple[bool | int | float | str, ...] | None = (
-        None  # of a loose uniform; absent from JSON if None
-    )
+    # Every scalar of a loose uniform that has an initialiser. The JSON leaves out None.
+    initial_value: tuple[bool | int | float | str, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)

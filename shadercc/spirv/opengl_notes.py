@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 # OpenGL numbers each class of resource separately, so each class gets a descriptor set.
 UNIFORM_BLOCKS, TEXTURES, STORAGE_BLOCKS, IMAGES = range(4)
-DEFAULT_BLOCK = "Uniforms"  # the block that holds the loose uniforms
+# The block that holds the loose uniforms has the second name if the source uses the first. Its instance has
+# the same name in lower case.
+DEFAULT_BLOCK_NAMES = ("Uniforms", "loose_Uniforms")
+DEFAULT_BLOCK = ""  # its key among the bindings, which is no name that a source can have
 
 Number = bool | int | float
 

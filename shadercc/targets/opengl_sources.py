@@ -23,7 +23,10 @@ def adapted(unit: TranslationUnit, target: Target, notes: OpenGlNotes) -> tuple[
         target = target.with_options(remap_depth=False, flip_fragment_y=False)
     else:
         if stage not in ("vertex", "fragment", "compute") and not notes.numbering.is_in_program:
-            cause = f"only the last stage may convert OpenGL's depth for {target.language}; {_AS_PROGRAM}"
+            cause = (
+                f"a lone {stage.replace('_', ' ')} shader cannot know its neighbours' varyings, or whether "
+                f"it is the stage that converts OpenGL's depth for {target.language}; {_AS_PROGRAM}"
+            )
             raise UnsupportedError(cause)
         is_last = stage in _BEFORE_RASTERISER and (unit.linkage is None or unit.linkage.is_last)
         unit = unit.rewritten(with_vulkan_conventions, is_last, not is_flipped)

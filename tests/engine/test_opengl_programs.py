@@ -102,3 +102,9 @@ def test_an_edit_to_one_stage_renumbers_the_other(project):
     clean = project.copy(project.folder / "clean")
     clean.scons()
     assert clean.outputs() == project.outputs()
+
+
+def test_a_nan_as_an_initial_value_agrees_with_itself():
+    start = "#version 330\nuniform float unset = 0.0 / 0.0;\n"
+    vertex = start + "void main() { gl_Position = vec4(unset); }"
+    assert build(vertex, start + "void main() { gl_FragDepth = unset; }", "--language", "opengl") == 0

@@ -179,3 +179,12 @@ def test_a_function_may_take_a_struct_that_holds_a_sampler():
     vec4 shade(M each) { return texture(each.map, vec2(0.5)) * each.gain; }
     void main() { o = shade(m); }"""
     assert {each.name for each in validated(source).resources} == {"uniforms", "m.map"}
+
+
+@pytest.mark.parametrize("chosen", [{"normal": 0}, {"normal": 4, "model": 1}])
+def test_the_option_locations_cannot_give_one_location_twice(chosen):
+    inputs = "layout(location = 0) in vec4 position; in vec4 normal; in mat4 model;"
+    source = f"#version 330\n{inputs}\nvoid main() {{ gl_Position = model * position + normal; }}"
+    assert validated(source, "a.vs", locations={"normal": 5, "model": 1, "position": 5})
+    with pytest.raises(shadercc.ShaderError, match=f"puts 'normal' at location {chosen['normal']}, which"):
+        translated(source, "spirv", "a.vs", locations=chosen)

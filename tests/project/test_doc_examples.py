@@ -12,6 +12,7 @@ import pytest
 
 import shadercc
 from shadercc.cli import main, make_parser
+from tests.support.c_programs import compiled_and_run
 from tests.support.manual import ROOT, blocks
 from tests.support.projects import Project
 
@@ -33,6 +34,11 @@ float4 ps_main() : SV_Target { return 1; }
 float4 main() : SV_Target { return 0; }
 """
 FILES = {
+    "lit.vs": """#version 330
+in vec4 position; out vec2 uv; void main() { uv = position.xy; gl_Position = position; }""",
+    "lit.fs": """#version 330
+uniform float exposure = 1; uniform float gamma = 2.2; in vec2 uv; out vec4 color;
+void main() { color = pow(uv.xyxy * exposure, vec4(gamma)); }""",
     "pbr.vert": VERTEX,
     **dict.fromkeys(["pbr.frag", "water.frag", "blur.frag"], FRAGMENT),
     **dict.fromkeys(["post/blur.frag", "fx/blur.frag", "shaders/pbr.frag"], FRAGMENT),
@@ -124,6 +130,18 @@ def test_sconstruct(project, location):
     project.scons()
     assert re.match("Translating|Install", project.output) and "warning" not in project.output
     project.scons("--question")
+
+
+def test_the_c_that_fills_loose_uniforms(project):
+    script, code = (
+        next(code for location, code in blocks(language).items() if "opengl-sources" in location)
+        for language in ("python", "c")
+    )
+    project.write("SConstruct", as_script(script))
+    project.scons()
+    result = 'printf("%g %g", uniforms.exposure, uniforms.gamma);'
+    source = f'#include <stdio.h>\n#include "gen/shaders.h"\nint main(void) {{ {code} {result} }}'
+    assert compiled_and_run(project, source) == b"1.5 2.2"
 
 
 @pytest.mark.parametrize("location", COMMANDS)

@@ -1,8 +1,10 @@
 """Draws a pack's vertex and fragment shader whose only resources are buffers in set 0, given by name.
 
-Each function returns rows of RGB bytes, with Direct3D's clip space, in which y is up.
+Each function returns rows of RGB bytes, with Direct3D's clip space, in which y is up. On Vulkan that takes a
+viewport of negative height, which `is_upward=False` leaves out. `is_clockwise` gives the front face.
 """
 
+import struct
 from functools import cache
 from types import SimpleNamespace
 
@@ -23,24 +25,31 @@ _DESCRIPTORS = {
 _vulkan_device, _webgpu_device = cache(VulkanDevice), cache(WebGpuDevice)
 
 
-def _bound(shaders, buffers):
-    """Returns the kind and the bytes of each binding."""
+def _bound(shaders, buffers, size):
+    """Returns the kind and the bytes of each binding. The draw's first vertex and first instance are 0."""
     resources = (each for shader in shaders for each in shader.reflection["resources"])
-    return {
+    bound = {
         slot["binding"]: (slot["kind"], buffers[each["name"]]) for each in resources for slot in each["slots"]
     }
+    for value in (each for shader in shaders for each in shader.reflection["host_values"]):
+        _, data = bound.setdefault(value["binding"], ("uniform_buffer", bytearray(64)))
+        if value["supplies"] == "framebuffer_height":
+            struct.pack_into("f", data, value["offset"], size)
+    return bound
 
 
-def on_webgpu(shaders, buffers, vertices, instances, size):
+def on_webgpu(shaders, buffers, vertices, instances, size, is_clockwise=False):
     device = _webgpu_device()
     vertex, fragment = (device.stage(bytes(e.code).decode(), e.reflection["entry_point"]) for e in shaders)
     pipeline = device.handle.create_render_pipeline(
-        layout="auto", vertex=vertex, fragment={**fragment, "targets": [{"format": "rgba8unorm"}]}
+        layout="auto",
+        vertex=vertex,
+        fragment={**fragment, "targets": [{"format": "rgba8unorm"}]},
+        primitive={"front_face": "cw" if is_clockwise else "ccw"},
     )
-    resources = {binding: device.buffer(data) for binding, (_, data) in _bound(shaders, buffers).items()}
-    for value in (each for shader in shaders for each in shader.reflection["host_values"]):
-        # These are the draw's first vertex and first instance, which are both 0.
-        resources[value["binding"]] = device.buffer(bytes(value["layout"]["min_binding_size"]))
+    resources = {
+        binding: device.buffer(bytes(data)) for binding, (_, data) in _bound(shaders, buffers, size).items()
+    }
     group = device.group(pipeline.get_bind_group_layout(0), resources)
     image = textures.blank(device, "rgba8unorm", (size, size))
     with device.drawing(pipeline, [group], [colour_attachment(image.create_view())], None) as commands:
@@ -48,14 +57,15 @@ def on_webgpu(shaders, buffers, vertices, instances, size):
     return textures.download(device, image, "u1", 4)[0, ..., :3]
 
 
-def on_vulkan(shaders, buffers, vertices, instances, size):
+def on_vulkan(shaders, buffers, vertices, instances, size, is_clockwise=False, is_upward=True):
     with Run(_vulkan_device()) as run:
         for feature in (each for shader in shaders for each in shader.reflection["vulkan_features"]):
             run.device.require(feature)
         image = run.image(_FORMAT, (1, 1, size, size), vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
         area = vk.VkRect2D(vk.VkOffset2D(0, 0), vk.VkExtent2D(size, size))
-        layout, render_pass = _bind_buffers(run, _bound(shaders, buffers)), _render_pass(run)
-        run.use(vk.VK_PIPELINE_BIND_POINT_GRAPHICS, _pipeline(run, shaders, layout, render_pass, area))
+        layout, render_pass = _bind_buffers(run, _bound(shaders, buffers, size)), _render_pass(run)
+        pipeline = _pipeline(run, shaders, layout, render_pass, area, is_clockwise, is_upward)
+        run.use(vk.VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline)
         framebuffer = run.create(
             "Framebuffer",
             renderPass=render_pass,
@@ -107,9 +117,10 @@ def _render_pass(run):
     return run.create("RenderPass", pAttachments=[attachment], pSubpasses=[subpass])
 
 
-def _pipeline(run, shaders, layout, render_pass, area):
+def _pipeline(run, shaders, layout, render_pass, area, is_clockwise, is_upward):
     width, height = area.extent.width, area.extent.height
-    upward = vk.VkViewport(0, height, width, -height, 0, 1)
+    viewport = vk.VkViewport(0, height * is_upward, width, -height if is_upward else height, 0, 1)
+    front = vk.VK_FRONT_FACE_CLOCKWISE if is_clockwise else vk.VK_FRONT_FACE_COUNTER_CLOCKWISE
     results = [
         SimpleNamespace(code=bytes(each.code), reflection=SimpleNamespace(**each.reflection))
         for each in shaders
@@ -121,8 +132,8 @@ def _pipeline(run, shaders, layout, render_pass, area):
         pInputAssemblyState=vk.VkPipelineInputAssemblyStateCreateInfo(
             topology=vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
         ),
-        pViewportState=vk.VkPipelineViewportStateCreateInfo(pViewports=[upward], pScissors=[area]),
-        pRasterizationState=vk.VkPipelineRasterizationStateCreateInfo(lineWidth=1.0),
+        pViewportState=vk.VkPipelineViewportStateCreateInfo(pViewports=[viewport], pScissors=[area]),
+        pRasterizationState=vk.VkPipelineRasterizationStateCreateInfo(frontFace=front, lineWidth=1.0),
         pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(rasterizationSamples=1),
         pColorBlendState=vk.VkPipelineColorBlendStateCreateInfo(
             pAttachments=[vk.VkPipelineColorBlendAttachmentState(colorWriteMask=0xF)]

@@ -14,7 +14,7 @@ from shadercc.frontends.opengl.std140 import size_of
 from shadercc.frontends.opengl.uniform_types import TypeEditor
 from shadercc.spirv.editing import enumerant
 from shadercc.spirv.module import Instruction
-from shadercc.spirv.opengl_notes import DEFAULT_BLOCK, Uniform, UniformType
+from shadercc.spirv.opengl_notes import Uniform, UniformType
 
 _LARGEST_UNIFORM = 1 << 20  # bytes; drivers hold a sixteenth of that for all of them together
 _CHAINS = ("OpAccessChain", "OpInBoundsAccessChain")
@@ -96,7 +96,7 @@ class LooseUniforms:
                     editor.part(type, at), f"{name}.{editor.member_names[type.id, at]}", lengths
                 )
 
-    def gather(self, members: Sequence[Uniform], own: Sequence[Uniform]) -> int:
+    def gather(self, block_name: str, members: Sequence[Uniform], own: Sequence[Uniform]) -> int:
         """Declares the block, sends every access there, and returns the id of its variable, if it needs one.
 
         `members` has the uniforms of the whole program, and `own` this stage's.
@@ -106,14 +106,14 @@ class LooseUniforms:
         if members:
             fields = tuple((each.name, types.get(each.name, each.type)) for each in members)
             struct = editor.declare_struct(
-                UniformType(name=DEFAULT_BLOCK, members=fields), [e.offset for e in members]
+                UniformType(name=block_name, members=fields), [e.offset for e in members]
             )
             editor.decorations[struct]["Block"] = []
             editor.globals.append(
                 editor.make("OpVariable", _UNIFORM, type=editor.declare("OpTypePointer", _UNIFORM, struct))
             )
             self._block = editor.globals[-1].id
-            editor.names[self._block] = "uniforms"
+            editor.names[self._block] = block_name.lower()
         for variable in self.variables:
             name = editor.names[variable.id]
             indices = (editor.number(positions[name]),) if name in types else ()

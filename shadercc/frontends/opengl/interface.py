@@ -1,7 +1,9 @@
 """Reads what a module declares by name, and gives those names their locations and bindings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import permutations
 
+from shadercc.errors import ShaderError
 from shadercc.frontends.opengl.default_block import LooseUniforms
 from shadercc.frontends.opengl.numbering import Linker
 from shadercc.frontends.opengl.tokens import Global
@@ -10,6 +12,7 @@ from shadercc.frontends.recipe import Recipe
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.opengl_notes import (
     DEFAULT_BLOCK,
+    DEFAULT_BLOCK_NAMES,
     IMAGES,
     STORAGE_BLOCKS,
     TEXTURES,
@@ -51,7 +54,8 @@ def link_by_name(editor: TypeEditor, layouts: Mapping[Global, frozenset[str]], r
                 editor.decorations[variable.id]["Location"] = [location or 0]
     bindings = dict(numbering.bindings)
     slots = {e.id: (each.set, bindings[each.set, each.name]) for e, each in resources.items()}
-    if block := loose.gather(numbering.uniforms, uniforms):
+    is_taken = any(name.lower() == DEFAULT_BLOCK_NAMES[0].lower() for _, name in bindings)
+    if block := loose.gather(DEFAULT_BLOCK_NAMES[is_taken], numbering.uniforms, uniforms):
         slots[block] = UNIFORM_BLOCKS, bindings[UNIFORM_BLOCKS, DEFAULT_BLOCK]
     for id, (set, binding) in slots.items():
         editor.decorations[id].pop("Location", None)
@@ -63,6 +67,17 @@ def link_by_name(editor: TypeEditor, layouts: Mapping[Global, frozenset[str]], r
     )
     reads_base_instance = any(each.startswith("gl_BaseInstance") for each in editor.names.values())
     return OpenGlNotes(interface, numbering, block, unlocated, structs, unbound, reads_base_instance)
+
+
+def _refuse_overlaps(varyings: Iterable[NamedVarying], numbered_by_option: set[str]) -> None:
+    """glslang has checked only the locations that the source gives."""
+    runs = {e.name: range(e.location, e.location + e.locations) for e in varyings if e.location is not None}
+    for name, other in permutations(runs, 2) if numbered_by_option else ():
+        shared = max(runs[name].start, runs[other].start)
+        if name in numbered_by_option and shared in runs[name] and shared in runs[other]:
+            raise ShaderError(
+                f"the option 'locations' puts '{name}' at location {shared}, which '{other}' takes too"
+            )
 
 
 class _Reader:
@@ -92,7 +107,7 @@ class _Reader:
         return sorted(variables, key=position)
 
     def varyings(self, storage: str, storage_class: str) -> dict[Instruction, NamedVarying]:
-        editor, found = self._editor, {}
+        editor, found, numbered_by_option = self._editor, {}, set[str]()
         for variable in self.in_source_order(storage, editor.variables(storage_class)):
             decorations, type = editor.decorations[variable.id], editor.pointee(variable)
             inner, name = editor.innermost(type), self._name(variable)
@@ -113,6 +128,8 @@ class _Reader:
             if not is_located and (is_varying or location is None):
                 self.unlocated.append(variable)
             found[variable] = NamedVarying(name, self._location_count(type), location)
+            numbered_by_option |= {name} if not is_located and location is not None else set()
+        _refuse_overlaps(found.values(), numbered_by_option)
         return found
 
     def _location_count(self, type: Instruction) -> int:

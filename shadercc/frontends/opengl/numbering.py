@@ -86,7 +86,7 @@ def conflicts(stages: Sequence[Interface]) -> Iterator[Conflict]:
             other = theirs[own.name]
             for what, here, there in (
                 ("type", _without_precision(own), _without_precision(other)),
-                ("initial value", own.initial_value, other.initial_value),
+                ("initial value", _initial_text(own), _initial_text(other)),
                 ("location", own.location, other.location),
             ):
                 if here != there and None not in (here, there):
@@ -100,6 +100,11 @@ def conflicts(stages: Sequence[Interface]) -> Iterator[Conflict]:
 
 def _without_precision(uniform: Uniform) -> str:
     return repr(uniform.type).replace("relaxed=True", "relaxed=False")
+
+
+def _initial_text(uniform: Uniform) -> str | None:
+    """As text, a NaN equals itself."""
+    return repr(uniform.initial_value) if uniform.initial_value else None
 
 
 def _name(varying: NamedVarying) -> str:

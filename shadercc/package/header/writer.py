@@ -20,6 +20,7 @@ from shadercc.package.header.c_text import RESERVED, joined, string_literal
 from shadercc.package.header.constants import Json, block_name, constants, is_structured
 from shadercc.package.header.embedded import CODE_TYPE, Embedder
 from shadercc.package.header.hlsl_terms import in_source_terms
+from shadercc.package.header.initial_values import holds_loose_uniforms, initial_value_function
 from shadercc.package.header.member_parts import Member
 from shadercc.package.header.options import HeaderOptions
 from shadercc.package.items import Item
@@ -42,7 +43,7 @@ _ASSERTION = """
 
 
 def c_header(items: Iterable[Item], options: HeaderOptions) -> bytes:
-    lines = ["#include <stddef.h>", "#include <stdint.h>"]
+    lines = ["#include <stddef.h>", "#include <stdint.h>", "#include <string.h>"]
     lines += (f"#include {each}" if each[0] == "<" else f'#include "{each}"' for each in options.includes)
     lines += (_ASSERTION + CODE_TYPE * options.embed).splitlines()
     namer = Namer(RESERVED)
@@ -151,7 +152,11 @@ class _ProgramWriter:
             size = max((each["offset"] + each["size"] for each in fixed), default=0)
             if fixed:
                 size = round_up(size, 16 if is_uniform else 4)
-                types.setdefault(at, self._structs.declare(joined(self._prefix, name, suffix), fixed, size))
+                type = self._structs.declare(joined(self._prefix, name, suffix), fixed, size)
+                types.setdefault(at, type)
+                if holds_loose_uniforms(declarations[0][1]):
+                    function = self._namer.name_global(object(), f"{type.name}_initial", "")
+                    self._lines += initial_value_function(function, type.name, fixed)
             for member in filter(is_runtime_array, layouts[at]):
                 self._structs.declare_element(
                     joined(self._prefix, name, suffix, member["name"] or "element"), member
