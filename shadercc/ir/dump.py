@@ -64,6 +64,7 @@ def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
         dumper.block(function.body, "  ")
     lines += (f"warning: {cause}" for cause in shader.warnings)
     notes = [f"{name}={value}" for name, value in shader.primitives._asdict().items() if value]
+    notes += ["special values"] * shader.keeps_special_values
     notes += ["precise" * shader.has_precise_nodes, "statements" * (shader.form is Form.STATEMENTS)]
     title = f"{shader.stage} shader {shader.entry.name}{_bracketed(notes)}"
     return "\n".join([title, *(line for each in dumper.structs for line in _struct(each)), *lines]) + "\n"

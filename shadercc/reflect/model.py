@@ -114,6 +114,7 @@ class Slot:
     uniforms: tuple[BlockMember, ...]  # where push constants are set one by one
     element: int | None = None  # where each element of an array has a slot of its own
     layout: BindingLayout | None = None
+    min_binding_size: int | None = None  # of a buffer in MSL
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,6 +220,7 @@ class Reflection:
     payloads: tuple[Payload, ...] = ()
     shader_record: BlockLayout | None = None
     vulkan_features: tuple[str, ...] = ()
+    compiler_flags: tuple[str, ...] = ()
 
     def to_json(self) -> str:
         return json_text(self, version=FORMAT_VERSION)

@@ -1,6 +1,6 @@
 """The size of a type in a language that puts each member at the next multiple of its alignment."""
 
-from shadercc.ir.types import Array, Matrix, Struct, Type
+from shadercc.ir.types import Array, Matrix, Packed, Struct, Type
 from shadercc.passes.memory.packings import Packing, round_up
 
 
@@ -15,6 +15,8 @@ def _size_and_alignment(packing: Packing, type: Type) -> tuple[int, int]:
         return round_up(size, alignment) * (type.count or 1), alignment
     if not isinstance(type, Struct):
         component = max(type.width // 8, 1)  # a boolean takes a byte
+        if isinstance(type, Packed):
+            return component * type.count, component
         alignment = component * (4 if type.count == 3 else type.count)
         return alignment if packing.has_packed_vectors else component * type.count, alignment
     if not type.members:  # it is given an integer

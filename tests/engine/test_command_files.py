@@ -119,3 +119,23 @@ def test_a_native_result_is_not_stored_under_files_that_changed_before_it_ran(pr
         project.write("flags", "old")
         assert main(["compile", "a.comp", "-twgsl", "-oout", f"--option=native={native}"]) == 0
         assert project.read("flags") == "new"
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [
+        (["metal"], ["-fpreserve-invariance"]),
+        (["other", "--pass={flag}"], ["--pass=-fpreserve-invariance"]),
+        (["other"], []),
+    ],
+)
+def test_a_native_command_gets_the_flags_that_the_code_needs(project, command, flags):
+    project.write("a.vert", "#version 450\ninvariant gl_Position; void main() { gl_Position = vec4(1); }")
+    project.write(
+        "xcrun.py", "import sys\nprint(*sys.argv, file=open(sys.argv[sys.argv.index('-o') + 1], 'w'))"
+    )
+    native = [sys.executable, "xcrun.py", *command, "{source}", "-o", "{output}"]
+    project.script('env.Shader(["a.vert", "a.comp"])', f'[Target("msl30", native={native})]')
+    project.scons()
+    for name, expected in (("a.vert", flags), ("a.comp", [])):
+        assert [each for each in project.read(f"out/msl30/{name}.bin").split() if "-fpre" in each] == expected

@@ -108,6 +108,20 @@ PROGRAMS = {
     "library name": "struct «level|height» { int i; }; kernel void k() { «level|height» x; }",
     "mutable global": "«|constant »float4 g = float4(1);" + USE,
     "const global": "«const|constant» float g[2] = {1, 2};" + USE,
+    "table of matrices": "constant «float2x2|float2» g[2] = {«float2x2|float2»(1), {}};" + USE,
+    "matrix in a constant struct": "struct S { «half3x3|half3» m; }; struct T { S s; }; constant T g = {};"
+    + USE,
+    "call in a constant": (
+        "constant int a [[function_constant(0)]]; constant int b = «max(a, 1)|a > 1 ? a : int(1)»;" + USE
+    ),
+    "function constant as thread limit": (
+        "constant uint n «[[function_constant(0)]]|= 64»;"
+        "[[max_total_threads_per_threadgroup(n * 2)]] kernel void k() {}"
+    ),
+    "names that begin like types": (
+        "constant int operator_1 = 1; kernel void k() { int atomic_1 = 1, texture2d_1 = 2, int3_t = 3;"
+        "int x = atomic_1 * texture2d_1 & int3_t * operator_1; «|device »atomic_int* p; }"
+    ),
     "threadgroup in helper": "«|kernel »void f() { threadgroup int x[4]; }" + USE,
     "parameter without space": "struct S { int i; }; void f(«|thread »S& s) {}" + USE,
     "missing return": "int f(bool b) { if (b) return 1; «|return 0;» }" + USE,
@@ -276,6 +290,22 @@ def test_a_feature_needs_its_version(tmp_path, version):
 def test_a_header_needs_its_version(tmp_path, code, first, before):
     assert check(tmp_path, code, f"--version={first}").stderr == ""
     assert check(tmp_path, code, f"--version={before}").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "on_ios"),
+    [
+        ("u2 = as_type<uint2>(simd_vote::vote_t(simd_ballot(b)))", None),
+        ("b = simd_any(b)", "2.2"),
+        ("f = simd_sum(f)", "2.3"),
+    ],
+)
+def test_ios_differs_from_macos(tmp_path, body, on_ios):
+    code = KERNEL.replace("BODY", body)
+    assert check(tmp_path, code, "--version=2.1").stderr == ""
+    rejected = {None: "2.3", "2.2": "2.1", "2.3": "2.2"}[on_ios]
+    assert check(tmp_path, code, f"--version={rejected}", "--ios").returncode == 1
+    assert not on_ios or check(tmp_path, code, f"--version={on_ios}", "--ios").stderr == ""
 
 
 def test_errors_have_the_lines_and_words_of_the_source(tmp_path):

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -94,16 +95,27 @@ def _is_unchanged(workspace: Workspace, options: Options) -> bool:
     return all(DISK.content(path) == content for path, content in files.items())
 
 
-def _entry_point(reflection: bytes) -> tuple[str, str]:
-    """Returns the stage and the name of the entry point."""
+def _entry_point(reflection: bytes) -> tuple[str, ...]:
+    """Returns the stage and the name of the entry point, and then the flags that its compiler needs."""
     parsed = json.loads(reflection)
-    return parsed["stage"], parsed["entry_point"]
+    return parsed["stage"], parsed["entry_point"], *parsed["compiler_flags"]
 
 
-def _run(state: BuildState, options: Options, file: str, stage: str, entry_point: str) -> Compiled:
-    values = {"source": [file], "entry": [entry_point], **commands.stage_values(stage)}
+def _with_flags(command: commands.Command) -> commands.Command:
+    """Passes the flags to Apple's compiler even if the command does not ask for them."""
+    runs_metal = any(Path(each).name in ("metal", "metal.exe") for each in takewhile(_is_no_file, command))
+    return (*command, "{flag}") if runs_metal and not any("{flag}" in each for each in command) else command
+
+
+def _is_no_file(argument: str) -> bool:
+    return "{source}" not in argument and "{output}" not in argument
+
+
+def _run(state: BuildState, options: Options, file: str, *entry_point: str) -> Compiled:
+    stage, name, *flags = entry_point
+    values = {"source": [file], "entry": [name], "flag": flags, **commands.stage_values(stage)}
     workspace = state.workspace
     binary, log = commands.run(
-        options.native, values, options.native_suffix, workspace.environment, workspace.seconds
+        _with_flags(options.native), values, options.native_suffix, workspace.environment, workspace.seconds
     )
     return outcome(binary, log, file, read_disk)

@@ -25,8 +25,9 @@ Environment = Mapping[str, str] | None  # None means this process's environment
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _PROGRAM_SUFFIXES = (".exe", ".bat", ".cmd", "") if sys.platform == "win32" else ("",)
 _STAGE_PLACEHOLDERS = ("stage", "suffix", "profile")
-NATIVE_PLACEHOLDERS = ("source", "output", "entry", *_STAGE_PLACEHOLDERS)
-FRONT_END_PLACEHOLDERS = (*NATIVE_PLACEHOLDERS, "define", "include")
+_COMMON_PLACEHOLDERS = ("source", "output", "entry", *_STAGE_PLACEHOLDERS)
+NATIVE_PLACEHOLDERS = (*_COMMON_PLACEHOLDERS, "flag")
+FRONT_END_PLACEHOLDERS = (*_COMMON_PLACEHOLDERS, "define", "include")
 
 
 def checked_command(value: object, placeholders: Sequence[str], what: str) -> Command:

@@ -28,7 +28,7 @@ from shadercc.ir.types import (
     atomic,
     innermost,
 )
-from shadercc.ir.values import Constant, Storage, Variable
+from shadercc.ir.values import Constant, Storage, Variable, composite, from_bits
 from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
 
 _Path = tuple[int, ...]  # members by their position; any element of an array is 0
@@ -76,13 +76,17 @@ def _contended(node: Node) -> Iterator[_Path]:
 
 
 def shared_matrices_as_arrays(shader: Shader) -> None:
+    matrices_as_arrays(shader, shader.variables(Storage.WORKGROUP))
+
+
+def matrices_as_arrays(shader: Shader, variables: Sequence[Variable]) -> None:
     def matrices(type: Type, path: _Path) -> Iterator[_Path]:
         if isinstance(type, Matrix):
             yield path
         for at in range(type.count if isinstance(type, Struct) else isinstance(type, Array)):
             yield from matrices(type.part(at), (*path, at))
 
-    found = {each: set(matrices(each.type, ())) for each in shader.variables(Storage.WORKGROUP)}
+    found = {each: set(matrices(each.type, ())) for each in variables}
     _store_as(shader, {variable: paths for variable, paths in found.items() if paths}, _as_array)
 
 
@@ -118,9 +122,18 @@ def _store_as(shader: Shader, paths: Mapping[Variable, set[_Path]], leaf: Callab
     def moved(variable: Variable) -> tuple[list[Variable], Finder]:
         type, view = _stored(variable.type, paths[variable], leaf)
         new = replace(variable, type=type)
+        if isinstance(variable.initializer, Constant):
+            new.initializer = _retyped(variable.initializer, type)
         return [new], lambda nonuniform: view(Location(new, (), nonuniform))
 
     relocate(shader, {each: moved(each) for each in paths})
+
+
+def _retyped(value: Constant, type: Type) -> Constant:
+    """Returns a constant as the type that stores it, which has the same parts."""
+    if not value.parts:
+        return from_bits(type, value.bits)
+    return composite(type, [_retyped(part, type.part(at)) for at, part in enumerate(value.parts)])
 
 
 def _stored(type: Type, paths: set[_Path], leaf: Callable[[Type], _Stored]) -> _Stored:

@@ -1,9 +1,8 @@
 """The Metal Shading Language."""
 
-from dataclasses import replace
-
+from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array
-from shadercc.ir.values import Storage
+from shadercc.ir.values import SpecConstant
 from shadercc.passes.memory.array_lengths import ids_in
 from shadercc.passes.trace import timed
 from shadercc.reflect.describe import describe
@@ -11,7 +10,7 @@ from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.pipeline import passes
 from shadercc.targets.msl.printing.file import MslFilePrinter
-from shadercc.targets.msl.resources.memory import natural_size
+from shadercc.targets.msl.reflection import for_metal
 from shadercc.targets.options import MslOptions
 from shadercc.targets.target import Target
 
@@ -20,18 +19,22 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     options = target.options
     assert isinstance(options, MslOptions)
     dialect = Dialect(target.language, options.platform)
-    lifted = unit.lifted(entry_point)
-    counts = (each.type.specialised for each in lifted.resources if isinstance(each.type, Array))
-    fixed = ids_in(lifted, filter(None, counts))  # since later resources are numbered after them
-    unit, warnings = unit.with_defaults(
-        {each: "counts resources" for each in lifted.spec_constants if each.id in fixed}
-    )
+    unit, warnings = unit.with_defaults(_constants_to_fix(unit.lifted(entry_point)))
     shader = unit.lowered(entry_point, passes(dialect, options))
     printer = MslFilePrinter(shader, dialect, options.strip_names)
     printer.source_lines = unit.lines(options.line_directives)
     with timed(unit.trace, "print"):
         code = printer.print()
-    reflection = describe(shader, target.language, printer, ())
-    payloads = zip(reflection.payloads, shader.variables(Storage.TASK_PAYLOAD), strict=True)
-    sized = tuple(replace(payload, size=natural_size(variable.type)) for payload, variable in payloads)
-    return Emitted(code, replace(reflection, payloads=sized), warnings | shader.warnings)
+    reflection = for_metal(describe(shader, target.language, printer, ()), shader, dialect)
+    return Emitted(code, reflection, warnings | shader.warnings)
+
+
+def _constants_to_fix(shader: Shader) -> dict[SpecConstant, str]:
+    """Returns the specialisation constants that cannot stay open, each with the reason."""
+    # The host gives Metal the workgroup's size, and the reflection has no way to tell it a formula.
+    formulas = (each for each in shader.workgroup_size if isinstance(each, SpecConstant) and each.id is None)
+    reasons = dict.fromkeys(ids_in(shader, formulas), "is in a formula for the workgroup's size")
+    # Later resources are numbered after an array.
+    counts = (each.type.specialised for each in shader.resources if isinstance(each.type, Array))
+    reasons |= dict.fromkeys(ids_in(shader, filter(None, counts)), "counts resources")
+    return {each: reasons[each.id] for each in shader.spec_constants if each.id in reasons}

@@ -48,15 +48,15 @@ class Dialect(BaseDialect):
     def __init__(self, target: str, platform: str) -> None:
         super().__init__(target)
         self.version = int(target.removeprefix("msl"))
-        self._is_ios = platform == "ios"
+        self.is_ios = platform == "ios"
 
     def _first_version(self, requirement: Requirement) -> int:
-        return requirement.ios if self._is_ios else requirement.macos
+        return requirement.ios if self.is_ios else requirement.macos
 
     def has(self, requirement: Requirement) -> bool:
         return self.version >= self._first_version(requirement)
 
     def require(self, requirement: Requirement | None, origin: Instruction | None) -> None:
         if requirement and not self.has(requirement):
-            what = f"{requirement.what} on {'iOS' if self._is_ios else 'macOS'}"
+            what = f"{requirement.what} on {'iOS' if self.is_ios else 'macOS'}"
             raise self.refuse(origin, what, f"msl{self._first_version(requirement)} or later")

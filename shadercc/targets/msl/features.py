@@ -38,5 +38,3 @@ def require_features(shader: Shader, dialect: Dialect) -> None:
         origin = shader.features[Feature.FLOAT_CONTROLS]
         if name != KEEPS_SPECIAL_VALUES:
             raise dialect.refuse(origin, f"the float control {name}, which Metal leaves to the GPU")
-        if not dialect.has(needs.MATH_MODES):
-            shader.warn(origin, "keeping NaN, infinity and -0.0 needs this shader compiled without fast math")

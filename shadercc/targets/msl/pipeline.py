@@ -46,11 +46,13 @@ from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
 from shadercc.targets.msl.features import require_features
 from shadercc.targets.msl.macro_constants import choose_macro_constants
+from shadercc.targets.msl.math_mode import choose_math_mode
 from shadercc.targets.msl.operations.functions import function_rules, lacks_float_atomic
 from shadercc.targets.msl.operations.printf import PRINTF_RULES
 from shadercc.targets.msl.operations.rays import ray_rules, remember_ray_flags
 from shadercc.targets.msl.operations.simd import simd_rules
 from shadercc.targets.msl.operations.textures import texture_rules
+from shadercc.targets.msl.program_scope import compute_constants_in_functions, store_matrix_tables_by_column
 from shadercc.targets.msl.resources.framebuffer_fetch import fetch_from_framebuffer
 from shadercc.targets.msl.resources.indices import assign_indices
 from shadercc.targets.msl.resources.interlock import use_raster_order_group
@@ -58,8 +60,6 @@ from shadercc.targets.msl.resources.memory import is_passed, packings_for, raw_b
 from shadercc.targets.msl.stages.interface import adapt_interface, flip_vertex
 from shadercc.targets.msl.uninitialized import zero_locals
 from shadercc.targets.options import MslOptions
-
-_NEEDS_SAFE_MATH = "precise arithmetic needs this shader compiled without fast math"
 
 
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
@@ -69,6 +69,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     # The stage's interface, as the source has it.
     yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
     yield call(drop_unused_builtins)
+    yield call(choose_math_mode)
     yield call(lower_meshes, dialect=dialect, flip_y=options.flip_y)
     yield rewriting(
         "float_atomics_as_loops", float_atomics_as_loops(partial(lacks_float_atomic, dialect))
@@ -123,6 +124,8 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
 
     # Operations.
     yield call(make_definitions_total, shifts_may_lose_bits=True)
+    yield call(compute_constants_in_functions)
+    yield call(store_matrix_tables_by_column)
     yield rewriting(
         "lower_operations",
         texture_rules(dialect),
@@ -143,7 +146,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield call(zero_locals)
     yield call(recover_loops)
     yield call(pass_globals, is_passed=is_passed)
-    yield call(note_precise_nodes, "" if dialect.has(needs.MATH_MODES) else _NEEDS_SAFE_MATH)
+    yield call(note_precise_nodes, "")
 
 
 def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 import shadercc
 from shadercc.verify.runners.metal.binding import Bindings
-from shadercc.verify.runners.metal.clang import Clang
+from shadercc.verify.runners.metal.clang import Clang, Standard
 from shadercc.verify.runners.metal.fibers import load_runtime
 from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages import compute
@@ -35,13 +35,13 @@ def clang_and_runtime():
     return (clang := Clang()), load_runtime(clang)
 
 
-def loaded(result, buffers=None):
+def loaded(result, buffers=None, platform="macos"):
     """Compiles a translation, and returns the arguments that dispatch it. `buffers` are keyed by binding."""
     reflection = result.reflection
-    version = 10 * int(reflection.target.removeprefix("msl"))
+    standard = Standard(10 * int(reflection.target.removeprefix("msl")), platform)
     scenario = Scenario(reflection.stage, {Key(0, at, 0): data for at, data in (buffers or {}).items()})
     function = CompiledFunction(
-        *clang_and_runtime(), result.code, reflection.stage, reflection.entry_point, version
+        *clang_and_runtime(), result.code, reflection.stage, reflection.entry_point, standard
     )
     return function, Bindings(reflection, scenario), reflection.workgroup_size
 
@@ -49,7 +49,7 @@ def loaded(result, buffers=None):
 def dispatched(result, buffers, type="f4"):
     """Runs a compute shader, and returns the buffer at binding 0."""
     function, bindings, size = loaded(result, buffers)
-    compute.dispatch(function, bindings, size)
+    compute.dispatch(function, bindings, size, host_sets_limit=compute.host_sets_limit(result.reflection))
     return np.frombuffer(bindings.observed().buffers[Key(0, 0, 0)], type)
 
 

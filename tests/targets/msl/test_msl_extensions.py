@@ -103,7 +103,7 @@ def control(capability, mode):
 
 def test_special_values_need_safe_math():
     assert "math_mode(safe)" in msl(control(4466, 4461), target="msl32").code
-    assert "without fast math" in msl(control(4466, 4461)).warnings[0]
+    assert msl(control(4466, 4461)).reflection.compiler_flags == ("-fno-fast-math",)
 
 
 RAY = f"{extensions('EXT_ray_query')}{SCENE}{DATA} rayQueryEXT q;"

@@ -6,6 +6,7 @@ import pytest
 
 import shadercc
 from shadercc.verify.runners.metal.binding import Bindings
+from shadercc.verify.runners.metal.clang import Standard
 from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.stages import compute
 from shadercc.verify.scenario import Key, Scenario
@@ -48,7 +49,9 @@ def test_a_long_array_of_buffers_stays_whole_in_an_argument_buffer():
     buffers |= {Key(0, 0, 0): struct.pack("<I", 77), Key(0, 2, 0): struct.pack("<I", 1000)}
     bindings = Bindings(result.reflection, Scenario("compute", buffers))
     compute.dispatch(
-        CompiledFunction(*clang_and_runtime(), result.code, "compute", "main0", 300), bindings, (1, 1, 1)
+        CompiledFunction(*clang_and_runtime(), result.code, "compute", "main0", Standard(300)),
+        bindings,
+        (1, 1, 1),
     )
     assert bindings.observed().buffers[Key(0, 0, 0)] == struct.pack("<I", 1154)
     assert "unused" not in result.code

@@ -8,7 +8,7 @@ from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import UINT, Foreign, Kind, Value, scalar, vector
+from shadercc.ir.types import UINT, UINT64, Foreign, Kind, Value, scalar, vector
 from shadercc.ir.values import constant, zero
 from shadercc.spirv.module import Instruction
 from shadercc.targets.msl import dialect as needs
@@ -69,6 +69,8 @@ def _lower(dialect: Dialect, b: Builder, node: Node) -> Value:
     if op is Op.BALLOT:
         vote = b.intrinsic(_simd("simd_ballot"), _VOTE, args)
         bits = b.intrinsic(Intrinsic(str(_VOTE_BITS)), _VOTE_BITS, [vote])
+        if dialect.is_ios:  # where a vote may have only 32 bits
+            bits = b.intrinsic(Intrinsic("ulong"), UINT64, [bits])
         halves = vector(UINT, 2)
         return b.vector([b.intrinsic(Intrinsic("as_type<uint2>"), halves, [bits]), zero(halves)])
     if isinstance(node, Reduction):

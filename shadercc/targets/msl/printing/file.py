@@ -1,12 +1,14 @@
 """Prints a whole MSL file: its header, its constants, and the entry point with its own variables."""
 
+import math
+
 from shadercc.ir.nodes import Function
 from shadercc.ir.shader import Stage
 from shadercc.ir.types import RAY_QUERY, Value, innermost
-from shadercc.ir.values import SpecConstant, Storage, Variable
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable
 from shadercc.targets.backend import first_with_id
 from shadercc.targets.msl import dialect as needs
-from shadercc.targets.msl.features import KEEPS_SPECIAL_VALUES
+from shadercc.targets.msl.math_mode import needs_safe_math
 from shadercc.targets.msl.printing.declarations import DeclarationPrinter
 from shadercc.targets.msl.resources.memory import is_passed
 from shadercc.targets.printing.printer import macro_name
@@ -49,11 +51,12 @@ class MslFilePrinter(DeclarationPrinter):
         for function in shader.functions:
             self.function(function)
         self.headers |= {"metal_mesh"} if shader.stage in (Stage.TASK, Stage.MESH) else set()
-        header = [f"#include <{each}>" for each in ("metal_stdlib", *sorted(self.headers))]
-        if shader.has_precise_nodes or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls):
-            header += ["#pragma METAL fp math_mode(safe)"] * self.dialect.has(needs.MATH_MODES)
+        header = []  # pragmas come first, since the library's headers define arithmetic on matrices
+        if needs_safe_math(shader) and self.dialect.has(needs.MATH_MODES):
+            header.append("#pragma METAL fp math_mode(safe)")
         if shader.has_precise_nodes:  # in this order, since safe math turns contraction on
             header.append("#pragma STDC FP_CONTRACT OFF")
+        header += [f"#include <{each}>" for each in ("metal_stdlib", *sorted(self.headers))]
         code = "".join(sorted(self.support, reverse=True)).splitlines()
         return self.file([*header, "", "using namespace metal;", *code])
 
@@ -108,4 +111,17 @@ class MslFilePrinter(DeclarationPrinter):
         if function is not self.shader.entry:
             return f"static {super().signature(function)}"
         early = "[[early_fragment_tests]] " * ("EarlyFragmentTests" in self.shader.modes)
-        return f"{early}{_STAGES[self.shader.stage]} {super().signature(function)}"
+        return f"{self._thread_limit()}{early}{_STAGES[self.shader.stage]} {super().signature(function)}"
+
+    def _thread_limit(self) -> str:
+        """Without this attribute, a pipeline may allow fewer threads than a workgroup has.
+
+        It cannot take a function constant. The host then sets the limit in the pipeline's descriptor.
+        """
+        sizes = self.shader.workgroup_size
+        specialised = [each for each in sizes if isinstance(each, SpecConstant)]
+        if not sizes or any(each.id not in self.shader.macro_ids for each in specialised):
+            return ""
+        fixed = math.prod(each.bits for each in sizes if isinstance(each, Constant))
+        factors = [*map(self.name, specialised), *[str(min(fixed, 0xFFFFFFFF))] * (fixed > 1)]
+        return f"[[max_total_threads_per_threadgroup({' * '.join(factors) or 1})]]\n"

@@ -38,6 +38,7 @@ class Bindings:
     def __init__(self, reflection: Reflection, scenario: Scenario) -> None:
         self._scenario = scenario
         self._buffers: dict[int, Array] = {}
+        self._lengths: dict[int, int] = {}  # the fewest bytes that the reflection lets a host bind
         self._textures: dict[int, Texels] = {}
         self._samplers: dict[int, Sampler] = {}
         self._swizzles: dict[int, int] = {}
@@ -67,6 +68,17 @@ class Bindings:
         elif declaration.base_type != "sampler":
             raise CannotRun("plain data in an argument buffer is not filled")
         return np.array([handle], "u4")
+
+    def require_size(self, port: Port, size: int) -> None:
+        """Applies Metal's validation, by which a buffer must hold the whole type that it is declared as."""
+        handle = _handle(port.argument_buffer, port.number)
+        if (
+            handle in self._buffers
+            and (length := self._lengths.get(handle, len(self._buffers[handle]))) < size
+        ):
+            raise Rejected(
+                f"'{port.declaration.name}' needs {size} bytes, but the reflection asks for {length}"
+            )
 
     def texture(self, handle: int) -> Texels:
         return _found(self._textures, handle, "texture")
@@ -104,6 +116,7 @@ class Bindings:
             _bind(self._samplers, handle, scenario.samplers[sampler])
         elif register == "buffer" and key in scenario.buffers:
             _bind(self._buffers, handle, self._memory.setdefault(key, memory(scenario.buffers[key])))
+            self._lengths[handle] = slot.min_binding_size or (resource.block.size if resource.block else 0)
         elif register in ("texture", "color") and (info := slot.image or resource.image):
             texels = self._images.setdefault(key, Texels(scenario.textures[key], info))
             _bind(self._textures if register == "texture" else self.attachments, handle, texels)

@@ -10,13 +10,20 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from shadercc.verify.failures import NoDriver, Rejected
 from shadercc.verify.runners.metal.language.dialect import as_cpp
 from shadercc.verify.runners.metal.language.rules import violations
 from shadercc.verify.runners.metal.language.source import MslSource
 
-LATEST = 320  # as __METAL_VERSION__ has it
+
+class Standard(NamedTuple):
+    """The language that the code is compiled as, which Apple's compiler takes from `-std`."""
+
+    version: int = 320  # as __METAL_VERSION__ has it
+    platform: str = "macos"
+
 
 _INCLUDE = Path(__file__).with_name("include")
 _ERRORS = ("return-type", "c++17-extensions", "c++20-extensions", "vla-extension")
@@ -56,25 +63,28 @@ class Clang:
         identity = repr((binary, dates, _DIALECT)).encode()
         self._key = hashlib.sha256(b"".join([identity, *(each.read_bytes() for each in headers)]))
 
-    def check(self, source: MslSource, name: str, version: int = LATEST) -> None:
+    def check(self, source: MslSource, name: str, standard: Standard) -> None:
         """Checks MSL without building it. Raises Rejected, with a line for each error."""
-        self._compile(source, as_cpp(source), name, version, ["-fsyntax-only"])
+        self._compile(source, as_cpp(source), name, standard, ["-fsyntax-only"])
 
-    def build(self, source: MslSource, cpp: str, version: int, library: Path) -> None:
+    def build(self, source: MslSource, cpp: str, standard: Standard, library: Path) -> None:
         """Builds a shared library from `cpp`, which was made from `source`.
 
         Raises Rejected as `check` does.
         """
-        self._compile(source, cpp, "shader", version, ["-shared", "-nostdlib", "-o", str(library)])
+        self._compile(source, cpp, "shader", standard, ["-shared", "-nostdlib", "-o", str(library)])
 
     def c_library(self, file: Path) -> Path:
         return self._cached(
             file.read_text(), ["-x", "c", "-O1", "-fno-omit-frame-pointer", "-fPIC", "-shared"]
         )
 
-    def _compile(self, source: MslSource, cpp: str, name: str, version: int, flags: Sequence[str]) -> None:
+    def _compile(
+        self, source: MslSource, cpp: str, name: str, standard: Standard, flags: Sequence[str]
+    ) -> None:
+        version = standard.version
         errors = [f"{name}:{source.line(at)}: error: {text}" for at, text in violations(source, version)]
-        dialect = [*_DIALECT, f"-D__METAL_VERSION__={version}"]
+        dialect = [*_DIALECT, f"-D__METAL_VERSION__={version}", f"-D__METAL_{standard.platform.upper()}__"]
         header = self._cached(
             "#include <metal_stdlib>\n#include <stand_in/harness.h>\n",
             [*dialect, "-c", "-x", "cl-header", "-fpch-instantiate-templates"],

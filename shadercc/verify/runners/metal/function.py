@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.binding import RESOURCES, Bindings
-from shadercc.verify.runners.metal.clang import Clang
+from shadercc.verify.runners.metal.clang import Clang, Standard
 from shadercc.verify.runners.metal.fibers import Fiber
 from shadercc.verify.runners.metal.harness import Harness, Port
 from shadercc.verify.runners.metal.language.dialect import as_cpp
+from shadercc.verify.runners.metal.language.rules import needed_flags
 from shadercc.verify.runners.metal.language.source import MslSource
 from shadercc.verify.runners.metal.scheduler import Lane, Pixel, Scheduler
 from shadercc.verify.scenario import Array
@@ -36,9 +37,9 @@ InputSupplier = Callable[[Port], ArrayLike | None]
 
 class CompiledFunction:
     def __init__(
-        self, clang: Clang, runtime: ctypes.CDLL, code: str, stage: str, name: str, version: int
+        self, clang: Clang, runtime: ctypes.CDLL, code: str, stage: str, name: str, standard: Standard
     ) -> None:
-        self._runtime, self._version = runtime, version
+        self._runtime, self._version = runtime, standard.version
         source = MslSource(code)
         entry = next(
             (each for each in source.entry_points if (each.stage, each.name) == (_KEYWORDS[stage], name)),
@@ -48,6 +49,7 @@ class CompiledFunction:
             raise Rejected(f"there is no {_KEYWORDS[stage]} function named '{name}'")
         self.attributes = entry.attributes
         self.harness = Harness(source, entry)
+        self._needed_flags = needed_flags(source, standard.version)
         needs_lockstep = stage == "fragment" or bool(_USES_OTHER_LANES.search(source.code))
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "shader.so")
@@ -55,7 +57,7 @@ class CompiledFunction:
                 clang.build(
                     source,
                     as_cpp(source, converging_loops=needs_lockstep) + self.harness.code,
-                    version,
+                    standard,
                     library,
                 )
                 self._library = ctypes.CDLL(str(library))
@@ -64,6 +66,13 @@ class CompiledFunction:
                 raise Rejected(next((each for each in lines if "error" in each), lines[0])) from None
             except OSError as error:
                 raise CannotRun(f"the stand-in for Metal lacks a function: {error}") from None
+
+        self.thread_limit: int = self._library.stand_in_thread_limit()  # 0 if the function states none
+
+    def require_flags(self, flags: Sequence[str]) -> None:
+        for flag, user in self._needed_flags.items():
+            if flag not in flags:
+                raise Rejected(f"{user} needs {flag}, which the reflection does not give")
 
     def close(self) -> None:
         ctypes.CDLL(None).dlclose(ctypes.c_void_p(self._library._handle))
@@ -76,6 +85,8 @@ class CompiledFunction:
         resources = [each for each in self.harness.inputs if each.attribute in RESOURCES]
         for port in resources:
             words = bindings.words(port)
+            if port.size_index is not None:
+                bindings.require_size(port, self._library.stand_in_size(port.size_index))
             shared[port.rows, : len(words)] = words
         varying = [each for each in self.harness.inputs if each.attribute not in RESOURCES]
         with ExitStack() as fibers, np.errstate(all="ignore"):

@@ -14,6 +14,7 @@ class Port(NamedTuple):
     declaration: MslDeclaration
     rows: slice  # each row of the table has four words
     argument_buffer: int | None = None  # the index of the argument buffer that holds it
+    size_index: int | None = None  # of a buffer: the argument for which `stand_in_size` gives its sizeof
 
     @property
     def attribute(self) -> str:
@@ -39,12 +40,19 @@ class Harness:
         self.row_count = 0
         self._source = source
         self._lines: list[str] = []
+        self._sizes: list[str] = []
         arguments = [self._argument(each, f"__argument_{at}") for at, each in enumerate(entry.parameters)]
         self._call(entry, f"{entry.name}({', '.join(arguments)})")
         for at, parameter in enumerate(entry.parameters):
             self._export(parameter, f"__argument_{at}.__stored()")
         body = "\n".join(self._lines)
-        self.code = f'\nextern "C" void stand_in_run(__stand_in::words* __table) {{\n{body}\n}}\n'
+        sizes = "".join(f"case {at}: return {each}; " for at, each in enumerate(self._sizes))
+        limit = entry.attributes.get("max_total_threads_per_threadgroup", "0")
+        self.code = (
+            f'\nextern "C" void stand_in_run(__stand_in::words* __table) {{\n{body}\n}}\n'
+            f'extern "C" int stand_in_size(int __at) {{ switch (__at) {{ {sizes}}} return 0; }}\n'
+            f'extern "C" int stand_in_thread_limit() {{ return {limit}; }}\n'
+        )
 
     def _argument(self, parameter: MslDeclaration, name: str) -> str:
         if parameter.base_type in ("mesh", "mesh_grid_properties"):
@@ -71,7 +79,11 @@ class Harness:
                 )
             return
         self._lines.append(f"__stand_in::load({name}, __table + {self.row_count});")
-        self.inputs.append(Port(declaration, self._rows(1), argument_buffer))
+        size_index = None
+        if declaration.is_indirect and "payload" not in declaration.attributes:
+            size_index = len(self._sizes)
+            self._sizes.append(f"sizeof({declaration.type.rstrip()[:-1]})")
+        self.inputs.append(Port(declaration, self._rows(1), argument_buffer, size_index))
 
     def _call(self, entry: MslEntryPoint, call: str) -> None:
         if entry.result == "void":

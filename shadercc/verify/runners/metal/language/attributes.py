@@ -15,7 +15,7 @@ class AttributeRule(NamedTuple):
         return bool(re.fullmatch(self.type, type))
 
 
-TEXTURE = r"texture(?:[123]d|cube|_buffer)\w*|depth(?:2d|cube)\w*"
+TEXTURE = r"(?:texture(?:[123]d|cube|_buffer)|depth(?:2d|cube))(?:_ms)?(?:_array)?"
 BUFFER = (
     r".*\b(?:device|constant)\b.*[*&].*|(?:raytracing::)?(?:instance_|primitive_)?acceleration_structure.*"
 )
@@ -170,7 +170,16 @@ IN_ARGUMENT_BUFFER = {"id": AttributeRule(argument=_ANY), **_CONDITIONAL, **_ORD
 ELSEWHERE = {*_CONDITIONAL, "fallthrough", "nodiscard", "deprecated", "noreturn", "visible"}
 
 # These add to another attribute, and do not say what a value is.
-MODIFIERS = {"invariant", "index", "post_depth_coverage", *INTERPOLATIONS, *_CONDITIONAL, *_ORDERED}
+MODIFIERS = {
+    *_LIMITED,
+    "max_total_threadgroups_per_mesh_grid",
+    "invariant",
+    "index",
+    "post_depth_coverage",
+    *INTERPOLATIONS,
+    *_CONDITIONAL,
+    *_ORDERED,
+}
 # One more than the highest index, on the most capable GPUs.
 LIMITS = {
     "buffer": 31,

@@ -16,7 +16,7 @@ _LOOP = re.compile(r"\b(?:for|while)\s*\(|\bdo\s*\{")
 
 def as_cpp(source: MslSource, *, converging_loops: bool = False) -> str:
     edits = [*_attributes(source), *_threadgroup_variables(source), *_qualified_methods(source)]
-    edits += _conditionals(source)
+    edits += [*_conditionals(source), *_thread_limits(source)]
     if converging_loops:
         edits += _iterations(source)
     pieces, done = [], 0
@@ -35,6 +35,14 @@ def _attributes(source: MslSource) -> Iterator[_Edit]:
         yield *match.span(), "= __stand_in::undefined()" if is_constant else blank(match[0])
 
 
+def _thread_limits(source: MslSource) -> Iterator[_Edit]:
+    """Has clang check that each limit is a constant expression, which a function constant is not."""
+    for entry in source.entry_points:
+        if limit := entry.attributes.get("max_total_threads_per_threadgroup"):
+            check = f' static_assert(({limit}) > 0 && ({limit}) <= 0xffffffffu, "a bad number of threads");'
+            yield entry.body.start, entry.body.start, check
+
+
 def _threadgroup_variables(source: MslSource) -> Iterator[_Edit]:
     """Rewrites the threadgroup variables of entry points. Those elsewhere are left for clang to reject."""
     for body in (each.body for each in source.entry_points if each.stage in THREADGROUP_STAGES):
@@ -48,7 +56,7 @@ def _qualified_methods(source: MslSource) -> Iterator[_Edit]:
     """Rewrites methods that have an address space, in the way that <metal_array> declares subscripts."""
     for qualifier in _METHOD_QUALIFIER.finditer(source.code):
         start = max(source.code.rfind(mark, 0, qualifier.start()) for mark in ";{}") + 1
-        if "template" not in source.code[start : qualifier.start()]:
+        if not re.search(r"\btemplate\b", source.code[start : qualifier.start()]):
             yield start, start, " template <class = void> "
         if qualifier[1] == "threadgroup":
             for word in re.compile(r"\bthreadgroup\b").finditer(source.code, start, qualifier.end()):

@@ -8,6 +8,7 @@ from shadercc.verify.runners.metal.language.attributes import AttributeRule
 from shadercc.verify.runners.metal.language.source import (
     ATTRIBUTES,
     LOG_FORMAT,
+    OPERATOR,
     THREADGROUP_STAGES,
     MeshType,
     MslDeclaration,
@@ -20,7 +21,11 @@ Violations = Iterator[tuple[int, str]]  # each is an offset and a message
 
 _SPACE = re.compile(r"\b(?:object_data|device|constant|thread|threadgroup)\b")
 _BUILT_IN = r"(?:packed_)?(?:bool|half|float|u?char|u?short|u?int|u?long)(?:[234](?:x[234])?)?"
-_OTHER_TYPES = rf"void|u?int\d+_t|size_t|atomic\w*|array|vec|matrix|sampler|{table.TEXTURE}"
+_OTHER_TYPES = r"void|u?int(?:8|16|32|64)_t|size_t|atomic_(?:u?int|bool|ulong|float)|sampler"
+_TEMPLATES = rf"atomic|array|vec|matrix|{table.TEXTURE}"
+_MATRIX = r"(?:half|float)[234]x[234]|matrix"
+_CALL = re.compile(r"\b(\w+)\s*\(")
+_CONSTANT_CALLS = re.compile(rf"{_BUILT_IN}|{_OTHER_TYPES}|is_function_constant_defined|sizeof")
 _VARYING = re.compile(r"(?:half|float|u?char|u?short|u?int)[234]?|interpolant<.*")
 _FORBIDDEN = re.compile(r"\b(?:double|long\s+long|goto|new|virtual|try|throw|register|main(?=\s*\())\b")
 _NOT_VARIABLES = re.compile(
@@ -47,9 +52,21 @@ def violations(source: MslSource, version: int) -> list[tuple[int, str]]:
             found += _attribute_violations(
                 members, table.IN_ARGUMENT_BUFFER, "a member of an argument buffer", version
             )
-        queries = (each for each in members if each.base_type == "intersection_query")
+        queries = (each for each in members if re.search(r"\bintersection_query\s*<", each.type))
         found += ((each.at, "an intersection query cannot be a member") for each in queries)
     return sorted(set(found))
+
+
+def needed_flags(source: MslSource, version: int) -> dict[str, str]:
+    """Returns the compiler flags without which some of the code has no effect, each with that code."""
+    flags = {}
+    if any("invariant" in member.attributes for each in source.structs.values() for member in each):
+        flags["-fpreserve-invariance"] = "[[invariant]]"
+    if LOG_FORMAT.search(source.text):
+        flags["-fmetal-enable-logging"] = "logging"
+    if version < 320 and re.search(r"#\s*pragma\s+STDC\s+FP_CONTRACT\s+OFF", source.text):
+        flags["-fno-fast-math"] = "#pragma STDC FP_CONTRACT OFF"
+    return flags
 
 
 def _forbidden_words(source: MslSource) -> Violations:
@@ -75,9 +92,9 @@ def _log_formats(source: MslSource) -> Violations:
 
 def _program_scope(source: MslSource) -> Violations:
     indices = set()
-    for head, at, _ in source.others:
+    for head, at, body in source.others:
         declared = re.sub(r"__attribute__\(\(.*?\)\)", "", head).partition("=")[0]
-        if "(" in declared or "operator" in declared or _NOT_VARIABLES.match(head):
+        if "(" in declared or OPERATOR.search(declared) or _NOT_VARIABLES.match(head):
             continue
         if not (variable := source.declaration(at, at + len(head))):
             continue
@@ -87,6 +104,11 @@ def _program_scope(source: MslSource) -> Violations:
                 variable.at,
                 f"'{variable.name}' is at program scope, so it must be in the constant address space",
             )
+        initializer = source.code[at + len(head.partition("=")[0]) : body.stop if body else at + len(head)]
+        if "sampler" not in variable.type.split() and (
+            part := _constructed_part(source, variable, initializer)
+        ):
+            yield variable.at, f"'{variable.name}' would need a global constructor, for '{part}'"
         if "function_constant" in variable.attributes:
             index = variable.number("function_constant")
             if not re.fullmatch(r"[a-z]+[234]?|u?int\d+_t", variable.base_type) or variable.dimensions:
@@ -96,9 +118,25 @@ def _program_scope(source: MslSource) -> Violations:
             indices.add(index)
 
 
+def _constructed_part(source: MslSource, variable: MslDeclaration, initializer: str) -> str:
+    """Returns a matrix type or a function that keeps a constant from being computed before it runs."""
+    waiting = [variable.type, initializer]
+    seen: set[str] = set()
+    while waiting:
+        for word in sorted({*re.findall(r"(?<![.\w])\w+", waiting.pop())} - seen):
+            seen.add(word)
+            if re.fullmatch(_MATRIX, word):
+                return str(word)
+            waiting += (each.type for each in source.structs.get(word, ()))
+    called = (each[1] for each in _CALL.finditer(initializer))
+    return next(
+        (each for each in called if not (_CONSTANT_CALLS.fullmatch(each) or each in source.structs)), ""
+    )
+
+
 def _address_spaces(source: MslSource) -> Violations:
     """Finds pointers and references with no address space: any type's name that * or & follows."""
-    types = "|".join([_BUILT_IN, _OTHER_TYPES, *source.structs])
+    types = "|".join([_BUILT_IN, _OTHER_TYPES, rf"(?:{_TEMPLATES})(?=\s*<)", *source.structs])
     words = r"(?:(?:const|volatile|object_data|device|constant|thread|threadgroup|coherent\(\w+\))\s*)*"
     indirect = (
         rf"(?<![\w.>]){words}(?:metal::)?\b(?:{types})\b(?:<[^;(){{}}]*?>)?\s*{words}(?:[*&]|\([*&]\w*\)\[)"
@@ -261,5 +299,5 @@ def _is_resource(parameter: MslDeclaration) -> bool:
 def _plain_type(declaration: MslDeclaration) -> str:
     type = re.sub(r"\bconst\b|\bmetal::", "", declaration.type).strip()
     for sized, name in (("int32_t", "int"), ("int16_t", "short"), ("int8_t", "char")):
-        type = type.replace(sized, name)
+        type = re.sub(rf"\b(u?){sized}\b", rf"\g<1>{name}", type)
     return type + declaration.dimensions

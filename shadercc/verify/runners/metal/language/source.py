@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 ATTRIBUTES = re.compile(r"\[\[((?:[^\[\]])*)\]\]")
+OPERATOR = re.compile(r"\boperator\b")
 THREADGROUP_STAGES = ("kernel", "object", "mesh")
 LOG_FORMAT = re.compile(r'(?<=\.log)\w*\(\s*"((?:[^"\\\n]|\\.)*)"')
 _IGNORED = re.compile(r"//[^\n]*|/\*.*?\*/|^[ \t]*#(?:\\\n|[^\n])*", re.DOTALL | re.MULTILINE)
@@ -128,7 +129,7 @@ class MslSource:
                     yield from self._statements(body.start, body.stop)
                 else:
                     yield Statement(head, start, body)
-                if "=" in head and not head.rstrip().endswith(")") and "operator" not in head:
+                if "=" in head and not head.rstrip().endswith(")") and not OPERATOR.search(head):
                     after = self._bare.find(";", body.stop, end) + 1 or end  # the rest of an initialiser
             start = after
 

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shadercc.verify.failures import CannotRun
+from shadercc.reflect.model import Reflection
+from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.binding import Bindings, address
 from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.harness import Port
@@ -14,14 +15,30 @@ from shadercc.verify.runners.metal.requests import SIMD_WIDTH
 from shadercc.verify.runners.metal.scheduler import Lane
 from shadercc.verify.scenario import Array
 
-_MOST_THREADS = 1024
+_FEWEST_THREADS, _MOST_THREADS = 32, 1024  # that a pipeline may allow
+
+
+def host_sets_limit(reflection: Reflection) -> bool:
+    """Whether the host must put the workgroup's size in the pipeline's descriptor."""
+    return any(each is not None for each in reflection.workgroup_size_constants or ())
 
 
 def dispatch(
-    kernel: CompiledFunction, bindings: Bindings, size: tuple[int, ...], payload: Array | None = None
+    kernel: CompiledFunction,
+    bindings: Bindings,
+    size: tuple[int, ...],
+    payload: Array | None = None,
+    *,
+    host_sets_limit: bool = False,
 ) -> list[Lane]:
     if math.prod(size) > _MOST_THREADS:
         raise CannotRun(f"a threadgroup has at most {_MOST_THREADS} threads")
+    # With no stated limit, a pipeline allows as many threads as its registers do, which may be few.
+    limit = kernel.thread_limit or (_MOST_THREADS if host_sets_limit else _FEWEST_THREADS)
+    if math.prod(size) > limit:
+        raise Rejected(
+            f"{math.prod(size)} threads need a higher max_total_threads_per_threadgroup than {limit}"
+        )
     return kernel.run(bindings, [partial(_builtin, size, payload, index) for index in range(math.prod(size))])
 
 
