@@ -5,13 +5,13 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from shadercc.api import load
+from shadercc.api import Module, load
 from shadercc.cli.common.arguments import Commands
 from shadercc.cli.common.input_files import InputFiles
 from shadercc.cli.common.plans import add_limits, add_source_arguments, chosen_front_end, make_plans
 from shadercc.cli.common.sources import names_of
 from shadercc.engine.atomic_files import write_if_changed
-from shadercc.engine.plans.plan import Output
+from shadercc.engine.plans.plan import Input, Output, Plan
 from shadercc.engine.plans.variants import Variant
 from shadercc.errors import OptionError, ShaderError, messages_of
 
@@ -45,6 +45,9 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--strict", action="store_true", help="fail on 'not comparable' too")
     add_source_arguments(parser)
+    parser.add_argument(
+        "--program", metavar="NAME", help="the files are the stages of one program, which is drawn"
+    )
     add_limits(parser, 30, "compilation or run of a shader")
     parser.set_defaults(run=_verify)
 
@@ -62,19 +65,25 @@ def _verify(arguments: argparse.Namespace) -> int:
         ) from None
     plans, counts = make_plans(arguments, arguments.files, arguments.targets), Counter[str]()
     names, targets = names_of(arguments.files), plans[0].targets
-    files = [(plan, each) for plan in plans for each in plan.inputs]
+    # Each subject is a lone shader, or the stages of the program.
+    subjects = [
+        (plan, inputs)
+        for plan in plans
+        for inputs in ([plan.inputs] if plan.program else [(each,) for each in plan.inputs])
+    ]
     settings = {name: getattr(arguments, name) for name in ("seed", "tolerance", "any_integers", "timeout")}
     with Verifier(**settings) as verifier:
-        for plan, input in tqdm(files, unit="shader", leave=False, disable=None if len(files) > 1 else True):
+        for plan, inputs in tqdm(
+            subjects, unit="shader", leave=False, disable=None if subjects[1:] else True
+        ):
             try:
-                module = load(
-                    input.file, stage=input.stage, entry_point=input.entry_point, defines=arguments.defines,
-                    include_path=arguments.include_path, front_end=chosen_front_end(arguments),
-                    language=plan.language, glsl_version=targets[0].options.glsl_version,
-                    stage_macros=targets[0].options.stage_macros,
-                    timeout=arguments.timeout, memory_limit=arguments.memory_limit,
-                )  # fmt: skip
-                verdicts = [verifier.verify(module, target) for target in targets]
+                modules = [_loaded(each, plan, arguments) for each in inputs]
+                verdicts = [
+                    verifier.verify_program(modules, each)
+                    if plan.program
+                    else verifier.verify(modules[0], each)
+                    for each in targets
+                ]
             except ShaderError as error:
                 tqdm.write(
                     "\n".join(each.text(arguments.error_format) for each in messages_of(error)), sys.stderr
@@ -83,14 +92,16 @@ def _verify(arguments: argparse.Namespace) -> int:
                 continue
             for target, verdict in zip(targets, verdicts, strict=True):
                 counts[verdict.outcome] += 1
-                line = f"{input.file}: {target.name}: {verdict}"
+                line = f"{plan.program or inputs[0].file}: {target.name}: {verdict}"
                 if verdict.picture:
-                    stem = plan.stem(Output(input, Variant(), target), names[input.file])
-                    path = arguments.output / f"{stem}.png"
+                    stem = plan.stem(Output(inputs[0], Variant(), target), names[inputs[0].file])
+                    path = (
+                        arguments.output / f"{f'{target.name}/{plan.program}' if plan.program else stem}.png"
+                    )
                     write_if_changed(path, verdict.picture)
                     line += f"; see {path}"
                 tqdm.write(line)
-    if len(files) * len(targets) > 1:
+    if len(subjects) * len(targets) > 1:
         print(", ".join(f"{counts[name]} {name}" for name in dict.fromkeys([*Outcome, *counts])))
     return int(
         bool(
@@ -99,3 +110,13 @@ def _verify(arguments: argparse.Namespace) -> int:
             or (arguments.strict and counts[Outcome.NOT_COMPARABLE])
         )
     )
+
+
+def _loaded(input: Input, plan: Plan, arguments: argparse.Namespace) -> Module:
+    options = plan.targets[0].options
+    return load(
+        input.file, stage=input.stage, entry_point=input.entry_point, defines=arguments.defines,
+        include_path=arguments.include_path, front_end=chosen_front_end(arguments), language=plan.language,
+        glsl_version=options.glsl_version, stage_macros=options.stage_macros,
+        timeout=arguments.timeout, memory_limit=arguments.memory_limit,
+    )  # fmt: skip

@@ -11,8 +11,8 @@ from shadercc.verify.inputs import Inputs, uses_point_coordinates
 from shadercc.verify.scenario import WIDTH, Array, Texture, record_size
 
 # One triangle over the whole framebuffer. Its w varies, so that perspective correction shows.
-_CORNERS = np.array([[-1, -1, 0.25, 1], [6, -2, 1.5, 2], [-1, 3, 0.5, 1]], "f4")
-_MIDDLE = (0, 0, 0.5, 1)
+CORNERS = np.array([[-1, -1, 0.25, 1], [6, -2, 1.5, 2], [-1, 3, 0.5, 1]], "f4")
+MIDDLE = (0, 0, 0.5, 1)
 _SCALARS = {"float32": "OpTypeFloat 32", "int32": "OpTypeInt 32 1", "uint32": "OpTypeInt 32 0"}
 _DECORATIONS = {"flat": "Flat", "noperspective": "NoPerspective", "centroid": "Centroid", "sample": "Sample"}
 _INT, _UINT = DataType("int32"), DataType("uint32")
@@ -137,7 +137,7 @@ def feeder(fragment_inputs: Sequence[StageVariable], inputs: Inputs) -> Module:
         )
 
     is_point = uses_point_coordinates(fragment_inputs)
-    feed(DataType("float32", 4), np.array([_MIDDLE] * 3) if is_point else _CORNERS, ["BuiltIn Position"])
+    feed(DataType("float32", 4), np.array([MIDDLE] * 3) if is_point else CORNERS, ["BuiltIn Position"])
     if is_point:
         feed(DataType("float32"), np.full(3, WIDTH), ["BuiltIn PointSize"])
     for variable in fragment_inputs:

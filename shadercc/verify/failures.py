@@ -11,3 +11,7 @@ class Rejected(Exception):
 
 class NoDriver(OSError):
     """A runtime is not installed, so no shader can be checked on it."""
+
+
+class Misread(Exception):
+    """The driver finds something in a source that the front end has lost or changed."""

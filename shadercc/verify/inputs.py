@@ -11,10 +11,11 @@ from numpy.typing import DTypeLike
 from shadercc.reflect.model import ImageInfo, Reflection, Resource, StageVariable
 from shadercc.verify.failures import CannotRun
 from shadercc.verify.formats import DEPTH, Format, named_format, widest_format
-from shadercc.verify.members import scalars, size_with
+from shadercc.verify.members import Scalars, scalars, size_with
 from shadercc.verify.scenario import (
     FIRST_VERTEX,
     HEIGHT,
+    ONE_POINT,
     SAMPLES,
     UNSIZED_COUNT,
     VERTEX_COUNT,
@@ -52,6 +53,7 @@ class Inputs:
     """
 
     def __init__(self, seed: int, any_integers: bool, swizzles: bool = False) -> None:
+        self.seed = seed
         self._random = np.random.default_rng(seed)
         self._any_integers = any_integers
         self._swizzles = map(_swizzle, count(seed)) if swizzles else repeat(0)
@@ -72,11 +74,13 @@ class Inputs:
         is_float = np.dtype(dtype).kind == "f"
         return self._random.uniform(-4, 4, shape).astype(dtype) if is_float else self.numbers(dtype, shape)
 
-    def scenario(self, reflection: Reflection, compared: Collection[Key], is_sparse: bool) -> Scenario:
+    def scenario(
+        self, reflection: Reflection, compared: Collection[Key], is_sparse: bool, has_attributes: bool = False
+    ) -> Scenario:
         """Makes all the inputs of one run. `compared` has the textures and samplers that compare depth."""
-        scenario = Scenario(
-            reflection.stage, draws_point=uses_point_coordinates(reflection.inputs), is_sparse=is_sparse
-        )
+        scenario = Scenario(reflection.stage, is_sparse=is_sparse)
+        if uses_point_coordinates(reflection.inputs):
+            scenario.draw = ONE_POINT
         used = [each for each in reflection.resources if each.used]
         _check_aliases(used)
         # Integers cannot be filtered, and with a filter lavapipe's residency feedback is noise.
@@ -100,23 +104,27 @@ class Inputs:
                     scenario.samplers[key] = Sampler(
                         can_filter and index % 2 == 0, _WRAPS[index % 3], compares
                     )
-        self._stage(reflection, scenario)
+        self._stage(reflection, scenario, has_attributes or reflection.stage == "vertex")
         return scenario
 
-    def _stage(self, reflection: Reflection, scenario: Scenario) -> None:
+    def _stage(self, reflection: Reflection, scenario: Scenario, has_attributes: bool) -> None:
         for variable in (*reflection.inputs, *reflection.outputs):
             if variable.location is None:
                 continue
             format = widest_format(variable.type.scalar)
             if variable.index:
                 raise CannotRun("dual-source blending is not set up")
-            for location in (int(row.where) for row in rows(variable)):
-                if scenario.stage == "vertex" and variable in reflection.inputs:
-                    scenario.attributes[location] = self.numbers(
-                        format.dtype, (FIRST_VERTEX + VERTEX_COUNT, 4)
-                    )
+            for at, location in enumerate(int(row.where) for row in rows(variable)):
+                if has_attributes and variable in reflection.inputs:
+                    scenario.attributes[location] = self._attribute(variable, at)
                 elif scenario.stage == "fragment" and variable in reflection.outputs:
                     scenario.colours[location] = format
+
+    def _attribute(self, variable: StageVariable, row: int) -> Array:
+        return self.numbers(variable.type.scalar, (FIRST_VERTEX + VERTEX_COUNT, 4))
+
+    def _member(self, member: Scalars) -> Array:
+        return self.numbers(member.dtype, member.offsets.shape)
 
     def _buffer(self, resource: Resource, elements: int, aliased: bytes) -> bytes:
         assert resource.block is not None
@@ -126,7 +134,7 @@ class Inputs:
         size += -size % (4 if resource.kind == "storage_buffer" else 16)
         data = np.frombuffer(bytearray(aliased.ljust(size, bytes([_PADDING]))), np.uint8)
         for member in scalars(resource.block.members, size):
-            member.write(data, self.numbers(member.dtype, member.offsets.shape))
+            member.write(data, self._member(member))
         return data.tobytes()
 
     def _texture(self, resource: Resource, info: ImageInfo, compares: bool) -> Texture:

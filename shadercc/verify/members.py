@@ -16,6 +16,7 @@ class Scalars(NamedTuple):
     name: str
     dtype: np.dtype[np.generic]
     offsets: Array
+    is_matrix: bool = False  # its last axes are the column and the row
 
     def _bytes(self) -> Array:
         return self.offsets[..., None] + np.arange(self.dtype.itemsize)
@@ -60,7 +61,7 @@ def scalars(
         if type.scalar == "struct":
             yield from scalars(member.members, size, path, offsets)
         else:
-            yield Scalars(path, dtype, offsets)
+            yield Scalars(path, dtype, offsets, type.columns > 1)
 
 
 def _dtype(scalar: str) -> np.dtype[np.generic]:

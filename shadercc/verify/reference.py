@@ -1,28 +1,32 @@
-"""The reference for a comparison: the original shader, its inputs, and its results on Vulkan."""
+"""The reference for a comparison: the original's inputs and results, and which of these are certain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from shadercc.api import Module, Result, translate
+from shadercc.api import Result
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.spirv.binary import read_binary, write_binary
 from shadercc.targets.target import Target
-from shadercc.verify.companions import feeder
+from shadercc.verify import scenes
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.inputs import Inputs
+from shadercc.verify.originals import Original
 from shadercc.verify.poison import poisoned
 from shadercc.verify.results import NamedValues, differs, interpret, written
-from shadercc.verify.scenario import SAMPLES, Array, Key, Observed, Program, Scenario
+from shadercc.verify.scenario import SAMPLES, Array, Key, Observed, Scenario
 
 TOLERANCE, REDUCED_TOLERANCE = 1e-4, 2e-2
 _PER_SAMPLE = ("SampleMask", "SampleId", "SamplePosition")
 _WITHOUT_INPUTS = (Feature.DEVICE_ADDRESSES, Feature.RAY_QUERIES, Feature.PER_PRIMITIVE_INPUTS, Feature.CLOCK)
+# In pixels. Rasterisers round each corner to 1/256 of a pixel, and clipping makes further corners.
+_SHIFTS = [(x / parts, y / parts) for parts in (64, 512) for x in (-1, 1) for y in (-1, 1)]
 
 Results = dict[str, NamedValues]
 Masks = dict[str, Array]
@@ -34,47 +38,64 @@ class Reference:
     Raises CannotRun if the original gives nothing to compare.
     """
 
-    def __init__(
-        self,
-        module: Module,
-        entry_point: str | None,
-        original: Target,
-        inputs: Inputs,
-        tolerance: float | None,
-        execute: Callable[[Program, Scenario], Observed],
-    ) -> None:
-        self._execute = execute
-        self._target = original
-        self._original = translate(module, self._target, entry_point)
-        lifted, reflection = module._lifted(entry_point, original.options), self._original.reflection
-        if reflection.stage not in ("vertex", "fragment", "compute"):
-            raise CannotRun(f"{reflection.stage.replace('_', ' ')} shaders cannot be run by themselves")
-        for feature in filter(lifted.features.__contains__, _WITHOUT_INPUTS):
+    def __init__(self, original: Original, inputs: Inputs, tolerance: float | None) -> None:
+        self._original = original
+        self._reflection = scenes.merged([each.reflection for each in original.shaders])
+        stage = self._reflection.stage
+        if stage not in ("vertex", "fragment", "compute") and not original.is_program:
+            raise CannotRun(f"{stage.replace('_', ' ')} shaders cannot be run by themselves")
+        for feature in (e for e in _WITHOUT_INPUTS if any(e in each.features for each in original.lifted)):
             raise CannotRun(f"there are no inputs for {feature}")
-        self._tolerance = _tolerance_for(lifted) if tolerance is None else tolerance
-        is_sparse = any(isinstance(node, ImageOp) and Role.RESIDENCY in node.roles for node in lifted.nodes())
-        self._scenarios = [inputs.scenario(reflection, _depth_comparison_keys(lifted), is_sparse)]
-        self._feeder = feeder(reflection.inputs, inputs) if reflection.stage == "fragment" else None
-        variables = (*reflection.inputs, *reflection.outputs)
-        is_per_sample = any(each.builtin in _PER_SAMPLE or each.sampling == "sample" for each in variables)
-        if self._feeder and (is_per_sample or Op.INTERPOLATE_AT_SAMPLE in lifted.ops):
-            self._scenarios = [replace(self._scenarios[0], only_sample=sample) for sample in range(SAMPLES)]
-        self.expected = self._run_original(self._original)
+        default = REDUCED_TOLERANCE if original.has_reduced_precision else TOLERANCE
+        self._tolerance = default if tolerance is None else tolerance
+        self._scenarios: list[Scenario] = []
+        self.expected: Results = {}
+        with _running_original():
+            for scenario, observed in self._first_runs(inputs):
+                self._scenarios.append(scenario)
+                self.expected |= interpret(self._reflection, scenario, observed)
         if not any(written(each).any() for each in self.expected.values()):
-            raise CannotRun("the original has no observable output")
+            raise CannotRun(
+                f"the original {'draws nothing' if original.is_program else 'has no observable output'}"
+            )
         # Agreement on nothing but undefined values would be luck.
-        self._first_changes = self._changes_with_poison(2)
-        if any_set(self._first_changes):
+        self._with_first_poison = self._with_poison(2)
+        if any_set(self.differences(self._with_first_poison)):
             _ = self.undefined
 
-    def run(self, target: Target, shader: Result) -> Results:
-        program = Program(target, shader, translate(self._feeder, target) if self._feeder else None)
+    def _first_runs(self, inputs: Inputs) -> Iterator[tuple[Scenario, Observed]]:
+        original, reflections = self._original, [each.reflection for each in self._original.shaders]
+        nodes = (node for each in original.lifted for node in each.nodes() if isinstance(node, ImageOp))
+        is_sparse = any(Role.RESIDENCY in node.roles for node in nodes)
+        compared = _depth_comparison_keys(original.lifted)
+        variables = (*reflections[-1].inputs, *reflections[-1].outputs)
+        is_per_sample = self._reflection.stage == "fragment" and (
+            any(each.builtin in _PER_SAMPLE or each.sampling == "sample" for each in variables)
+            or Op.INTERPOLATE_AT_SAMPLE in original.lifted[-1].ops
+        )
+        for run in range(original.runs):
+            complete, observed = partial(original.completed, inputs=inputs, run=run), None
+            if isinstance(inputs, scenes.SceneInputs):
+                attempts = scenes.attempts(inputs, reflections, compared, is_sparse, run)
+                scenario, observed = scenes.most_varied(map(complete, attempts), original.observe)
+            else:
+                scenario = complete(inputs.scenario(self._reflection, compared, is_sparse))
+            scenario.is_second = run == 1
+            if not is_per_sample:
+                yield scenario, observed or original.observe(scenario)
+            for each in (replace(scenario, only_sample=at) for at in range(SAMPLES * is_per_sample)):
+                yield each, original.observe(each)
+
+    def run(self, target: Target, shaders: Sequence[Result]) -> Results:
+        return self._results(partial(self._original.observe_translation, target, shaders))
+
+    def _results(self, observe: Callable[[Scenario], Observed]) -> Results:
         results: Results = {}
         for scenario in self._scenarios:
-            results |= interpret(self._original.reflection, scenario, self._execute(program, scenario))
+            results |= interpret(self._reflection, scenario, observe(scenario))
         return results
 
-    def differences(self, actual: Results) -> Masks:
+    def differences(self, actual: Results, expected: Results | None = None) -> Masks:
         """Returns masks of the values that differ from the expected ones.
 
         A missing output differs everywhere.
@@ -83,45 +104,83 @@ class Reference:
             name: differs(each.array, actual[name].array, self._tolerance)
             if name in actual
             else np.ones(each.array.shape, bool)
-            for name, each in self.expected.items()
+            for name, each in (expected or self.expected).items()
         }
+
+    def explained_by_rounding(self, name: str, actual: Array) -> Array:
+        """Returns a mask of the values that differ by at most twice as much as a slightly moved picture's.
+
+        At an edge that allows for the pixel on either side, and elsewhere for a tiny part of the gradient.
+        """
+        expected = self.expected[name].array
+        if not (self._original.is_program and self.expected[name].is_picture):
+            return np.zeros(expected.shape, bool)
+        moved = np.array([each[name].array for each in self._moved])
+        with np.errstate(all="ignore"):
+            wide = expected.astype(float)
+            changes = np.where(
+                differs(np.broadcast_to(expected, moved.shape), moved, 0), abs(moved - wide), 0
+            )
+            reach = 2 * changes.max(axis=0)  # not finite where a value is on the verge of being so
+            allowed = reach + self._tolerance * np.maximum(1, np.abs(wide))
+            return np.asarray(~np.isfinite(reach) | (np.abs(actual - wide) <= allowed))
+
+    @cached_property
+    def _moved(self) -> list[Results]:
+        """The original's results with the viewport shifted, and with other last bits in its uniforms."""
+
+        def moved(at: int, scenario: Scenario) -> Observed:
+            buffers = scenes.with_other_last_bits(scenario.buffers, self._reflection, seed=at)
+            return self._original.observe(replace(scenario, shift=_SHIFTS[at], buffers=buffers))
+
+        with _running_original():
+            return [self._results(partial(moved, each)) for each in range(len(_SHIFTS))]
 
     @cached_property
     def undefined(self) -> Masks:
         """Masks of the results that depend on uninitialised variables."""
-        if any_set(self.differences(self._run_original(self._original))):
-            raise CannotRun("the original gives different results from run to run")
-        changes = [self._first_changes, self._changes_with_poison(0), self._changes_with_poison(1)]
-        masks = {name: np.logical_or.reduce([each[name] for each in changes]) for name in self.expected}
+        with _running_original():
+            if any_set(self.differences(self._results(self._original.observe))):
+                raise CannotRun("the original gives different results from run to run")
+        first = self._with_first_poison
+        changes = [self.differences(self._with_poison(number), first) for number in (0, 1)]
+        masks = {
+            name: changes[0][name] | changes[1][name] if name in first else np.zeros(each.array.shape, bool)
+            for name, each in self.expected.items()
+        }
         if not any((written(values) & ~masks[name]).any() for name, values in self.expected.items()):
             raise CannotRun("all of the original's results depend on uninitialised values")
         return masks
 
-    def _changes_with_poison(self, number: int) -> Masks:
-        assert isinstance(self._original.code, bytes)
-        code = write_binary(poisoned(read_binary(self._original.code, ""), number))
-        return self.differences(self._run_original(replace(self._original, code=code)))
+    def _with_poison(self, number: int) -> Results:
+        """Runs the SPIR-V on Vulkan, whatever the source: only there can the variables be filled."""
 
-    def _run_original(self, shader: Result) -> Results:
+        def filled(shader: Result) -> Result:
+            assert isinstance(shader.code, bytes)
+            return replace(shader, code=write_binary(poisoned(read_binary(shader.code, ""), number)))
+
         try:
-            return self.run(self._target, shader)
-        except Rejected as failure:
-            raise CannotRun(f"the original does not run: {failure}") from None
+            return self.run(self._original.target, list(map(filled, self._original.shaders)))
+        except (Rejected, CannotRun):  # an OpenGL source's SPIR-V may be at fault, which excuses nothing
+            return self.expected
+
+
+@contextmanager
+def _running_original() -> Iterator[None]:
+    try:
+        yield
+    except Rejected as failure:
+        raise CannotRun(f"the original does not run: {failure}") from None
 
 
 def any_set(masks: Masks) -> bool:
     return any(mask.any() for mask in masks.values())
 
 
-def _tolerance_for(shader: Shader) -> float:
-    values = (each for node in shader.nodes() for each in (node, *node.args))
-    return REDUCED_TOLERANCE if any(each.relaxed or each.type.width == 16 for each in values) else TOLERANCE
-
-
-def _depth_comparison_keys(shader: Shader) -> set[Key]:
+def _depth_comparison_keys(shaders: Sequence[Shader]) -> set[Key]:
     """Finds the textures and samplers that compare depth, which SPIR-V's declarations do not say."""
     uses: dict[bool, set[Key]] = {True: set(), False: set()}
-    for node in shader.nodes():
+    for node in (node for shader in shaders for node in shader.nodes()):
         if isinstance(node, ImageOp) and node.op in (Op.SAMPLE, Op.GATHER):
             operands = node.operands()
             compares, sampler = Role.REFERENCE in operands, operands.get(Role.SAMPLER, operands[Role.IMAGE])

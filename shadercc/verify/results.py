@@ -40,6 +40,7 @@ def interpret(reflection: Reflection, scenario: Scenario, observed: Observed) ->
     A buffer or image that was not bound counts as unchanged.
     """
     sample = "" if scenario.only_sample is None else f", with only sample {scenario.only_sample} enabled"
+    sample += ", in the second run" * scenario.is_second
     found = (*_resources(reflection, scenario, observed), *_outputs(reflection, scenario, observed))
     return {each.name + sample: each._replace(name=each.name + sample) for each in found}
 
@@ -84,12 +85,10 @@ def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> 
                 yield NamedValues(
                     name + " at ({1}, {0}), component {2}", texels, CLEAR_COLOUR, is_picture=True
                 )
-    # Coverage alone is an observation only of a shader that sets it.
+    # Coverage alone is an observation only of a shader that sets it, or of a program, which has no count.
     if observed.depth is not None:
-        depth = observed.depth[..., None]
-        yield NamedValues(
-            "depth at ({1}, {0})", depth, CLEAR_DEPTH if "FragDepth" in builtins else depth, is_picture=True
-        )
+        depth, is_set = observed.depth[..., None], "FragDepth" in builtins or observed.samples_passed is None
+        yield NamedValues("depth at ({1}, {0})", depth, CLEAR_DEPTH if is_set else depth, is_picture=True)
     if observed.samples_passed is not None:
         count = observed.samples_passed
         yield NamedValues("the number of samples drawn", count, None if "SampleMask" in builtins else count)

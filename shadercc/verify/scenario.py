@@ -56,6 +56,20 @@ class Sampler(NamedTuple):
     comparison: bool  # less or equal
 
 
+class Draw(NamedTuple):
+    """The draw call that runs a fragment shader. By default it is the feeder's triangle."""
+
+    topology: str = "triangles"  # as a geometry shader names its input, or "patches"
+    first_vertex: int = 0
+    vertices: int = 3
+    first_instance: int = 0
+    instances: int = 1
+    patch_size: int = 0
+
+
+ONE_POINT = Draw("points", vertices=1)  # the feeder's, which covers the framebuffer
+
+
 @dataclass
 class Scenario:
     """All the inputs of one run."""
@@ -66,9 +80,19 @@ class Scenario:
     samplers: dict[Key, Sampler] = field(default_factory=dict)
     attributes: dict[int, Array] = field(default_factory=dict)  # by location; four components per vertex
     colours: dict[int, Format] = field(default_factory=dict)  # by location
-    draws_point: bool = False  # a point that covers the framebuffer replaces the triangle
+    draw: Draw = field(default_factory=Draw)
+    size: int = WIDTH  # of the framebuffer, which is square
+    shift: tuple[float, float] = (0, 0)  # of the viewport, in pixels; only for an original
+    swaps_front_face: bool = False  # from Vulkan's default, counter-clockwise with y down
+    loose_uniforms: Key | None = None  # the buffer that holds those of an OpenGL source
+    keeps_initial_values: bool = False  # loose uniforms that have one are not set
+    is_second: bool = False  # of an original's two runs
     is_sparse: bool = False  # images must give residency feedback; all of their texels are resident
     only_sample: int | None = None  # draws with four samples, of which only this one is enabled
+
+    @property
+    def draws_point(self) -> bool:
+        return self.draw.topology == "points"
 
 
 class Program(NamedTuple):
@@ -76,7 +100,18 @@ class Program(NamedTuple):
 
     target: Target
     shader: Result
-    feeder: Result | None = None
+    feeder: Result | None = None  # the verifier's vertex shader, or a program's own
+    between: Sequence[Result] = ()  # a program's other stages
+    links_by_name: bool = False  # it is translated from an OpenGL source
+    is_source: bool = False  # its code is an OpenGL source, which the reflection only names the values for
+
+    @staticmethod
+    def of(target: Target, stages: Sequence[Result]) -> "Program":
+        return Program(target, stages[-1], stages[0] if stages[1:] else None, stages[1:-1])
+
+    @property
+    def stages(self) -> list[Result]:
+        return [each for each in (self.feeder, *self.between, self.shader) if each]
 
 
 class Row(NamedTuple):
@@ -87,7 +122,7 @@ class Row(NamedTuple):
     size: int
 
 
-_POSITION = Row("Position", 0, 4)
+POSITION = Row("Position", 0, 4)
 _CAPTURED_BUILTINS = ("Position", "PointSize", "ClipDistance", "CullDistance")
 
 
@@ -143,8 +178,8 @@ def split_record(words: Array, outputs: Sequence[StageVariable], options: Option
     ends = np.cumsum([0, *(row.size for row in all_rows)])
     record = words[: VERTEX_COUNT * ends[-1]].reshape(VERTEX_COUNT, ends[-1])
     found = {row: record[:, end - row.size : end].copy() for row, end in zip(all_rows, ends[1:], strict=True)}
-    if isinstance(options, TextOptions) and _POSITION in found:
-        _, y, z, w = found[_POSITION].view("f4").T
+    if isinstance(options, TextOptions) and POSITION in found:
+        _, y, z, w = found[POSITION].view("f4").T
         y *= -1 if options.flip_y else 1
         z[:] = (z + w) / 2 if isinstance(options, GlslOptions) and options.remap_depth else z
     return found
@@ -159,11 +194,14 @@ def host_value(value: HostValue, scenario: Scenario) -> Array:
         return np.array(
             [_RESOURCE_QUERIES[value.supplies](scenario, key) for key in keys], type.scalar
         ).reshape(shape)
-    firsts = (
-        {"base_vertex": FIRST_VERTEX, "base_instance": FIRST_INSTANCE} if scenario.stage == "vertex" else {}
-    )
-    number = {"framebuffer_height": HEIGHT, "workgroup_count": 1, **firsts}.get(value.supplies, 0)
-    return np.full(shape, number, type.scalar)
+    is_recorded = scenario.stage == "vertex"
+    numbers = {
+        "base_vertex": FIRST_VERTEX if is_recorded else scenario.draw.first_vertex,
+        "base_instance": FIRST_INSTANCE if is_recorded else scenario.draw.first_instance,
+        "framebuffer_height": scenario.size,
+        "workgroup_count": 1,
+    }
+    return np.full(shape, numbers.get(value.supplies, 0), type.scalar)
 
 
 def host_buffer(reflection: Reflection, scenario: Scenario) -> bytes:

@@ -1,5 +1,6 @@
 """Runs an original and its translation on the same inputs, and judges the results."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
@@ -9,14 +10,18 @@ import numpy as np
 from shadercc.api import Module, Result, translate
 from shadercc.errors import UnsupportedError
 from shadercc.targets.target import SOURCE_OPTIONS, Target, as_target
-from shadercc.verify.failures import CannotRun, Rejected
+from shadercc.verify.failures import CannotRun, Misread, Rejected
 from shadercc.verify.inputs import Inputs
+from shadercc.verify.linking import Stage, linked, numbered
+from shadercc.verify.opengl_sources.original import OpenGlOriginal
+from shadercc.verify.originals import Original
 from shadercc.verify.picture import difference_png
 from shadercc.verify.process import RunnerProcess
 from shadercc.verify.reference import Reference, any_set
 from shadercc.verify.results import NamedValues
 from shadercc.verify.runners import RUNNERS
 from shadercc.verify.scenario import Array, Observed, Program, Scenario
+from shadercc.verify.scenes import SceneInputs
 
 
 class Outcome(StrEnum):
@@ -55,6 +60,7 @@ class Verifier:
         self._timeout = timeout
         self._processes: dict[str, RunnerProcess] = {}
         self._last: dict[object, Reference] = {}
+        self._last_program: dict[object, list[Stage]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -81,27 +87,51 @@ class Verifier:
         target = as_target(target)
         try:
             translation = translation or translate(module, target, entry_point)
-            return _judge(self._reference(module, entry_point, target), target, translation)
-        except UnsupportedError as refusal:
-            return Verdict(Outcome.NOT_COMPARABLE, refusal.cause)
-        except CannotRun as reason:
-            return Verdict(Outcome.NOT_COMPARABLE, str(reason))
+            return _judge(self._reference([Stage(module, entry_point)], target), target, [translation])
+        except (UnsupportedError, CannotRun, Misread) as reason:
+            return _without_comparison(reason)
 
-    def _reference(self, module: Module, entry_point: str | None, target: Target) -> Reference:
-        """Returns the reference for a shader.
+    def verify_program(
+        self, modules: Sequence[Module], target: str | Target, *, translations: Sequence[Result] | None = None
+    ) -> Verdict:
+        """Links the stages of a program, draws with them, and compares the picture with the original's.
+
+        Pass `translations`, in pipeline order, to check edited results of `translate_program`.
+        """
+        target = as_target(target)
+        try:
+            original = _original_target(target)
+            key = (*modules, original) if isinstance(modules, Sequence) else None
+            if key not in self._last_program:
+                self._last_program = {key: linked(numbered(modules, original), original)}
+            stages = self._last_program[key]
+            translations = translations or [
+                each.translated(target) for each in linked([each.module for each in stages], target)
+            ]
+            return _judge(self._reference(stages, target), target, translations)
+        except (UnsupportedError, CannotRun, Misread) as reason:
+            return _without_comparison(reason)
+
+    def _reference(self, stages: Sequence[Stage], target: Target) -> Reference:
+        """Returns the reference for a shader or a program.
 
         The last one is cached, since a shader's targets come in a row.
         """
-        original = Target(
-            "spirv", **{name: getattr(target.options, name) for name in ("constants", *SOURCE_OPTIONS)}
-        )
+        original, first = _original_target(target), stages[0]
+        is_opengl = first.module._recipe_for(first.entry_point, target.options).language == "opengl"
         swizzles = getattr(target.options, "swizzle_textures", False)
-        key = (module, entry_point, original, swizzles)
+        if swizzles and is_opengl:
+            raise CannotRun("an OpenGL source is not run with component mappings")
+        keeps_precision = is_opengl and target.language.startswith("essl")
+        key = (*stages, original, swizzles, keeps_precision)
         if key not in self._last:
-            inputs = Inputs(self._seed, self._any_integers, swizzles)
-            self._last = {
-                key: Reference(module, entry_point, original, inputs, self._tolerance, self._execute)
-            }
+            inputs = (SceneInputs if stages[1:] else Inputs)(self._seed, self._any_integers, swizzles)
+            source = (
+                OpenGlOriginal(stages, original, self._execute, keeps_precision)
+                if is_opengl
+                else Original(stages, original, self._execute)
+            )
+            self._last = {key: Reference(source, inputs, self._tolerance)}
         return self._last[key]
 
     def _execute(self, program: Program, scenario: Scenario) -> Observed:
@@ -115,12 +145,23 @@ def verify(module: Module, target: str | Target, entry_point: str | None = None,
         return verifier.verify(module, target, entry_point)
 
 
-def _judge(reference: Reference, target: Target, translation: Result) -> Verdict:
+def _original_target(target: Target) -> Target:
+    return Target("spirv", **{name: getattr(target.options, name) for name in ("constants", *SOURCE_OPTIONS)})
+
+
+def _without_comparison(reason: Exception) -> Verdict:
+    outcome = Outcome.DIFFERENT if isinstance(reason, Misread) else Outcome.NOT_COMPARABLE
+    return Verdict(outcome, reason.cause if isinstance(reason, UnsupportedError) else str(reason))
+
+
+def _judge(reference: Reference, target: Target, translations: Sequence[Result]) -> Verdict:
     try:
-        actual = reference.run(target, translation)
+        actual = reference.run(target, translations)
     except Rejected as failure:
         return Verdict(Outcome.DIFFERENT, f"the translation does not run: {failure}")
     wrong = reference.differences(actual)
+    for name in (name for name in actual if name in wrong and wrong[name].any()):
+        wrong[name] &= ~reference.explained_by_rounding(name, actual[name].array)
     if not any_set(wrong):
         return Verdict(Outcome.SAME)
     for name, values in reference.expected.items():

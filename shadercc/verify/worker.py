@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 
 from shadercc.errors import MissingToolError
-from shadercc.verify.failures import CannotRun, NoDriver, Rejected
+from shadercc.verify.failures import CannotRun, Misread, NoDriver, Rejected
 from shadercc.verify.scenario import Observed, Runner
 
 
@@ -32,7 +32,7 @@ def main(name: str) -> None:
             reply: Observed | Exception = (
                 runner if isinstance(runner, NoDriver) else runner.run(program, scenario)
             )
-        except (CannotRun, Rejected, NoDriver) as failure:
+        except (CannotRun, Rejected, Misread, NoDriver) as failure:
             reply = failure
         pickle.dump(reply, replies)
         replies.flush()

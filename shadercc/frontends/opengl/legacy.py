@@ -41,7 +41,8 @@ _SYNONYMS = {
     "gl_FragColor": f"{PREFIX}gl_FragColor",
     "gl_FragData": f"{PREFIX}gl_FragData",
 }
-_BEFORE_EXPRESSIONS = ("return", "else", "case", "do")
+# An expression or a type follows these, and never a new name.
+_NOT_TYPES = ("return", "else", "case", "do", "in", "const", "lowp", "mediump", "highp")
 # The old shadow functions give a depth texture's luminance.
 _LUMINANCE = "vec4 shadercc_luminance(float depth) { return vec4(depth, depth, depth, 1.0); } "
 
@@ -81,7 +82,7 @@ def _declared_names(tokens: Tokens, version: Version) -> set[tuple[str, bool]]:
     found: set[tuple[str, bool]] = set()
     for at, word in enumerate(tokens.words):
         before, after = tokens[at - 1], tokens[at + 1]
-        follows_type = (before.isidentifier() and before not in _BEFORE_EXPRESSIONS) or before == "]"
+        follows_type = (before.isidentifier() and before not in _NOT_TYPES) or before == "]"
         is_variable = (follows_type or before == ",") and after in (";", ",", "=", "[", ")", "{")
         is_function = follows_type and after == "(" and word != "layout"
         if not (is_variable or is_function):

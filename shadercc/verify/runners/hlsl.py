@@ -8,7 +8,7 @@ from shadercc.reflect.model import Resource, Slot
 from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.verify.runners import vulkan
 from shadercc.verify.runners.hlsl_compilers import Compiler, installed_compiler, vulkan_binding
-from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_buffer
+from shadercc.verify.scenario import Key, Observed, Program, Scenario, host_buffer, host_value
 
 _HOST = Key(-1, 0)
 
@@ -26,7 +26,11 @@ class Hlsl:
         reflection = program.shader.reflection
         # The compilers number vertex inputs in the order of the signature, which is that of their locations.
         locations = sorted(
-            {each.location for each in reflection.inputs if each.location in scenario.attributes}
+            {
+                each.location
+                for each in program.stages[0].reflection.inputs
+                if each.location in scenario.attributes
+            }
         )
         attributes = {at: scenario.attributes[location or 0] for at, location in enumerate(locations)}
         scenario = replace(
@@ -34,19 +38,22 @@ class Hlsl:
             attributes=attributes,
             buffers={**scenario.buffers, _HOST: host_buffer(reflection, scenario)},
         )
-        feeder = _for_vulkan(_without_host(program.feeder), self._compile) if program.feeder else None
-        return self._vulkan.run(
-            Program(program.target, _for_vulkan(program.shader, self._compile), feeder), scenario
-        )
+        stages = [*(_without_host(each, scenario) for each in program.stages[:-1]), program.shader]
+        compiled = [_for_vulkan(each, self._compile) for each in stages]
+        return self._vulkan.run(Program.of(program.target, compiled), scenario)
 
 
-def _without_host(feeder: Result) -> Result:
-    """Replaces the feeder's cbuffer of host values with zeros, which is what its base vertex is.
+def _without_host(stage: Result, scenario: Scenario) -> Result:
+    """Replaces an earlier stage's cbuffer of host values with constants.
 
     In Vulkan, that cbuffer would share a binding with the fragment shader's.
     """
-    zeros = "".join(f"static const int {each.emitted_name} = 0;" for each in feeder.reflection.host_values)
-    return replace(feeder, code=re.sub(r"cbuffer [^}]*\};", zeros, str(feeder.code)))
+    values = stage.reflection.host_values
+    if not values:
+        return stage
+    constants = "".join(f"static const int {e.emitted_name} = {host_value(e, scenario)};" for e in values)
+    code = re.sub(rf"cbuffer [^}}]*\b{values[0].emitted_name}\b[^}}]*\}};", constants, str(stage.code))
+    return replace(stage, code=code, reflection=replace(stage.reflection, host_values=()))
 
 
 def _for_vulkan(result: Result, compiler: Compiler) -> Result:

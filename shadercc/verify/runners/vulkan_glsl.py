@@ -20,8 +20,7 @@ class VulkanGlsl:
         self._vulkan = vulkan.start()
 
     def run(self, program: Program, scenario: Scenario) -> Observed:
-        feeder = _compiled(program.feeder) if program.feeder else None
-        return self._vulkan.run(Program(program.target, _compiled(program.shader), feeder), scenario)
+        return self._vulkan.run(Program.of(program.target, list(map(_compiled, program.stages))), scenario)
 
 
 def _compiled(result: Result) -> Result:

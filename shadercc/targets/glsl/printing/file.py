@@ -1,5 +1,6 @@
 """Prints a whole GLSL file: the header, and the declarations of constants, resources and varyings."""
 
+from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Stage
 from shadercc.ir.types import Array, Image, Struct, Value, innermost
 from shadercc.ir.values import LAID_OUT_STORAGES, PAYLOAD_STORAGES, SpecConstant, Storage, Variable
@@ -83,6 +84,9 @@ class GlslFilePrinter(InterfacePrinter):
             namer.fix(variable, self._path_in(variable.holder, variable.name))
         elif self._is_opengl_source and _is_block(variable) and not variable.name:
             self._name_anonymous_block(variable)
+        elif variable.storage is Storage.HOST and self.dialect.is_vulkan:
+            cause = f"vkglsl has no loose uniform for the host value '{variable.supplies}'"
+            raise unsupported(self.shader.entry.origin, f"{cause}, which a flipped gl_FragCoord needs")
         elif variable.storage is Storage.HOST:
             namer.name_global(variable, f"shadercc_{variable.supplies}{_binding_suffix(variable)}", "")
         elif self.links_by_name(variable):

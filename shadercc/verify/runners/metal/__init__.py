@@ -12,7 +12,9 @@ from shadercc.verify.runners.metal.stages.raster import Primitive
 from shadercc.verify.scenario import (
     FIRST_INSTANCE,
     FIRST_VERTEX,
+    ONE_POINT,
     VERTEX_COUNT,
+    Draw,
     Observed,
     Program,
     Scenario,
@@ -37,6 +39,8 @@ class Metal:
         reflection, options = program.shader.reflection, program.target.options
         if scenario.stage not in ("compute", "vertex", "fragment"):
             raise CannotRun(f"{scenario.stage} shaders are not run as MSL")
+        if scenario.stage == "fragment" and scenario.draw not in (Draw(), ONE_POINT):
+            raise CannotRun("the stand-in for Metal draws no whole programs; verify each stage by itself")
         platform = options.platform if isinstance(options, MslOptions) else "macos"
         function, bindings = self._compiled(program.shader, platform), Bindings(reflection, scenario)
         if scenario.stage == "compute":
@@ -49,9 +53,10 @@ class Metal:
                 range(1 if scenario.draws_point else 3),
             )
             outputs = vertices.shade(
-                self._compiled(program.feeder, platform), feeder_bindings, {}, corners, 0
+                self._compiled(program.feeder, platform), feeder_bindings, scenario.attributes, corners, 0
             )
             primitive = Primitive(outputs, isinstance(options, TextOptions) and options.flip_y)
+            primitive.faces_front ^= scenario.swaps_front_face and not scenario.draws_point
             return fragments.draw(function, bindings, primitive, scenario)
         points = range(FIRST_VERTEX, FIRST_VERTEX + VERTEX_COUNT)
         outputs = vertices.shade(function, bindings, scenario.attributes, points, FIRST_INSTANCE)

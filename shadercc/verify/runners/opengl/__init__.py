@@ -12,11 +12,13 @@ import moderngl
 from OpenGL import GL
 from OpenGL.error import GLError
 
+from shadercc.frontends.opengl_versions import version_of
 from shadercc.reflect.model import StageVariable
 from shadercc.targets.options import GlslOptions
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.opengl.binding import Bindings
-from shadercc.verify.runners.opengl.drawing import draw_points, draw_triangle
+from shadercc.verify.runners.opengl.drawing import draw_picture, draw_points
+from shadercc.verify.runners.opengl.introspection import SourceBindings
 from shadercc.verify.runners.opengl.objects import Objects, failure
 from shadercc.verify.scenario import Observed, Program, Scenario, captured
 
@@ -40,23 +42,29 @@ class OpenGl:
             GL.GL_PROGRAM_POINT_SIZE,
         ):
             GL.glEnable(capability)
+        GL.glProvokingVertex(GL.GL_FIRST_VERTEX_CONVENTION)
         GL.glDepthFunc(GL.GL_ALWAYS)
         GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
 
     def run(self, program: Program, scenario: Scenario) -> Observed:
-        reflection, options = program.shader.reflection, program.target.options
+        options = program.target.options
         assert isinstance(options, GlslOptions)
         try:
             with Objects() as objects:
                 name, outputs = _link(objects, program)
-                bindings, observed = Bindings(objects, name, reflection, scenario), Observed()
+                reflections, observed = [each.reflection for each in program.stages], Observed()
+                bindings = (
+                    SourceBindings(objects, name, reflections, scenario)
+                    if program.is_source
+                    else Bindings(objects, name, reflections, scenario, program.links_by_name)
+                )
                 if scenario.stage == "compute":
                     GL.glDispatchCompute(1, 1, 1)
                 elif scenario.stage == "vertex":
                     observed = draw_points(objects, scenario, outputs, options)
                 else:
-                    observed = draw_triangle(objects, scenario, options)
+                    observed = draw_picture(objects, scenario, options)
                 bindings.read_back(observed)
                 return observed
         except GLError as error:
@@ -65,16 +73,30 @@ class OpenGl:
 
 def _link(objects: Objects, program: Program) -> tuple[int, list[StageVariable]]:
     """Links a program, and returns it with the outputs that transform feedback records."""
-    sources = {each.reflection.stage: str(each.code) for each in (program.feeder, program.shader) if each}
+    sources = {each.reflection.stage: str(each.code) for each in program.stages}
     if "vertex" in sources:  # ES links no program that lacks a fragment shader
-        sources.setdefault("fragment", sources["vertex"].partition("\n")[0] + "\nvoid main() {}\n")
+        version = version_of(sources["vertex"].encode(), "")
+        sources.setdefault("fragment", f"#version {version.number} {version.profile}\nvoid main() {{}}\n")
     name, outputs = objects.program(sources), captured(program.shader.reflection)
+    if program.is_source or program.links_by_name:
+        _bind_locations(name, program)
     if not _links(name, outputs):
         # An output that is never written cannot be recorded.
         outputs = [each for each in outputs if _links(name, [each])]
         if not _links(name, outputs):
             raise failure(GL.glGetProgramInfoLog(name))
     return name, outputs
+
+
+def _bind_locations(name: int, program: Program) -> None:
+    """Asks for the reflection's locations of attributes and colours. One that the code states wins."""
+    for reflection in (each.reflection for each in program.stages):
+        variables = {"vertex": reflection.inputs, "fragment": reflection.outputs}.get(reflection.stage, ())
+        bind = GL.glBindAttribLocation if reflection.stage == "vertex" else GL.glBindFragDataLocation
+        for each in variables:
+            own_name = each.name if program.is_source else each.emitted_name
+            if each.location is not None and not own_name.startswith("gl_"):
+                bind(name, each.location, own_name.encode())
 
 
 def _links(program: int, recorded: list[StageVariable]) -> bool:

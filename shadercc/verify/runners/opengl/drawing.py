@@ -1,4 +1,4 @@
-"""Draws with the program in use: points to record a vertex shader, or a triangle for a fragment shader."""
+"""Draws with the program in use: points to record a vertex shader, or a picture for a fragment shader."""
 
 from collections.abc import Sequence
 
@@ -20,10 +20,8 @@ from shadercc.verify.scenario import (
     CLEAR_DEPTH,
     FIRST_INSTANCE,
     FIRST_VERTEX,
-    HEIGHT,
     SAMPLES,
     VERTEX_COUNT,
-    WIDTH,
     Array,
     Observed,
     Scenario,
@@ -35,17 +33,8 @@ from shadercc.verify.scenario import (
 def draw_points(
     objects: Objects, scenario: Scenario, outputs: Sequence[StageVariable], options: GlslOptions
 ) -> Observed:
-    _framebuffer(objects, {}, samples=0)
-    GL.glBindVertexArray(objects.create("VertexArrays"))
-    for location, values in scenario.attributes.items():
-        GL.glBindVertexBuffer(location, objects.buffer(values.tobytes()), 0, 16)
-        GL.glEnableVertexAttribArray(location)
-        if values.dtype.kind == "f":
-            GL.glVertexAttribFormat(location, 4, GL.GL_FLOAT, False, 0)
-        else:
-            GL.glVertexAttribIFormat(
-                location, 4, GL.GL_INT if values.dtype.kind == "i" else GL.GL_UNSIGNED_INT, 0
-            )
+    _framebuffer(objects, {}, scenario.size, samples=0)
+    _bind_attributes(objects, scenario)
     size = 4 + 4 * VERTEX_COUNT * record_size(outputs)
     record = objects.buffer(bytes(size))
     GL.glBindBufferBase(GL.GL_TRANSFORM_FEEDBACK_BUFFER, 0, record)
@@ -59,20 +48,24 @@ def draw_points(
     return Observed(vertices=split_record(np.frombuffer(read_buffer(record, size), "u4"), outputs, options))
 
 
-def draw_triangle(objects: Objects, scenario: Scenario, options: GlslOptions) -> Observed:
-    is_multisampled = scenario.only_sample is not None
-    resolved, textures = _framebuffer(objects, scenario.colours, samples=0)
-    drawn = _framebuffer(objects, scenario.colours, samples=SAMPLES)[0] if is_multisampled else resolved
-    GL.glBindVertexArray(objects.create("VertexArrays"))
-    GL.glViewport(0, 0, WIDTH, HEIGHT)
+def draw_picture(objects: Objects, scenario: Scenario, options: GlslOptions) -> Observed:
+    is_multisampled, size, draw = scenario.only_sample is not None, scenario.size, scenario.draw
+    resolved, textures = _framebuffer(objects, scenario.colours, size, samples=0)
+    drawn = _framebuffer(objects, scenario.colours, size, samples=SAMPLES)[0] if is_multisampled else resolved
+    _bind_attributes(objects, scenario)
+    GL.glViewportIndexedf(0, *scenario.shift, size, size)
     GL.glClipControl(
         GL.GL_LOWER_LEFT, GL.GL_NEGATIVE_ONE_TO_ONE if options.remap_depth else GL.GL_ZERO_TO_ONE
     )
-    GL.glFrontFace(GL.GL_CCW if options.flip_y else GL.GL_CW)
+    GL.glFrontFace(GL.GL_CCW if options.flip_y != scenario.swaps_front_face else GL.GL_CW)
     GL.glSampleMaski(0, 1 << (scenario.only_sample or 0))
     query, passed = objects.create("Queries", GL.GL_SAMPLES_PASSED), np.zeros(1, "u4")
     GL.glBeginQuery(GL.GL_SAMPLES_PASSED, query)
-    GL.glDrawArrays(*((GL.GL_POINTS, 0, 1) if scenario.draws_point else (GL.GL_TRIANGLES, 0, 3)))
+    GL.glPatchParameteri(GL.GL_PATCH_VERTICES, draw.patch_size or 3)
+    mode = getattr(GL, f"GL_{draw.topology.upper()}")
+    GL.glDrawArraysInstancedBaseInstance(
+        mode, draw.first_vertex, draw.vertices, draw.instances, draw.first_instance
+    )
     GL.glEndQuery(GL.GL_SAMPLES_PASSED)
     GL.glGetQueryObjectuiv(query, GL.GL_QUERY_RESULT, passed)
 
@@ -81,9 +74,9 @@ def draw_triangle(objects: Objects, scenario: Scenario, options: GlslOptions) ->
             GL.glNamedFramebufferReadBuffer(drawn, GL.GL_COLOR_ATTACHMENT0 + location)
             GL.glNamedFramebufferDrawBuffer(resolved, GL.GL_COLOR_ATTACHMENT0 + location)
             GL.glBlitNamedFramebuffer(
-                drawn, resolved, *(0, 0, WIDTH, HEIGHT) * 2, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
+                drawn, resolved, *(0, 0, size, size) * 2, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
             )
-        return read_texture(textures[location], format, (HEIGHT, WIDTH, format.channels))[
+        return read_texture(textures[location], format, (size, size, format.channels))[
             :: -1 if options.flip_y else 1
         ]
 
@@ -93,8 +86,21 @@ def draw_triangle(objects: Objects, scenario: Scenario, options: GlslOptions) ->
     )
 
 
+def _bind_attributes(objects: Objects, scenario: Scenario) -> None:
+    GL.glBindVertexArray(objects.create("VertexArrays"))
+    for location, values in scenario.attributes.items():
+        GL.glBindVertexBuffer(location, objects.buffer(values.tobytes()), 0, 16)
+        GL.glEnableVertexAttribArray(location)
+        if values.dtype.kind == "f":
+            GL.glVertexAttribFormat(location, 4, GL.GL_FLOAT, False, 0)
+        else:
+            GL.glVertexAttribIFormat(
+                location, 4, GL.GL_INT if values.dtype.kind == "i" else GL.GL_UNSIGNED_INT, 0
+            )
+
+
 def _framebuffer(
-    objects: Objects, colours: dict[int, Format], samples: int
+    objects: Objects, colours: dict[int, Format], size: int, samples: int
 ) -> tuple[int, dict[int | None, int]]:
     """Binds a new, cleared framebuffer. Returns it and its textures by location, with depth under None."""
     framebuffer, textures = objects.create("Framebuffers"), {}
@@ -104,9 +110,9 @@ def _framebuffer(
             "Textures", GL.GL_TEXTURE_2D_MULTISAMPLE if samples else GL.GL_TEXTURE_2D
         )
         if samples:
-            GL.glTextureStorage2DMultisample(name, samples, internal_format(format), WIDTH, HEIGHT, True)
+            GL.glTextureStorage2DMultisample(name, samples, internal_format(format), size, size, True)
         else:
-            GL.glTextureStorage2D(name, 1, internal_format(format), WIDTH, HEIGHT)
+            GL.glTextureStorage2D(name, 1, internal_format(format), size, size)
         GL.glClearTexImage(
             name,
             0,

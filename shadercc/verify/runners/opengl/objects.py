@@ -120,7 +120,9 @@ class Objects(ExitStack):
         name: int = GL.glCreateProgram()
         self.callback(GL.glDeleteProgram, name)
         for stage, source in sources.items():
-            shader = GL.glCreateShader(getattr(GL, f"GL_{stage.upper()}_SHADER"))
+            shader = GL.glCreateShader(
+                getattr(GL, f"GL_{stage.upper().replace('TESSELLATION', 'TESS')}_SHADER")
+            )
             self.callback(GL.glDeleteShader, shader)
             GL.glShaderSource(shader, source)
             GL.glCompileShader(shader)

@@ -39,8 +39,9 @@ class Vulkan:
             raise Rejected(f"Vulkan reports {type(error).__name__}") from None
 
     def _observe(self, run: Run, program: Program, scenario: Scenario) -> Observed:
-        descriptors, observed = Descriptors(run, scenario, program.shader.reflection.resources), Observed()
-        stages = [run.stage(each) for each in (program.feeder, program.shader) if each]
+        resources = [each for stage in program.stages for each in stage.reflection.resources]
+        descriptors, observed = Descriptors(run, scenario, resources), Observed()
+        stages = [run.stage(each) for each in program.stages]
         outputs = captured(program.shader.reflection)
         record = run.buffer(bytes(4 + 4 * VERTEX_COUNT * record_size(outputs)))
         if outputs:

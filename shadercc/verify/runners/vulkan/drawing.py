@@ -15,16 +15,20 @@ from shadercc.verify.scenario import (
     CLEAR_DEPTH,
     FIRST_INSTANCE,
     FIRST_VERTEX,
-    HEIGHT,
     SAMPLES,
     VERTEX_COUNT,
-    WIDTH,
     Array,
     Scenario,
 )
 
-_SHAPE = (1, 1, HEIGHT, WIDTH)
-_AREA = vk.VkRect2D(vk.VkOffset2D(0, 0), vk.VkExtent2D(WIDTH, HEIGHT))
+_TOPOLOGIES = {
+    "points": vk.VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+    "lines": vk.VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+    "lines_adjacency": vk.VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY,
+    "triangles": vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    "triangles_adjacency": vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY,
+    "patches": vk.VK_PRIMITIVE_TOPOLOGY_PATCH_LIST,
+}
 _ATTRIBUTE_FORMATS = {
     "f": vk.VK_FORMAT_R32G32B32A32_SFLOAT,
     "i": vk.VK_FORMAT_R32G32B32A32_SINT,
@@ -36,13 +40,18 @@ class Drawing:
     def __init__(self, run: Run, scenario: Scenario, subpass_inputs: Mapping[int, Image]) -> None:
         self._run = run
         self._scenario = scenario
+        self._size = size = scenario.size
+        self._shape = (1, 1, size, size)
+        self._area = vk.VkRect2D(vk.VkOffset2D(0, 0), vk.VkExtent2D(size, size))
         self._samples = 1 if scenario.only_sample is None else SAMPLES
         self._colours = {
-            location: run.image(format, _SHAPE, vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, samples=self._samples)
+            location: run.image(
+                format, self._shape, vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, samples=self._samples
+            )
             for location, format in scenario.colours.items()
         }
         self._depth = run.image(
-            DEPTH, _SHAPE, vk.VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, samples=self._samples
+            DEPTH, self._shape, vk.VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, samples=self._samples
         )
         self._attachments = [self._depth, *self._colours.values(), *subpass_inputs.values()]
         self._pass = self._render_pass(subpass_inputs)
@@ -85,7 +94,8 @@ class Drawing:
         flipped = isinstance(options, TextOptions) and options.flip_y
         if isinstance(options, GlslOptions) and options.remap_depth and not is_points:
             raise CannotRun("Vulkan cannot draw with OpenGL's depth range")
-        viewport = vk.VkViewport(0, HEIGHT * flipped, WIDTH, -HEIGHT if flipped else HEIGHT, 0, 1)
+        (x, y), size, patch_size = scenario.shift, self._size, scenario.draw.patch_size
+        viewport = vk.VkViewport(x, y + size * flipped, size, -size if flipped else size, 0, 1)
         info = vk.VkGraphicsPipelineCreateInfo(
             pStages=stages,
             pVertexInputState=vk.VkPipelineVertexInputStateCreateInfo(
@@ -100,13 +110,20 @@ class Drawing:
                 or None,
             ),
             pInputAssemblyState=vk.VkPipelineInputAssemblyStateCreateInfo(
-                topology=vk.VK_PRIMITIVE_TOPOLOGY_POINT_LIST
-                if is_points or scenario.draws_point
-                else vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
+                topology=_TOPOLOGIES["points" if is_points else scenario.draw.topology]
             ),
-            pViewportState=vk.VkPipelineViewportStateCreateInfo(pViewports=[viewport], pScissors=[_AREA]),
+            pTessellationState=vk.VkPipelineTessellationStateCreateInfo(patchControlPoints=patch_size)
+            if patch_size
+            else None,
+            pViewportState=vk.VkPipelineViewportStateCreateInfo(
+                pViewports=[viewport], pScissors=[self._area]
+            ),
             pRasterizationState=vk.VkPipelineRasterizationStateCreateInfo(
-                rasterizerDiscardEnable=is_points, lineWidth=1.0
+                rasterizerDiscardEnable=is_points,
+                lineWidth=1.0,
+                frontFace=vk.VK_FRONT_FACE_CLOCKWISE
+                if scenario.swaps_front_face
+                else vk.VK_FRONT_FACE_COUNTER_CLOCKWISE,
             ),
             pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(
                 rasterizationSamples=self._samples, pSampleMask=[1 << (scenario.only_sample or 0)]
@@ -123,7 +140,12 @@ class Drawing:
     def draw(self) -> None:
         run, commands, views = self._run, self._run.commands, [image.view for image in self._attachments]
         framebuffer = run.create(
-            "Framebuffer", renderPass=self._pass, pAttachments=views, width=WIDTH, height=HEIGHT, layers=1
+            "Framebuffer",
+            renderPass=self._pass,
+            pAttachments=views,
+            width=self._size,
+            height=self._size,
+            layers=1,
         )
         clears = [vk.VkClearValue(depthStencil=vk.VkClearDepthStencilValue(CLEAR_DEPTH))]
         clears += [
@@ -136,14 +158,15 @@ class Drawing:
             vk.vkCmdBindVertexBuffers(commands, at, 1, [run.buffer(values.tobytes()).handle], [0])
         vk.vkCmdResetQueryPool(commands, self._query, 0, 1)
         begin = vk.VkRenderPassBeginInfo(
-            renderPass=self._pass, framebuffer=framebuffer, renderArea=_AREA, pClearValues=clears
+            renderPass=self._pass, framebuffer=framebuffer, renderArea=self._area, pClearValues=clears
         )
         vk.vkCmdBeginRenderPass(commands, begin, vk.VK_SUBPASS_CONTENTS_INLINE)
         vk.vkCmdBeginQuery(commands, self._query, 0, vk.VK_QUERY_CONTROL_PRECISE_BIT)
         if self._scenario.stage == "vertex":
             vk.vkCmdDraw(commands, VERTEX_COUNT, 1, FIRST_VERTEX, FIRST_INSTANCE)
         else:
-            vk.vkCmdDraw(commands, 1 if self._scenario.draws_point else 3, 1, 0, 0)
+            draw = self._scenario.draw
+            vk.vkCmdDraw(commands, draw.vertices, draw.instances, draw.first_vertex, draw.first_instance)
         vk.vkCmdEndQuery(commands, self._query, 0)
         vk.vkCmdEndRenderPass(commands)
 
@@ -157,11 +180,11 @@ class Drawing:
         if self._samples == 1:
             return image
         run = self._run
-        resolved = run.image(image.format, _SHAPE, vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
+        resolved = run.image(image.format, self._shape, vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
         region = vk.VkImageResolve(
             srcSubresource=image.layers(),
             dstSubresource=image.layers(),
-            extent=vk.VkExtent3D(WIDTH, HEIGHT, 1),
+            extent=vk.VkExtent3D(self._size, self._size, 1),
         )
         vk.vkCmdResolveImage(run.commands, image.handle, GENERAL, resolved.handle, GENERAL, 1, [region])
         run.barrier()

@@ -4,7 +4,7 @@ from shadercc.api import Result
 from shadercc.targets.options import WgslOptions
 from shadercc.verify.runners.webgpu.bindings import Bindings
 from shadercc.verify.runners.webgpu.device import Device, translating_errors
-from shadercc.verify.runners.webgpu.fragments import draw_triangle
+from shadercc.verify.runners.webgpu.fragments import draw_picture
 from shadercc.verify.runners.webgpu.vertices import record_vertices
 from shadercc.verify.scenario import Observed, Program, Scenario
 
@@ -20,13 +20,13 @@ class WebGpu:
     def run(self, program: Program, scenario: Scenario) -> Observed:
         device, options, observed = self._device, program.target.options, Observed()
         assert isinstance(options, WgslOptions)
-        reflections = [each.reflection for each in (program.feeder, program.shader) if each]
+        reflections = [each.reflection for each in program.stages]
         for reflection in reflections:
             device.require_extensions(reflection.extensions)
         with translating_errors():
             bindings = Bindings(device, reflections, scenario, options)
             if program.feeder:
-                observed = draw_triangle(device, bindings, program.feeder, program.shader, scenario, options)
+                observed = draw_picture(device, bindings, program.feeder, program.shader, scenario, options)
             elif scenario.stage == "vertex":
                 observed.vertices = record_vertices(device, bindings, program.shader, scenario, options)
             else:

@@ -1,7 +1,7 @@
 """Builds bind group layouts from reflection alone, and binds a scenario's resources to them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -71,8 +71,14 @@ class Bindings:
     ) -> None:
         if group is None or binding is None or layout is None:
             raise Rejected("the reflection leaves out a group, a binding or a layout")
-        if self._entries.setdefault((group, binding), (layout, make))[0] != layout:
+        known, make = self._entries.get((group, binding), (layout, make))
+        # The stages of a program share the entry, and each may declare only a part of a buffer.
+        stages = "|".join(dict.fromkeys([*known.visibility.split("|"), layout.visibility]))
+        size = max(known.min_binding_size or 0, layout.min_binding_size or 0) or None
+        both = {replace(each, visibility=stages, min_binding_size=size) for each in (known, layout)}
+        if len(both) > 1:
             raise Rejected(f"the reflection has two layouts for group {group}, binding {binding}")
+        self._entries[group, binding] = both.pop(), make
 
     def _group_layout(self, wanted: int) -> Any:
         entries = [

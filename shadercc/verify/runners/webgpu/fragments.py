@@ -1,4 +1,4 @@
-"""Draws a fragment shader's triangle, and reads the colours, the depth and the number of samples drawn."""
+"""Draws with a fragment shader, and reads the colours, the depth and the number of samples drawn."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,12 +13,11 @@ from shadercc.verify.runners.webgpu.bindings import Bindings
 from shadercc.verify.runners.webgpu.device import Descriptor, Device, colour_attachment, depth_attachment
 from shadercc.verify.runners.webgpu.entry_points import EntryPointWrapper
 from shadercc.verify.runners.webgpu.textures import blank, download, download_samples, webgpu_format
+from shadercc.verify.runners.webgpu.vertices import attribute_buffer
 from shadercc.verify.scenario import (
     CLEAR_COLOUR,
     CLEAR_DEPTH,
-    HEIGHT,
     SAMPLES,
-    WIDTH,
     Array,
     Observed,
     Scenario,
@@ -45,7 +44,7 @@ class _ColourTarget(NamedTuple):
 _UNUSED = _ColourTarget("r8unorm", 0, write_mask=0)  # wgpudawn takes no gaps between targets
 
 
-def draw_triangle(
+def draw_picture(
     device: Device,
     bindings: Bindings,
     feeder: Result,
@@ -56,7 +55,10 @@ def draw_triangle(
     if scenario.draws_point:
         raise CannotRun("WebGPU's points are one pixel wide")
     device.require(_DEPTH_STENCIL["format"])
-    drawing = _Drawing(device, bindings, _flipped_feeder(device, feeder, options))
+    attributes, data = attribute_buffer(feeder.reflection.inputs, scenario)
+    drawing = _Drawing(
+        device, bindings, _flipped_feeder(device, feeder, options) | attributes, data, scenario
+    )
     untouched = device.stage(str(shader.code), shader.reflection.entry_point)
     formats = [scenario.colours.get(at) for at in range(max(scenario.colours, default=-1) + 1)]
     targets = [_ColourTarget(webgpu_format(each), CLEAR_COLOUR) if each else _UNUSED for each in formats]
@@ -90,10 +92,14 @@ def _count(stencil: Array) -> Array:
 
 
 class _Drawing:
-    def __init__(self, device: Device, bindings: Bindings, vertex: Descriptor) -> None:
+    def __init__(
+        self, device: Device, bindings: Bindings, vertex: Descriptor, attributes: bytes, scenario: Scenario
+    ) -> None:
         self._device = device
         self._bindings = bindings
         self._vertex = vertex
+        self._attributes = attributes
+        self._scenario = scenario
 
     def pipeline(
         self, fragment: Descriptor, targets: Sequence[_ColourTarget], only_sample: int | None
@@ -103,6 +109,7 @@ class _Drawing:
             layout=self._bindings.layout,
             vertex=self._vertex,
             fragment=fragment | {"targets": states},
+            primitive={"front_face": "cw" if self._scenario.swaps_front_face else "ccw"},
             depth_stencil=_DEPTH_STENCIL,
             multisample=None if only_sample is None else {"count": SAMPLES, "mask": 1 << only_sample},
         )
@@ -110,9 +117,9 @@ class _Drawing:
     def draw(
         self, fragment: Descriptor, targets: Sequence[_ColourTarget], only_sample: int | None
     ) -> tuple[list[Any], Any]:
-        """Draws the triangle, and returns the colour textures and the depth-stencil texture."""
+        """Draws, and returns the colour textures and the depth-stencil texture."""
         device, pipeline = self._device, self.pipeline(fragment, targets, only_sample)
-        size, samples = (WIDTH, HEIGHT), 1 if only_sample is None else SAMPLES
+        size, samples = (self._scenario.size,) * 2, 1 if only_sample is None else SAMPLES
         textures = [blank(device, each.format, size, samples) for each in targets]
         depth = blank(device, _DEPTH_STENCIL["format"], size, samples)
         colours = [
@@ -122,7 +129,10 @@ class _Drawing:
         stencil = {"stencil_load_op": "clear", "stencil_store_op": "store"}
         depth_stencil = depth_attachment(depth.create_view(), CLEAR_DEPTH) | stencil
         with device.drawing(pipeline, self._bindings.groups(), colours, depth_stencil) as commands:
-            commands.draw(3)
+            if self._attributes:
+                commands.set_vertex_buffer(0, device.buffer(self._attributes))
+            draw = self._scenario.draw
+            commands.draw(draw.vertices, draw.instances, draw.first_vertex, draw.first_instance)
         return textures, depth
 
 

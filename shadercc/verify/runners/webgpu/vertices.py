@@ -39,7 +39,7 @@ def record_vertices(
     device: Device, bindings: Bindings, shader: Result, scenario: Scenario, options: WgslOptions
 ) -> dict[Row, Array]:
     outputs = captured(shader.reflection)
-    attributes, data = _attributes(shader.reflection.inputs, scenario)
+    attributes, data = attribute_buffer(shader.reflection.inputs, scenario)
     # The untouched text must fit the reflected layout, attributes and varyings.
     device.handle.create_render_pipeline(
         layout=bindings.layout,
@@ -71,7 +71,7 @@ def record_vertices(
     return split_record(np.hstack(pictures)[:, : len(words)].ravel(), outputs, options)
 
 
-def _attributes(inputs: Sequence[StageVariable], scenario: Scenario) -> tuple[Descriptor, bytes]:
+def attribute_buffer(inputs: Sequence[StageVariable], scenario: Scenario) -> tuple[Descriptor, bytes]:
     """Returns the vertex buffer layout and data.
 
     Attributes share one buffer: a device may allow only eight.
