@@ -7,6 +7,7 @@ import shadercc
 from shadercc.frontends.dispatch import identity
 from tests.support import direct3d, quick_tier
 from tests.support.direct3d import emitted_hlsl
+from tests.support.runners.sdl3 import Sdl3
 from tests.support.shaders import kernel
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
@@ -92,6 +93,12 @@ def dxc():
 def hlsl_front_end(request):
     request.getfixturevalue(request.param)
     return request.param
+
+
+@pytest.fixture(scope="session")
+def sdl3(tmp_path_factory):
+    """Runs `spirv` results through SDL's GPU API."""
+    return Sdl3(tmp_path_factory.mktemp("sdl3"))
 
 
 @pytest.fixture(scope="session")

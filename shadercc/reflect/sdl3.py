@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 
-from shadercc.errors import OptionError
 from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import Array, Dimension, Image, Sampler
+from shadercc.ir.types import (
+    ACCELERATION_STRUCTURE,
+    Array,
+    Dimension,
+    Image,
+    Sampler,
+    Strides,
+    location_count,
+)
 from shadercc.ir.values import Resource, Slot, Storage
+from shadercc.reflect.layout import size_of
 from shadercc.reflect.slots import bound_resources
 
 # The classes are named as the counts in SDL's structs, without the "num_".
@@ -17,6 +25,8 @@ WRITTEN_TEXTURES, WRITTEN_BUFFERS, UNIFORMS = (
     "uniform_buffers",
 )
 _LIMITS = {SAMPLERS: 16, TEXTURES: 8, BUFFERS: 8, WRITTEN_TEXTURES: 8, WRITTEN_BUFFERS: 8, UNIFORMS: 4}
+_UNIFORM_BYTES = 4096  # the range of each descriptor in SDL's Vulkan back end
+ATTRIBUTES = 16
 
 # The classes that share a range of slots follow one another in this order.
 _READ, _WRITTEN = (SAMPLERS, TEXTURES, BUFFERS), (WRITTEN_TEXTURES, WRITTEN_BUFFERS)
@@ -27,20 +37,24 @@ _METAL = {"texture": (SAMPLERS, TEXTURES, WRITTEN_TEXTURES), "buffer": (UNIFORMS
 def number_for_sdl3(shader: Shader, api: str) -> Slot:
     """Assigns every slot, and returns that of the host values' buffer.
 
-    `api` is "vulkan", "d3d11", "d3d12" or "metal".
+    `api` is "vulkan", "d3d12" or "metal".
     """
     if shader.stage not in _SETS:
         raise unsupported(shader.entry.origin, f"SDL3 has no {shader.stage} shaders")
     classes = _classes(shader)
+    _check_attributes(shader)
+    _check_used_resources(shader, api)
     counts = {name: len(members) for name, members in classes.items()}
     counts[UNIFORMS] += bool(shader.variables(Storage.HOST))
     for name, limit in _LIMITS.items():
         if counts[name] > limit:
             names = [str(members[0]) for members in classes[name]] + ["the host values"]
             excess = ", ".join(names[limit : counts[name]])
-            raise OptionError(
+            cause = (
                 f"SDL3 takes {limit} {name.replace('_', ' ')} in a stage, which leaves no slot for {excess}"
             )
+            origins = [shader.origin_of(members[0]) for members in classes[name]] + [shader.entry.origin]
+            raise unsupported(origins[limit], cause)
     slots = dict(_slots(shader.stage, api, counts))
     for name, members in classes.items():
         for index, resource in ((index, each) for index, sharing in enumerate(members) for each in sharing):
@@ -53,6 +67,41 @@ def number_for_sdl3(shader: Shader, api: str) -> Slot:
     shader.sdl3_counts = counts
     _bind_variables(shader)
     return slots.get((UNIFORMS, counts[UNIFORMS] - 1), Slot(None, 0))
+
+
+def _check_attributes(shader: Shader) -> None:
+    for each in shader.variables(Storage.INPUT) if shader.stage is Stage.VERTEX else ():
+        first = each.varying.location
+        if first is not None and first + location_count(each.type) > ATTRIBUTES:
+            cause = f"SDL3 has {ATTRIBUTES} vertex attributes, and '{each.name}' lies past location"
+            raise unsupported(each.origin, f"{cause} {ATTRIBUTES - 1}")
+
+
+def _check_used_resources(shader: Shader, api: str) -> None:
+    """Refuses those that have a slot, but that nothing which SDL can put there would fit."""
+    used = {each.resource for each in shader.globals}
+    for resource in filter(used.__contains__, shader.resources):
+        if cause := _misfit(resource, api):
+            raise unsupported(shader.origin_of(resource), cause)
+
+
+def _misfit(resource: Resource, api: str) -> str | None:
+    type = resource.type
+    if resource.storage is Storage.UNIFORM_BUFFER and (size := size_of(type, Strides())) > _UNIFORM_BYTES:
+        cause = f"SDL3 binds {_UNIFORM_BYTES:,} bytes of a uniform buffer, and {resource} has {size:,}"
+        return f"{cause}; make it a readonly storage buffer"
+    if not isinstance(type, Image):
+        return None
+    form = type.form
+    if form.dimension is Dimension.D1 and api != "metal":  # where they become 2D ones
+        return f"SDL3 has no 1D textures; declare {resource} as a 2D one"
+    if form.multisampled and (form.combined or (form.storage and not resource.is_readonly)):
+        return f"SDL3 binds a multisampled texture only for fetches; declare {resource} as a texture2DMS"
+    if form.storage and not resource.is_readonly and (form.arrayed or form.dimension is Dimension.CUBE):
+        return f"SDL3 binds one layer or face of a texture for writing; declare {resource} as a 2D image"
+    if form.storage and form.dimension is Dimension.CUBE and api != "metal":
+        return f"SDL3 binds {resource} as a cube texture, which has no reads by texel; sample it"
+    return None
 
 
 def _bind_variables(shader: Shader) -> None:
@@ -74,7 +123,7 @@ def _bind_variables(shader: Shader) -> None:
 
 def _slots(stage: Stage, api: str, counts: dict[str, int]) -> Iterator[tuple[tuple[str, int], Slot]]:
     tables = [(None, name, classes) for name, classes in _METAL.items()] if api == "metal" else [
-        (None if api == "d3d11" else set, "" if api == "vulkan" else register, classes)
+        (set, "" if api == "vulkan" else register, classes)
         for set, register, classes in zip(_SETS[stage], "tub", (_READ, _WRITTEN, (UNIFORMS,)), strict=True)
     ]  # fmt: skip
     for set, register, classes in tables:
@@ -113,9 +162,14 @@ def _is_combined(resource: Resource) -> bool:
     return isinstance(resource.type, Image) and resource.type.form.combined
 
 
+def _is_at_same_number(sampler: Resource, texture: Resource) -> bool:
+    """Whether they have one binding, or in HLSL registers such as t2 and s2."""
+    return sampler.slot == texture.slot or sampler.source_numbers == texture.source_numbers
+
+
 def _can_share_slot(sampler: Resource, texture: Resource, by_binding: bool) -> bool:
     if by_binding:
-        return sampler.slot == texture.slot
+        return _is_at_same_number(sampler, texture)
     return not sampler.uses or any(use.sampler == sampler.slot[:2] for use in texture.uses)
 
 
@@ -123,13 +177,17 @@ def _class_of(resource: Resource, shader: Shader, samplers: list[Resource]) -> s
     type, stage, origin = resource.type, shader.stage, shader.origin_of(resource)
     if resource.extent != 1 or isinstance(type, Array):
         raise unsupported(origin, f"SDL3 binds no arrays, such as {resource}")
+    if type is ACCELERATION_STRUCTURE:
+        raise unsupported(origin, f"SDL3 has no acceleration structures, such as {resource}")
     if resource.storage is Storage.UNIFORM_BUFFER:
         return UNIFORMS
     if isinstance(type, Image) and type.form.dimension in (Dimension.BUFFER, Dimension.SUBPASS):
         raise unsupported(origin, f"SDL3 has no texel buffers or subpass inputs, such as {resource}")
     if isinstance(type, Image) and not type.form.storage:
+        if type.form.multisampled and not type.form.combined:
+            return TEXTURES
         has_sampler = any(use.sampler for use in resource.uses) or any(
-            each.slot == resource.slot for each in samplers
+            _is_at_same_number(each, resource) for each in samplers
         )
         return SAMPLERS if type.form.combined or has_sampler or not resource.uses else TEXTURES
     if resource.is_readonly:

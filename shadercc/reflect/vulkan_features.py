@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from shadercc.ir.types import Array, Matrix, Strides, Struct, Type, Vector, innermost
+from shadercc.ir.types import Array, Matrix, Strides, Struct, Type, Vector, contained, innermost
 from shadercc.ir.values import Resource, Storage
 from shadercc.reflect.layout import size_of
 from shadercc.spirv.grammar import name_of
@@ -71,6 +71,15 @@ def features_of_layouts(resources: Iterable[Resource]) -> Iterator[str]:
             yield SCALAR_LAYOUT
         elif resource.storage is Storage.UNIFORM_BUFFER and not _fits(block, Strides(), 0, 16):
             yield "uniformBufferStandardLayout"
+
+
+def needs_relaxed_layout(resource: Resource) -> bool:
+    """Whether a block has a vector that is less aligned than Vulkan 1.0 demands."""
+    members = (
+        member for each in contained(resource.type) if isinstance(each, Struct) for member in each.members
+    )
+    vectors = (each for each in members if isinstance(each.type, Vector))
+    return any((each.offset or 0) % _alignment(each.type, each.strides, 1) for each in vectors)
 
 
 def _alignment(type: Type, strides: Strides, minimum: int) -> int:

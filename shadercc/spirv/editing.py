@@ -83,6 +83,13 @@ class Editor:
         if not any(each.name == "OpCapability" and tuple(each.words) == words for each in self.head):
             self.head.append(self.make("OpCapability", *words))
 
+    def drop_capability(self, capability: str) -> None:
+        number = enumerant("Capability", capability)
+        self.head = [each for each in self.head if each.name != "OpCapability" or each.words[0] != number]
+
+    def drop_extension(self, extension: str) -> None:
+        self.head = [each for each in self.head if each.name != "OpExtension" or each.string(0) != extension]
+
     def variables(self, *storages: str) -> list[Instruction]:
         found = (each for each in self.globals if each.name == "OpVariable")
         return [each for each in found if name_of("StorageClass", each.words[0]) in storages]

@@ -63,14 +63,10 @@ def without_notes(module: SpirvModule) -> SpirvModule:
     return replace(module, instructions=[each for each in module.instructions if not _is_note(each)])
 
 
-def is_noting_extension(name: str) -> bool:
-    return name in _EXTENSIONS
-
-
 def _is_note(instruction: Instruction) -> bool:
     name = instruction.name
     if name.startswith(("OpDecorate", "OpMemberDecorate")):
         return name_of("Decoration", instruction.words[1 + name.startswith("OpMember")]) in _NOTE_DECORATIONS
     if name == "OpExtension":
-        return is_noting_extension(instruction.string(0))
+        return instruction.string(0) in _EXTENSIONS
     return name == "OpSourceExtension" and instruction.string(0).startswith((_MARK, _ROOT_SIGNATURE))

@@ -17,11 +17,13 @@ from shadercc.spirv.numbers import float_to_bits
 _EMITS = ("OpEmitVertex", "OpEmitStreamVertex")
 
 
-def with_vulkan_conventions(module: SpirvModule, is_last_stage: bool, mirrors_points: bool) -> SpirvModule:
+def with_vulkan_conventions(
+    module: SpirvModule, is_last_stage: bool, mirrors_points: bool, negates_y: bool
+) -> SpirvModule:
     """`is_last_stage` is whether the rasteriser takes this stage's position."""
     rewriter = _Rewriter(module)
     if is_last_stage:
-        rewriter.remap_depth()
+        rewriter.convert_position(negates_y)
     if mirrors_points:
         rewriter.mirror_point_coordinate()
     rewriter.count_instances_from_zero()
@@ -71,7 +73,7 @@ class _Rewriter(Editor):
                 return [variable.id, self._index(members[self.pointee(variable).id])]
         return []
 
-    def remap_depth(self) -> None:
+    def convert_position(self, negates_y: bool) -> None:
         if not (position := self._position()):
             return
         real = self.declare("OpTypeFloat", 32)
@@ -91,9 +93,14 @@ class _Rewriter(Editor):
             z, w = (self._add("OpLoad", component(each), type=real) for each in (2, 3))
             depth = self._add("OpFMul", self._add("OpFAdd", z, w, type=real), self._float(0.5), type=real)
             self._add("OpStore", component(2), depth)
+            originals = {2: z}
+            if negates_y:
+                originals[1] = self._add("OpLoad", component(1), type=real)
+                self._add("OpStore", component(1), self._add("OpFNegate", originals[1], type=real))
             self._built.append(instruction)
             if is_geometry:  # drivers keep an output for the next vertex, and shaders rely on that
-                self._add("OpStore", component(2), z)
+                for index, value in originals.items():
+                    self._add("OpStore", component(index), value)
             return True
 
         self._replace_code(replace)

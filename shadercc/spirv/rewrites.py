@@ -15,6 +15,7 @@ _DEBUG = frozenset(
     | {"OpSource", "OpSourceContinued", "OpSourceExtension"}
 )
 _DEBUG_SETS = ("DebugInfo", "OpenCL.DebugInfo.", "NonSemantic.Shader.DebugInfo.")
+_SETTABLE = ("OpSpecConstant", "OpSpecConstantTrue", "OpSpecConstantFalse")
 _NAMING_DECORATIONS = ("UserSemantic", "UserTypeGOOGLE")
 
 
@@ -48,6 +49,18 @@ def specialise(module: SpirvModule, values: Mapping[str, float]) -> tuple[SpirvM
     typos = [f"no specialisation constant is called '{key}'{hint}" for key in values if key not in known
              if not key.isdecimal() and (hint := suggestion(key, names.values(), cutoff=0.8))]  # fmt: skip
     return replace(module, instructions=instructions), typos
+
+
+def fix_at_defaults(module: SpirvModule) -> SpirvModule:
+    """Makes an ordinary constant of each one that a host could set, with the value that it has."""
+    instructions = [
+        each.changed(CORE.by_name[each.name.replace("Spec", "")], each.words)
+        if each.name in _SETTABLE
+        else each
+        for each in module.instructions
+        if _spec_id(each) is None
+    ]
+    return replace(module, instructions=instructions)
 
 
 def _fixed(instruction: Instruction, value: float, label: str, context: Context, file: str) -> Instruction:

@@ -17,7 +17,7 @@ from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.lines import source_lines
 from shadercc.spirv.module import Instruction, SpirvModule
-from shadercc.spirv.rewrites import specialise
+from shadercc.spirv.rewrites import fix_at_defaults, specialise
 from shadercc.targets.options import Constants
 
 
@@ -55,6 +55,14 @@ class TranslationUnit:
         }
         defaults = Constants({each.id: each.default.number for each in reasons})
         return self._in_same_role(TranslationUnit(self.module, defaults)) if reasons else self, warnings
+
+    def with_all_defaults(self) -> "TranslationUnit":
+        """Fixes every open constant at its default, for a host that has no way to set one."""
+        if not any("SpecId" in self.index.decorations(id) for id in self.index.globals):
+            return self
+        unit = self.rewritten(fix_at_defaults)
+        unit._is_specialised = True
+        return unit
 
     def rewritten(self, rewrite: Callable[..., SpirvModule], *arguments: Hashable) -> "TranslationUnit":
         """Returns the unit of `rewrite(module, *arguments)`, which all the targets that ask for it share."""

@@ -19,6 +19,9 @@ def adapted(unit: TranslationUnit, target: Target, notes: OpenGlNotes) -> tuple[
     options, stage = target.options, notes.interface.stage
     is_opengl = target.language.startswith(("glsl", "essl"))
     is_flipped = isinstance(options, TextOptions) and options.flip_y
+    # SDL3 turns Vulkan's viewport over, so that y points there as it does in Direct3D and Metal.
+    is_y_to_row_0 = LANGUAGES[target.language].package in _Y_POINTS_TO_ROW_0 or options.bindings == "sdl3"
+    negates_y = is_y_to_row_0 and not isinstance(options, TextOptions)
     if is_opengl:
         target = target.with_options(remap_depth=False, flip_fragment_y=False)
     else:
@@ -29,8 +32,8 @@ def adapted(unit: TranslationUnit, target: Target, notes: OpenGlNotes) -> tuple[
             )
             raise UnsupportedError(cause)
         is_last = stage in _BEFORE_RASTERISER and (unit.linkage is None or unit.linkage.is_last)
-        unit = unit.rewritten(with_vulkan_conventions, is_last, not is_flipped)
-    if LANGUAGES[target.language].package in _Y_POINTS_TO_ROW_0:
+        unit = unit.rewritten(with_vulkan_conventions, is_last, not is_flipped, negates_y)
+    if is_y_to_row_0 and not negates_y:
         target = target.with_options(flip_y=not is_flipped)
     unit.first_passes = [call(mirror_fragments)] * is_flipped
     if not is_opengl:

@@ -72,6 +72,8 @@ def _glsl_version(value: object) -> str | None:
 def _bindings(value: object, target: str) -> str | BindingMap:
     if value == "sdl3" and target.startswith(("glsl", "essl", "wgsl")):
         raise OptionError(f"SDL3 takes no {target}, so its 'bindings' cannot be 'sdl3'")
+    if value == "sdl3" and target == "hlsl50":
+        raise OptionError("SDL3 has no Direct3D 11 back end, so it takes no hlsl50; use hlsl51 or later")
     if isinstance(value, str) and value in _BINDING_MODELS:
         return value
     if not isinstance(value, Mapping):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from shadercc.errors import SourceLocation
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Image, Struct, Value
+from shadercc.ir.types import Struct, Value
 from shadercc.lift.entry import lift_interface
 from shadercc.passes.interface.link import share_resources
 from shadercc.passes.resources.binding_models import BindingModel, choose_bindings
@@ -13,15 +13,12 @@ from shadercc.reflect.sdl3 import number_for_sdl3
 from shadercc.reflect.slots import number_descriptors
 from shadercc.reflect.vulkan_features import features_of_capabilities, features_of_layouts
 from shadercc.spirv.binary import write_binary
-from shadercc.spirv.hlsl_notes import is_noting_extension, without_notes
+from shadercc.spirv.hlsl_notes import without_notes
 from shadercc.spirv.module import SpirvModule
 from shadercc.spirv.rewrites import rebind, strip_names
+from shadercc.targets import sdl3_vulkan
 from shadercc.targets.backend import Emitted, TranslationUnit
 from shadercc.targets.target import Target
-
-_READ_ONLY_IMAGE = (
-    "SDL3 binds a read-only storage image as a sampled one; declare a texture, and fetch from it"
-)
 
 
 class _Names:
@@ -44,13 +41,6 @@ def _rebound(unit: TranslationUnit, shader: Shader, model: BindingModel) -> Spir
         number_descriptors(shader)
     else:
         number_for_sdl3(shader, "vulkan")
-        for variable in shader.globals:
-            if (
-                isinstance(variable.type, Image)
-                and variable.type.form.storage
-                and "readonly" in variable.qualifiers
-            ):
-                shader.warn(variable.origin, _READ_ONLY_IMAGE)
     moved = [
         each
         for each, _ in shader.reserved
@@ -69,13 +59,21 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
         entry_point = names[0]
         cause = f"the module has several entry points; its reflection describes the first, '{entry_point}'"
         warnings[cause] = SourceLocation(unit.module.file)
+    options, is_for_sdl3 = target.options, target.options.bindings == "sdl3"
+    if is_for_sdl3:
+        unit = sdl3_vulkan.counting_from_zero(unit, options.vulkan_version)
     shader = lift_interface(unit.index, unit.index.entry_point(entry_point))
-    module = _rebound(unit, shader, target.options.bindings)
-    stripped, extensions = target.options.strip_names, unit.index.extensions
+    module, stripped = _rebound(unit, shader, options.bindings), options.strip_names
     if shader.hlsl:
-        module, extensions = without_notes(module), [e for e in extensions if not is_noting_extension(e)]
-    reflection = describe(shader, target.language, _Names(shader.entry.name, stripped), extensions)
+        module = without_notes(module)
+    if is_for_sdl3:
+        module = sdl3_vulkan.with_sampled_descriptors(module, shader)
+        module = sdl3_vulkan.within_version(module, options.vulkan_version)
+    extensions = [each.string(0) for each in module.instructions if each.name == "OpExtension"]
     features = [*features_of_capabilities(module), *features_of_layouts(shader.resources)]
+    if is_for_sdl3 and options.vulkan_version is None:
+        sdl3_vulkan.warn_of_device_options(shader, features, extensions)
+    reflection = describe(shader, target.language, _Names(shader.entry.name, stripped), extensions)
     reflection = replace(reflection, vulkan_features=tuple(sorted(set(features))))
     return Emitted(
         write_binary(strip_names(module) if stripped else module), reflection, warnings | shader.warnings

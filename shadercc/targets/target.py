@@ -125,7 +125,9 @@ def without_native(target: Target) -> Target:
 @lru_cache(256)
 def for_translation(target: Target) -> Target:
     """Keeps only what matters once there is SPIR-V, so that targets which give the same code are equal."""
-    return _without(target, None, *_NATIVE_OPTIONS, *SOURCE_OPTIONS)
+    names_device = target.language == "spirv" and target.options.bindings == "sdl3"
+    ignored = (each for each in SOURCE_OPTIONS if not (names_device and each == "vulkan_version"))
+    return _without(target, None, *_NATIVE_OPTIONS, *ignored)
 
 
 def with_source_options(recipe: Recipe, options: Options) -> Recipe:

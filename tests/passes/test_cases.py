@@ -20,7 +20,7 @@ TARGETS = [
     shadercc.Target("glsl450", swizzle_textures=True, flip_fragment_y=True),
     shadercc.Target("essl310"),
     shadercc.Target("vkglsl"),
-    shadercc.Target("hlsl50", bindings="sdl3"),
+    shadercc.Target("hlsl51", bindings="sdl3"),
     shadercc.Target("msl21", swizzle_textures=True),
     shadercc.Target("wgsl", swizzle_textures=True),
 ]

@@ -12,7 +12,16 @@ from pathlib import Path
 from tests.support import direct3d
 
 TESTS = Path(__file__).parents[1]
-HEAVY_FIXTURES = {"gl", "verifier", "dxc", "slang", "hlsl_front_end", "tint_and_naga", "assert_accepted"}
+HEAVY_FIXTURES = {
+    "gl",
+    "verifier",
+    "dxc",
+    "slang",
+    "hlsl_front_end",
+    "tint_and_naga",
+    "assert_accepted",
+    "sdl3",
+}
 HEAVY_PARAMETERS = ("a.cs.hlsl", "empty HLSL")  # parts of the ids of cases that need DXC
 INCLUDED = (
     "api",

@@ -13,7 +13,8 @@ from tests.support.native import spirv, tool, translated
 
 SOURCE = case("targets/bindings/every_kind.comp")
 MAP = {"albedo": 0, "Camera": (0, 2), "0.3": (1, 4), "push_constants": (1, 6)}
-TARGETS = ["spirv", "vkglsl", "glsl450", "hlsl50", "hlsl60", "msl30", "wgsl"]
+TARGETS = ["spirv", "vkglsl", "glsl450", "hlsl50", "hlsl51", "hlsl60", "msl30", "wgsl"]
+NOT_FOR_SDL3 = ("glsl450", "hlsl50", "wgsl")
 
 
 def reserved(result):
@@ -31,11 +32,12 @@ def reserved(result):
 @pytest.mark.parametrize("model", ["compact", "sdl3", MAP], ids=["compact", "sdl3", "map"])
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_model_runs(verifier, target, model):
-    if model == "sdl3" and target in ("glsl450", "wgsl"):
-        with pytest.raises(shadercc.OptionError, match=f"SDL3 takes no {target}"):
+    if model == "sdl3" and target in NOT_FOR_SDL3:
+        with pytest.raises(shadercc.OptionError, match=f"takes no {target}"):
             shadercc.Target(target, bindings=model)
         return
-    module, chosen = shadercc.loads(spirv(SOURCE)), shadercc.Target(target, bindings=model)
+    module = shadercc.loads(spirv(SOURCE))
+    chosen = shadercc.Target(target, bindings=model, vulkan_version=1.2)
     assert str(verifier.verify(module, chosen)) == "same"
     result = shadercc.translate(module, chosen)
     for resource in result.reflection.resources:
@@ -84,11 +86,11 @@ def test_every_model_runs(verifier, target, model):
     ids=lambda value: value if isinstance(value, str) and " " not in value else "",
 )
 def test_numbers(target, model, expected):
-    assert reserved(translated(SOURCE, target, bindings=model)) == expected
+    assert reserved(translated(SOURCE, target, bindings=model, vulkan_version=1.2)) == expected
 
 
 def test_the_rewritten_module_has_the_bindings_in_its_reflection():
-    result = translated(SOURCE, "spirv", bindings="sdl3")
+    result = translated(SOURCE, "spirv", bindings="sdl3", vulkan_version=1.2)
     again = shadercc.translate(shadercc.loads(result.code), "spirv").reflection
     assert {each.name: (each.set, each.binding) for each in again.resources} == {
         each.name: (each.reserved.set, each.reserved.binding) for each in result.reflection.resources
@@ -185,8 +187,10 @@ def test_resources_that_sdl3_has_no_slot_for_are_refused():
 def test_reflection_fits_its_schema(target):
     jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads((Path(__file__).parents[2] / "docs/reflection.schema.json").read_text())
-    model = "keep" if target in ("glsl450", "wgsl") else "sdl3"
-    reflection = json.loads(translated(SOURCE, target, bindings=model).reflection.to_json())
+    model = "keep" if target in NOT_FOR_SDL3 else "sdl3"
+    reflection = json.loads(
+        translated(SOURCE, target, bindings=model, vulkan_version=1.2).reflection.to_json()
+    )
     jsonschema.validate(reflection, schema)
     del reflection["resources"][0]["block"]["members"][0]["offset"]
     with pytest.raises(jsonschema.ValidationError):

@@ -1,6 +1,6 @@
 """The passes that take a shader to HLSL, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Struct, Vector, contained
@@ -33,6 +33,7 @@ from shadercc.passes.shaping.inline import inline_values
 from shadercc.passes.shaping.loop_forms import recover_loops
 from shadercc.passes.stages.own_vertex import write_own_vertex
 from shadercc.passes.sync.atomic_types import ATOMIC_TYPES
+from shadercc.reflect.sdl3 import ATTRIBUTES
 from shadercc.targets.hlsl.features import require_features
 from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.operations.buffers import as_bytes, memory_rules
@@ -99,7 +100,7 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
         yield call(satisfy_thread_checks)
         yield call(guard_indices_and_divisors)
     yield call(choose_hints, model=model)
-    yield call(make_entry_point, model=model, vertex_semantics=options.vertex_semantics)
+    yield call(make_entry_point, model=model, vertex_semantics=_vertex_semantics(options))
     if model.is_fxc:
         yield call(copy_indexed_inputs)
 
@@ -120,7 +121,7 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
 
     # Memory.
     yield call(prune)
-    yield call(keep_source_buffers, model=model)
+    yield call(keep_source_buffers, model=model, has_only_raw_views=options.bindings == "sdl3")
     yield call(place_shader_record, model=model, space=options.shader_record_space)
     yield call(
         lay_out_buffers,
@@ -160,6 +161,12 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(declare_locals)
     yield call(zero_locals)
     yield call(recover_loops, has_plain_steps=model.is_fxc)
+
+
+def _vertex_semantics(options: HlslOptions) -> Mapping[str, str]:
+    """SDL3 names each attribute TEXCOORD with its location, whatever an HLSL source calls it."""
+    locations = range(ATTRIBUTES if options.bindings == "sdl3" else 0)
+    return {**{str(each): f"TEXCOORD{each}" for each in locations}, **options.vertex_semantics}
 
 
 def _packings(variable: Variable) -> list[Packing]:

@@ -1,4 +1,4 @@
-"""Draws a frame of examples/renderer/web/scene.js on Vulkan, with untranslated SPIR-V."""
+"""Draws a frame, in the form of examples/renderer/web/scene.js, on Vulkan, with untranslated SPIR-V."""
 
 import json
 from types import SimpleNamespace
@@ -14,6 +14,7 @@ _FORMATS = {
     "rgba8unorm": named_format("Rgba8"),
     "rgba8unorm-srgb": Format("Rgba8", 4, "u1", "SRGB"),
     "rgba16float": named_format("Rgba16f"),
+    "r32float": named_format("R32f"),
     "depth32float": DEPTH,
 }
 _DESCRIPTORS = {
@@ -21,6 +22,7 @@ _DESCRIPTORS = {
     "storage_buffer": vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
     "combined_texture": vk.VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
     "texture": vk.VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+    "storage_image": vk.VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
     "sampler": vk.VK_DESCRIPTOR_TYPE_SAMPLER,
 }
 _ALL_STAGES = vk.VK_SHADER_STAGE_ALL
@@ -80,17 +82,18 @@ class _Player:
         sizes = [vk.VkDescriptorPoolSize(kind, 1000) for kind in _DESCRIPTORS.values()]
         self._pool = run.create("DescriptorPool", maxSets=1000, pPoolSizes=sizes)
 
-    def _image(self, format, size, levels=(), samples=1):
+    def _image(self, format, size, levels=(), samples=1, is_storage=False):
         is_depth = _FORMATS[format] == DEPTH
         usage = vk.VK_IMAGE_USAGE_SAMPLED_BIT | (
             vk.VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
             if is_depth
             else vk.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
         )
+        usage |= vk.VK_IMAGE_USAGE_STORAGE_BIT * is_storage
         shape = (1, 1, *size[::-1])
         image = self._run.image(_FORMATS[format], shape, usage, levels=len(levels) or 1, samples=samples)
         for level, texels in enumerate(levels):
-            self._run.upload(image, level, np.array(texels, "u1"))
+            self._run.upload(image, level, np.array(texels, _FORMATS[format].dtype))
         return image
 
     def _sampler(self, repeats=False, compares=False):
@@ -133,6 +136,8 @@ class _Player:
     def _descriptor(self, resource, value):
         if resource.kind == "uniform_buffer":
             buffer = self._run.buffer(_block_bytes(resource.block, value))
+        elif isinstance(value, bytes):
+            buffer = self._run.buffer(value)
         elif resource.kind == "storage_buffer":
             name, stride = value["buffer"], resource.block.members[-1].array_strides[0]
             if name not in self._storage:
@@ -173,7 +178,9 @@ class _Player:
         info = vk.VkComputePipelineCreateInfo(stage=program.stages[0], layout=program.layout)
         pipeline = self._owned(vk.vkCreateComputePipelines, info)
         self._bind(vk.VK_PIPELINE_BIND_POINT_COMPUTE, pipeline, program, work["bindings"])
-        vk.vkCmdDispatch(self._run.commands, -(-work["invocations"] // program.first.workgroup_size[0]), 1, 1)
+        width, height, _ = program.first.workgroup_size
+        groups = -(-work["invocations"] // width), -(-work.get("rows", 1) // height)
+        vk.vkCmdDispatch(self._run.commands, *groups, 1)
 
     def _render_pass(self, work, roles):
         descriptions = [
@@ -271,4 +278,4 @@ class _Player:
             vk.vkCmdBindVertexBuffers(run.commands, at, 1, [buffer.handle], [0])
         indices = run.buffer(np.array(mesh["indices"], "u4").tobytes())
         vk.vkCmdBindIndexBuffer(run.commands, indices.handle, 0, vk.VK_INDEX_TYPE_UINT32)
-        vk.vkCmdDrawIndexed(run.commands, len(mesh["indices"]), 1, 0, 0, 0)
+        vk.vkCmdDrawIndexed(run.commands, len(mesh["indices"]), draw.get("instances", 1), 0, 0, 0)

@@ -56,7 +56,7 @@ def place_shader_record(shader: Shader, model: ShaderModel, space: int) -> None:
 def assign_registers(shader: Shader, model: ShaderModel, bindings: BindingModel) -> None:
     has_spaces = model.version > 50
     if bindings == "sdl3":
-        host = number_for_sdl3(shader, "d3d12" if has_spaces else "d3d11")
+        host = number_for_sdl3(shader, "d3d12")
     else:
         first_tables = {
             register: _assign_class(shader, register, has_spaces, bindings == "compact")

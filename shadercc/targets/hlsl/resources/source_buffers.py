@@ -45,10 +45,11 @@ def structured_kind(variable: Variable) -> str:
     return _KINDS.get(variable.resource.hlsl_type.partition(":")[0], "") if variable.resource else ""
 
 
-def keep_source_buffers(shader: Shader, model: ShaderModel) -> None:
+def keep_source_buffers(shader: Shader, model: ShaderModel, has_only_raw_views: bool) -> None:
+    """With `has_only_raw_views`, as on SDL3, storage buffers and their counters stay raw buffers."""
     if not shader.hlsl:
         return
-    for variable in shader.variables(*BLOCK_STORAGES):
+    for variable in shader.variables(*[Storage.UNIFORM_BUFFER] if has_only_raw_views else BLOCK_STORAGES):
         block, is_storage = innermost(variable.type), variable.storage is Storage.STORAGE_BUFFER
         assert isinstance(block, Struct) and variable.resource
         if structured_kind(variable):
@@ -56,6 +57,8 @@ def keep_source_buffers(shader: Shader, model: ShaderModel) -> None:
         elif not is_storage or variable.resource.hlsl_type in ("tbuffer", "texturebuffer"):
             is_natural = fits_constant_buffer(block) and not variable.is_descriptor_array
             variable.packing = (TEXTURE_BUFFER if is_storage else "cbuffer") * is_natural
+    if has_only_raw_views:
+        return
     structured = [each for each in shader.globals if each.packing == STRUCTURED]
     relocate(shader, {each: _wrapped(each) for each in structured if _needs_wrapper(each)})
     _Counters(shader, model).restore()

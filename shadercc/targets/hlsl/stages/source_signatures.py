@@ -21,10 +21,15 @@ class SourceSignatures(Signatures):
         )
 
     def unlinked(self, variables: Sequence[Variable]) -> list[Field]:
+        renamed = {}
         for each in variables if self.shader.stage is Stage.VERTEX else ():
             if semantic := self._vertex_semantics.get(str(each.varying.location)):
+                renamed[each] = each.varying.source_semantic, each.origin
                 each.varying, each.origin = replace(each.varying, source_semantic=semantic), None
-        return self._as_declared(variables)
+        fields = self._as_declared(variables)
+        for each, (semantic, origin) in renamed.items():  # for the reflection and for messages
+            each.varying, each.origin = replace(each.varying, source_semantic=semantic), origin
+        return fields
 
     def _registers(
         self, variables: Sequence[Variable], elsewhere: Sequence[Variable] = (), at_least: int = 0

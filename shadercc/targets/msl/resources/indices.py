@@ -4,9 +4,8 @@ from collections.abc import Container
 from itertools import count
 
 from shadercc.errors import OptionError
-from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import ACCELERATION_STRUCTURE, element_count
+from shadercc.ir.types import element_count
 from shadercc.ir.values import Resource, Slot, Storage, Variable
 from shadercc.passes.memory.host_values import gather_host_values
 from shadercc.reflect.sdl3 import number_for_sdl3
@@ -28,15 +27,13 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
     bound = bound_variables(shader)
     for variable in bound:
         dialect.require(needs.TABLES if is_in_table(variable) else None, variable.origin)
-        if variable.type is ACCELERATION_STRUCTURE and options.bindings == "sdl3":
-            raise unsupported(
-                variable.origin, f"SDL3 has no acceleration structures, such as {variable.resource}"
-            )
     if options.argument_buffers and options.bindings not in ("keep", "compact"):
         raise OptionError(
             "argument buffers number their own members, so 'bindings' must be 'keep' or 'compact'"
         )
     if options.bindings == "sdl3":
+        if options.swizzle_textures:
+            raise OptionError("SDL3 cannot bind the buffer that 'swizzle_textures' needs")
         host = number_for_sdl3(shader, "metal")
     elif options.argument_buffers:
         host = _fill_free_indices(shader, number_argument_buffers(shader, bound))
