@@ -111,6 +111,7 @@ class Module:
             linkage = shared_by([survey(unit, recipe.selector)])
         backend = import_module(f"shadercc.targets.{LANGUAGES[target.language].package}")
         unit = unit.linked(linkage, trace)
+        unit.allowed = target.options.allow
         if target.options.bindings == "sdl3" and not target.language.startswith("hlsl"):
             unit = unit.with_all_defaults()  # SDL passes no values; HLSL's macros are set before it
         if unit.module.opengl:

@@ -52,6 +52,7 @@ def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
     Dumps that share `numbers` give each value one number, so they differ only where the IR does.
     """
     dumper = _Dumper({} if numbers is None else numbers)
+    dumper.bounded_steps = shader.bounded_steps
     lines = dumper.lines
     for each in shader.spec_constants:
         notes = [f"id={each.id}", "macro" * (each.id in shader.macro_ids)]
@@ -65,6 +66,7 @@ def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
     lines += (f"warning: {cause}" for cause in shader.warnings)
     notes = [f"{name}={value}" for name, value in shader.primitives._asdict().items() if value]
     notes += ["special values"] * shader.keeps_special_values
+    notes.append("early_tests" * ("EarlyFragmentTests" in shader.modes))
     notes += ["precise" * shader.has_precise_nodes, "statements" * (shader.form is Form.STATEMENTS)]
     title = f"{shader.stage} shader {shader.entry.name}{_bracketed(notes)}"
     return "\n".join([title, *(line for each in dumper.structs for line in _struct(each)), *lines]) + "\n"
@@ -73,6 +75,7 @@ def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
 class _Dumper:
     def __init__(self, numbers: dict[Value, int]) -> None:
         self.lines: list[str] = []
+        self.bounded_steps: set[Node] = set()
         self.structs: dict[Struct, None] = {}  # in the order of their first mention
         self._numbers = numbers
 
@@ -113,6 +116,7 @@ class _Dumper:
         elif isinstance(node, Declare):
             operands[0] = self.typed(node.args[0])
         notes = ["precise" * node.precise, "nonuniform" * node.nonuniform, *_notes(node)]
+        notes.append("bounded" * (node in self.bounded_steps))
         words = filter(None, [node.op.name.lower(), self._detail(node), ", ".join(operands)])
         return " ".join(words) + _bracketed(notes)
 

@@ -6,8 +6,20 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from shadercc.errors import SourceLocation
+from shadercc.ir.departures import Departure
 from shadercc.ir.features import Feature
-from shadercc.ir.nodes import Block, Call, Construct, Exit, Function, InvalidIRError, Node, location_of, walk
+from shadercc.ir.nodes import (
+    Block,
+    Call,
+    Construct,
+    Exit,
+    Function,
+    InvalidIRError,
+    Node,
+    location_of,
+    unsupported,
+    walk,
+)
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Struct, Type, Value, Varying
 from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable
@@ -105,8 +117,10 @@ class Shader:
     macro_ids: Set[int] = frozenset()  # of those that MSL has to declare as macros
     definitions: Block = field(default_factory=list)  # computes the other specialisation constants
     ops: set[Op] = field(default_factory=set)  # any that may occur, so that passes can be skipped
+    bounded_steps: set[Node] = field(default_factory=set)  # sums that `note_bounded_counters` found safe
     helpers: dict[Hashable, Function] = field(default_factory=dict)
     warnings: dict[str, SourceLocation] = field(default_factory=dict)
+    allowed: tuple[str, ...] = ()  # the departures that the user accepts
 
     def blocks(self) -> list[Block]:
         return [self.definitions, *(function.body for function in self.functions)]
@@ -151,6 +165,11 @@ class Shader:
         if cause not in self.warnings:
             self.warnings[cause] = location_of(origin)
 
+    def depart(self, departure: Departure, origin: Instruction | None, cause: str, remedy: str) -> None:
+        """Refuses to compute something else than the source says, unless the user accepts that."""
+        if departure not in self.allowed:
+            raise unsupported(origin, f"{cause}; {remedy}, or accept that with allow='{departure}'")
+
     def clone(self) -> "Shader":
         """Makes a copy that passes may change. Types and constants are shared, since nothing changes them."""
         self.require_ssa("clone")
@@ -166,6 +185,7 @@ class Shader:
             globals=[copier.variable(variable) for variable in self.globals],
             definitions=copier.block(self.definitions, functions),
             ops=set(self.ops),
+            bounded_steps=set(),
             helpers={},
             reserved={},
             sdl3_slots={},

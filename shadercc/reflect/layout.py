@@ -69,7 +69,9 @@ def plain_uniforms(path: str, member: Member, name_of: Callable[[Struct, int], s
     type, offset = member.type, member.offset or 0
     if isinstance(type, Struct):
         for index, each in enumerate(type.members):
-            inner = replace(each, offset=offset + (each.offset or 0))
+            # A struct that only wraps an inner array has no layout of its own.
+            strides = member.strides if each.offset is None else each.strides
+            inner = replace(each, offset=offset + (each.offset or 0), strides=strides)
             yield from plain_uniforms(f"{path}.{name_of(type, index)}", inner, name_of)
     elif isinstance(type, Array) and isinstance(type.element, Array | Struct):
         for index in range(type.count):

@@ -46,6 +46,8 @@ class Linkage(NamedTuple):
     dropped: tuple[tuple[int | None, int], ...] = ()
     # The previous stage's outputs, which this one ignores but must declare.
     added: tuple[StageVariable, ...] = ()
+    # The inputs that are narrower than their outputs, each with the output's number of components.
+    widened: tuple[tuple[tuple[int | None, int], int], ...] = ()
     invariant: tuple[tuple[int | None, int], ...] = ()  # the previous stage's invariant outputs
     primitives: Primitives | None = None  # the modes of both tessellation stages, merged
     is_last: bool = True  # whether it is the last stage before the rasteriser

@@ -41,6 +41,7 @@ class NamedVarying(NamedTuple):
     name: str
     locations: int  # how many it takes
     location: int | None  # if the source or the option `locations` gives one
+    members: tuple[str, ...] = ()  # of a block or a struct
 
 
 class NamedResource(NamedTuple):

@@ -32,6 +32,7 @@ class TranslationUnit:
         self._lifted: dict[Instruction, Shader] = {}
         self._rewritten: dict[Hashable, TranslationUnit] = {}
         self.first_passes: Sequence[Pass] = ()
+        self.allowed: tuple[str, ...] = ()
         self.linkage: Linkage | None = None
         self.trace: Trace | None = None
 
@@ -74,7 +75,7 @@ class TranslationUnit:
 
     def _in_same_role(self, other: "TranslationUnit") -> "TranslationUnit":
         unit = other.linked(self.linkage, self.trace)
-        unit.first_passes = self.first_passes
+        unit.first_passes, unit.allowed = self.first_passes, self.allowed
         return unit
 
     def lifted(self, entry_point: str | None) -> Shader:
@@ -87,6 +88,7 @@ class TranslationUnit:
 
     def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
         shader = self.lifted(entry_point).clone()
+        shader.allowed = self.allowed
         if self.trace:
             self.trace.record("lift", 0, shader)
         linking = [call(link, self.linkage)] if self.linkage else []

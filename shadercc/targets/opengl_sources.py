@@ -1,6 +1,8 @@
 """Gives an OpenGL source's meaning to each target: its depth range, its rows, and its links by name."""
 
-from shadercc.errors import SourceLocation, UnsupportedError
+from collections.abc import Iterable
+
+from shadercc.errors import SourceLocation, UnsupportedError, suggestion
 from shadercc.passes.interface.coordinates import mirror_fragments
 from shadercc.passes.runner import call
 from shadercc.spirv.opengl_conventions import with_vulkan_conventions
@@ -36,9 +38,24 @@ def adapted(unit: TranslationUnit, target: Target, notes: OpenGlNotes) -> tuple[
     if is_y_to_row_0 and not negates_y:
         target = target.with_options(flip_y=not is_flipped)
     unit.first_passes = [call(mirror_fragments)] * is_flipped
+    unit.warnings = unit.warnings | _warnings_of_typos(unit, notes, options.locations)
     if not is_opengl:
         unit.warnings = unit.warnings | _warning_of_lone_varyings(unit, notes)
     return unit, target
+
+
+def _warnings_of_typos(
+    unit: TranslationUnit, notes: OpenGlNotes, locations: Iterable[str]
+) -> dict[str, SourceLocation]:
+    """One set of `locations` may serve many shaders, so only a near miss is reported."""
+    varyings = (*notes.interface.inputs, *notes.interface.outputs)
+    unnumbered = [each.name for each in varyings if each.location is None]
+    hints = {name: suggestion(name, unnumbered, cutoff=0.8) for name in locations}
+    return {
+        f"'locations' names no input or output '{name}'{hint}": SourceLocation(unit.module.file)
+        for name, hint in hints.items()
+        if hint and all(each.name != name for each in varyings)
+    }
 
 
 def _warning_of_lone_varyings(unit: TranslationUnit, notes: OpenGlNotes) -> dict[str, SourceLocation]:

@@ -9,6 +9,7 @@ from typing import Literal, get_args, get_origin
 from shadercc.errors import OptionError, suggestion
 from shadercc.frontends.programs.commands import NATIVE_PLACEHOLDERS, checked_command
 from shadercc.frontends.recipe import stage_named
+from shadercc.ir.departures import Departure
 from shadercc.targets.options import (
     BindingMap,
     Constants,
@@ -69,6 +70,17 @@ def _glsl_version(value: object) -> str | None:
     raise OptionError(f"the option 'glsl_version' must be such as 450, '330 core' or '300 es', not {value!r}")
 
 
+def _departures(value: object) -> tuple[str, ...]:
+    words = re.findall(r"[^\s,]+", value) if isinstance(value, str) else value
+    if not isinstance(words, list | tuple | set | frozenset):
+        raise OptionError(f"the option 'allow' must be a list of words such as 'point_size', not {value!r}")
+    for word in words:
+        if word not in list(Departure):
+            hint = suggestion(str(word), list(Departure)) or f"; its words are {', '.join(Departure)}"
+            raise OptionError(f"the option 'allow' has no word {word!r}{hint}")
+    return tuple(sorted(set(map(str, words))))
+
+
 def _bindings(value: object, target: str) -> str | BindingMap:
     if value == "sdl3" and target.startswith(("glsl", "essl", "wgsl")):
         raise OptionError(f"SDL3 takes no {target}, so its 'bindings' cannot be 'sdl3'")
@@ -123,6 +135,8 @@ def checked(options: type[Options], name: str, value: object, target: str) -> ob
         return _stage_macros(value)
     if name == "glsl_version":
         return _glsl_version(value)
+    if name == "allow":
+        return _departures(value)
     if name == "bindings":
         return _bindings(value, target)
     if name == "native":

@@ -71,6 +71,7 @@ class Options:
     constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
     strip_names: bool = option(False, "Leaves the source's names out of the code.")
     warnings_as_errors: bool = option(False, "Fails on the first warning.")
+    allow: tuple[str, ...] = option((), "Accepts named departures from the source's meaning.")
     bindings: str | BindingMap = option("keep", "Numbers resources: 'keep', 'compact', 'sdl3' or a mapping.")
     defines: Defines = option(Defines({}), "Macros for the front end.")
     stage_macros: StageMacros = option(StageMacros({}), "Names the macro that is defined in each stage.")
@@ -115,23 +116,27 @@ class TextOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class HlslOptions(TextOptions):
+class PatchOptions(TextOptions):
+    """What a tessellation stage leaves to the other one, for a stage that is built alone."""
+
+    control_points: int | None = option(None, "How many control points the control stage writes.")
+    tessellation_domain: Literal["auto", "triangles", "quads", "isolines"] = option(
+        "auto", "'triangles', 'quads' or 'isolines'."
+    )
+    tessellation_spacing: Literal["auto", "equal", "fractional_even", "fractional_odd"] = option(
+        "auto", "'equal', 'fractional_even' or 'fractional_odd'."
+    )
+    tessellation_winding: Literal["auto", "cw", "ccw"] = option("auto", "'cw' or 'ccw'.")
+    tessellation_point_mode: bool = option(False, "Has the tessellator make points.")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class HlslOptions(PatchOptions):
     line_directives: bool = option(False, "Marks each statement with its line in the source.")
     vertex_semantics: Semantics = option(
         Semantics({}), "Names vertex inputs, by location, in place of TEXCOORDn."
     )
     patch_vertices: int | None = option(None, "How many vertices a drawn patch has, for a hull shader.")
-    control_points: int | None = option(None, "How many the hull shader writes, for a lone domain shader.")
-    tessellation_domain: Literal["auto", "triangles", "quads", "isolines"] = option(
-        "auto", "'triangles', 'quads' or 'isolines', for a lone stage that does not state it."
-    )
-    tessellation_spacing: Literal["auto", "equal", "fractional_even", "fractional_odd"] = option(
-        "auto", "'equal', 'fractional_even' or 'fractional_odd', for a lone hull shader."
-    )
-    tessellation_winding: Literal["auto", "cw", "ccw"] = option(
-        "auto", "'cw' or 'ccw', for a lone hull shader."
-    )
-    tessellation_point_mode: bool = option(False, "Has a lone hull shader ask for points.")
     shader_record_space: int = option(1000, "The space whose register b0 holds the shader record.")
 
 
@@ -158,7 +163,7 @@ class WgslOptions(SwizzleOptions):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class GlslOptions(SwizzleOptions):
+class GlslOptions(SwizzleOptions, PatchOptions):
     flip_fragment_y: bool = option(False, "Lets fragment shaders see a flipped picture as in Vulkan.")
     remap_depth: bool = option(False, "Maps clip-space depth from Vulkan's 0..1 to OpenGL's -1..1.")
     native_draw_parameters: bool = option(

@@ -71,6 +71,7 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
         module = sdl3_vulkan.within_version(module, options.vulkan_version)
     extensions = [each.string(0) for each in module.instructions if each.name == "OpExtension"]
     features = [*features_of_capabilities(module), *features_of_layouts(shader.resources)]
+    features += ["maintenance4"] * bool(unit.linkage and unit.linkage.widened)  # allows narrower inputs
     if is_for_sdl3 and options.vulkan_version is None:
         sdl3_vulkan.warn_of_device_options(shader, features, extensions)
     reflection = describe(shader, target.language, _Names(shader.entry.name, stripped), extensions)

@@ -66,6 +66,7 @@ def test_a_name_has_one_number_in_every_stage_and_variant(capfd):
     ("ours", "cause"),
     [
         ("uniform vec3 tint;", "the uniform 'tint' has another type"),
+        ("uniform sampler2D tint;", "the uniform 'tint' has another type"),
         ("uniform vec4 tint = vec4(2.0);", "the uniform 'tint' has another initial value"),
     ],
 )
@@ -85,6 +86,14 @@ def test_an_input_must_have_an_output_of_its_name_and_type(capfd, ours, cause):
     message = capfd.readouterr().err
     assert message.startswith(f"a.fs:2: error: the input '{name}'")
     assert cause in message
+
+
+def test_a_block_must_have_its_members_in_one_order(capfd):
+    vertex = "#version 330\nout Data { vec2 uv; vec2 st; } o;\nvoid main() { o.uv = o.st = vec2(1); }"
+    fragment = "#version 330\n\nin Data { vec2 st; vec2 uv; } i;\nvoid main() { gl_FragDepth = i.uv.x; }"
+    assert build(vertex, fragment, "--language", "opengl") == 1
+    cause = "'Data' has other members, or another order of them, in the vertex shader a.vs:2"
+    assert f"a.fs:3: error: {cause}" in capfd.readouterr().err
 
 
 def test_stages_for_opengl_and_for_vulkan_do_not_mix(capfd):

@@ -53,14 +53,9 @@ def out(location, text):
             "is not an output of the vertex shader p.vert:2; its 'uv' is at location 1",
         ),
         (
-            out(0, "out vec3 uv"),
+            out(0, "out float uv"),
             out(0, "in vec2 uv"),
-            "is float32x2, but the vertex shader p.vert:2 writes float32x3",
-        ),
-        (
-            out(0, "out vec2 uv"),
-            out(0, "flat in vec2 uv"),
-            "is flat, but the vertex shader p.vert:2 has it smooth",
+            "is float32x2, but the vertex shader p.vert:2 writes float32",
         ),
         (
             "layout(binding = 0) uniform U { vec4 a; vec2 uv; };",
@@ -83,7 +78,7 @@ def out(location, text):
             "'uv' at 8 overlaps 'm' at 0",
         ),
     ],
-    ids=["location", "type", "interpolation", "offset", "member", "kind", "push constants"],
+    ids=["location", "type", "offset", "member", "kind", "push constants"],
 )
 def test_stages_that_do_not_match(capfd, vertex, fragment, message):
     build((vertex, ""), (fragment, "color = uv.xyxy;"), "-t", "spirv", "-t", "essl300", status=1)
@@ -155,6 +150,44 @@ def test_a_program_links_on_old_opengl_and_draws_by_reflection(gl, target, names
     assert np.frombuffer(picture.read(components=4, dtype="f4"), "f4").tolist() == pytest.approx(
         [4017, 320.5, 5, 10.5]
     )
+
+
+NARROW_AND_FLAT = (
+    (
+        f"{out(0, 'out vec4 a')} {out(1, 'out vec3 b')} {out(2, 'out vec4 c[2]')}",
+        "a = vec4(1, 2, 3, 4); b = vec3(5 + gl_VertexIndex, 0, 0); c[0] = a; c[1] = a.wzyx;",
+    ),
+    (
+        f"{out(0, 'in vec2 a')} {out(1, 'flat in float b')} {out(2, 'in vec3 c[2]')}",
+        "color = vec4(a, b, c[int(gl_FragCoord.x) + 1].z);",
+    ),
+)
+
+
+@pytest.mark.parametrize("target", ["essl300", "glsl330", "glsl450"])
+def test_an_input_may_be_narrower_than_its_output_and_decides_the_interpolation(gl, target):
+    import numpy as np
+
+    build(*NARROW_AND_FLAT, "-t", target)
+    program = gl.context.program(*(Path(f"out/{target}/p/p.{e}.glsl").read_text() for e in ("vert", "frag")))
+    picture = gl.context.framebuffer(gl.context.renderbuffer((1, 1), dtype="f4"))
+    picture.use()
+    gl.context.vertex_array(program, []).render(vertices=3)
+    assert np.frombuffer(picture.read(components=4, dtype="f4"), "f4").tolist() == [1, 2, 7, 2]
+
+
+def test_both_ends_of_a_narrower_or_flat_input_agree_on_every_target():
+    build(*NARROW_AND_FLAT, *(f"-t{each}" for each in ("wgsl", "msl30", "hlsl50", "vkglsl", "spirv")))
+    for target in ("wgsl", "msl30", "hlsl50", "vkglsl"):
+        vertex, fragment = (
+            json.loads(Path(f"out/{target}/p/p.{e}.json").read_text()) for e in ("vert", "frag")
+        )
+        written, read = (
+            {e["location"]: (e["type"], e["interpolation"]) for e in variables if not e["builtin"]}
+            for variables in (vertex["outputs"], fragment["inputs"])
+        )
+        assert written == read
+    assert json.loads(Path("out/spirv/p/p.frag.json").read_text())["vulkan_features"] == ["maintenance4"]
 
 
 def test_a_program_makes_a_webgpu_pipeline():

@@ -156,6 +156,7 @@ def test_lone_stages_agree_whatever_their_order_and_say_when_they_might_not():
     read = translated(fragment, "spirv", locations=chosen)
     assert (locations(read.reflection.inputs), read.warnings) == (chosen, [])
     assert translated(fragment, "glsl330").warnings == []
+    assert "did you mean 'uv'" in translated(fragment, "glsl330", locations={"uvs": 0}).warnings[0]
 
 
 def test_lone_stages_never_share_a_binding():
@@ -188,3 +189,13 @@ def test_the_option_locations_cannot_give_one_location_twice(chosen):
     assert validated(source, "a.vs", locations={"normal": 5, "model": 1, "position": 5})
     with pytest.raises(shadercc.ShaderError, match=f"puts 'normal' at location {chosen['normal']}, which"):
         translated(source, "spirv", "a.vs", locations=chosen)
+
+
+@pytest.mark.parametrize("version", ["100", "120", "330"])
+def test_a_loop_may_index_an_array_of_samplers(version):
+    source = f"""#version {version}
+    uniform sampler2D maps[2];
+    void main() {{ for (int i = 0; i < 2; i++) gl_FragColor = texture2D(maps[i], gl_FragCoord.xy); }}"""
+    result = translated(source, "essl300")
+    assert_compiles(result)
+    assert "texture(maps[1], " in result.code

@@ -70,4 +70,5 @@ def float_bits(number):
 
 
 def assert_same(verifier, binary, target):
-    assert str(verifier.verify(shadercc.loads(binary), target)) == "same"
+    verdict = str(verifier.verify(shadercc.loads(binary), target))
+    assert verdict == "same", verdict

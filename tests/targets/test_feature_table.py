@@ -9,7 +9,11 @@ from shadercc.targets.target import LANGUAGES
 from tests.support.samples.features import ROWS, source_of
 
 FAMILIES = ("vkglsl", "glsl", "essl", "hlsl", "msl", "wgsl")
-NEEDED_OPTIONS = {("Multiview", "glsl"): {"view_count": 2}, ("Multiview", "essl"): {"view_count": 2}}
+NEEDED_OPTIONS = {
+    ("Multiview", "glsl"): {"view_count": 2},
+    ("Multiview", "essl"): {"view_count": 2},
+    ("Tessellation", "hlsl"): {"control_points": 3},
+}
 
 
 def accepts(module, target, options):

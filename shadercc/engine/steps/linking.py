@@ -13,6 +13,7 @@ from shadercc.engine.report import Report
 from shadercc.engine.steps.opengl_programs import link_errors
 from shadercc.engine.steps.stage_checks import (
     SurveyedStage,
+    can_feed,
     counterpart,
     in_pipeline_order,
     mismatches,
@@ -101,7 +102,8 @@ def _linkages(
     for writer, reader in neighbours(stages):
         before, at = stages.index(writer), stages.index(reader)
         outputs, inputs = writer.survey.outputs, reader.survey.inputs
-        matched = [each for each in inputs if _is_written(each, outputs)]
+        writers = {each: output for each in inputs if (output := _output_for(each, outputs, reader))}
+        matched = list(writers)
         is_last = reader.survey.stage == "fragment"
         passed_on = writer.survey.passed_on
         if writer.survey.stage == "mesh" or reader.survey.builtin_inputs.isdisjoint(dict(passed_on.builtins)):
@@ -114,6 +116,11 @@ def _linkages(
         found[at] = found[at]._replace(
             dropped=tuple((each.location, each.component) for each in inputs if each not in matched),
             added=tuple(added),
+            widened=tuple(
+                ((each.location, each.component), output.type.components)
+                for each, output in writers.items()
+                if output.type.components > each.type.components
+            ),
             invariant=tuple(sorted(writer.survey.invariant, key=str)),
             preceding=passed_on,
         )
@@ -124,9 +131,11 @@ def _linkages(
     return found
 
 
-def _is_written(input: StageVariable, outputs: Sequence[StageVariable]) -> bool:
+def _output_for(
+    input: StageVariable, outputs: Sequence[StageVariable], reader: SurveyedStage
+) -> StageVariable | None:
     output = counterpart(input, outputs)
-    return output is not None and (type_at_vertex(output), output.rate) == (type_at_vertex(input), input.rate)
+    return output if output and output.rate == input.rate and can_feed(output, input, reader) else None
 
 
 def _unread_outputs_to_declare(

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from shadercc.engine.mismatch_locations import MismatchLocation, StageDeclaration
 from shadercc.engine.plans.plan import Plan
-from shadercc.engine.steps.stage_checks import SurveyedStage, in_pipeline_order, resource_error
+from shadercc.engine.steps.stage_checks import SurveyedStage, in_pipeline_order
 from shadercc.errors import Message, SourceLocation
 from shadercc.frontends.opengl.numbering import Linker, conflicts
 from shadercc.spirv.opengl_notes import Interface, Numbering
@@ -52,6 +53,8 @@ def link_errors(stages: Sequence[SurveyedStage]) -> Iterator[Message]:
         yield Message(
             "error", f"{cause}; give language='opengl' or --language opengl", SourceLocation(other.file)
         )
-    for first, second, name, cause in conflicts(list(of_opengl)):
+    for first, second, name, cause, is_varying in conflicts(list(of_opengl)):
         earlier, later = of_opengl[first], of_opengl[second]
-        yield resource_error(f"{cause} in {earlier}", earlier, (name,), later, (name,))
+        own = StageDeclaration(later.file, second.stage, "input" if is_varying else "resource", (name,))
+        theirs = StageDeclaration(earlier.file, first.stage, "output" if is_varying else "resource", (name,))
+        yield Message("error", f"{cause} in {earlier}", MismatchLocation(later.file, own=own, other=theirs))

@@ -87,10 +87,10 @@ def _declaration(stage: SurveyedStage, variable: StageVariable, is_input: bool) 
     return StageDeclaration(stage.file, stage.survey.stage, "input" if is_input else "output", names)
 
 
-def resource_error(
+def _resource_error(
     cause: str, first: SurveyedStage, theirs: tuple[str, ...], second: SurveyedStage, ours: tuple[str, ...]
 ) -> Message:
-    """Does what `varying_error` does, for two resources or uniforms that are given by their names."""
+    """Does what `varying_error` does, for two resources that are given by their names."""
     own = StageDeclaration(second.file, second.survey.stage, "resource", ours)
     other = StageDeclaration(first.file, first.survey.stage, "resource", theirs)
     return Message("error", cause, MismatchLocation(second.file, own=own, other=other))
@@ -151,6 +151,8 @@ def _varyings(writer: SurveyedStage, reader: SurveyedStage) -> Iterator[Message]
         output = counterpart(input, writer.survey.outputs)
         where = f"location {input.location}" + f", component {input.component}" * bool(input.component)
         subject = f"the input '{input.name}' at {where}" if input.name else f"the input at {where}"
+        if reader.survey.opengl and input.name:  # whose source may give no locations
+            subject = f"the input '{input.name}'"
         wanted, written = reader.semantic(True, input.location), writer.semantic(False, input.location)
         if output is None:
             output = next((e for e in writer.survey.outputs if input.name and e.name == input.name), None)
@@ -158,22 +160,23 @@ def _varyings(writer: SurveyedStage, reader: SurveyedStage) -> Iterator[Message]
             cause = f"is not an output of {writer}{hint}"
         elif wanted and written and wanted != written:
             cause = f"is {wanted}, but {writer} writes {written} there; declare them in one order"
-        elif (theirs := type_at_vertex(output)) != (ours := type_at_vertex(input)):
-            cause = f"is {_type_name(ours)}, but {writer} writes {_type_name(theirs)}"
+        elif not can_feed(output, input, reader):
+            ours, theirs = (_type_name(type_at_vertex(each)) for each in (input, output))
+            cause = f"is {ours}, but {writer} writes {theirs}"
         elif output.rate != input.rate:
             cause = f"is for each {input.rate}, but {writer} writes one for each {output.rate}"
         elif output.stream and reader.survey.stage == "fragment":
             cause = f"is in stream {output.stream} of {writer}, which is not rasterised"
-        elif output.interpolation != input.interpolation and _is_interpolated(input, reader):
-            cause = f"is {input.interpolation}, but {writer} has it {output.interpolation}"
         else:
             continue
         yield varying_error(f"{subject} {cause}", writer, output, reader, input)
 
 
-def _is_interpolated(input: StageVariable, reader: SurveyedStage) -> bool:
-    is_blended = reader.survey.stage == "fragment" and input.rate == "vertex" and not input.arrayed
-    return is_blended and input.type.scalar.startswith("float")
+def can_feed(output: StageVariable, input: StageVariable, reader: SurveyedStage) -> bool:
+    """Whether the types agree. Except in OpenGL, an input may leave out the last components of a vector."""
+    theirs, ours = type_at_vertex(output), type_at_vertex(input)
+    may_be_narrower = ours.columns == 1 and ours.components < theirs.components and not reader.survey.opengl
+    return theirs == (replace(ours, components=theirs.components) if may_be_narrower else ours)
 
 
 def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[Message]:
@@ -197,7 +200,7 @@ def _resources(first: SurveyedStage, second: SurveyedStage) -> Iterator[Message]
             numbers = own.shared.register or f"set {key.set}, binding {key.binding}"
             where = "the push constants" if is_pushed else f"'{name}' at {numbers}"
             cause = f"{where} must be as in {first}, but {differences[0]}"
-            yield resource_error(
+            yield _resource_error(
                 cause, first, (alike or same_binding)[0].shared.names, second, own.shared.names
             )
 

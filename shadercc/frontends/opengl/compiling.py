@@ -29,6 +29,7 @@ from shadercc.spirv.module import Instruction, encode_string
 _VULKAN_RULE = re.compile(
     r"Vulkan|SPIR-V|binding=X|undeclared identifier|no matching|#version|deprecated|Reserved|no longer"
 )
+_OLD_VERSION = re.compile(r"#version 3\d0( es)?")
 _LINE = re.compile(r'^[ \t]*#[ \t]*line[ \t]+(\d+)(?:[ \t]+"(.*)")?', re.MULTILINE)
 # OpenGL's tessellation domain has its origin at the lower left, so a winding has the other name on Vulkan.
 _MODES = {
@@ -62,9 +63,8 @@ def compile_source(recipe: Recipe, data: bytes, includes: Includes) -> Compiled:
     modern = tokens.text()
     editor, compiled = _compile(recipe, modern, includes)
     if passes_samplers_in_structs(editor):
-        editor, compiled = _compile(
-            recipe._replace(optimize=True), modern, includes
-        )  # which inlines every call
+        # The optimiser inlines every call.
+        editor, compiled = _compile(recipe._replace(optimize=True), modern, includes)
     try:
         notes = link_by_name(editor, global_layouts(Tokens(modern.replace(PREFIX, ""))), recipe)
     except ShaderError as error:
@@ -90,6 +90,9 @@ def raise_if_only_opengl_takes(error: ShaderError, recipe: Recipe, data: bytes, 
 
 def _compile(recipe: Recipe, text: str, includes: Includes) -> tuple[TypeEditor, Compiled]:
     binary, log = shaderc.compile_preprocessed(recipe, text.encode(errors="surrogateescape"))
+    if "variable indexing sampler array" in log:  # old versions allow it in loops, and drivers in all
+        text = _OLD_VERSION.sub(lambda line: "#version 320 es" if line[1] else "#version 400", text, count=1)
+        binary, log = shaderc.compile_preprocessed(recipe, text.encode(errors="surrogateescape"))
     compiled = outcome(binary, log.replace(PREFIX, ""), recipe.file, includes.files.read)
     module = read_binary(compiled.binary, recipe.file)
     return TypeEditor(

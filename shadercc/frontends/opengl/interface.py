@@ -127,7 +127,9 @@ class _Reader:
             is_varying = (self.stage, storage) not in (("vertex", "in"), ("fragment", "out"))
             if not is_located and (is_varying or location is None):
                 self.unlocated.append(variable)
-            found[variable] = NamedVarying(name, self._location_count(type), location)
+            count = len(inner.words) if inner.name == "OpTypeStruct" else 0
+            members = tuple(editor.member_names.get((inner.id, at), "") for at in range(count))
+            found[variable] = NamedVarying(name, self._location_count(type), location, members)
             numbered_by_option |= {name} if not is_located and location is not None else set()
         _refuse_overlaps(found.values(), numbered_by_option)
         return found

@@ -29,6 +29,7 @@ class Conflict(NamedTuple):
     second: Interface
     name: str
     cause: str
+    is_varying: bool = False
 
 
 class Linker:
@@ -79,8 +80,16 @@ class Linker:
 
 
 def conflicts(stages: Sequence[Interface]) -> Iterator[Conflict]:
-    """Yields what OpenGL would not link, except for varyings and blocks, which the stage checks compare."""
+    """Yields what OpenGL would not link, except for the types that the stage checks compare."""
+    for first, second in pairwise(stages):
+        written = {each.name: each.members for each in first.outputs if each.location is None}
+        for input in (each for each in second.inputs if each.location is None):
+            if written.get(input.name, input.members) != input.members:
+                cause = f"'{input.name}' has other members, or another order of them,"
+                yield Conflict(first, second, input.name, cause, is_varying=True)
     for first, second in combinations(stages, 2):
+        for name in sorted(_plain(first) & _opaque(second) | _opaque(first) & _plain(second)):
+            yield Conflict(first, second, name, f"the uniform '{name}' has another type")
         theirs = {each.name: each for each in first.uniforms}
         for own in (each for each in second.uniforms if each.name in theirs):
             other = theirs[own.name]
@@ -96,6 +105,14 @@ def conflicts(stages: Sequence[Interface]) -> Iterator[Conflict]:
         for resource in second.resources:
             if resource.binding is not None and bound.get(resource[:2], resource.binding) != resource.binding:
                 yield Conflict(first, second, resource.name, f"'{resource.name}' has another binding")
+
+
+def _plain(stage: Interface) -> set[str]:
+    return {each.name for each in stage.uniforms}
+
+
+def _opaque(stage: Interface) -> set[str]:
+    return {each.name for each in stage.resources if each.set in (TEXTURES, IMAGES)}
 
 
 def _without_precision(uniform: Uniform) -> str:

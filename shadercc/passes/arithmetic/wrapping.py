@@ -11,7 +11,7 @@ from shadercc.ir.types import Kind, Value
 
 
 def _as_unsigned(builder: Builder, node: Node) -> Value | None:
-    if node.type.kind is not Kind.SINT:
+    if node.type.kind is not Kind.SINT or node in builder.shader.bounded_steps:
         return None
     return builder.bitcast(
         builder.op(node.op, *(builder.as_kind(arg, Kind.UINT) for arg in node.args)), node.type

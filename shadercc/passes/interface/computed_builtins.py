@@ -23,9 +23,3 @@ def compute_builtins(shader: Shader, computes: Mapping[str, Callable[[Builder], 
                 builder.origin = variable.origin
                 builder.store(variable, builder.bitcast(compute(builder), variable.type))
                 variable.make_private()
-
-
-def drop_point_size(shader: Shader, api: str) -> None:
-    if size := shader.find_builtin("PointSize", Storage.OUTPUT):
-        shader.warn(size.origin, f"{api} draws points one pixel wide, so the point size is left out")
-        size.make_private()

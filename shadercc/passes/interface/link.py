@@ -27,6 +27,7 @@ from shadercc.ir.types import (
     vector,
 )
 from shadercc.ir.values import BLOCK_STORAGES, Resource, Storage, Variable
+from shadercc.passes.interface.narrow_inputs import widen_inputs
 from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.resources.binding_models import replace_resources
 from shadercc.reflect.linkage import Linkage, SharedResource, keyed
@@ -41,7 +42,7 @@ def link(shader: Shader, linkage: Linkage) -> None:
     shader.preceding, shader.links_by_location = linkage.preceding, linkage.links_by_location
     shader.is_in_program = linkage.is_program
     shader.primitives = linkage.primitives or shader.primitives
-    if linkage.next_inputs or linkage.dropped or linkage.added or linkage.invariant:
+    if linkage.next_inputs or linkage.dropped or linkage.added or linkage.invariant or linkage.widened:
         _match_varyings(shader, linkage)
 
 
@@ -90,6 +91,7 @@ def _match_varyings(shader: Shader, linkage: Linkage) -> None:
             shader.globals.remove(input)
         elif input.varying.location is not None:
             input.varying = replace(input.varying, invariant=place in linkage.invariant)
+    widen_inputs(shader, dict(linkage.widened))
     shader.globals += (_input(each, shader) for each in linkage.added)
 
 

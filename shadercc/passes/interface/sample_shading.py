@@ -4,12 +4,12 @@ gl_SampleMaskIn[0]        sample_mask & (1 << sample_id)
 """
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Node, root
+from shadercc.ir.nodes import Node, Swizzle, indices, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import UINT, Value
-from shadercc.ir.values import Storage, constant
+from shadercc.ir.values import Constant, Storage, constant
 
 
 def runs_per_sample(shader: Shader) -> bool:
@@ -42,3 +42,26 @@ def keep_sample_rate(shader: Shader) -> None:
     flat = (each.varying for each in shader.variables(Storage.INPUT) if each.varying.interpolation == "flat")
     if shader.stage is Stage.FRAGMENT and any(each.sampling == "sample" for each in flat):
         shader.builtin_input("SampleId", UINT)
+
+
+def use_of_sample_position(shader: Shader) -> Node | None:
+    """Finds a use of the fragment's position that can tell a sample from the centre of its pixel."""
+    position = shader.find_builtin("FragCoord", Storage.INPUT)
+    parts: dict[Value, tuple[int, ...]] = {}  # the components of the position that each value holds
+
+    def picked(components: tuple[int, ...], path: list[Value]) -> tuple[int, ...]:
+        return (components[path[0].bits],) if path and isinstance(path[0], Constant) else components
+
+    for node in shader.nodes() if position else ():
+        if node.op is Op.LOAD and root(node.args[0]) is position:
+            parts[node] = picked((0, 1, 2, 3), indices(node.args[0]))
+        elif not parts.keys().isdisjoint(node.args):
+            held = parts.get(node.args[0], ())
+            is_rounded = node.op in (Op.FLOOR, Op.TRUNC) or (node.op is Op.CONVERT and node.type.is_integer)
+            if isinstance(node, Swizzle):
+                parts[node] = tuple(held[each] for each in node.components)
+            elif node.op is Op.EXTRACT:
+                parts[node] = picked(held, node.args[1:])
+            elif not is_rounded or max(held) > 1:
+                return node
+    return None

@@ -12,7 +12,7 @@ from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite_block
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import FLOAT, Foreign, Varying, vector
+from shadercc.ir.types import FLOAT, Foreign, Scalar, Varying, Vector, vector
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.memory.views import Direct, Finder, Location, Scattered, View, relocate
 
@@ -21,8 +21,8 @@ def is_between_stages(shader: Shader, variable: Variable) -> bool:
     return (variable.storage is Storage.OUTPUT) == (shader.stage in (Stage.VERTEX, Stage.MESH))
 
 
-def merge_components(shader: Shader, between_stages: bool) -> None:
-    """Makes one variable of those that share a location. A colour gets four components, to fit any target."""
+def merge_components(shader: Shader, between_stages: bool, widens_colours: bool = True) -> None:
+    """Makes one variable of those that share a location. A widened colour has four components."""
     locations: dict[object, list[Variable]] = defaultdict(list)
     for variable in shader.variables(Storage.INPUT, Storage.OUTPUT):
         varying = variable.varying
@@ -30,7 +30,9 @@ def merge_components(shader: Shader, between_stages: bool) -> None:
             locations[variable.storage, varying.location, varying.index].append(variable)
     moved: dict[Variable, tuple[list[Variable], Finder]] = {}
     for first, *others in locations.values():
-        is_colour = shader.stage is Stage.FRAGMENT and first.storage is Storage.OUTPUT
+        if not all(isinstance(each.type, Scalar | Vector) for each in (first, *others)):
+            continue
+        is_colour = widens_colours and shader.stage is Stage.FRAGMENT and first.storage is Storage.OUTPUT
         count = 4 if is_colour else max(each.varying.component + each.type.count for each in (first, *others))
         if others or count != first.type.count:
             name = "_".join(each.name for each in (first, *others) if each.name)

@@ -52,23 +52,28 @@ def declare_atomics(shader: Shader) -> None:
 def contended_vectors_as_arrays(shader: Shader) -> None:
     """Stores shared vectors as arrays.
 
-    A store to one component may rewrite the whole vector, and undo another invocation's.
+    A store to one component may rewrite the whole vector, and undo another invocation's. That is harmless
+    only if all of them store to the same component.
     """
-    paths: dict[Variable, set[_Path]] = defaultdict(set)
+    picked: dict[tuple[Variable, _Path], set[Value]] = defaultdict(set)
     for node in shader.nodes() if shader.variables(*_SHARED) else ():
         if (node.op is Op.STORE or node.op in ATOMICS) and root(node.args[0]).storage in _SHARED:
-            paths[root(node.args[0])].update(_contended(node))
-    _store_as(shader, {variable: found for variable, found in paths.items() if found}, _as_scalars)
+            for path, component in _picked_component(node):
+                picked[root(node.args[0]), path].add(node if node.op in ATOMICS else component)
+    paths: dict[Variable, set[_Path]] = defaultdict(set)
+    for (variable, path), components in picked.items():
+        if len(components) > 1 or not all(isinstance(each, Constant) for each in components):
+            paths[variable].add(path)
+    _store_as(shader, paths, _as_scalars)
 
 
-def _contended(node: Node) -> Iterator[_Path]:
-    """Yields the vector or matrix in which a store picks a component that its neighbours may not."""
+def _picked_component(node: Node) -> Iterator[tuple[_Path, Value]]:
+    """Yields the vector or matrix of which a store writes only a component, with that one's index."""
     type, steps, is_row_major = root(node.args[0]).type, indices(node.args[0]), False
     for at, step in enumerate(steps):
         if isinstance(type, Vector | Matrix):
-            picks = steps[at + (isinstance(type, Matrix) and not is_row_major) :][:1]
-            if node.op in ATOMICS or not all(isinstance(each, Constant) for each in picks):
-                yield _follow(root(node.args[0]).type, steps[:at])
+            for index in steps[at + (isinstance(type, Matrix) and not is_row_major) :][:1]:
+                yield _follow(root(node.args[0]).type, steps[:at]), index
             return
         if isinstance(type, Struct) and isinstance(step, Constant):
             is_row_major = type.members[step.bits].strides.row_major

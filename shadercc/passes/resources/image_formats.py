@@ -30,7 +30,6 @@ FORMATS = {
     "Bgra8": "bgra8unorm",
 }
 _SPIRV_NAMES = {name: spirv for spirv, name in FORMATS.items()}
-_WIDEST = {Kind.FLOAT: "rgba32float", Kind.SINT: "rgba32sint", Kind.UINT: "rgba32uint"}
 
 
 def _kind(format: str) -> Kind:
@@ -51,13 +50,9 @@ def choose_formats(chosen: Mapping[str, str], target: str, needs_formats: bool) 
         numbers = source_key(variable.resource)
         label = variable.resource.name or numbers
         format = chosen.get(label) or chosen.get(numbers) or FORMATS.get(form.format)
-        if format is None and needs_formats and builder.shader.hlsl:  # where no image has one
+        if format is None and needs_formats:
             cause = f"{target} needs a format for the storage image '{label}'"
             raise unsupported(variable.origin, f"{cause}; give it with the option 'image_formats'")
-        if format is None and target == "wgsl":
-            format = _WIDEST[form.component.kind]
-            cause = f"the storage image '{label}' has no format, so it is declared as {format}"
-            builder.shader.warn(variable.origin, f"{cause}; choose one with the option 'image_formats'")
         if format is None:
             return
         if _kind(format) is not form.component.kind:

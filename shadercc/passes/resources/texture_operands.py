@@ -6,10 +6,11 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import ImageOp, Node, Role, is_place, unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, FLOAT, INT, Value, vector
+from shadercc.ir.types import BOOL, FLOAT, INT, Dimension, Value, vector
 from shadercc.ir.values import constant, zero
 from shadercc.passes.memory.host_values import about_resource
 
+_GATHERED_CENTRES = ((0.5, 1.5), (1.5, 1.5), (1.5, 0.5), (0.5, 0.5))
 _ALL_RESIDENT = "this target has no sparse residency feedback, so every texel counts as resident"
 
 
@@ -75,6 +76,31 @@ def _gather_each(builder: Builder, node: Node) -> Value | None:
 
 
 GATHER_OFFSETS_SEPARATELY: Rules = {Op.GATHER: _gather_each}
+
+
+def _gather_by_samples(builder: Builder, node: Node) -> Value | None:
+    """Samples the centres of the four texels, where a filter has no effect and wrapping still has."""
+    assert isinstance(node, ImageOp)
+    form, operands = node.form, node.operands()
+    if form.dimension is not Dimension.D2 or not {Role.BIAS, Role.LOD, Role.MIN_LOD}.isdisjoint(operands):
+        return None
+    sizes = {Role.IMAGE: builder.access(node.args[0]), Role.LOD: zero(INT)}
+    size = builder.leading(builder.image(Op.QUERY_SIZE, vector(INT, 2 + form.arrayed), sizes), 2)
+    size = builder.convert(size, FLOAT)
+    first = builder.op(Op.FLOOR, builder.op(Op.SUB, builder.op(Op.MUL, operands[Role.COORDINATE], size), 0.5))
+    if offset := operands.pop(Role.OFFSET, None):
+        first = builder.op(Op.ADD, first, builder.convert(offset, FLOAT))
+    component, texels = operands.pop(Role.COMPONENT, None), []
+    for corner in _GATHERED_CENTRES:
+        centre = builder.op(Op.ADD, first, builder.vector([constant(FLOAT, each) for each in corner]))
+        own = {role: builder.access(value) if is_place(value) else value for role, value in operands.items()}
+        own |= {Role.COORDINATE: builder.op(Op.DIV, centre, size), Role.LOD: zero(FLOAT)}
+        texel = builder.image(Op.SAMPLE, node.type if component else node.type.scalar, own)
+        texels.append(builder.extract(texel, component or 0))
+    return builder.vector(texels)
+
+
+GATHER_BY_SAMPLES: Rules = {Op.GATHER: _gather_by_samples}
 
 
 def _without_residency(builder: Builder, node: Node) -> Value | None:

@@ -8,6 +8,7 @@ therefore merely part of the barriers. With them, it has to become one, so every
 
 from functools import cache
 
+from shadercc.ir.departures import Departure
 from shadercc.ir.nodes import Barrier, Block, Construct, Node, root, unsupported
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.shader import WORKGROUP_STAGES, Shader
@@ -37,7 +38,7 @@ def remove_fences(shader: Shader, has_subgroup_barriers: bool, remedy: str) -> N
     for barrier in barriers:
         barrier.memories &= memories
         if reaches_others and barrier.visible_to == "device" and barrier.memories - {"workgroup"}:
-            shader.warn(barrier.origin, _ONE_WORKGROUP)
+            shader.depart(Departure.WORKGROUP_FENCE, barrier.origin, _ONE_WORKGROUP, f"use {remedy}")
     fenced = frozenset[str]().union(*(each.memories for each in barriers if not each.waits_for))
     for barrier in barriers:
         if not signals:

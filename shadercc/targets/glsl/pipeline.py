@@ -1,32 +1,38 @@
 """The passes that take a shader to GLSL, in order."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from shadercc.ir.ops import Op
 from shadercc.ir.prune import prune
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Array, Struct, innermost
+from shadercc.ir.types import Array, Image, Struct, innermost
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.arithmetic.precision import keep_precision
+from shadercc.passes.arithmetic.unfused import keep_precise_unfused
 from shadercc.passes.control.demote import defer_demotion
 from shadercc.passes.control.exits import lower_exits
 from shadercc.passes.interface.builtin_types import retype_builtins
 from shadercc.passes.interface.constant_distances import index_distances_by_constants
 from shadercc.passes.interface.coordinates import fix_clip_space, mirror_fragments, mirror_unit_square
 from shadercc.passes.interface.draw_parameters import supply_draw_parameters
+from shadercc.passes.interface.early_tests import drop_unobservable_early_tests
 from shadercc.passes.interface.split_varyings import split_varyings
+from shadercc.passes.interface.stage_structs import merge_components
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
 from shadercc.passes.memory.buffer_layout import lay_out_buffers
 from shadercc.passes.memory.initializers import run_initializers
 from shadercc.passes.memory.long_zeros import LONG_ZEROS
 from shadercc.passes.memory.memory_access import infer_access
+from shadercc.passes.memory.nested_arrays import wrap_nested_arrays
 from shadercc.passes.memory.packings import SCALAR, STD140, STD430, Packing
 from shadercc.passes.resources import texture_operands
 from shadercc.passes.resources.binding_models import choose_bindings
 from shadercc.passes.resources.combine_samplers import combine_samplers
 from shadercc.passes.resources.comparison_samplers import infer_comparison
+from shadercc.passes.resources.descriptor_arrays import index_by_constants
 from shadercc.passes.resources.image_formats import choose_formats, note_image_access
 from shadercc.passes.resources.promote_1d import promote_1d
 from shadercc.passes.resources.read_only_images import read_only_images_as_textures
@@ -53,7 +59,7 @@ from shadercc.targets.glsl.operations.stages import require_features, stage_rule
 from shadercc.targets.glsl.operations.subgroups import subgroup_rules
 from shadercc.targets.glsl.operations.textures import has_no_projective_form, texture_rules
 from shadercc.targets.glsl.slots import assign_slots, keep_sets_apart
-from shadercc.targets.glsl.tessellation import check_tessellation_modes
+from shadercc.targets.glsl.tessellation import settle_tessellation_modes
 from shadercc.targets.options import GlslOptions
 
 _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})
@@ -74,6 +80,10 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     yield call(split_varyings, can_declare=partial(_can_declare, dialect))
     yield call(drop_unused_builtins)
     yield call(run_initializers)
+    if not dialect.has(needs.COMPONENTS):
+        yield call(merge_components, between_stages=True, widens_colours=False)
+    if not dialect.has(needs.EARLY_TESTS):
+        yield call(drop_unobservable_early_tests)
     yield call(fix_clip_space, flip_y=options.flip_y, depth_from_minus_one=options.remap_depth)
     if options.flip_fragment_y:
         yield call(mirror_fragments)
@@ -88,6 +98,8 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
         )
 
     # Textures. Subpass inputs come after the mirroring, since they are read where they are stored.
+    if is_opengl:
+        yield call(index_by_constants, is_lacking=partial(_lacks_run_time_index, dialect))
     if options.swizzle_textures and is_opengl:
         yield call(swizzle_textures)
     formats = choose_formats(options.image_formats, dialect.target, needs_formats=dialect.is_es)
@@ -118,9 +130,13 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     yield call(assign_slots, dialect=dialect, options=options)
     if source:
         yield call(loosen_uniforms, source, dialect)
+    if not dialect.has(needs.ARRAYS_OF_ARRAYS):
+        yield call(wrap_nested_arrays)
 
     yield call(check_barriers, dialect=dialect)
-    yield call(check_tessellation_modes)
+    yield call(settle_tessellation_modes, options)
+    if not dialect.has(needs.PRECISE):
+        yield call(precise_as_invariant)
 
     # Operations, as calls of what this version has.
     yield rewriting(
@@ -156,6 +172,15 @@ def _can_declare(dialect: Dialect, variable: Variable) -> bool:
     return not (is_hard_array or isinstance(innermost(type), Struct))
 
 
+def _lacks_run_time_index(dialect: Dialect, variable: Variable, is_nonuniform: bool) -> bool:
+    """An extension will not do, since a switch works without one."""
+    inner = innermost(variable.type)
+    is_image = isinstance(inner, Image) and inner.form.storage
+    is_storage = is_image or variable.storage is Storage.STORAGE_BUFFER
+    requirement = needs.DYNAMIC_STORAGE_INDEX if is_storage else needs.DYNAMIC_SAMPLER_INDEX
+    return is_nonuniform or dialect.version < (requirement.es if dialect.is_es else requirement.desktop).core
+
+
 def _native_draw_parameters(dialect: Dialect, options: GlslOptions) -> Sequence[str]:
     """Omits the base vertex by default: in a draw without indices, OpenGL's is zero and Vulkan's is not."""
     if options.native_draw_parameters:
@@ -170,12 +195,20 @@ def _texture_operand_rules(dialect: Dialect) -> Iterator[Rules]:
         yield texture_operands.ASSUME_RESIDENT
     if not dialect.has(needs.GATHER_OFFSETS):
         yield texture_operands.GATHER_OFFSETS_SEPARATELY
+    if not dialect.has(needs.GATHER):
+        yield texture_operands.GATHER_BY_SAMPLES
     if not dialect.is_vulkan:
         yield subpass_inputs_as_textures()
     yield texture_operands.divide_projections(has_no_projective_form)
     yield texture_operands.ADD_FETCH_OFFSETS
     if dialect.is_es:
         yield promote_1d()
+
+
+def precise_as_invariant(shader: Shader) -> None:
+    """Makes the position invariant too, since `precise` is mostly there so that two passes agree on it."""
+    if keep_precise_unfused(shader) and (position := shader.find_builtin("Position", Storage.OUTPUT)):
+        position.varying = replace(position.varying, invariant=True)
 
 
 def push_constants_as_uniforms(shader: Shader) -> None:

@@ -6,6 +6,7 @@ from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Struct, Vector, contained
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
+from shadercc.passes.control.bounded_counters import note_bounded_counters
 from shadercc.passes.control.endless_loops import bound_endless_loops
 from shadercc.passes.control.exits import lower_exits
 from shadercc.passes.control.fall_through import REMOVE_FALL_THROUGH
@@ -24,6 +25,11 @@ from shadercc.passes.resources import texture_operands
 from shadercc.passes.resources.binding_models import choose_bindings
 from shadercc.passes.resources.comparison_samplers import infer_comparison
 from shadercc.passes.resources.cube_faces import cubes_as_faces
+from shadercc.passes.resources.descriptor_arrays import (
+    has_few_elements,
+    index_by_constants,
+    split_descriptor_arrays,
+)
 from shadercc.passes.resources.read_only_images import read_only_images_as_textures
 from shadercc.passes.resources.split_samplers import split_samplers
 from shadercc.passes.resources.subpass_inputs import subpass_inputs_as_textures
@@ -94,6 +100,9 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(restore_position_w)
 
     # What the compilers reject though it is valid. Some of these add a built-in too.
+    if model.version == 50:
+        yield call(index_by_constants, is_lacking=lambda *_: True)
+        yield call(split_descriptor_arrays, is_lacking=_is_array_of_cbuffers)
     yield call(bound_endless_loops)
     if model.is_fxc:
         yield call(check_gradients, model=model)
@@ -133,6 +142,8 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(check_root_signature)
 
     # Operations. FXC wraps signed integers by itself, but cannot index what it keeps in registers.
+    if not model.is_fxc:
+        yield call(note_bounded_counters)
     yield rewriting(
         "lower_operations",
         float_atomic_rules(model),
@@ -167,6 +178,10 @@ def _vertex_semantics(options: HlslOptions) -> Mapping[str, str]:
     """SDL3 names each attribute TEXCOORD with its location, whatever an HLSL source calls it."""
     locations = range(ATTRIBUTES if options.bindings == "sdl3" else 0)
     return {**{str(each): f"TEXCOORD{each}" for each in locations}, **options.vertex_semantics}
+
+
+def _is_array_of_cbuffers(variable: Variable) -> bool:
+    return variable.storage is Storage.UNIFORM_BUFFER and has_few_elements(variable)
 
 
 def _packings(variable: Variable) -> list[Packing]:

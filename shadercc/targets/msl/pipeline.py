@@ -9,6 +9,7 @@ from shadercc.ir.types import Scalar, Vector
 from shadercc.passes.arithmetic.precise_nodes import note_precise_nodes
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
 from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
+from shadercc.passes.control.bounded_counters import note_bounded_counters
 from shadercc.passes.control.demote import defer_demotion
 from shadercc.passes.control.exits import lower_exits
 from shadercc.passes.control.kills import return_after_kills
@@ -123,6 +124,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield call(assign_indices, dialect=dialect, options=options)
 
     # Operations.
+    yield call(note_bounded_counters)
     yield call(make_definitions_total, shifts_may_lose_bits=True)
     yield call(compute_constants_in_functions)
     yield call(store_matrix_tables_by_column)

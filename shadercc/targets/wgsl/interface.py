@@ -2,14 +2,20 @@
 
 from typing import NamedTuple
 
-from shadercc.ir.nodes import root
-from shadercc.ir.ops import ATOMICS, Op
+from shadercc.ir.departures import Departure
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, FLOAT, UINT, Type, vector
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface.builtin_types import retype_builtins
-from shadercc.passes.interface.computed_builtins import compute_builtins, drop_point_size
-from shadercc.passes.interface.sample_shading import keep_sample_rate, mask_own_sample, runs_per_sample
+from shadercc.passes.interface.computed_builtins import compute_builtins
+from shadercc.passes.interface.early_tests import EARLY_TESTS, drop_unobservable_early_tests
+from shadercc.passes.interface.point_size import drop_point_size
+from shadercc.passes.interface.sample_shading import (
+    keep_sample_rate,
+    mask_own_sample,
+    runs_per_sample,
+    use_of_sample_position,
+)
 from shadercc.passes.interface.stage_structs import require_position
 from shadercc.passes.sync.subgroup_polyfills import SUBGROUP_MASKS
 from shadercc.targets.wgsl.dialect import refuse
@@ -70,17 +76,10 @@ def adapt_interface(shader: Shader) -> None:
             check_stage(shader, variable.origin)
     retype_builtins(shader, lambda variable: builtin_of(variable).type or variable.type)
     mask_own_sample(shader)
-    if (position := shader.find_builtin("FragCoord", Storage.INPUT)) and runs_per_sample(shader):
-        shader.warn(position.origin, "WebGPU may give each sample its pixel's centre as its position")
-    if "EarlyFragmentTests" in shader.modes and _early_tests_are_observable(shader):
+    if runs_per_sample(shader) and (use := use_of_sample_position(shader)):
+        cause = "WebGPU may give each sample its pixel's centre as its position"
+        shader.depart(Departure.PIXEL_CENTER, use.origin, cause, "convert its x and y to integers first")
+    drop_unobservable_early_tests(shader)
+    if EARLY_TESTS in shader.modes:
         what = "early fragment tests in a shader that discards, masks samples or writes memory"
         raise refuse(shader.entry.origin, what)
-
-
-def _early_tests_are_observable(shader: Shader) -> bool:
-    stores = (node for node in shader.nodes() if node.op is Op.STORE)
-    return (
-        any(node.op in (Op.DEMOTE, Op.WRITE) or node.op in ATOMICS for node in shader.nodes())
-        or any(root(node.args[0]).storage is Storage.STORAGE_BUFFER for node in stores)
-        or shader.find_builtin("SampleMask", Storage.OUTPUT) is not None
-    )

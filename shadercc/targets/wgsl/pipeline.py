@@ -6,8 +6,8 @@ from shadercc.errors import OptionError
 from shadercc.ir.prune import prune
 from shadercc.ir.types import Scalar, Vector
 from shadercc.ir.values import Storage, Variable
-from shadercc.passes.arithmetic.precise_nodes import note_precise_nodes
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
+from shadercc.passes.arithmetic.unfused import keep_precise_unfused
 from shadercc.passes.control.endless_loops import open_endless_loops
 from shadercc.passes.control.exits import lower_exits
 from shadercc.passes.control.fall_through import REMOVE_FALL_THROUGH
@@ -116,6 +116,7 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield call(assign_bindings, is_compact=options.bindings == "compact")
 
     # Operations. Uniformity is judged on the control flow that Tint will see.
+    yield call(keep_precise_unfused)
     yield call(make_definitions_total, shifts_may_lose_bits=False)
     yield rewriting("remove_fall_through", REMOVE_FALL_THROUGH)
     yield call(lower_exits)
@@ -131,7 +132,6 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
     yield call(declare_locals)
     yield call(recover_loops, has_continuing=True)
     yield call(pass_globals, is_passed=lambda variable: variable.storage is Storage.INPUT)
-    yield call(note_precise_nodes, "WGSL cannot keep precise arithmetic from being fused or reordered")
 
 
 def _packings(variable: Variable) -> list[Packing]:

@@ -316,7 +316,7 @@ class _Pipeline(Run):
             extent=vk.VkExtent3D(SIZE, SIZE, 1), arrayLayers=LAYERS,
             usage=vk.VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
         )  # fmt: skip
-        self._back(image, is_sparse=False)
+        self._bind_image_memory(image, is_sparse=False)
         whole = vk.VkImageSubresourceRange(vk.VK_IMAGE_ASPECT_STENCIL_BIT, 0, 1, 0, LAYERS)
         self.barrier(vk.VkImageMemoryBarrier(newLayout=GENERAL, image=image, subresourceRange=whole))
         view = self.create(

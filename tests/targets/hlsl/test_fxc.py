@@ -85,4 +85,4 @@ INDEXED_INPUTS = {
 
 @pytest.mark.parametrize("stage", INDEXED_INPUTS)
 def test_copies_of_inputs_may_be_indexed(stage):
-    assert "own_copy" in translated(INDEXED_INPUTS[stage], "hlsl50", stage).code
+    assert "own_copy" in translated(INDEXED_INPUTS[stage], "hlsl50", stage, control_points=3).code

@@ -145,7 +145,7 @@ def test_vector_logic_needs_neither_hlsl_2018_nor_2021():
             "hlsl62",
         ),
         (
-            "layout(binding = 0) buffer B { int x; } b[2]; void main() { b[b[0].x].x = 1; }",
+            "layout(binding = 0) buffer B { int x; } b[65]; void main() { b[b[0].x].x = 1; }",
             "hlsl50",
             "hlsl51",
         ),

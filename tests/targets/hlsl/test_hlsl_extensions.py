@@ -20,6 +20,12 @@ RAYS = extensions("EXT_ray_tracing")
 HULL = """layout(vertices = 3) out; void main() {
     gl_out[gl_InvocationID].gl_Position = gl_in[gl_PatchVerticesIn - 1].gl_Position; gl_TessLevelOuter[3] = 1;
 }"""
+PATCH = {
+    "patch_vertices": 3,
+    "tessellation_domain": "quads",
+    "tessellation_spacing": "equal",
+    "tessellation_winding": "cw",
+}
 INTERLOCK = f"""{extensions("ARB_fragment_shader_interlock")}{RESULTS}{NUMBERS}
 layout(pixel_interlock_ordered) in;
 layout(binding = 2, rgba8) coherent uniform image2D picture;
@@ -103,10 +109,10 @@ def test_extensions_and_their_first_model(name):
             translate(source, stage, f"hlsl{50 if since == 51 else since - 1}")
 
 
-def test_a_hull_shader_built_alone_warns_of_what_it_assumes():
-    warnings = "".join(translate(HULL, "tesc").warnings)
-    for name in ("patch_vertices", "tessellation_domain", "tessellation_spacing", "tessellation_winding"):
-        assert f"'{name}'" in warnings
+def test_a_hull_shader_built_alone_asks_for_what_it_does_not_state():
+    for name in PATCH:
+        with pytest.raises(shadercc.UnsupportedError, match=f"set '{name}'"):
+            translate(HULL, "tesc", **{each: PATCH[each] for each in PATCH if each != name})
     result = translate(
         HULL, "tesc", patch_vertices=5, tessellation_domain="isolines", tessellation_spacing="fractional_odd"
     )
@@ -167,4 +173,4 @@ REFUSALS = {
 def test_refusals(cause):
     stage, source = REFUSALS[cause]
     with pytest.raises(shadercc.UnsupportedError, match=cause):
-        translate(source, stage)
+        translate(source, stage, control_points=3, **PATCH)

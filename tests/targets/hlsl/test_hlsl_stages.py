@@ -24,6 +24,7 @@ def build(shaders, target="hlsl68", **options):
 
 def assert_same(shaders, work, target="hlsl68", reference=None, **options):
     options |= {"patch_vertices": work.patch_size} if work.patch_size else {}
+    options |= {"allow": "payload_size"}  # optimisers remove a payload that a shader does not use
     expected, stages = vulkan.run(reference or shaders, work), build(shaders, target, **options)
     assert expected.picture.any() or expected.results.any()
     bindings = {

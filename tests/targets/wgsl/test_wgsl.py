@@ -118,7 +118,8 @@ def test_a_constant_that_sizes_an_array_is_fixed_with_a_warning():
 def test_storage_images_with_no_format():
     source = """layout(binding = 3) uniform writeonly image2D picture;
     void main() { imageStore(picture, ivec2(0), vec4(1)); }"""
-    assert "so it is declared as rgba32float" in translated(source, "wgsl").warnings[0]
+    with pytest.raises(shadercc.UnsupportedError, match="give it with the option 'image_formats'"):
+        translated(source, "wgsl")
     for key in ("picture", "0.3"):
         result = translated(source, "wgsl", image_formats={key: "bgra8unorm"})
         assert (layouts(result)["picture"][-1], result.warnings) == ("bgra8unorm", [])
@@ -170,12 +171,6 @@ def test_naga_accepts_random_programs(tint_and_naga):
         naga.create_shader_module(code=translated(program(seed), "wgsl").code)
     with pytest.raises(pytest.importorskip("wgpu").GPUError):
         naga.create_shader_module(code="fn f() { let x = 1i + 1u; }")
-
-
-def test_a_point_size_is_dropped_with_a_warning():
-    result = translated("void main() { gl_Position = vec4(1); gl_PointSize = 4; }", "wgsl", "vert")
-    assert [each.builtin for each in result.reflection.outputs] == ["Position"]
-    assert "the point size is left out" in result.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, FLOAT, UINT, VOID, Value, vector
 from shadercc.ir.values import Storage
 from shadercc.passes.interface.builtin_types import retype_builtins
-from shadercc.passes.interface.computed_builtins import compute_builtins, drop_point_size
+from shadercc.passes.interface.computed_builtins import compute_builtins
 from shadercc.passes.interface.coordinates import adjust_builtin
+from shadercc.passes.interface.point_size import drop_point_size
 from shadercc.passes.interface.sample_shading import (
     keep_sample_rate,
     mask_own_sample,
@@ -24,8 +25,10 @@ from shadercc.targets.hlsl.model import ShaderModel
 
 
 def adapt_builtins(shader: Shader, model: ShaderModel) -> None:
-    _drop_incoming_point_size(shader, model)
+    _check_incoming_point_size(shader, model)
     drop_point_size(shader, "Direct3D")
+    if incoming := shader.find_builtin("PointSize", Storage.INPUT):
+        incoming.make_private()
     keep_sample_rate(shader)
     _narrow_coverage(shader)
     compute_builtins(shader, SUBGROUP_MASKS)
@@ -45,7 +48,7 @@ def adapt_builtins(shader: Shader, model: ShaderModel) -> None:
     adjust_builtin(shader, "FragCoord", 3, lambda builder, w: builder.op(Op.DIV, 1, w))
 
 
-def _drop_incoming_point_size(shader: Shader, model: ShaderModel) -> None:
+def _check_incoming_point_size(shader: Shader, model: ShaderModel) -> None:
     """No stage passes the point size on.
 
     An incoming one may only feed the outgoing one, which is dropped too.
@@ -60,9 +63,6 @@ def _drop_incoming_point_size(shader: Shader, model: ShaderModel) -> None:
                 node.type is VOID or (node.op in HAS_EFFECTS and node.op is not Op.LOAD)
             ):
                 raise model.refuse(node.origin, "a use of another vertex's point size", "a varying")
-    for size in sizes:
-        if size.storage is Storage.INPUT:
-            size.make_private()
 
 
 def _narrow_coverage(shader: Shader) -> None:

@@ -5,6 +5,7 @@ each call, and in the entry point, which is also the only place that ignores a h
 """
 
 from shadercc.ir.builder import Builder
+from shadercc.ir.departures import Departure
 from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, indices, root
 from shadercc.ir.ops import Op
@@ -70,9 +71,9 @@ def ray_entry_point(shader: Shader, signatures: Signatures) -> None:
         copies = [(payload, parameter)] if payload else []
         if not payload:
             cause = (
-                "Direct3D wants the caller's payload declared, and this shader has none, so it takes one word"
+                "Direct3D needs the type of the caller's payload, and without it this shader takes one word"
             )
-            shader.warn(body.origin, cause)
+            shader.depart(Departure.PAYLOAD_SIZE, body.origin, cause, "declare the payload")
     for variable, parameter in copies:
         builder.store(variable, builder.load(builder.access(parameter, 0)))
     if shader.stage in (Stage.ANY_HIT, Stage.CLOSEST_HIT):

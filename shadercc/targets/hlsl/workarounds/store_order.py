@@ -60,9 +60,8 @@ def keep_store_order(shader: Shader) -> None:
             buffer = root(node.args[0])
             opaque_zero = builder.load(zeros[buffer])
             if buffer.is_descriptor_array:  # no element is sure to be bound at the start
-                opaque_zero = builder.op(
-                    Op.BIT_OR, opaque_zero, _zero_from(builder, _load(builder, node.args[0]))
-                )
+                word = _load(builder, builder.copy_of(node).args[0])
+                opaque_zero = builder.op(Op.BIT_OR, opaque_zero, _zero_from(builder, word))
             node.args[1] = builder.op(Op.ADD, node.args[1], builder.op(Op.MUL, opaque_zero, 4 * multiple))
 
     for block in shader.blocks() if multiples else ():

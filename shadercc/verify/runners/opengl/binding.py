@@ -115,7 +115,8 @@ class Bindings(BoundResources):
         self._bind_buffer(key, unit, is_storage)
         interface = GL.GL_SHADER_STORAGE_BLOCK if is_storage else GL.GL_UNIFORM_BLOCK
         set_binding = GL.glShaderStorageBlockBinding if is_storage else GL.glUniformBlockBinding
-        for name in (slot.name, f"{slot.name}[{key.element}]") if self._by_name else ():
+        if self._by_name:
+            name = f"{slot.name}[{key.element}]" if key.element else slot.name  # which also finds element 0
             index = GL.glGetProgramResourceIndex(self._program, interface, name.encode())
             if index != GL.GL_INVALID_INDEX:
                 set_binding(self._program, index, unit)

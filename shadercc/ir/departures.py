@@ -1,0 +1,11 @@
+"""The ways in which output may differ from the source's meaning, if the option `allow` names them."""
+
+from enum import StrEnum
+
+
+class Departure(StrEnum):
+    POINT_SIZE = "point_size"  # points are one pixel wide
+    WORKGROUP_FENCE = "workgroup_fence"  # a memory barrier orders writes for its own workgroup only
+    PIXEL_CENTER = "pixel_center"  # a sample's position is its pixel's centre
+    PAYLOAD_SIZE = "payload_size"  # a ray stage that declares no payload takes one word
+    FUSED_ARITHMETIC = "fused_arithmetic"  # `precise` arithmetic may be fused or reordered
