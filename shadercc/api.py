@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 
-from shadercc.errors import Message, OptionError, ShaderError, SourceLocation, messages_of
+from shadercc.errors import Message, OptionError, ResourceLocation, ShaderError, SourceLocation, messages_of
 from shadercc.frontends.children.limits import (
     DEFAULT_MEMORY_LIMIT,
     DEFAULT_TIMEOUT,
@@ -165,13 +165,20 @@ class Module:
         try:
             locations = self._emit(with_lines, target, linkage).warnings
         except ShaderError as error:
-            locations = {error.cause: messages_of(error)[0].location}
+            locations = {error.cause: self._with_declaration(messages_of(error)[0].location, recipe)}
         return {
             cause: with_excerpt(
                 SourceLocation(clean_path(location.file or recipe.file), location.line), self._files.read
             )
             for cause, location in locations.items()
         }
+
+    def _with_declaration(self, location: SourceLocation, recipe: Recipe) -> SourceLocation:
+        if not isinstance(location, ResourceLocation):
+            return location
+        from shadercc.frontends.declaration_lines import declaration_line  # only an error needs it
+
+        return declaration_line(recipe, self._files, "resource", location.names) or location
 
 
 @dataclass(frozen=True)

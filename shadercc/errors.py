@@ -36,6 +36,13 @@ class SourceLocation:
         return "\n".join(lines).encode(errors="replace").decode()
 
 
+@dataclass(frozen=True, slots=True)
+class ResourceLocation(SourceLocation):
+    """Where a resource is declared. SPIR-V has no line for that, so its names are looked for in a source."""
+
+    names: tuple[str, ...] = ()
+
+
 NOWHERE = SourceLocation()
 
 

@@ -1,8 +1,10 @@
 """Numbers one stage's resources as SDL3's GPU API requires: by class, from 0, with no gaps."""
 
+import dataclasses
 from collections.abc import Iterator
 
-from shadercc.ir.nodes import unsupported
+from shadercc.errors import ResourceLocation, UnsupportedError
+from shadercc.ir.nodes import location_of, unsupported
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import (
     ACCELERATION_STRUCTURE,
@@ -11,6 +13,8 @@ from shadercc.ir.types import (
     Image,
     Sampler,
     Strides,
+    Struct,
+    contained,
     location_count,
 )
 from shadercc.ir.values import Resource, Slot, Storage
@@ -53,8 +57,12 @@ def number_for_sdl3(shader: Shader, api: str) -> Slot:
             cause = (
                 f"SDL3 takes {limit} {name.replace('_', ' ')} in a stage, which leaves no slot for {excess}"
             )
-            origins = [shader.origin_of(members[0]) for members in classes[name]] + [shader.entry.origin]
-            raise unsupported(origins[limit], cause)
+            is_declared = limit < len(classes[name])
+            raise (
+                _refusal(shader, classes[name][limit][0], cause)
+                if is_declared
+                else unsupported(shader.entry.origin, cause)
+            )
     slots = dict(_slots(shader.stage, api, counts))
     for name, members in classes.items():
         for index, resource in ((index, each) for index, sharing in enumerate(members) for each in sharing):
@@ -69,6 +77,12 @@ def number_for_sdl3(shader: Shader, api: str) -> Slot:
     return slots.get((UNIFORMS, counts[UNIFORMS] - 1), Slot(None, 0))
 
 
+def _refusal(shader: Shader, resource: Resource, cause: str) -> UnsupportedError:
+    where = location_of(shader.origin_of(resource))
+    fields = {each.name: getattr(where, each.name) for each in dataclasses.fields(where)}
+    return UnsupportedError(cause, ResourceLocation(**fields, names=resource.names))
+
+
 def _check_attributes(shader: Shader) -> None:
     for each in shader.variables(Storage.INPUT) if shader.stage is Stage.VERTEX else ():
         first = each.varying.location
@@ -79,10 +93,18 @@ def _check_attributes(shader: Shader) -> None:
 
 def _check_used_resources(shader: Shader, api: str) -> None:
     """Refuses those that have a slot, but that nothing which SDL can put there would fit."""
-    used = {each.resource for each in shader.globals}
-    for resource in filter(used.__contains__, shader.resources):
+    declared = {each for variable in shader.globals for each in (variable.resource, *variable.aliases)}
+    used = [each for each in shader.resources if each in declared]
+    written = {
+        each.slot: each for each in used if each.storage is Storage.STORAGE_BUFFER and not each.is_readonly
+    }
+    for resource in used:
         if cause := _misfit(resource, api):
-            raise unsupported(shader.origin_of(resource), cause)
+            raise _refusal(shader, resource, cause)
+        if resource.storage is Storage.STORAGE_BUFFER and resource.is_readonly and resource.slot in written:
+            cause = f"{resource} and {written[resource.slot]} have one binding, and SDL3 has no slot for both"
+            remedy = "make both writable if they are one buffer, or else give each its own binding"
+            raise _refusal(shader, resource, f"{cause} a read-only and a writable buffer; {remedy}")
 
 
 def _misfit(resource: Resource, api: str) -> str | None:
@@ -90,6 +112,10 @@ def _misfit(resource: Resource, api: str) -> str | None:
     if resource.storage is Storage.UNIFORM_BUFFER and (size := size_of(type, Strides())) > _UNIFORM_BYTES:
         cause = f"SDL3 binds {_UNIFORM_BYTES:,} bytes of a uniform buffer, and {resource} has {size:,}"
         return f"{cause}; make it a readonly storage buffer"
+    if any(
+        member.is_address for each in contained(type) if isinstance(each, Struct) for member in each.members
+    ):
+        return f"SDL3 gives no device addresses, such as {resource} holds"
     if not isinstance(type, Image):
         return None
     form = type.form
@@ -174,15 +200,15 @@ def _can_share_slot(sampler: Resource, texture: Resource, by_binding: bool) -> b
 
 
 def _class_of(resource: Resource, shader: Shader, samplers: list[Resource]) -> str:
-    type, stage, origin = resource.type, shader.stage, shader.origin_of(resource)
+    type, stage = resource.type, shader.stage
     if resource.extent != 1 or isinstance(type, Array):
-        raise unsupported(origin, f"SDL3 binds no arrays, such as {resource}")
+        raise _refusal(shader, resource, f"SDL3 binds no arrays, such as {resource}")
     if type is ACCELERATION_STRUCTURE:
-        raise unsupported(origin, f"SDL3 has no acceleration structures, such as {resource}")
+        raise _refusal(shader, resource, f"SDL3 has no acceleration structures, such as {resource}")
     if resource.storage is Storage.UNIFORM_BUFFER:
         return UNIFORMS
     if isinstance(type, Image) and type.form.dimension in (Dimension.BUFFER, Dimension.SUBPASS):
-        raise unsupported(origin, f"SDL3 has no texel buffers or subpass inputs, such as {resource}")
+        raise _refusal(shader, resource, f"SDL3 has no texel buffers or subpass inputs, such as {resource}")
     if isinstance(type, Image) and not type.form.storage:
         if type.form.multisampled and not type.form.combined:
             return TEXTURES
@@ -193,7 +219,9 @@ def _class_of(resource: Resource, shader: Shader, samplers: list[Resource]) -> s
     if resource.is_readonly:
         return TEXTURES if isinstance(type, Image) else BUFFERS
     if stage is not Stage.COMPUTE:
-        raise unsupported(
-            origin, f"SDL3 binds storage to a {stage} shader only for reading; declare {resource} readonly"
+        raise _refusal(
+            shader,
+            resource,
+            f"SDL3 binds storage to a {stage} shader only for reading; declare {resource} readonly",
         )
     return WRITTEN_TEXTURES if isinstance(type, Image) else WRITTEN_BUFFERS

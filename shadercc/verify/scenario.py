@@ -84,6 +84,7 @@ class Scenario:
     size: int = WIDTH  # of the framebuffer, which is square
     shift: tuple[float, float] = (0, 0)  # of the viewport, in pixels; only for an original
     swaps_front_face: bool = False  # from Vulkan's default, counter-clockwise with y down
+    flips_viewport: bool = False  # on Vulkan, as SDL3 does
     loose_uniforms: Key | None = None  # the buffer that holds those of an OpenGL source
     keeps_initial_values: bool = False  # loose uniforms that have one are not set
     is_second: bool = False  # of an original's two runs

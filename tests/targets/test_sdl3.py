@@ -20,10 +20,13 @@ VOTING = f"""#extension GL_KHR_shader_subgroup_vote : require
 void main() {{ results[0] = float(subgroupAll(results[1] > 0)); }}"""
 
 
-def for_sdl3(name, target="spirv", **options):
+def loaded(name):
     language = "opengl" if name.endswith((".vs", ".fs")) else None
-    module = shadercc.loads(case(f"targets/sdl3/{name}"), file=name, language=language)
-    return shadercc.translate(module, target, bindings="sdl3", **options)
+    return shadercc.loads(case(f"targets/sdl3/{name}"), file=name, language=language)
+
+
+def for_sdl3(name, target="spirv", **options):
+    return shadercc.translate(loaded(name), target, bindings="sdl3", **options)
 
 
 def inline(source, target="spirv", file="a.comp", **options):
@@ -161,15 +164,16 @@ def test_direct3d_gets_the_semantics_that_sdl_gives_attributes():
         ("writeonly uniform image2DArray a", "imageSize(a).x", "one layer or face of a texture for writing"),
         ("writeonly uniform imageCube a", "imageSize(a).x", "one layer or face of a texture for writing"),
         ("uniform sampler2DMS a", "texelFetch(a, ivec2(0), 1).x", "declare 'a' as a texture2DMS"),
+        ("uniform sampler2D a[2]", "textureLod(a[1], vec2(0), 0).x", "binds no arrays"),
     ],
-    ids=["size", "layers", "faces", "samples"],
+    ids=["size", "layers", "faces", "samples", "array"],
 )
 def test_what_sdl_cannot_bind_is_refused(target, declaration, use, cause):
     with pytest.raises(shadercc.UnsupportedError, match=cause) as raised:
         inline(
             f"{RESULTS}\nlayout(binding = 0) {declaration};\nvoid main() {{ results[0] = {use}; }}", target
         )
-    assert raised.value.file == "a.comp"
+    assert (raised.value.file, raised.value.line) == ("a.comp", 3)
 
 
 @pytest.mark.parametrize(
@@ -186,6 +190,36 @@ def test_what_only_metal_can_be_given_is_refused_elsewhere(declaration, use, cau
         with pytest.raises(shadercc.UnsupportedError, match=cause):
             inline(source, target)
     assert sum(astuple(inline(source, "msl30").reflection.sdl3)) == 2
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_aliases_share_a_slot_unless_only_one_is_read_only(verifier, target):
+    source = RESULTS + "layout(binding = 9) %s buffer B { uint b[]; }; void main() { results[0] = b[5]; }"
+    assert astuple(inline(source % "", target).reflection.sdl3) == (0, 0, 0, 0, 1, 0)
+    module = shadercc.loads("#version 450\n" + source % "", file="a.comp")
+    assert str(verifier.verify(module, shadercc.Target(target, bindings="sdl3"))) == "same"
+    with pytest.raises(shadercc.UnsupportedError, match="'B' and 'Results' have one binding"):
+        inline(source % "readonly", target)
+
+
+@pytest.mark.parametrize("target", ["spirv", "vkglsl", "msl30"])
+def test_device_addresses_are_refused(target):
+    source = "#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer R { float x; };"
+    with pytest.raises(shadercc.UnsupportedError, match="no device addresses"):
+        inline(source + "layout(push_constant) uniform P { R r; }; void main() { r.x = 1; }", target)
+
+
+@pytest.mark.usefixtures("dxc")
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("name", ["every_class.cs.hlsl", "upper_half.fs", "read_only_images.comp"])
+def test_verify_binds_and_draws_as_sdl_does(verifier, name, target):
+    assert str(verifier.verify(loaded(name), shadercc.Target(target, bindings="sdl3"))) == "same"
+
+
+@pytest.mark.parametrize("target", TARGETS[:2])
+def test_verify_takes_an_opengl_position_as_sdl_does(verifier, target):
+    module = shadercc.loads("#version 120\nattribute vec4 p; void main() { gl_Position = p; }", file="a.vert")
+    assert str(verifier.verify(module, shadercc.Target(target, bindings="sdl3"))).startswith("same")
 
 
 @pytest.mark.parametrize("target", TARGETS)

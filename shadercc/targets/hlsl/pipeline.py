@@ -16,6 +16,7 @@ from shadercc.passes.interface.coordinates import fix_clip_space
 from shadercc.passes.interface.draw_parameters import supply_draw_parameters
 from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
+from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.memory.buffer_layout import lay_out_buffers
 from shadercc.passes.memory.indexed_stores import AVOID_INDEXED_STORES
 from shadercc.passes.memory.initializers import run_initializers
@@ -130,6 +131,8 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
 
     # Memory.
     yield call(prune)
+    if options.bindings == "sdl3":  # which gives aliases one register
+        yield call(merge_aliased_buffers)
     yield call(keep_source_buffers, model=model, has_only_raw_views=options.bindings == "sdl3")
     yield call(place_shader_record, model=model, space=options.shader_record_space)
     yield call(

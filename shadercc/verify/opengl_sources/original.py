@@ -81,7 +81,8 @@ class OpenGlOriginal(Original):
     def observe_translation(self, target: Target, shaders: Sequence[Result], scenario: Scenario) -> Observed:
         """Does what a host does for an OpenGL source: it undoes none of the changes to the position."""
         is_upright = isinstance(target.options, TextOptions) and target.options.flip_y
-        scenario = replace(scenario, swaps_front_face=not is_upright)
+        is_sdl3_vulkan = target.options.bindings == "sdl3" and target.language in ("spirv", "vkglsl")
+        scenario = replace(scenario, swaps_front_face=not is_upright, flips_viewport=is_sdl3_vulkan)
         if self._uniforms and (own := used_block(shaders, self._key)):
             key = key_of(self._uniforms)
             data = repacked(scenario.buffers[key], self._uniforms, own, scenario.keeps_initial_values)
@@ -89,6 +90,8 @@ class OpenGlOriginal(Original):
         stages = [translate(self._feeder, target), *shaders] if self._feeder else shaders
         program = Program.of(_as_native(target), stages)._replace(links_by_name=True)
         observed = self._without_count(self._execute(program, scenario))
+        if is_sdl3_vulkan and POSITION in observed.vertices:
+            observed.vertices[POSITION].view("f4")[:, 1] *= -1
         return _upside_down(observed) if is_upright else observed
 
 

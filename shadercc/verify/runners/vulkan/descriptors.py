@@ -54,6 +54,21 @@ class Descriptors:
                     and (slot.set, slot.binding) not in self._bindings
                 ):
                     self._add(resource, slot, slot.set, slot.binding)
+                elif (
+                    slot.set is not None and slot.binding is not None and slot.kind in ("texture", "sampler")
+                ):
+                    self._combine(resource, slot, slot.set, slot.binding)
+
+    def _combine(self, resource: Resource, slot: Slot, set: int, binding: int) -> None:
+        """Makes one combined descriptor of a texture and a sampler at one binding, as SDL3 does."""
+        type, field, earlier = self._bindings[set, binding]
+        if type == _DESCRIPTOR_TYPES["sampler" if slot.kind == "texture" else "texture"]:
+            own = [self._image_info(resource, slot, *pair) for pair in descriptors(resource, slot)]
+            pairs = zip(*((earlier, own) if slot.kind == "texture" else (own, earlier)), strict=False)
+            content = [
+                vk.VkDescriptorImageInfo(one.sampler, other.imageView, GENERAL) for one, other in pairs
+            ]
+            self._bindings[set, binding] = (_DESCRIPTOR_TYPES["combined_texture"], field, content)
 
     def _add(self, resource: Resource, slot: Slot, set: int, binding: int) -> None:
         if slot.kind not in _DESCRIPTOR_TYPES:

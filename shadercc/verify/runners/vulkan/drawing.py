@@ -91,7 +91,7 @@ class Drawing:
         blends = [vk.VkPipelineColorBlendAttachmentState(colorWriteMask=0xF)] * (
             max(self._colours, default=-1) + 1
         )
-        flipped = isinstance(options, TextOptions) and options.flip_y
+        flipped = scenario.flips_viewport or (isinstance(options, TextOptions) and options.flip_y)
         if isinstance(options, GlslOptions) and options.remap_depth and not is_points:
             raise CannotRun("Vulkan cannot draw with OpenGL's depth range")
         (x, y), size, patch_size = scenario.shift, self._size, scenario.draw.patch_size
