@@ -18,14 +18,14 @@ class Scalars(NamedTuple):
     offsets: Array
     is_matrix: bool = False  # its last axes are the column and the row
 
-    def _bytes(self) -> Array:
+    def byte_offsets(self) -> Array:
         return self.offsets[..., None] + np.arange(self.dtype.itemsize)
 
     def read(self, data: bytes) -> Array:
-        return np.frombuffer(data, np.uint8)[self._bytes()].view(self.dtype)[..., 0]
+        return np.frombuffer(data, np.uint8)[self.byte_offsets()].view(self.dtype)[..., 0]
 
     def write(self, data: Array, values: Array) -> None:
-        data[self._bytes()] = values.astype(self.dtype)[..., None].view(np.uint8)
+        data[self.byte_offsets()] = values.astype(self.dtype)[..., None].view(np.uint8)
 
 
 def as_template(name: str) -> str:

@@ -82,6 +82,8 @@ def test_flip_y_draws_the_picture_upright(verifier):
         ("blocks.frag", ["spirv", "glsl330"]),
         ("orders.frag", ["spirv", "essl300"]),
         ("mediump.frag", ["spirv", "essl300"]),
+        ("shared_blocks.comp", ["spirv", "glsl450"]),
+        ("plain.vert", ["wgsl", "essl300"]),
         ("sums.comp", ["spirv", "wgsl", "glsl450", "essl310"]),
     ],
 )
@@ -121,6 +123,8 @@ def test_a_lone_stage_does_what_the_original_does(verifier, name, targets):
         ("meaning.frag", "gl_FrontFacing", "true", "in the second run"),
         ("meaning.vert", "gl_InstanceID", "gl_InstanceID + 3", "ids"),
         ("sums.comp", "binding = 2", "binding = 3", "'Terms' has the binding 2"),
+        ("sums.comp", "std430, binding", "std140, binding", "sums"),
+        ("shared_blocks.comp", "scales[1]", "scales[0]", "cells"),
         ("sums.comp", "0.75", "0.5", "in the second run"),
     ],
 )

@@ -25,8 +25,8 @@ def with_recorded_names(reflection: Reflection, shader: Shader) -> Reflection:
     names = iter(
         path
         for each in shader.variables(Storage.OUTPUT)
-        if not each.varying.builtin
-        for path, _, _ in _parts(_linked_name(each, shader), each.type, each.varying, splits_arrays=False)
+        for path, _, own in _parts(_linked_name(each, shader), each.type, each.varying, splits_arrays=False)
+        if not own.builtin
     )
     outputs = (
         replace(each, emitted_name=f"gl_{each.builtin}" if each.builtin else next(names))
@@ -97,7 +97,7 @@ def _parts(
 ) -> Iterator[tuple[str, DataType, Varying]]:
     if isinstance(type, Struct):
         for member in type.members:
-            own = varying if member.varying.interpolation == "smooth" else member.varying
+            own = varying if varying.interpolation == "flat" else member.varying
             yield from _parts(f"{path}.{member.name}".removeprefix("."), member.type, own, splits_arrays)
     elif isinstance(type, ArrayType) and (splits_arrays or isinstance(innermost(type), Struct)):
         for at in range(type.count):

@@ -55,7 +55,7 @@ class OpenGl:
                 name, outputs = _link(objects, program)
                 reflections, observed = [each.reflection for each in program.stages], Observed()
                 bindings = (
-                    SourceBindings(objects, name, reflections, scenario)
+                    SourceBindings(objects, name, program.stages, scenario)
                     if program.is_source
                     else Bindings(objects, name, reflections, scenario, program.links_by_name)
                 )

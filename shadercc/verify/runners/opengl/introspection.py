@@ -12,14 +12,16 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
-from shadercc.reflect.model import BlockMember, DataType, Reflection, Resource
+from shadercc.api import Result
+from shadercc.reflect.model import BlockMember, DataType, Resource
 from shadercc.verify.failures import CannotRun, Misread
 from shadercc.verify.formats import DEPTH
 from shadercc.verify.members import scalars
 from shadercc.verify.opengl_sources.uniforms import by_opengl_name
 from shadercc.verify.runners.opengl.binding import BoundResources
-from shadercc.verify.runners.opengl.objects import Objects
-from shadercc.verify.scenario import Key, Scenario, key_of
+from shadercc.verify.runners.opengl.block_layouts import has_standard_layout, moved_bytes
+from shadercc.verify.runners.opengl.objects import Objects, read_buffer
+from shadercc.verify.scenario import Array, Key, Observed, Scenario, key_of
 
 _INDEX = re.compile(r"\[(\d*)\]")
 _LUMINANCE = np.array([GL.GL_RED, GL.GL_RED, GL.GL_RED, GL.GL_ONE], "i4")
@@ -30,9 +32,8 @@ _BLOCKS = {
 
 
 class SourceBindings(BoundResources):
-    def __init__(
-        self, objects: Objects, program: int, reflections: Sequence[Reflection], scenario: Scenario
-    ) -> None:
+    def __init__(self, objects: Objects, program: int, stages: Sequence[Result], scenario: Scenario) -> None:
+        reflections = [each.reflection for each in stages]
         super().__init__(objects, program, reflections, scenario)
         self._resources = sorted((e for each in reflections for e in each.resources), key=lambda e: e.used)
         self._uniforms = {
@@ -42,6 +43,8 @@ class SourceBindings(BoundResources):
             for member in (resource.block.members if resource.block else ())
             for part in by_opengl_name(member)
         }
+        self._source = "".join(str(each.code) for each in stages)
+        self._moved: dict[Key, tuple[Array, Array]] = {}
         self._units = {True: 0, False: 0}  # the next that is free, for images and for textures
         properties = (GL.GL_BLOCK_INDEX, GL.GL_TYPE, GL.GL_ARRAY_SIZE)
         for _, name, (block, type, count) in self._active(GL.GL_UNIFORM, *properties):
@@ -51,15 +54,38 @@ class SourceBindings(BoundResources):
                 for element in range(count):
                     self._set_unit(re.sub(r"\[0\]$", f"[{element}]", name))
         for interface, (is_storage, set_binding) in _BLOCKS.items():
-            for index, name, (stated,) in self._active(interface, GL.GL_BUFFER_BINDING):
+            for index, name, (stated, size) in self._active(
+                interface, GL.GL_BUFFER_BINDING, GL.GL_BUFFER_DATA_SIZE
+            ):
                 resource, key = self._resource(name, stated, is_block=True)
                 set_binding(program, index, index)
                 if resource.used:
+                    self._lay_out(resource, key, is_storage, size)
                     self._bind_buffer(key, index, is_storage)
         attributes = {each.name for each in reflections[0].inputs}
         for _, name, _ in self._active(GL.GL_PROGRAM_INPUT):
             if name.removesuffix("[0]") not in attributes:
                 raise Misread(f"the original has an attribute that the reflection lacks: '{name}'")
+
+    def _lay_out(self, resource: Resource, key: Key, is_storage: bool, least_size: int) -> None:
+        if resource.block and not has_standard_layout(resource.block, is_storage, self._source):
+            data = np.frombuffer(self._scenario.buffers[key], np.uint8)
+            ours, theirs = self._moved[key] = moved_bytes(
+                self._program, resource.block, is_storage, len(data)
+            )
+            moved = np.zeros(max(theirs.max(initial=0) + 1, least_size), np.uint8)
+            moved[theirs] = data[ours]
+            self._buffers[key] = self._objects.buffer(moved.tobytes())
+
+    def read_back(self, observed: Observed) -> None:
+        moved = {key: self._buffers.pop(key) for key in self._moved}
+        super().read_back(observed)
+        for key, (ours, theirs) in self._moved.items():
+            data = np.frombuffer(bytearray(self._scenario.buffers[key]), np.uint8)
+            data[ours] = np.frombuffer(read_buffer(moved[key], int(theirs.max(initial=0)) + 1), np.uint8)[
+                theirs
+            ]
+            observed.buffers[key] = data.tobytes()
 
     def _active(self, interface: Any, *properties: Any) -> Iterator[tuple[int, str, list[int]]]:
         """Yields the index, the name and some properties of everything of one kind, except built-ins."""
@@ -96,7 +122,7 @@ class SourceBindings(BoundResources):
         ]
         return member.initial_value is not None or any(self._current(each).any() for each in names)
 
-    def _current(self, name: str) -> np.typing.NDArray[np.float64]:
+    def _current(self, name: str) -> Array:
         values, location = np.zeros(16), GL.glGetUniformLocation(self._program, name)
         if location >= 0:
             GL.glGetUniformdv(self._program, location, values)

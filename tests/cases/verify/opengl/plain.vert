@@ -4,6 +4,6 @@ in vec2 coordinate;
 uniform mat4 transform;
 out vec2 uv;
 void main() {
-    uv = coordinate;
     gl_Position = transform * vec4(position, 1.0);
+    uv = coordinate;
 }
