@@ -66,7 +66,7 @@ class _Converter(Editor):
         for id in sorted(self._images):
             value = self.definitions[id]
             value = self.definitions[id] = value.changed(value.entry, value.words)
-            value.type_id = self._as_texture(self.definitions[value.type_id])
+            value.type_id = self._as_texture(value.type_id, value)
             for name in _STORAGE_DECORATIONS:
                 self.decorations[id].pop(name, None)
         self.globals = [self.definitions[e.id] if e.id in self._images else e for e in self.globals]
@@ -89,12 +89,17 @@ class _Converter(Editor):
                 self.names.pop(type.id, None)
                 self.decorations.pop(type.id, None)
 
-    def _as_texture(self, type: Instruction) -> int:
+    def _as_texture(self, id: int, user: Instruction) -> int:
         """Declares the texture's counterpart of an image type or a pointer to one, no later than that."""
-        if type.name == "OpTypePointer":
-            words = [type.words[0], self._as_texture(self.definitions[type.words[1]])]
-        else:
+        type = self.definitions.get(id)
+        if type not in self.globals or type is None:
+            raise user.error(f"the type of {user.name} is not declared")
+        if type.name == "OpTypePointer" and user.name != type.name:
+            words = [type.words[0], self._as_texture(type.words[1], type)]
+        elif type.name == "OpTypeImage":
             words = [*type.words[:_SAMPLED], _TEXTURE, enumerant("ImageFormat", "Unknown")]
+        else:
+            raise user.error(f"{user.name} gets an image, but has another type")
         new = self.definitions[self.declare(type.name, *words)]
         if self.globals.index(new) > self.globals.index(type):
             self.globals.remove(new)
@@ -102,7 +107,11 @@ class _Converter(Editor):
         return new.id
 
     def _form(self, operation: Instruction) -> tuple[int, ...]:
-        return tuple(self.definitions[self.definitions[operation.words[0]].type_id].words)
+        image = self.definitions.get(operation.words[0])
+        type = image and self.definitions.get(image.type_id)
+        if not type or type.name != "OpTypeImage":
+            raise operation.error(f"{operation.name} needs an image")
+        return tuple(type.words)
 
     def _level_zero(self) -> int:
         return self.declare("OpConstant", 0, type=self.declare("OpTypeInt", 32, 1))

@@ -166,10 +166,20 @@ def _judge(reference: Reference, target: Target, translations: Sequence[Result])
         return Verdict(Outcome.SAME)
     for name, values in reference.expected.items():
         if (mask := wrong[name] & ~reference.undefined[name]).any():
+            if _assumes_zero_bases(target, translations):
+                raise CannotRun(
+                    "the draw has a first vertex and instance, which SDL3 forbids if indices are read"
+                )
             return _different(values, actual.get(name), mask)
     # Outputs that are declared but never written, as most of gl_PerVertex is, need no mention.
     is_partial = any(wrong[name].any() for name in wrong if name in actual and not actual[name].is_assumed)
     return Verdict(Outcome.SAME, "apart from results that depend on uninitialised values" * is_partial)
+
+
+def _assumes_zero_bases(target: Target, translations: Sequence[Result]) -> bool:
+    inputs = {each.builtin for translation in translations for each in translation.reflection.inputs}
+    reads_index = not inputs.isdisjoint(("VertexIndex", "InstanceIndex", "VertexId", "InstanceId"))
+    return reads_index and target.options.bindings == "sdl3" and target.language.startswith(("spirv", "hlsl"))
 
 
 def _different(expected: NamedValues, actual: NamedValues | None, wrong: Array) -> Verdict:

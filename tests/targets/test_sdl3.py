@@ -222,6 +222,15 @@ def test_verify_takes_an_opengl_position_as_sdl_does(verifier, target):
     assert str(verifier.verify(module, shadercc.Target(target, bindings="sdl3"))).startswith("same")
 
 
+@pytest.mark.usefixtures("dxc")
+def test_verify_blames_no_translation_for_bases_that_sdl_forbids(verifier):
+    module = shadercc.loads(
+        "#version 450\nvoid main() { gl_Position = vec4(gl_InstanceIndex); }", file="a.vert"
+    )
+    verdict = verifier.verify(module, shadercc.Target("hlsl60", bindings="sdl3"))
+    assert str(verdict).startswith("not comparable: the draw has a first vertex")
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_there_are_sixteen_attributes(target):
     source = "layout(location = {}) in mat4 m; void main() {{ gl_Position = m[3]; }}"
