@@ -132,3 +132,9 @@ def on_direct3d_11(verifier):
 
     with Direct3d11Verifier() as verifier:
         yield verifier
+
+
+@pytest.fixture(scope="session")
+def tint_and_naga():
+    dawn, wgpu = (pytest.importorskip(name).gpu.request_adapter_sync() for name in ("wgpudawn", "wgpu"))
+    return dawn.request_device_sync(required_features=list(dawn.features)), wgpu.request_device_sync()

@@ -7,14 +7,31 @@ from functools import lru_cache
 _LONGEST = 120
 _CHOICE = re.compile(r"(?:[^|()]|\((?:[^()]|\([^()]*\))*\))+")  # with groups up to two deep
 
+# DXC and Apple's compiler are both built on clang.
+CLANG_KEYWORDS = """
+_Alignas _Alignof _Atomic _BitInt _Bool _Complex _Decimal32 _Decimal64 _Decimal128 _ExtInt _Float16 _Generic
+_Imaginary _Nonnull _Noreturn _Null_unspecified _Nullable _Nullable_result _Pragma _Static_assert
+_Thread_local
+"""
+
 
 class Reserved:
     """The names that a language keeps: a list of words, and verbose patterns.
 
-    No pattern may take an underscore and digits, which is how the namer gets away from them.
+    No pattern may take an underscore and any number, which is how the namer gets away from them.
     """
 
-    def __init__(self, keywords: str, types: str, functions: str, prefixes: str) -> None:
+    def __init__(
+        self,
+        keywords: str,
+        types: str,
+        functions: str,
+        prefixes: str,
+        not_types: str = "",
+        not_functions: str = "",
+    ) -> None:
+        # Anything else may have one of these names.
+        self.is_no_type, self.is_no_function = _matcher([not_types]), _matcher([not_functions])
         self._for_members = _matcher([*keywords.split(), types])
         self._for_others = _matcher([functions])
         self._prefixes = re.compile(prefixes)
@@ -67,6 +84,16 @@ class Namer:
         name = self._name(thing, preferred, fallback, self._everywhere)
         self._global.add(name)
         return name
+
+    def name_type(self, thing: Hashable, preferred: str, fallback: str) -> str:
+        return self.name_global(thing, self._avoiding(self._reserved.is_no_type, preferred), fallback)
+
+    def name_function(self, thing: Hashable, preferred: str, fallback: str) -> str:
+        return self.name_global(thing, self._avoiding(self._reserved.is_no_function, preferred), fallback)
+
+    def _avoiding(self, is_taken: Callable[[str], bool], preferred: str) -> str:
+        name = self._reserved.legal(preferred)
+        return f"{name}_1" if name and is_taken(name) else preferred
 
     def enter_function(self) -> None:
         self._local.clear()

@@ -41,7 +41,7 @@ class TypePrinter(ABC):
         return self.namer.name_local(value, self.preferred_name(value.name), "t") if known is None else known
 
     def function_name(self, function: Function) -> str:
-        return self.namer.get(function) or self.namer.name_global(
+        return self.namer.get(function) or self.namer.name_function(
             function, self.preferred_name(function.name), "f"
         )
 
@@ -72,7 +72,7 @@ class TypePrinter(ABC):
     def _declare_struct(self, struct: Struct) -> str:
         members = [self.member(struct, index) for index in range(struct.count)]
         # OpenGL links stages only if they call a uniform's struct the same, so the fallback is by content.
-        name = self.namer.name_global(
+        name = self.namer.name_type(
             struct, self.preferred_name(struct.name), f"S{crc32(''.join(members).encode()):x}"
         )
         self.prelude += self.struct_lines(self.struct_attributes(struct) + name, members)

@@ -157,12 +157,6 @@ def test_extensions_are_enabled_and_reported(tint_and_naga, stage, source, enabl
     tint_and_naga[0].create_shader_module(code=result.code)
 
 
-@pytest.fixture(scope="module")
-def tint_and_naga():
-    dawn, wgpu = (pytest.importorskip(name).gpu.request_adapter_sync() for name in ("wgpudawn", "wgpu"))
-    return dawn.request_device_sync(required_features=list(dawn.features)), wgpu.request_device_sync()
-
-
 def test_naga_accepts_random_programs(tint_and_naga):
     from tests.support.generators.random_programs import program
 

@@ -45,7 +45,7 @@ class HlslFilePrinter(HlslPrinter):
         if isinstance(block, Struct) and self.is_cbuffer(variable):
             # Hosts look an HLSL source's buffers up by name, and a cbuffer's members too.
             prefix = "" if is_from_cbuffer and variable.name == str(block) else preferred
-            namer.name_global(
+            namer.name_type(
                 (variable, "block"),
                 preferred if is_from_cbuffer else self.preferred_name(block.name),
                 f"{name}_block",

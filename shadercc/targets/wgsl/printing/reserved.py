@@ -1,4 +1,7 @@
-"""The names that WGSL reserves, and the predeclared ones that the code must not hide."""
+"""The names that WGSL reserves, and the predeclared ones that the code must not hide.
+
+naga takes its `RAY_` constants for its own, whatever the code declares.
+"""
 
 from shadercc.targets.namer import Reserved
 
@@ -33,6 +36,7 @@ abs|a?(sin|cos|tan)h?|all|any|arrayLength|atan2|bitcast|ceil|clamp|count(Leading
 |subgroup(Add|All|And|Any|Ballot|Broadcast|Elect|Exclusive|Inclusive|Max|Min|Mul|Or|Shuffle|Xor)[^_]*
 |read|write|read_write|function|private|workgroup|uniform|storage
 |(r|rg|rgb|rgba|bgra)[0-9][0-9ab]*[su]?(norm|int|float)
+|RAY_(FLAG|QUERY_INTERSECTION)_[A-Z_]*[A-Z]
 """
 
 RESERVED = Reserved(_KEYWORDS, _TYPES, _FUNCTIONS, prefixes="Shadercc")

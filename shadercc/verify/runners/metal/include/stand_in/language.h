@@ -23,21 +23,46 @@
 #endif
 
 // Names that OpenCL takes, and that in Metal are free or mean something else.
+#define addrspace_cast addrspace_cast_in_metal
+#define atomic_flag atomic_flag_in_metal
 #define atomic_float atomic_float_in_metal
 #define atomic_int atomic_int_in_metal
 #define atomic_uint atomic_uint_in_metal
 #define atomic_ulong atomic_ulong_in_metal
+#define clk_event_t clk_event_t_in_metal
 #define event_t event_t_in_metal
 #define generic generic_in_metal
 #define global global_in_metal
+#define image1d_array_t image1d_array_t_in_metal
+#define image1d_buffer_t image1d_buffer_t_in_metal
+#define image1d_t image1d_t_in_metal
+#define image2d_array_depth_t image2d_array_depth_t_in_metal
+#define image2d_array_msaa_depth_t image2d_array_msaa_depth_t_in_metal
+#define image2d_array_msaa_t image2d_array_msaa_t_in_metal
+#define image2d_array_t image2d_array_t_in_metal
+#define image2d_depth_t image2d_depth_t_in_metal
+#define image2d_msaa_depth_t image2d_msaa_depth_t_in_metal
+#define image2d_msaa_t image2d_msaa_t_in_metal
+#define image2d_t image2d_t_in_metal
+#define image3d_t image3d_t_in_metal
 #define local local_in_metal
 #define pipe pipe_in_metal
 #define queue_t queue_t_in_metal
 #define read_only read_only_in_metal
 #define read_write read_write_in_metal
+#define reserve_id_t reserve_id_t_in_metal
 #define sampler_t sampler_t_in_metal
 #define vec_step vec_step_in_metal
 #define write_only write_only_in_metal
+#undef cl_khr_fp16
+#undef CL_VERSION_1_0
+#undef CL_VERSION_1_1
+#undef CL_VERSION_1_2
+#undef CL_VERSION_2_0
+#undef CL_VERSION_3_0
+#undef CL_VERSION_3_1
+#undef linux
+#undef unix
 
 #define STAND_IN_ONLY_IF(condition, message) __attribute__((enable_if(condition, message)))
 #define STAND_IN_SINCE(version) STAND_IN_ONLY_IF(__METAL_VERSION__ >= version, "needs a later Metal")
