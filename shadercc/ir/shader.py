@@ -90,6 +90,7 @@ class Shader:
     modes: frozenset[str] = frozenset()  # the names of SPIR-V's execution modes
     primitives: Primitives = Primitives()
     form: Form = Form.SSA
+    has_relaxed_precision: bool = False  # anywhere in its module
     has_precise_nodes: bool = False  # known only once `note_precise_nodes` has run
     keeps_special_values: bool = False  # NaN and infinity; known only once `choose_math_mode` has run
     controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence

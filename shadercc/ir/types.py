@@ -70,6 +70,15 @@ class Scalar(Type):
         return f"{self.kind}{self.width}" if self.width not in (0, 32) else str(self.kind)
 
 
+class MinimumPrecision(Scalar):
+    """HLSL's `min16float`: a float that the driver may compute with in 16 bits."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return "min16float"
+
+
 class _Numbers(Type):
     __slots__ = ()
 
@@ -359,6 +368,8 @@ BOOL = scalar(Kind.BOOL, 0)
 INT = scalar(Kind.SINT, 32)
 UINT = scalar(Kind.UINT, 32)
 FLOAT = scalar(Kind.FLOAT, 32)
+HALF = scalar(Kind.FLOAT, 16)
+MIN16_FLOAT = MinimumPrecision(Kind.FLOAT, 32)
 SAMPLER = Sampler()
 COMPARISON_SAMPLER = Sampler()
 UINT64 = scalar(Kind.UINT, 64)

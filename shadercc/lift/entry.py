@@ -78,6 +78,7 @@ def _begin(index: Index, entry: EntryPoint) -> Declarations:
     function = Function(entry.name, origin=entry.instruction)
     shader = Shader(entry.stage, function, frozenset(modes), primitives_of(list(modes.items())))
     shader.hlsl, shader.opengl = index.hlsl, index.module.opengl
+    shader.has_relaxed_precision = index.has_relaxed_precision
     declarations = Declarations(index, shader, Lifters(lift_type, lift_constant, lift_variable))
     for id in entry.interface:
         if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:

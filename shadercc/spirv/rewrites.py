@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import filterfalse
 
 from shadercc.errors import OptionError, SourceLocation, suggestion
 from shadercc.spirv.grammar import CORE, enumerants, name_of
@@ -152,3 +153,12 @@ def strip_names(module: SpirvModule, keep_names: bool = False) -> SpirvModule:
         return (instruction.words[0] if is_extended else instruction.id) not in debug_sets
 
     return replace(module, instructions=list(filter(stays, instructions)))
+
+
+def without_relaxed_precision(module: SpirvModule) -> SpirvModule:
+    def is_relaxed(each: Instruction) -> bool:
+        is_decoration = each.name in ("OpDecorate", "OpMemberDecorate")
+        position = 1 if each.name == "OpDecorate" else 2
+        return is_decoration and name_of("Decoration", each.words[position]) == "RelaxedPrecision"
+
+    return replace(module, instructions=list(filterfalse(is_relaxed, module.instructions)))

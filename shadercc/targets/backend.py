@@ -17,7 +17,7 @@ from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.lines import source_lines
 from shadercc.spirv.module import Instruction, SpirvModule
-from shadercc.spirv.rewrites import fix_at_defaults, specialise
+from shadercc.spirv.rewrites import fix_at_defaults, specialise, without_relaxed_precision
 from shadercc.targets.options import Constants
 
 
@@ -72,6 +72,9 @@ class TranslationUnit:
             unit = self._rewritten[key] = TranslationUnit(rewrite(self.module, *arguments), Constants({}))
             unit.warnings, unit._is_specialised = self.warnings, self._is_specialised
         return self._in_same_role(self._rewritten[key])
+
+    def at_full_precision(self) -> "TranslationUnit":
+        return self.rewritten(without_relaxed_precision) if self.index.has_relaxed_precision else self
 
     def _in_same_role(self, other: "TranslationUnit") -> "TranslationUnit":
         unit = other.linked(self.linkage, self.trace)

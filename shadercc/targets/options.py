@@ -72,6 +72,7 @@ class Options:
     strip_names: bool = option(False, "Leaves the source's names out of the code.")
     warnings_as_errors: bool = option(False, "Fails on the first warning.")
     allow: tuple[str, ...] = option((), "Accepts named departures from the source's meaning.")
+    half_precision: bool = option(True, "Lets mediump and min16float values be computed in 16 bits.")
     bindings: str | BindingMap = option("keep", "Numbers resources: 'keep', 'compact', 'sdl3' or a mapping.")
     defines: Defines = option(Defines({}), "Macros for the front end.")
     stage_macros: StageMacros = option(StageMacros({}), "Names the macro that is defined in each stage.")
@@ -159,6 +160,7 @@ class WgslOptions(SwizzleOptions):
     image_formats: Formats = option(
         Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
     )
+    half_precision: bool = option(False, "Says that the device has shader-f16, for relaxed values.")
     texel_buffer_width: int = option(4096, "Of the 2D textures that stand in for texel buffers.")
 
 

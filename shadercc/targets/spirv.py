@@ -60,6 +60,7 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
         cause = f"the module has several entry points; its reflection describes the first, '{entry_point}'"
         warnings[cause] = SourceLocation(unit.module.file)
     options, is_for_sdl3 = target.options, target.options.bindings == "sdl3"
+    unit = unit if options.half_precision else unit.at_full_precision()
     if is_for_sdl3:
         unit = sdl3_vulkan.counting_from_zero(unit, options.vulkan_version)
     shader = lift_interface(unit.index, unit.index.entry_point(entry_point))

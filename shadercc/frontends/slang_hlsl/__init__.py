@@ -12,6 +12,8 @@ from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.frontends.hlsl.entry_points import suggesting_entry_points, with_source_options
 from shadercc.frontends.hlsl.syntax.parser import parse
 from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token
+from shadercc.frontends.hlsl.syntax.source import ParsedHlsl
+from shadercc.frontends.slang_hlsl.repairs.minimum_floats import has_halves, relax_halves, with_true_halves
 from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang import files, identity, with_source
@@ -79,6 +81,8 @@ def _compile(recipe: Recipe, tokens: list[Token], read: Reader) -> Compiled:
     refusals.check(tokens, source)
     compiled = run_slang(recipe, tokens, source, read)
     editor = RepairEditor(read_binary(compiled.binary, recipe.file))
+    if not recipe.hlsl_16bit_types and not has_halves(editor):
+        editor = _with_relaxed_arithmetic(recipe, tokens, source, read) or editor
     repair_breaks(editor, recipe.file)
     lower_integer_matrices(editor, recipe.file)
     repair_arithmetic(editor)
@@ -89,3 +93,16 @@ def _compile(recipe: Recipe, tokens: list[Token], read: Reader) -> Compiled:
     repair_stages(editor)
     clean_up(editor)
     return compiled._replace(binary=write_binary(editor.finish()))
+
+
+def _with_relaxed_arithmetic(
+    recipe: Recipe, tokens: list[Token], source: ParsedHlsl, read: Reader
+) -> RepairEditor | None:
+    """Returns None if there is no such arithmetic, or if the source cannot do without 32-bit floats."""
+    if (respelled := with_true_halves(tokens, source)) == tokens:
+        return None
+    try:
+        editor = RepairEditor(read_binary(run_slang(recipe, respelled, source, read).binary, recipe.file))
+    except ShaderError:
+        return None
+    return editor if relax_halves(editor) else None

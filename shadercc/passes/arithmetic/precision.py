@@ -12,7 +12,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Node, is_place
 from shadercc.ir.ops import ATOMICS, COMPARISONS, IMAGE_OPS, INTERPOLATIONS, PLACES, SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Kind, Struct, Type, Value, innermost, scalar
+from shadercc.ir.types import HALF, VOID, Struct, Type, Value, innermost
 from shadercc.ir.values import Constant, constant
 
 _MOVES = COMPARISONS | {Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT}
@@ -25,7 +25,6 @@ _DECIDING = {
 }
 _FROM_FIRST = IMAGE_OPS | ATOMICS | INTERPOLATIONS | {Op.LOAD}
 _DECLARED = PLACES | {Op.CALL, Op.COPY, Op.ARRAY_LENGTH, Op.RAY_QUERY_GET, Op.RAY_QUERY_PROCEED}
-_HALF = scalar(Kind.FLOAT, 16)
 
 
 class _Precision(IntEnum):
@@ -105,5 +104,5 @@ class _Widener:
         if value.is_zero:
             return True
         return abs(value.number) < 2**14 and (
-            value.type.is_integer or constant(_HALF, value.number).number == value.number
+            value.type.is_integer or constant(HALF, value.number).number == value.number
         )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from shadercc.ir.prune import prune
-from shadercc.ir.types import Scalar, Struct, Vector, contained
+from shadercc.ir.types import MIN16_FLOAT, Scalar, Struct, Vector, contained
 from shadercc.ir.values import Storage, Variable
+from shadercc.passes.arithmetic.half_precision import use_half_precision
 from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
 from shadercc.passes.control.bounded_counters import note_bounded_counters
 from shadercc.passes.control.endless_loops import bound_endless_loops
@@ -78,6 +79,8 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(require_features, model=model)
     yield call(refuse_descriptor_heaps)
     yield call(choose_bindings, model=options.bindings, has_classes=True)
+    if options.half_precision:
+        yield call(use_half_precision, MIN16_FLOAT)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
     yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))

@@ -5,7 +5,8 @@ from functools import partial
 
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import Scalar, Vector
+from shadercc.ir.types import HALF, Scalar, Vector
+from shadercc.passes.arithmetic.half_precision import use_half_precision
 from shadercc.passes.arithmetic.precise_nodes import note_precise_nodes
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
 from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
@@ -66,6 +67,8 @@ from shadercc.targets.options import MslOptions
 def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield call(require_features, dialect=dialect)
     yield call(choose_bindings, model=options.bindings, has_classes=not options.argument_buffers)
+    if options.half_precision:
+        yield call(use_half_precision, HALF)
 
     # The stage's interface, as the source has it.
     yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from shadercc.errors import OptionError
 from shadercc.ir.prune import prune
-from shadercc.ir.types import Scalar, Vector
+from shadercc.ir.types import HALF, Scalar, Vector
 from shadercc.ir.values import Storage, Variable
+from shadercc.passes.arithmetic.half_precision import use_half_precision
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
 from shadercc.passes.arithmetic.unfused import keep_precise_unfused
 from shadercc.passes.control.endless_loops import open_endless_loops
@@ -63,6 +64,8 @@ def passes(options: WgslOptions) -> Iterator[Pass]:
 
     yield call(require_features)
     yield call(choose_bindings, model=options.bindings)
+    if options.half_precision:
+        yield call(use_half_precision, HALF)
 
     # The stage's interface, as the source has it.
     yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))

@@ -1,7 +1,7 @@
 """Marks what is declared with a min16 type as RelaxedPrecision. Slang compiles it with 32 bits.
 
 Its module keeps only the names of variables, so a name is marked if no other declaration has it.
-A value is never marked: Slang may share it with code that needs full precision.
+Values are marked by `minimum_floats.py`.
 """
 
 import re

@@ -8,7 +8,20 @@ from shadercc.ir.nodes import Barrier, Node, indices, root
 from shadercc.ir.ops import INTERPOLATIONS, Op
 from shadercc.ir.rewrite import NOTHING, Rule, Rules
 from shadercc.ir.shader import WORKGROUP_STAGES
-from shadercc.ir.types import FLOAT, INT, UINT, VOID, Array, Kind, Struct, Value, Vector, scalar, vector
+from shadercc.ir.types import (
+    FLOAT,
+    INT,
+    MIN16_FLOAT,
+    UINT,
+    VOID,
+    Array,
+    Kind,
+    Struct,
+    Value,
+    Vector,
+    scalar,
+    vector,
+)
 from shadercc.passes.arithmetic.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
 from shadercc.passes.arithmetic.math_polyfills import MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, select_by_branch
@@ -144,6 +157,10 @@ def _unpack_halves(b: Builder, node: Node) -> Value:
 
 def _bitcast(b: Builder, node: Node) -> Value | None:
     (value,), source, type = node.args, node.args[0].type, node.type
+    if MIN16_FLOAT in (source.scalar, type.scalar):  # which has no bits of its own
+        if source.scalar is MIN16_FLOAT:
+            return b.bitcast(b.convert(value, FLOAT), type)
+        return b.convert(b.bitcast(value, type.with_scalar(FLOAT)), MIN16_FLOAT)
     if _DOUBLE in (source.scalar, type.scalar):
         if source.count == type.count > 1:
             return b.by_component(type, lambda each: b.bitcast(each, type.scalar), value)

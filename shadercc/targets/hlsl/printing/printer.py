@@ -13,6 +13,8 @@ from shadercc.ir.shader import RAY_STAGES, Shader
 from shadercc.ir.types import (
     ACCELERATION_STRUCTURE,
     COMPARISON_SAMPLER,
+    FLOAT,
+    MIN16_FLOAT,
     RAY_QUERY,
     Array,
     Dimension,
@@ -28,7 +30,7 @@ from shadercc.ir.types import (
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Variable, zero
+from shadercc.ir.values import Constant, SpecConstant, Storage, Variable, from_bits, zero
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.hlsl.operations.functions import FUNCTIONS, needs_initializer_list
@@ -87,6 +89,7 @@ class HlslPrinter(Printer):
             self.model.require(_OPAQUE[type][1], "ray tracing", self.origin)
             return _OPAQUE[type][0]
         name = "void" if type.kind is Kind.OTHER else str(type.kind)
+        name = str(MIN16_FLOAT) if type.scalar is MIN16_FLOAT else name
         if type.width == 8:
             raise self.model.refuse(self.origin, "8-bit integers")
         if type.width == 64 and type.kind is Kind.FLOAT:
@@ -169,7 +172,10 @@ class HlslPrinter(Printer):
         return f"{{{', '.join(map(self.initializer, parts)) or '0'}}}"
 
     def composite_literal(self, value: Constant) -> str:
-        return self.call(self.builtin_type(value.type), value.components())[0]
+        parts = value.components()
+        if value.type.element is MIN16_FLOAT:  # the vector's constructor converts them
+            parts = [from_bits(FLOAT, each.bits) for each in parts]
+        return self.call(self.builtin_type(value.type), parts)[0]
 
     def integer_literal(self, value: Constant) -> str:
         type = value.type
@@ -187,7 +193,7 @@ class HlslPrinter(Printer):
             text = f"asdouble({value.bits & 0xFFFFFFFF:#x}u, {value.bits >> 32:#x}u)"
         else:
             text = f"asfloat({value.bits if width == 32 else float_to_bits(value.number, 32):#x}u)"
-        return f"{name}({text})" if width == 16 else text
+        return f"{name}({text})" if width == 16 or value.type is MIN16_FLOAT else text
 
     # Statements
 

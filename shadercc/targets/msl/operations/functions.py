@@ -9,7 +9,7 @@ from shadercc.ir.nodes import Barrier, Node, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
 from shadercc.ir.shader import WORKGROUP_STAGES
-from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Scalar, Value, Vector, scalar, vector
+from shadercc.ir.types import FLOAT, HALF, INT, UINT, VOID, Kind, Scalar, Value, Vector, scalar, vector
 from shadercc.ir.values import Storage
 from shadercc.passes.arithmetic.bit_polyfills import unsigned_field
 from shadercc.passes.arithmetic.math_polyfills import (
@@ -55,7 +55,6 @@ ATOMIC_FUNCTIONS = {
     },
 }
 
-_HALF = scalar(Kind.FLOAT, 16)
 _PROMOTING = (
     *(Op.NEG, Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM, Op.SHL, Op.SHR),
     *(Op.BIT_NOT, Op.BIT_AND, Op.BIT_OR, Op.BIT_XOR),
@@ -82,8 +81,8 @@ def function_rules(dialect: Dialect) -> list[Rules]:
             Op.FIND_LSB: lambda b, node: b.helper("lowest_bit", partial(_lowest_bit, b), *node.args),
             Op.FIND_MSB: lambda b, node: b.helper("highest_bit", partial(_highest_bit, b), *node.args),
             Op.MUL_EXTENDED: _multiply_extended,
-            Op.PACK_HALF_2X16: lambda b, node: b.bitcast(b.convert(node.args[0], _HALF), UINT),
-            Op.UNPACK_HALF_2X16: lambda b, node: b.convert(b.bitcast(node.args[0], vector(_HALF, 2)), FLOAT),
+            Op.PACK_HALF_2X16: lambda b, node: b.bitcast(b.convert(node.args[0], HALF), UINT),
+            Op.UNPACK_HALF_2X16: lambda b, node: b.convert(b.bitcast(node.args[0], vector(HALF, 2)), FLOAT),
             Op.BARRIER: partial(_barrier, dialect),
         },
     ]
