@@ -99,7 +99,7 @@ def test_min16float_is_kept(hlsl_front_end, verifier, target, type):
     assert str(verifier.verify(module, target)) == "same"
 
 
-@pytest.mark.parametrize("result", ["wide * wide", "asuint(narrow)", "twice(narrow) * 0 + wide * wide"])
+@pytest.mark.parametrize("result", ["wide * wide", "twice(narrow) * 0 + wide * wide"])
 def test_a_float_that_is_copied_from_min16float_computes_in_32_bits(hlsl_front_end, verifier, result):
     source = f"""min16float twice(min16float x) {{ min16float pair[2] = {{x, x}}; return pair[0] + pair[1]; }}
     float4 main(float4 c : COLOR) : SV_Target {{

@@ -11,9 +11,8 @@ from shadercc.frontends import hlsl
 from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
 from shadercc.frontends.hlsl.entry_points import suggesting_entry_points, with_source_options
 from shadercc.frontends.hlsl.syntax.parser import parse
-from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token
 from shadercc.frontends.hlsl.syntax.source import ParsedHlsl
-from shadercc.frontends.slang_hlsl.repairs.minimum_floats import has_halves, relax_halves, with_true_halves
+from shadercc.frontends.hlsl.syntax.tokens import PACKING, Token
 from shadercc.frontends.logs import Compiled, with_excerpt
 from shadercc.frontends.recipe import Recipe
 from shadercc.frontends.slang import files, identity, with_source
@@ -23,6 +22,7 @@ from shadercc.frontends.slang_hlsl.repairs.breaks import repair_breaks
 from shadercc.frontends.slang_hlsl.repairs.cleanup import clean_up
 from shadercc.frontends.slang_hlsl.repairs.editor import RepairEditor
 from shadercc.frontends.slang_hlsl.repairs.integer_matrices import lower_integer_matrices
+from shadercc.frontends.slang_hlsl.repairs.minimum_floats import has_halves, relax_halves, with_true_halves
 from shadercc.frontends.slang_hlsl.repairs.precision import relax_precision
 from shadercc.frontends.slang_hlsl.repairs.resources import declare_resources
 from shadercc.frontends.slang_hlsl.repairs.stages import repair_stages

@@ -1,8 +1,9 @@
-"""Keeps full-precision operations at full precision.
+"""Gives each operation operands of its own precision.
 
 SPIR-V marks each operation; GLSL takes an operation's precision from its operands.
 
     mediump float a, b;  /* unmarked */ a * b        highp float wide = a;  wide * b
+    highp float a;  /* relaxed */ a * a              mediump float narrow = a;  narrow * narrow
 """
 
 from collections.abc import Collection
@@ -12,7 +13,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Node, is_place
 from shadercc.ir.ops import ATOMICS, COMPARISONS, IMAGE_OPS, INTERPOLATIONS, PLACES, SUBGROUP_OPS, Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import HALF, VOID, Struct, Type, Value, innermost
+from shadercc.ir.types import FLOAT, HALF, VOID, Matrix, Struct, Type, Value, innermost
 from shadercc.ir.values import Constant, constant
 
 _MOVES = COMPARISONS | {Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT}
@@ -34,24 +35,30 @@ class _Precision(IntEnum):
 
 
 def keep_precision(shader: Shader, narrow_results: Collection[Op]) -> None:
-    """Widens operands where needed.
+    """Widens and narrows operands where needed.
 
     `narrow_results` are the operations that the target declares at less than full precision.
     """
     for function in shader.functions:
-        _Widener(shader, narrow_results).block(function.body)
+        _Fitter(shader, narrow_results).block(function.body)
 
 
 def has_precision(type: Type) -> bool:
     return innermost(type).width == 32
 
 
-class _Widener:
+def _is_float_arithmetic(node: Node) -> bool:
+    is_on_floats = all(each.type.scalar is FLOAT and not is_place(each) for each in (node, *node.args))
+    return is_on_floats and node.op not in _MOVES and not any(isinstance(e.type, Matrix) for e in node.args)
+
+
+class _Fitter:
     def __init__(self, shader: Shader, narrow_results: Collection[Op]) -> None:
         self._builder = Builder(shader, [])
         self._narrow_results = narrow_results
         self._least: dict[Value, _Precision] = {}  # whether the node is inlined or gets a temporary
         self._widened: dict[Value, Value] = {}
+        self._narrowed: dict[tuple[int, Value], Value] = {}  # by block
 
     def block(self, block: Block) -> None:
         builder, nodes = self._builder, block[:]
@@ -86,6 +93,10 @@ class _Widener:
             return _Precision.MEDIUM if first.members[node.args[-1].bits].relaxed else _Precision.HIGH
         deciding = node.args[: _DECIDING.get(node.op)]
         best = max(map(self._of, deciding))
+        if best is _Precision.HIGH and node.relaxed and _is_float_arithmetic(node):
+            self._builder.origin = node.origin
+            node.args = [self._narrow(arg) if self._of(arg) is best else arg for arg in node.args]
+            return _Precision.MEDIUM
         if best is _Precision.HIGH or node.relaxed:
             return best
         if node.op in _MOVES and all(self._fits_medium(arg) for arg in deciding):
@@ -95,6 +106,13 @@ class _Widener:
         wide: dict[Value, Value] = {arg: self._builder.op(Op.COPY, arg) for arg in narrow}
         node.args = [wide.get(arg, arg) for arg in node.args]
         return _Precision.HIGH if best else _Precision.NONE
+
+    def _narrow(self, value: Value) -> Value:
+        key = id(self._builder.block), value
+        if key not in self._narrowed:
+            copy = self._narrowed[key] = self._builder.op(Op.COPY, value)
+            copy.relaxed = True
+        return self._narrowed[key]
 
     def _fits_medium(self, value: Value) -> bool:
         if not isinstance(value, Constant):

@@ -28,8 +28,9 @@ def with_true_halves(tokens: list[Token], source: ParsedHlsl) -> list[Token]:
     """Respells function bodies, and the signatures that are no stage's interface."""
     tokens, ends = list(tokens), closers(tokens)
     for function in source.functions:
-        if (start := function.body) is None:
+        if function.body is None:
             continue
+        start = function.body
         is_interface = any(each.semantic for each in (function.result, *function.parameters))
         while not is_interface and start and tokens[start - 1].text not in (";", "{", "}"):
             start -= 1
