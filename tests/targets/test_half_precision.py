@@ -71,8 +71,9 @@ def test_spirv_loses_its_marks_and_webgpu_must_be_told_that_it_has_f16():
         "float at = a.x * 5000.0; color = vec4(int(at) & 1);",
         "float least = max(a.x, 1e-7); color = vec4(a.y / least);",
         "vec2 pixel = gl_FragCoord.xy + 4000.0; color = vec4(pixel.x - pixel.y);",
+        "float cell = floor(a.x * 5000.0); color = vec4(cell - 3.0 * floor(cell / 3.0));",
     ],
-    ids=["coordinate", "position", "noise", "counter", "integer", "epsilon", "pixel"],
+    ids=["coordinate", "position", "noise", "counter", "integer", "epsilon", "pixel", "count"],
 )
 def test_what_needs_32_bits_keeps_them(code):
     text = translated(f"{HEAD}void main() {{ {code} }}", "msl30", "frag").code

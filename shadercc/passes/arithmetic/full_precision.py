@@ -17,10 +17,9 @@ Carrier = Value | Function  # a function stands for its result
 _Edges = Mapping[Carrier, list[Carrier]]
 
 MOVES = frozenset({Op.CONSTRUCT, Op.EXTRACT, Op.SWIZZLE, Op.SELECT, Op.COPY, Op.TRANSPOSE})
+_ROUNDINGS = frozenset({Op.FLOOR, Op.CEIL, Op.TRUNC, Op.ROUND, Op.ROUND_EVEN})
 # Their results depend on the low digits of an operand, however large it is.
-PERIODIC = frozenset(
-    {Op.SIN, Op.COS, Op.TAN, Op.FRACT, Op.MOD, Op.REM, Op.FLOOR, Op.CEIL, Op.TRUNC, Op.ROUND, Op.ROUND_EVEN}
-)
+PERIODIC = _ROUNDINGS | {Op.SIN, Op.COS, Op.TAN, Op.FRACT, Op.MOD, Op.REM}
 _CARRIES = MOVES | {Op.LOAD, Op.CALL, Op.NEG, Op.ADD, Op.SUB}
 _CARRIES_POSITIONS = _CARRIES | {Op.MATMUL}
 _CARRIES_EXTREMES = _CARRIES | {Op.MIN, Op.MAX, Op.NAN_MIN, Op.NAN_MAX, Op.CLAMP}
@@ -30,7 +29,9 @@ _LEAST_HALF, _GREATEST_HALF = 2**-14, 65504
 def needing_full_precision(shader: Shader) -> set[Carrier]:
     """An HLSL source asks for each `min16float` by name, so only values that exceed a half overrule it."""
     flow = _Flow(shader)
-    extremes = _reached(filter(_exceeds_half, flow.users), flow.users, _carrying(_CARRIES_EXTREMES))
+    counts = (e for e in flow.users if isinstance(e, Node) and e.op in _ROUNDINGS and not shader.hlsl)
+    starts = (*filter(_exceeds_half, flow.users), *counts)
+    extremes = _reached(starts, flow.users, _carrying(_CARRIES_EXTREMES))
     found = extremes | {user for each in extremes for user in flow.users.get(each, ())}
     if shader.hlsl:
         return found
