@@ -118,6 +118,10 @@ class Module:
             from shadercc.targets.opengl_sources import adapted  # which no other source needs
 
             unit, target = adapted(unit, target, unit.module.opengl)
+        if unit.index.hlsl:
+            from shadercc.targets.hlsl_sources import as_on_direct3d  # which no other source needs
+
+            unit = as_on_direct3d(unit, target, unit.index.hlsl)
         emitted: Emitted = backend.emit(unit, recipe.selector, target)
         return emitted._replace(warnings=unit.warnings | emitted.warnings)
 

@@ -102,6 +102,7 @@ class Op(IntEnum):
     CLAMP = auto()
     NAN_MIN = auto()  # prefers the operand that is a number
     NAN_MAX = auto()
+    NAN_CLAMP = auto()  # gives the lower bound for a NaN; the bounds are finite constants
     MIX = auto()
     STEP = auto()
     SMOOTH_STEP = auto()

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shadercc.spirv.grammar import CORE, enumerants, name_of
+from shadercc.spirv.grammar import CORE, enumerants, extended_set, name_of
 from shadercc.spirv.module import Instruction, SpirvModule, decode_string, encode_string
 
+_GLSL = "GLSL.std.450"
 _DECORATING = ("OpDecorate", "OpDecorateId", "OpDecorateString")
 # The sections of a module, in order. Types, constants and variables follow them, and then functions.
 _SECTIONS = (
@@ -62,6 +63,21 @@ class Editor:
             self.definitions[id] = made
         return made
 
+    def make_extended(self, name: str, *words: int, type: int, id: int = 0) -> Instruction:
+        """Creates an instruction of GLSL.std.450, and imports that set if the module has not."""
+        imports = (each for each in self.head if each.name == "OpExtInstImport" and each.string(0) == _GLSL)
+        if not (imported := next(imports, None)):
+            self.head.insert(0, imported := self.make("OpExtInstImport", *encode_string(_GLSL)))
+        number = extended_set(_GLSL).by_name[name].number
+        return self.make("OpExtInst", imported.id, number, *words, type=type, id=id)
+
+    def operation(self, instruction: Instruction) -> tuple[str, Sequence[int]]:
+        """Returns an instruction's name and operands. One of GLSL.std.450 has its name in that set."""
+        words = instruction.words
+        if instruction.name == "OpExtInst" and self.definitions[words[0]].string(0) == _GLSL:
+            return extended_set(_GLSL).by_number[words[1]].name, words[2:]
+        return instruction.name, words
+
     def declare(self, name: str, *words: int, type: int = 0) -> int:
         """Returns the id of a type or a constant, and adds it if the module has no equal one."""
         for each in self.globals:
@@ -93,6 +109,15 @@ class Editor:
     def variables(self, *storages: str) -> list[Instruction]:
         found = (each for each in self.globals if each.name == "OpVariable")
         return [each for each in found if name_of("StorageClass", each.words[0]) in storages]
+
+    def type_of(self, value: int) -> Instruction:
+        return self.definitions[self.definitions[value].type_id]
+
+    def scalar(self, type: Instruction) -> Instruction:
+        return self.definitions[type.words[0]] if type.name == "OpTypeVector" else type
+
+    def components(self, type: Instruction) -> int:
+        return type.words[1] if type.name == "OpTypeVector" else 1
 
     def pointee(self, value: Instruction) -> Instruction:
         return self.definitions[self.definitions[value.type_id].words[1]]

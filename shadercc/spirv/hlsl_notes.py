@@ -42,6 +42,10 @@ class HlslSource(NamedTuple):
     layout: str  # "direct3d" or "vulkan"
     root_signature: str = ""  # string literals, as the source has them
 
+    @property
+    def is_direct3d(self) -> bool:
+        return self.layout == "direct3d"
+
     def notes(self) -> Iterator[str]:
         yield _MARK + self.layout
         if self.root_signature:

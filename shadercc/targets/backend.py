@@ -69,7 +69,10 @@ class TranslationUnit:
         """Returns the unit of `rewrite(module, *arguments)`, which all the targets that ask for it share."""
         key = (rewrite, *arguments)
         if key not in self._rewritten:
-            unit = self._rewritten[key] = TranslationUnit(rewrite(self.module, *arguments), Constants({}))
+            module = rewrite(self.module, *arguments)
+            unit = self._rewritten[key] = (
+                copy(self) if module is self.module else TranslationUnit(module, Constants({}))
+            )
             unit.warnings, unit._is_specialised = self.warnings, self._is_specialised
         return self._in_same_role(self._rewritten[key])
 

@@ -45,7 +45,9 @@ class Original:
 
     def observe_translation(self, target: Target, shaders: Sequence[Result], scenario: Scenario) -> Observed:
         stages = [translate(self._feeder, target), *shaders] if self._feeder else shaders
-        return self._without_count(self._execute(Program.of(target, stages), scenario))
+        is_from_direct3d = any(each.hlsl and each.hlsl.is_direct3d for each in self.lifted)
+        program = Program.of(target, stages)._replace(is_from_direct3d=is_from_direct3d)
+        return self._without_count(self._execute(program, scenario))
 
     def _without_count(self, observed: Observed) -> Observed:
         """A program's number of samples depends on every edge, and its picture shows what was drawn."""

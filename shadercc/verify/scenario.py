@@ -104,6 +104,7 @@ class Program(NamedTuple):
     feeder: Result | None = None  # the verifier's vertex shader, or a program's own
     between: Sequence[Result] = ()  # a program's other stages
     links_by_name: bool = False  # it is translated from an OpenGL source
+    is_from_direct3d: bool = False  # its source is HLSL, and may rely on what only Direct3D defines
     is_source: bool = False  # its code is an OpenGL source, which the reflection only names the values for
 
     @staticmethod

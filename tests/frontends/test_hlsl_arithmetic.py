@@ -1,5 +1,7 @@
 """HLSL's arithmetic gives Direct3D's values where SPIR-V, DXC or Slang would give others."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -50,6 +52,44 @@ NANS = {
     "min(nan, one)": 1,
     "max(one, nan)": 1,
 }
+# Only Direct3D defines these. An integer's low bits tell the last integer from the last float below it.
+EDGES = {
+    "(int)nan": 0,
+    "(int)-nan": 0,
+    "(uint)nan": 0,
+    "(int)large & 0xFFFF": 0xFFFF,
+    "(int)large": 2**31,
+    "(int)-large": -(2**31),
+    "(int)(one * 2147483520.0) & 0xFFFF": 0xFF80,
+    "(uint)(large * 2) & 0xFFFF": 0xFFFF,
+    "(uint)(one * 4294967040.0) & 0xFFFF": 0xFF00,
+    "(uint)asfloat(0x7F800000 * (uint)one) >> 16": 0xFFFF,
+    "dot(int3(float3(nan, large, minus)) & 255, int3(1, 2, 1000))": 254510,
+    "dot(uint3(float3(nan, large * 2, minus)) & 255, uint3(1, 2, 1000))": 510,
+    "(uint)(saturate(one) * 1e10) & 0xFFFF": 0xFFFF,
+    "(int)(saturate(nan) * 255 + 1.5)": 1,
+    "(int)max(large, 0) & 0xFFFF": 0xFFFF,
+    "(int)min(-large, 7) >> 16": -0x8000,
+    "(int)frac(nan)": 0,
+    "saturate(nan)": 0,
+    "saturate(float2(large, nan)).y": 0,
+    "clamp(nan, -3, 4)": -3,
+    "clamp(nan, half_, one)": 0.5,
+    "clamp(half_, nan, one)": 0.5,
+    "clamp(large, zero, nan)": 3e9,
+    "clamp(half_, one, zero)": 0,
+    "clamp(half_, 3, 2)": 2,
+    "clamp((int)one, (int)count, (int)minus)": -2,
+    "clamp((uint)one, (uint)count, 7u)": 7,
+    "step(nan, one)": 0,
+    "step(one, nan)": 0,
+    "dot(step(one, float3(half_, one, nan)), float3(1, 10, 100))": 10,
+    "smoothstep(0, 1, nan)": 0,
+    "smoothstep(one, zero, half_ / 2)": 0.84375,
+    "smoothstep(1, 0, saturate(half_ / 2))": 0.84375,
+    "sign(nan)": 0,
+    "sign(minus)": -1,
+}
 
 
 def kernel(expressions):
@@ -60,7 +100,9 @@ def kernel(expressions):
 
 
 def check(written, values):
-    assert dict(zip(values, np.frombuffer(written, "f4").tolist(), strict=True)) == pytest.approx(values)
+    assert dict(zip(values, np.frombuffer(written, "f4").tolist(), strict=True)) == pytest.approx(
+        values, rel=1e-7
+    )
 
 
 def check_target(verifier, front_end, target, values, **options):
@@ -75,12 +117,12 @@ def check_direct3d(code, values):
 
 
 def test_direct3d_gives_these_values():
-    values = CONVERSIONS | LIT | SHIFTS | NANS
+    values = CONVERSIONS | LIT | SHIFTS | NANS | EDGES
     check_direct3d(kernel(values), values)
 
 
 def test_from_hlsl_to_hlsl(hlsl_front_end):
-    values = CONVERSIONS | LIT | SHIFTS | NANS | {"(uint)nan": 0, "(uint)(large * 2)": 2**32}
+    values = CONVERSIONS | LIT | SHIFTS | NANS | EDGES
     check_direct3d(shadercc.translate(load(kernel(values), "compute", hlsl_front_end), "hlsl50").code, values)
 
 
@@ -91,8 +133,13 @@ def test_values(verifier, hlsl_front_end, target):
     check_target(verifier, hlsl_front_end, target, values)
 
 
+@pytest.mark.parametrize("target", [*TARGETS, "essl310", "vkglsl"])
+def test_nans_and_operands_out_of_range(verifier, hlsl_front_end, target):
+    check_target(verifier, hlsl_front_end, target, EDGES)
+
+
 def test_nans_once_optimised(verifier, hlsl_front_end):
-    check_target(verifier, hlsl_front_end, "spirv", NANS, optimize=True)
+    check_target(verifier, hlsl_front_end, "spirv", NANS | EDGES, optimize=True)
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -103,18 +150,60 @@ def test_msad4_gives_the_example_in_its_documentation(verifier, hlsl_front_end, 
 
 
 @pytest.mark.parametrize(
-    ("expression", "layout", "clamps"),
+    ("expression", "options", "functions"),
     [
-        ("(uint)one", "direct3d", 1),
-        ("(uint)one", "vulkan", 0),
-        ("(uint)(saturate(one) * 255 + 0.5)", "direct3d", 0),
+        ("(uint)one", {}, {"NMax", "FMin"}),
+        ("(uint)one", {"allow": ["unchecked_arithmetic"]}, {"FMax"}),
+        ("(uint)saturate(one) + (uint)one", {"hlsl_layout": "vulkan"}, {"FClamp"}),
+        ("(uint)(saturate(one) * 255 + 0.5)", {}, {"NClamp"}),
+        ("(uint)(saturate(one) * 255 - 3)", {}, {"NClamp", "FMax"}),
+        ("(int)floor(clamp(one, -9, 9) / 2)", {}, {"NClamp", "Floor"}),
+        ("smoothstep(0.25, 1, saturate(one))", {}, {"NClamp", "SmoothStep"}),
+        ("step(0.5, saturate(asuint(one) * 0.25))", {}, {"FClamp", "Step"}),
     ],
 )
-def test_only_what_may_be_negative_on_direct3d_is_clamped(hlsl_front_end, expression, layout, clamps):
+def test_only_what_needs_a_repair_gets_one(hlsl_front_end, expression, options, functions):
     module = load(kernel([expression]), "compute", hlsl_front_end)
-    binary = shadercc.translate(module, "spirv", hlsl_layout=layout).code
+    binary = shadercc.translate(module, "spirv", **options).code
     tool("spirv-val", "-", stdin=binary)
-    assert tool("spirv-dis", "-", stdin=binary).count(b" FMax ") == clamps
+    assert (
+        set(re.findall(r"OpExtInst \S+ \S+ (\w+)", tool("spirv-dis", "-", stdin=binary).decode()))
+        == functions
+    )
+
+
+def test_repairs_leave_hlsl_plain_and_metal_its_fast_math(hlsl_front_end):
+    module = load(kernel(["(int)one + saturate(one) + max(one, step(one, nan))"]), "compute", hlsl_front_end)
+    calls = set(re.findall(r"(\w+)\(", shadercc.translate(module, "hlsl60").code))
+    assert {each for each in calls if "_" in each and "main" not in each} == set()
+    assert shadercc.translate(module, "msl30").reflection.compiler_flags == ()
+
+
+def test_repairs_keep_half_precision(verifier, hlsl_front_end):
+    text = "#define H min16float\nH f(H a, H b, H x) { return smoothstep(a, b, x) + saturate(x); }"
+    values = {"f(one, zero, half_ / 2)": 0.84375 + 0.25, "f(zero, one, nan)": 0}
+    module = load(text + kernel(values), "compute", hlsl_front_end)
+    assert "half smooth_step(half start" in shadercc.translate(module, "msl30").code
+    seen = run(verifier, module, "msl30", "compute", {"t0": INPUT, "u0": bytes(8)})
+    check(seen.buffers[key("u0")], values)
+
+
+@pytest.mark.parametrize("target", ["spirv", "vkglsl"])
+def test_conversions_of_other_widths(verifier, hlsl_front_end, target):
+    values = {
+        "(int)((double)large) & 0xFFFF": 0xFFFF,
+        "(int)((double)nan)": 0,
+        "(uint)((double)minus)": 0,
+        "(uint)((uint64_t)(large * large * large) & 0xFFFF)": 0xFFFF,
+        "(int)((int64_t)(-large * large * large) >> 48)": -0x8000,
+        "(int)(int16_t)large": 0x7FFF,
+        "(int)(int16_t)-large": -0x8000,
+        "(uint)(uint16_t)large": 0xFFFF,
+        "(int)(float16_t)nan": 0,
+        "saturate((float16_t)nan)": 0,
+        "step((float16_t)one, (float16_t)nan)": 0,
+    }
+    check_target(verifier, hlsl_front_end, target, values)
 
 
 def test_a_source_may_have_a_lit_of_its_own(verifier, hlsl_front_end):

@@ -31,7 +31,9 @@ def run(verifier, module, target, stage, buffers=(), feeder=None, attributes=(),
     scenario.attributes = dict(attributes)
     scenario.colours = {0: named_format("Rgba32f")} if feeder else {}
     stages = (shadercc.translate(each, target) if each else None for each in (module, feeder))
-    return verifier._execute(Program(target, *stages), scenario)
+    return verifier._execute(
+        Program(target, *stages, is_from_direct3d=target.options.hlsl_layout == "direct3d"), scenario
+    )
 
 
 def floats(observed, register):

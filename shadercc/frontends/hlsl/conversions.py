@@ -2,17 +2,15 @@
 
     uint(x)    becomes    uint(max(x, 0))
 
-Direct3D also defines the results for NaN and for overflow. Those would cost several instructions at every
-conversion, signed ones too, so they are left to the driver.
+That much is cheap, so every target gets it. `spirv/direct3d/arithmetic.py` replaces it where a NaN or an
+overflow needs a repair too.
 """
 
 from functools import cache
 
 from shadercc.spirv.editing import Editor
-from shadercc.spirv.grammar import extended_set
-from shadercc.spirv.module import Instruction, encode_string
+from shadercc.spirv.module import Instruction
 
-_GLSL = "GLSL.std.450"
 _NEVER_NEGATIVE = ("OpConvertUToF", "OpConstantNull", "FAbs", "Fract", "Length", "Distance")
 # The operands that make a result non-negative, if none of them is negative.
 _SIGN_OPERANDS = {
@@ -30,33 +28,21 @@ def clamp_negative_floats(editor: Editor) -> None:
         return
     safe, code = _non_negative(editor), []
     zero = cache(lambda type: editor.declare("OpConstantNull", type=type))
-    maximum = extended_set(_GLSL).by_name["FMax"].number
     for each in editor.code:
         if each.name == "OpConvertFToU" and each.words[0] not in safe:
             type = editor.definitions[each.words[0]].type_id
-            operands = (_import_glsl(editor), maximum, each.words[0], zero(type))
-            code.append(editor.make("OpExtInst", *operands, type=type))
+            code.append(editor.make_extended("FMax", each.words[0], zero(type), type=type))
             code.append(editor.make(each.name, code[-1].id, type=each.type_id, id=each.id))
         else:
             code.append(each)
     editor.code = code
 
 
-def _import_glsl(editor: Editor) -> int:
-    for each in editor.head:
-        if each.name == "OpExtInstImport" and each.string(0) == _GLSL:
-            return each.id
-    editor.head.insert(0, editor.make("OpExtInstImport", *encode_string(_GLSL)))
-    return editor.head[0].id
-
-
 def _non_negative(editor: Editor) -> set[int]:
     """Finds the floats that need no clamp, such as `saturate(x) * 255 + 0.5`."""
     found: set[int] = set()
     for each in (*editor.globals, *editor.code):
-        name, operands = each.name, each.words
-        if name == "OpExtInst" and editor.definitions[operands[0]].string(0) == _GLSL:
-            name, operands = extended_set(_GLSL).by_number[operands[1]].name, operands[2:]
+        name, operands = editor.operation(each)
         if (
             name in _NEVER_NEGATIVE
             or (name == "OpConstant" and not _has_sign(editor, each))

@@ -1,10 +1,12 @@
 """Lifts extended instructions: all of GLSL.std.450. Sets that carry no meaning are skipped."""
 
+import math
+
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Printf
 from shadercc.ir.ops import Op
 from shadercc.ir.types import FLOAT, INT, UINT, VOID, Kind, Value, Vector
-from shadercc.ir.values import Storage
+from shadercc.ir.values import Constant, Storage
 from shadercc.lift.frame import Frame, Handler
 from shadercc.lift.instructions.operations import bit_position, integer, plain
 from shadercc.lift.rules.signatures import EXTENDED_SIGNATURES
@@ -42,8 +44,14 @@ def _ldexp(frame: Frame, _: Instruction) -> Value:
     return frame.op(Op.LDEXP, value, frame.convert(frame.as_kind(exponent, Kind.SINT), INT))
 
 
+def _is_finite_constant(value: Value) -> bool:
+    return isinstance(value, Constant) and all(math.isfinite(each.number) for each in value.components())
+
+
 def _nan_clamp(frame: Frame, _: Instruction) -> Value:
     value, low, high = frame.operands(_FIRST)
+    if all(map(_is_finite_constant, (low, high))):
+        return frame.op(Op.NAN_CLAMP, value, low, high)
     return frame.op(Op.NAN_MIN, frame.op(Op.NAN_MAX, value, low), high)
 
 

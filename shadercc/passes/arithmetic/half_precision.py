@@ -20,7 +20,7 @@ from shadercc.passes.arithmetic.full_precision import MOVES, PERIODIC, Carrier, 
 
 _ARITHMETIC = frozenset(
     {Op.NEG, Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.MATMUL, Op.FMA, Op.ABS, Op.SIGN, *PERIODIC, *DERIVATIVES}
-    | {Op.MIN, Op.MAX, Op.NAN_MIN, Op.NAN_MAX, Op.CLAMP, Op.MIX, Op.STEP, Op.SMOOTH_STEP}
+    | {Op.MIN, Op.MAX, Op.NAN_MIN, Op.NAN_MAX, Op.NAN_CLAMP, Op.CLAMP, Op.MIX, Op.STEP, Op.SMOOTH_STEP}
     | {Op.POW, Op.EXP, Op.EXP2, Op.LOG, Op.LOG2, Op.SQRT, Op.INVERSE_SQRT}
     | {Op.RADIANS, Op.DEGREES, Op.ASIN, Op.ACOS, Op.ATAN}
     | {Op.DOT, Op.LENGTH, Op.DISTANCE, Op.CROSS, Op.NORMALIZE, Op.FACE_FORWARD, Op.REFLECT, Op.REFRACT}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from shadercc.ir.builder import Builder
+from shadercc.ir.builder import Builder, Operand
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import Rule
@@ -36,6 +36,19 @@ def _signed_modulo(b: Builder, x: Value, y: Value) -> Value:
 
 def _preferring_numbers(op: Op, b: Builder, x: Value, y: Value) -> Value:
     return b.select(b.test(Op.IS_NAN, x), y, b.select(b.test(Op.IS_NAN, y), x, b.op(op, x, y)))
+
+
+def is_saturation(clamp: Node) -> bool:
+    return clamp.args[1:] == [constant(clamp.type, 0), constant(clamp.type, 1)]
+
+
+def _nan_clamp(b: Builder, node: Node) -> Value:
+    def clamp(x: Value, low: Operand = 0, high: Operand = 1) -> Value:
+        return b.select(b.test(Op.IS_NAN, x), low, b.op(Op.CLAMP, x, low, high))
+
+    if is_saturation(node):
+        return b.helper("saturated", clamp, node.args[0])
+    return b.helper("clamp_of_numbers", clamp, *node.args)
 
 
 def _quantize(b: Builder, x: Value) -> Value:
@@ -120,6 +133,7 @@ POLYFILLS: dict[Op, Rule] = {
     Op.MOD: as_helper("signed_modulo", _signed_modulo, lambda node: node.type.is_integer),
     Op.NAN_MIN: as_helper("min_of_numbers", partial(_preferring_numbers, Op.MIN)),
     Op.NAN_MAX: as_helper("max_of_numbers", partial(_preferring_numbers, Op.MAX)),
+    Op.NAN_CLAMP: _nan_clamp,
     Op.QUANTIZE_F16: as_helper("quantize_to_half", _quantize),
     Op.LDEXP: as_helper("scale_by_exponent", _ldexp),
     Op.FREXP: _frexp,

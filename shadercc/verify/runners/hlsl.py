@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from shadercc.api import Result
 from shadercc.reflect.model import Resource, Slot
+from shadercc.spirv.binary import read_binary, write_binary
+from shadercc.spirv.direct3d.arithmetic import Guarantees, with_direct3d_arithmetic
 from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.verify.runners import vulkan
 from shadercc.verify.runners.hlsl_compilers import Compiler, installed_compiler, vulkan_binding
@@ -39,7 +41,7 @@ class Hlsl:
             buffers={**scenario.buffers, _HOST: host_buffer(reflection, scenario)},
         )
         stages = [*(_without_host(each, scenario) for each in program.stages[:-1]), program.shader]
-        compiled = [_for_vulkan(each, self._compile) for each in stages]
+        compiled = [_for_vulkan(each, self._compile, program.is_from_direct3d) for each in stages]
         return self._vulkan.run(Program.of(program.target, compiled), scenario)
 
 
@@ -56,13 +58,15 @@ def _without_host(stage: Result, scenario: Scenario) -> Result:
     return replace(stage, code=code, reflection=replace(stage.reflection, host_values=()))
 
 
-def _for_vulkan(result: Result, compiler: Compiler) -> Result:
+def _for_vulkan(result: Result, compiler: Compiler, is_from_direct3d: bool) -> Result:
     reflection = result.reflection
     resources = [replace(each, slots=tuple(map(_vulkan_slot, each.slots))) for each in reflection.resources]
     for value in reflection.host_values[:1]:
         slot = Slot("", "uniform_buffer", value.set or 0, value.binding, "b", 1, None, None, False, ())
         resources.append(Resource("", slot.kind, *_HOST[:2], 1, True, "read", None, None, None, (slot,)))
     code = compiler(str(result.code), reflection.stage, ShaderModel(reflection.target))
+    if is_from_direct3d:  # for another source, an undefined result had better be the one that Vulkan gives
+        code = write_binary(with_direct3d_arithmetic(read_binary(code, ""), Guarantees(compares_nans=True)))
     return replace(result, code=code, reflection=replace(reflection, resources=tuple(resources)))
 
 

@@ -56,12 +56,6 @@ class RepairEditor(Editor):
         high = [value >> 32 & 0xFFFFFFFF] * (self.definitions[type].words[0] == 64)
         return self.declare("OpConstant", value & 0xFFFFFFFF, *high, type=type)
 
-    def type_of(self, value: int) -> Instruction:
-        return self.definitions[self.definitions[value].type_id]
-
-    def scalar(self, type: Instruction) -> Instruction:
-        return self.definitions[type.words[0]] if type.name == "OpTypeVector" else type
-
     def shaped(self, scalar: int, like: Instruction) -> int:
         """Returns the scalar type, or a vector of it with as many components as `like`."""
         return self.declare("OpTypeVector", scalar, like.words[1]) if like.name == "OpTypeVector" else scalar

@@ -46,7 +46,7 @@ def _polyfills(dialect: Dialect) -> Rules:
         op for op, (_, requirement) in FUNCTIONS.items() if requirement and not dialect.has(requirement)
     ]
     # GLSL leaves `%` undefined for negative numbers, and `min` for NaN.
-    missing += (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16)
+    missing += (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.NAN_CLAMP, Op.QUANTIZE_F16)
     missing += [] if dialect.has(needs.BIT_FUNCTIONS) else [Op.MUL_EXTENDED]
     missing += PACK_4X8 if dialect.is_es else []  # there, they work at medium precision
     return {op: available[op] for op in missing if op in available}

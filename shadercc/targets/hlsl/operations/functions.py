@@ -45,6 +45,7 @@ FUNCTIONS = {
 }
 # Given a double, any other function would quietly work on a float.
 _FOR_DOUBLES = frozenset({Op.ABS, Op.MIN, Op.MAX, Op.CLAMP, Op.FMA, Op.TRANSPOSE})
+_PREFERRING_NUMBERS = {Op.NAN_MIN: Op.MIN, Op.NAN_MAX: Op.MAX, Op.NAN_CLAMP: Op.CLAMP}  # as Direct3D's own do
 _BIT_FUNCTIONS = {
     Op.BIT_COUNT: "countbits",
     Op.FIND_LSB: "firstbitlow",
@@ -69,7 +70,7 @@ def function_rules(model: ShaderModel) -> list[Rules]:
 
     checks: dict[Op, Rule] = dict.fromkeys({*FUNCTIONS, *_ONLY_32_BITS} - {Op.IS_HELPER}, check_width)
     checks[Op.IS_HELPER] = lambda _, node: model.require(66, "the test for helper invocations", node.origin)
-    general = (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16, Op.LDEXP, Op.FREXP)
+    general = (Op.REM, Op.MOD, Op.QUANTIZE_F16, Op.LDEXP, Op.FREXP)
     polyfills = {op: POLYFILLS[op] for op in general} | PACK_4X8 | PACK_2X16
     polyfills |= {op: rule for op, rule in BIT_POLYFILLS.items() if op not in _BIT_FUNCTIONS}
     # HLSL 2018 has no `select`, `and` or `or`, and HLSL 2021 no operators for them on vectors.
@@ -83,6 +84,9 @@ def function_rules(model: ShaderModel) -> list[Rules]:
         dict.fromkeys((Op.AND, Op.OR, Op.SELECT), on_vectors),
         {
             **dict.fromkeys(_BIT_FUNCTIONS, _bits),
+            **dict.fromkeys(
+                _PREFERRING_NUMBERS, lambda b, node: b.op(_PREFERRING_NUMBERS[node.op], *node.args)
+            ),
             Op.SELECT: select_by_branch,
             Op.MATMUL: lambda b, node: b.intrinsic(Intrinsic("mul"), node.type, node.args[::-1]),
             Op.SIGN: _sign,

@@ -18,7 +18,7 @@ from shadercc.passes.arithmetic.math_polyfills import (
     MATH_POLYFILLS,
     SCALAR_GEOMETRY,
 )
-from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, select_by_branch
+from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, is_saturation, select_by_branch
 from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
@@ -55,6 +55,7 @@ ATOMIC_FUNCTIONS = {
     },
 }
 
+_PREFERRING_NUMBERS = {Op.NAN_MIN: "fmin", Op.NAN_MAX: "fmax", Op.NAN_CLAMP: "clamp"}
 _PROMOTING = (
     *(Op.NEG, Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM, Op.SHL, Op.SHR),
     *(Op.BIT_NOT, Op.BIT_AND, Op.BIT_OR, Op.BIT_XOR),
@@ -63,11 +64,14 @@ _PROMOTING = (
 
 def function_rules(dialect: Dialect) -> list[Rules]:
     # `%` is undefined for negative numbers, and Metal's specification has `reflect` normalise its normal.
-    general = {op: POLYFILLS[op] for op in (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16)}
+    general = {
+        op: POLYFILLS[op] for op in (Op.REM, Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.NAN_CLAMP, Op.QUANTIZE_F16)
+    }
     in_constants = by_component(lambda builder, _: builder.block is builder.shader.definitions)
     return [
         {Op.REM: _float_remainder, Op.SELECT: in_constants, **dict.fromkeys((Op.SHL, Op.SHR), _shift)},
         dict.fromkeys(_PROMOTING, _promote),
+        dict.fromkeys(_PREFERRING_NUMBERS, _prefer_numbers),
         general,
         {op: MATH_POLYFILLS[op] for op in (Op.MOD, Op.OUTER_PRODUCT, Op.INVERSE, Op.REFLECT)},
         SCALAR_GEOMETRY | ANGLES | CLASSIFY_BY_BITS,  # fast math would fold `isnan` to false
@@ -110,6 +114,15 @@ def _precise(b: Builder, node: Node) -> Value:
     args = [b.convert(arg, FLOAT) for arg in node.args]
     function = Intrinsic(f"precise::{FUNCTIONS[node.op]}")
     return b.convert(b.intrinsic(function, args[0].type, args), node.type.scalar)
+
+
+def _prefer_numbers(b: Builder, node: Node) -> Value | None:
+    """Calls a float's `precise::` function, whose result for a NaN holds under fast math too."""
+    if node.type.scalar is not FLOAT:
+        return None
+    if node.op is Op.NAN_CLAMP and is_saturation(node):
+        return b.intrinsic(Intrinsic("precise::saturate"), node.type, node.args[:1])
+    return b.intrinsic(Intrinsic(f"precise::{_PREFERRING_NUMBERS[node.op]}"), node.type, node.args)
 
 
 def _select(b: Builder, node: Node) -> Value | None:

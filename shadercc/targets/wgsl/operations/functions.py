@@ -85,7 +85,7 @@ def _refuse_operation(_: Builder, node: Node) -> None:
 
 
 FUNCTION_RULES: tuple[Rules, ...] = (
-    {op: POLYFILLS[op] for op in (Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.QUANTIZE_F16)},
+    {op: POLYFILLS[op] for op in (Op.MOD, Op.NAN_MIN, Op.NAN_MAX, Op.NAN_CLAMP, Op.QUANTIZE_F16)},
     {op: MATH_POLYFILLS[op] for op in (Op.MOD, Op.OUTER_PRODUCT, Op.INVERSE)},
     SCALAR_GEOMETRY | CLASSIFY_BY_BITS,
     {
