@@ -7,7 +7,9 @@ import shadercc
 from shadercc.frontends.dispatch import identity
 from tests.support import direct3d, quick_tier
 from tests.support.direct3d import emitted_hlsl
+from tests.support.emitted_essl import EmittedEssl
 from tests.support.runners.sdl3 import Sdl3
+from tests.support.runners.webgl import open_webgl
 from tests.support.shaders import kernel
 
 os.environ["SHADERCC_CHECK_IR"] = "1"
@@ -25,6 +27,7 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "hlsl_not_compiled(reason): FXC and DXC do not compile this test's HLSL"
     )
+    config.addinivalue_line("markers", "not_for_webgl(reason): Chromium does not link this test's essl300")
     if config.option.quick:
         quick_tier.hide_heavy_tools()
 
@@ -69,6 +72,31 @@ def pytest_runtest_call(item):
         return (yield)
     with emitted_hlsl.compiled_afterwards(getattr(item, "funcargs", {}).get("tmp_path")):
         return (yield)
+
+
+@pytest.fixture(scope="session")
+def emitted_for_webgl(pytestconfig):
+    """WebGL 2 must link all `essl300` that the tests emit. One browser checks it when they are done."""
+    emitted = EmittedEssl()
+    yield emitted
+    if not pytestconfig.option.quick:
+        emitted.check()
+
+
+@pytest.fixture(autouse=True)
+def _recording_essl(request, emitted_for_webgl):
+    if request.node.get_closest_marker("not_for_webgl"):
+        yield
+    else:
+        with emitted_for_webgl.recording(request.node):
+            yield
+
+
+@pytest.fixture(scope="module")
+def webgl():
+    """This lasts only for a module, since a thread can drive one browser at a time."""
+    with open_webgl() as webgl:
+        yield webgl
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,10 @@ class Reserved:
         name = re.sub(r"[\W_]+", "_", preferred[:_LONGEST], flags=re.ASCII)
         if not name.strip("_"):
             return ""
-        return f"_{name}" if name[0].isdigit() or self._prefixes.match(name) else name
+        if not name[0].isdigit() and not self._prefixes.match(name):
+            return name
+        is_enough = name[0] != "_" and not self._prefixes.match(f"_{name}")
+        return f"_{name}" if is_enough else f"x_{name.lstrip('_')}"
 
 
 def _matcher(patterns: list[str]) -> Callable[[str], bool]:
@@ -108,6 +111,8 @@ class Namer:
         wanted = self._reserved.legal(preferred)
         name = wanted or (fallback if len(fallback) > 1 else "")  # one letter is always numbered
         stem = f"{name.rstrip('_')}_" if name else fallback
+        if wanted:
+            stem = self._reserved.legal(stem).rstrip("_") + "_"  # `gl` must not become `gl_1`
         while (
             not name
             or name in taken

@@ -176,4 +176,5 @@ class GlslOptions(SwizzleOptions, PatchOptions):
         Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
     )
     view_count: int | None = option(None, "How many views OpenGL draws at once, for multiview.")
+    webgl: bool = option(True, "Keeps essl300 to the limits and extensions of WebGL 2.")
     line_directives: bool = option(False, "Marks each statement with its line in the source.")

@@ -14,6 +14,7 @@ from tests.support import direct3d
 TESTS = Path(__file__).parents[1]
 HEAVY_FIXTURES = {
     "gl",
+    "webgl",
     "verifier",
     "dxc",
     "slang",

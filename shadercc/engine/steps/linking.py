@@ -176,11 +176,15 @@ def _suffixes(stages: Sequence[SurveyedStage], at: int) -> Iterator[tuple[Resour
 
 
 def _names(declared: Declared) -> set[object]:
-    """Returns what a resource may be called. One with no name is called after its binding."""
-    return {
-        declared.shared.key[:2],
-        *(re.sub(r"[\W_]+", "_", name, flags=re.ASCII) for name in declared.shared.names),
-    }
+    """Returns what a resource may be called.
+
+    One with no name is called after its storage and binding, except push constants, which have no binding.
+    """
+    key = declared.shared.key
+    names: set[object] = {re.sub(r"[\W_]+", "_", name, flags=re.ASCII) for name in declared.shared.names}
+    if key.kind != "push_constants":
+        names.add((key.set, key.binding, key.kind if declared.block else "handle"))
+    return names
 
 
 def _without_uses(declared: Declared) -> Declared:

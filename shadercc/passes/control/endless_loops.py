@@ -55,19 +55,27 @@ def bound_endless_loops(shader: Shader) -> None:
     rewrite(shader, {Op.LOOP: bound})
 
 
+def ends_without_discarding(loop: Loop, effects: EffectsOf) -> bool:
+    return _Exits(loop, effects, ignored=Op.KILL).can_end()
+
+
 class _Exits:
-    def __init__(self, loop: Loop, effects: EffectsOf) -> None:
+    def __init__(self, loop: Loop, effects: EffectsOf, ignored: Op | None = None) -> None:
+        self._ignored = ignored  # a terminator that does not count as an exit
         self._loop = loop
         self._effects = effects
         self._nodes = dict.fromkeys(walk([*loop.body, *loop.continuing]))
         self._written: set[State] = set()
 
     def can_end(self) -> bool:
-        if terminates(self._loop.body) and not any(map(self._continues, self._nodes)):
+        if terminates(self._loop.body) and not any(map(self._goes_on, self._nodes)):
             return True
         self._written = {state for node in self._nodes for state in self._effects(node).writes}
         self._written.discard(Shared.INVOCATIONS)
         return any(self._leaves(block, is_certain=True) for block in self._loop.blocks)
+
+    def _goes_on(self, node: Node) -> bool:
+        return self._continues(node) or node.op is self._ignored
 
     def _continues(self, node: Node) -> bool:
         return isinstance(node, Exit) and node.op is Op.CONTINUE and node.target is self._loop
@@ -77,7 +85,7 @@ class _Exits:
         for node in block:
             if node.op in TERMINATORS:
                 is_inner = isinstance(node, Exit) and (node.target in self._nodes or self._continues(node))
-                return not is_inner and (is_certain or has_changed)
+                return not is_inner and node.op is not self._ignored and (is_certain or has_changed)
             if not isinstance(node, Construct):
                 continue
             known = _known_truth(node.args[0]) if node.op is Op.IF else None

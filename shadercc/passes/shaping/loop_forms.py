@@ -39,7 +39,7 @@ def _visit(block: Block, continued: set[Construct], has_continuing: bool, has_pl
             _visit(inner, continued, has_continuing, has_plain_steps)
         if isinstance(node, Loop):
             if has_plain_steps and node in continued and any(map(_may_write_memory, node.continuing)):
-                _continue_at_top(node)
+                continue_at_top(node)
             else:
                 _shape(node, node in continued, block, has_continuing)
         block.append(node)
@@ -57,7 +57,7 @@ def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) 
         loop.args, loop.tests_last = [negated(continuing.pop().args[0])], True
     elif not all(is_store(node) or (node.op is Op.CALL and node.type is VOID) for node in continuing):
         if not has_continuing or _exits_early(loop):
-            _continue_at_top(loop)
+            continue_at_top(loop)
     elif body and is_exit_test(body[0], loop):
         loop.args = [negated(body.pop(0).args[0])]
         tested = set(mentions(loop))
@@ -110,7 +110,7 @@ def _take_declaration(counter: Value, loop: Loop, before: Block) -> Node | None:
     return None
 
 
-def _continue_at_top(loop: Loop) -> None:
+def continue_at_top(loop: Loop) -> None:
     again = Variable(BOOL, name="again")
     loop.start = Declare(VOID, Op.DECLARE, [again, zero(BOOL)], last_user=loop)
     is_again = Node(BOOL, Op.LOAD, [again], inline=True)

@@ -13,6 +13,8 @@ from shadercc.ir.types import BOOL, Value
 from shadercc.ir.values import Constant, Storage, Variable
 from shadercc.passes.runner import TakesStatements
 
+_LONGEST_CHAIN = 48  # compilers limit the depth of an expression
+
 
 @TakesStatements
 def recover_short_circuits(shader: Shader) -> None:
@@ -47,9 +49,18 @@ def _as_expression(branch: Node, counts: Counter[Value]) -> tuple[Value, Node] |
     )
     if not (is_phi_temporary and variable is same and counts[variable] == 3 and isinstance(fixed, Constant)):
         return None
+    if _chain_length(condition) >= _LONGEST_CHAIN:
+        return None
     if fixed.bits:
         condition = negated(condition)
     return variable, Node(BOOL, Op.OR_ELSE if fixed.bits else Op.AND_THEN, [condition, second], inline=True)
+
+
+def _chain_length(value: Value) -> int:
+    length = 0
+    while isinstance(value, Node) and value.inline and value.args:
+        value, length = value.args[0], length + 1
+    return length
 
 
 def _substitute(statement: Node, variable: Value, expression: Node) -> bool:

@@ -14,9 +14,10 @@ from shadercc.targets.target import Target
 
 
 def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emitted:
-    options, dialect = target.options, Dialect(target.language)
+    options = target.options
     assert isinstance(options, GlslOptions)
     unit = unit if options.half_precision else unit.at_full_precision()
+    dialect = Dialect(target.language, options.webgl)
     shader = unit.lowered(
         entry_point, passes(dialect, options, None if dialect.is_vulkan else unit.module.opengl)
     )

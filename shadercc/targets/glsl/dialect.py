@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from shadercc.spirv.module import Instruction
 from shadercc.targets.dialect import BaseDialect
+from shadercc.targets.glsl.webgl.limits import beyond_webgl
 
 NEVER = 1000
 
@@ -214,9 +215,7 @@ SHADOW_LOD = Requirement(
     _extension("EXT_texture_shadow_lod", 330),
     _extension("EXT_texture_shadow_lod", 300),
 )
-SHADOW_ARRAY_OFFSET = Requirement(
-    "an offset on an array shadow sampler", SHADOW_LOD.desktop._replace(core=430), SHADOW_LOD.es
-)
+SHADOW_ARRAY_OFFSET = _core_since("an offset on an array shadow sampler", 430)
 QUERY_LOD = _core_since("the level-of-detail query", 400)
 QUERY_LEVELS = _core_since("the query for the number of levels", 430)
 QUERY_SAMPLES = Requirement(
@@ -226,16 +225,21 @@ SPARSE = Requirement("sparse residency", _extension("ARB_sparse_texture2", 450))
 LOD_CLAMP = Requirement("a minimum level of detail", _extension("ARB_sparse_texture_clamp", 450))
 SAMPLERLESS = Requirement("textures with no sampler", vulkan="GL_EXT_samplerless_texture_functions")
 
+# The extensions of OpenGL ES 3.0 that WebGL 2 has under another name, or lacks.
+_IN_WEBGL = {_ES_CLIP_CULL.extension: "GL_ANGLE_clip_cull_distance", SHADOW_LOD.es.extension: None}
+NATIVE_NAMES = {webgl: native for native, webgl in _IN_WEBGL.items() if webgl}
+
 
 class Dialect(BaseDialect):
     """One GLSL version. It collects the extensions that a shader turns out to need."""
 
     usual_remedy = "the target 'spirv'"
 
-    def __init__(self, target: str) -> None:
+    def __init__(self, target: str, for_webgl: bool = False) -> None:
         super().__init__(target)
         self.is_vulkan = target == "vkglsl"
         self.is_es = target.startswith("essl")
+        self.is_webgl = for_webgl and target == "essl300"
         self.version = 460 if self.is_vulkan else int(target[4:])
         self.extensions: set[str] = set()
 
@@ -246,6 +250,8 @@ class Dialect(BaseDialect):
         support = requirement.es if self.is_es else requirement.desktop
         if self.version >= support.core:
             return ""
+        if self.is_webgl and support.extension in _IN_WEBGL:
+            return _IN_WEBGL[support.extension]
         return support.extension if self.version >= support.earliest else None
 
     def has(self, requirement: Requirement) -> bool:
@@ -255,6 +261,8 @@ class Dialect(BaseDialect):
         if requirement is None:
             return
         extension = self._extension_for(requirement)
+        if extension is None and self.is_webgl and self.version >= requirement.es.earliest:
+            raise beyond_webgl(origin, requirement.what)
         if extension is None:
             supports = (("essl", requirement.es), ("glsl", requirement.desktop))
             others = [f"{name}{each.earliest} or later, " for name, each in supports if each.earliest < NEVER]

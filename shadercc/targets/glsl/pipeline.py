@@ -50,6 +50,7 @@ from shadercc.spirv.opengl_notes import OpenGlNotes
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of, builtin_type
 from shadercc.targets.glsl.computed_lengths import hide_constant_indices
+from shadercc.targets.glsl.constant_indices import clamp_constant_indices
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.host_names import keep_host_names
 from shadercc.targets.glsl.opengl_sources import link_by_name, loosen_uniforms
@@ -58,8 +59,14 @@ from shadercc.targets.glsl.operations.memory import check_barriers, memory_rules
 from shadercc.targets.glsl.operations.stages import require_features, stage_rules
 from shadercc.targets.glsl.operations.subgroups import subgroup_rules
 from shadercc.targets.glsl.operations.textures import has_no_projective_form, texture_rules
+from shadercc.targets.glsl.output_components import index_outputs_by_constants
 from shadercc.targets.glsl.slots import assign_slots, keep_sets_apart
 from shadercc.targets.glsl.tessellation import settle_tessellation_modes
+from shadercc.targets.glsl.webgl.deep_branches import flatten_deep_branches
+from shadercc.targets.glsl.webgl.deep_structs import flatten_deep_structs
+from shadercc.targets.glsl.webgl.limits import check_webgl_limits
+from shadercc.targets.glsl.webgl.long_arrays import cut_long_arrays
+from shadercc.targets.glsl.webgl.loops import add_unused_exits, avoid_comma_steps, discard_after_loops
 from shadercc.targets.options import GlslOptions
 
 _NARROW_IN_ES = frozenset({Op.BIT_COUNT, Op.FIND_LSB, Op.FIND_MSB, Op.UNPACK_HALF_2X16})
@@ -118,7 +125,12 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     yield call(write_own_vertex)
     if is_opengl:
         yield call(index_distances_by_constants)
+    if dialect.is_es:
+        yield call(index_outputs_by_constants)
     yield call(prune)
+    if dialect.is_webgl:
+        yield call(flatten_deep_structs, keeps_uniforms=bool(source))
+        yield call(cut_long_arrays)
     if is_opengl and options.push_constant_binding is None:
         yield call(push_constants_as_uniforms)
     yield call(
@@ -142,6 +154,7 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     yield rewriting(
         "lower_operations",
         ATOMIC_TYPES,
+        clamp_constant_indices(has_macros=is_opengl),
         *lowering_rules(dialect),
         *subgroup_rules(dialect),
         memory_rules(dialect),
@@ -153,6 +166,9 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     if dialect.is_vulkan:
         yield call(hide_constant_indices)
     yield call(widen_interlock)
+    if dialect.is_webgl:
+        yield call(discard_after_loops)
+        yield call(flatten_deep_branches)
     yield call(lower_exits)
     if dialect.is_es or dialect.is_vulkan:
         yield call(mark_narrow_builtins, dialect=dialect)
@@ -162,7 +178,12 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     yield call(inline_values)
     yield call(recover_short_circuits)
     yield call(declare_locals)
+    if dialect.is_webgl:
+        yield call(avoid_comma_steps)
     yield call(recover_loops)
+    if dialect.is_webgl:
+        yield call(add_unused_exits)
+        yield call(check_webgl_limits)
 
 
 def _can_declare(dialect: Dialect, variable: Variable) -> bool:

@@ -37,4 +37,4 @@ abs|a?(sin|cos|tan)h?|all|any|barrier|bitCount|bitfield(Extract|Insert|Reverse)|
 |read(First)?InvocationARB|(add|min|max)Invocations[^_]*AMD
 """
 
-RESERVED = Reserved(_KEYWORDS, _TYPES, _FUNCTIONS, prefixes="gl_|GL_|webgl_|SHADERCC_")
+RESERVED = Reserved(_KEYWORDS, _TYPES, _FUNCTIONS, prefixes="gl_|GL_|_?webgl_|SHADERCC_")

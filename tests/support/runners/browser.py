@@ -17,6 +17,8 @@ _FLAGS = [
     "--enable-unsafe-swiftshader",
     "--enable-features=Vulkan",  # without these two, showing a WebGPU canvas crashes the GPU process
     "--use-vulkan=swiftshader",
+    # Linking would start SwiftShader's own compiler, which is slow, and crashes on some mediump arrays.
+    "--disable-angle-features=warmUpPipelineCacheAtLink",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-quic",

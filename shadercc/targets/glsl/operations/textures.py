@@ -7,7 +7,7 @@ from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import ImageOp, Node, Role
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.types import BOOL, FLOAT, INT, Dimension, Kind, Value, image
+from shadercc.ir.types import BOOL, FLOAT, INT, Dimension, Kind, Value, image, vector
 from shadercc.ir.values import Constant, zero
 from shadercc.targets.dialect import FIX_CONSTANT
 from shadercc.targets.glsl import dialect as needs
@@ -74,12 +74,38 @@ class _GlslImageCall(ImageCall[Dialect]):
         if operands.get(Role.LOD) is zero(FLOAT) and not is_cube_array and avoids_extension:
             del operands[Role.LOD]
             operands[Role.DDX] = operands[Role.DDY] = zero(operands[Role.COORDINATE].type)
+        if not is_cube and self._needs_gradients():
+            self._use_gradients()
         if Role.LOD in operands or (Role.BIAS in operands and form.arrayed):
             if self.present(Role.RESIDENCY, Role.MIN_LOD):
                 raise self.refuse(f"sparse feedback or a minimum level with {needs.SHADOW_LOD.what}")
             self._require(needs.SHADOW_LOD)
-        elif Role.OFFSET in operands and Role.DDX not in operands:
-            self._require(needs.SHADOW_ARRAY_OFFSET)
+
+    def _needs_gradients(self) -> bool:
+        """Returns whether only `textureGrad` can do this on an array shadow sampler."""
+        if self.present(Role.LOD, Role.BIAS):
+            return not self.dialect.has(needs.SHADOW_LOD)
+        is_implicit_offset = Role.OFFSET in self.operands and Role.DDX not in self.operands
+        return is_implicit_offset and not self.dialect.has(needs.SHADOW_ARRAY_OFFSET)
+
+    def _use_gradients(self) -> None:
+        """Gives the gradients from which the sampler computes the same level. Each level doubles them."""
+        builder, operands = self.builder, self.operands
+        coordinate = operands[Role.COORDINATE]
+        if lod := operands.pop(Role.LOD, None):
+            size = builder.intrinsic(
+                Intrinsic("textureSize"), vector(INT, 3), [builder.access(operands[Role.IMAGE]), zero(INT)]
+            )
+            texels = builder.splat(builder.op(Op.EXP2, lod), 2)
+            step = builder.op(Op.DIV, texels, builder.convert(builder.leading(size, 2), FLOAT))
+            across, down = builder.components(step)
+            gradients = [builder.vector([across, zero(FLOAT)]), builder.vector([zero(FLOAT), down])]
+        else:
+            gradients = [builder.op(each, coordinate) for each in (Op.DDX, Op.DDY)]
+            if bias := operands.pop(Role.BIAS, None):
+                scale = builder.splat(builder.op(Op.EXP2, bias), 2)
+                gradients = [builder.op(Op.MUL, each, scale) for each in gradients]
+        operands[Role.DDX], operands[Role.DDY] = gradients
 
     def _sampled_position(self) -> list[Value]:
         """Packs the coordinate vector, with the depth reference third or later and the divisor last.

@@ -60,7 +60,7 @@ class GlslFilePrinter(InterfacePrinter):
     def _header(self) -> list[str]:
         dialect = self.dialect
         lines = [f"#version {dialect.version}{' es' * dialect.is_es}"]
-        lines += (f"#extension {name} : require" for name in sorted(dialect.extensions))
+        lines += (line for name in sorted(dialect.extensions) for line in _extension_lines(name))
         if dialect.is_es or self.uses_medium_precision:
             lines += ["", "precision highp float;", "precision highp int;"]
         return lines
@@ -221,6 +221,7 @@ class GlslFilePrinter(InterfacePrinter):
         block, is_storage = innermost(variable.type), variable.storage not in _UNIFORM
         assert isinstance(block, Struct)
         self.require(needs.STORAGE_BUFFERS if is_storage else None)
+        self.check_nesting(block)
         is_extended = variable.packing == "scalar" or (
             variable.packing == "std430" and variable.storage is Storage.UNIFORM_BUFFER
         )
@@ -242,6 +243,14 @@ class GlslFilePrinter(InterfacePrinter):
         self.line(
             "};" if is_type else f"}} {self.name(variable)}{self.lengths(variable.type)}".rstrip() + ";"
         )
+
+
+def _extension_lines(name: str) -> list[str]:
+    """Requests an extension. Where WebGL renames one, the same text also works on a native driver."""
+    own = f"#extension {name} : require"
+    if native := needs.NATIVE_NAMES.get(name):
+        return [f"#ifdef {native}", f"#extension {native} : require", "#else", own, "#endif"]
+    return [own]
 
 
 def _declaration_order(variable: Variable) -> tuple[object, ...]:

@@ -13,21 +13,24 @@ from shadercc.ir.types import (
     Member,
     Opaque,
     Scalar,
+    Struct,
     Type,
     Value,
     Vector,
     innermost,
 )
-from shadercc.ir.values import Constant, SpecConstant, Storage, Variable
+from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Variable
 from shadercc.passes.arithmetic.precision import has_precision
 from shadercc.spirv.numbers import float_to_bits, shortest_decimal
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.builtins import builtin_of
+from shadercc.targets.glsl.constant_indices import is_constant_expression
 from shadercc.targets.glsl.dialect import Dialect, Requirement
 from shadercc.targets.glsl.operations.functions import FUNCTIONS, VECTOR_OPERATORS
 from shadercc.targets.glsl.operations.stages import payload_location
 from shadercc.targets.glsl.reserved import RESERVED
 from shadercc.targets.glsl.types import builtin_type_name
+from shadercc.targets.glsl.webgl import limits
 from shadercc.targets.printing.expressions import POSTFIX, Expression, function_for
 from shadercc.targets.printing.printer import Printer
 
@@ -40,6 +43,7 @@ class GlslPrinter(Printer):
         super().__init__(shader, RESERVED, strip_names)
         self.dialect = dialect
         self.uses_medium_precision = False
+        self._declared_scalars = 0
         self.expressions |= {
             Op.ACCESS: self._access,
             Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
@@ -74,6 +78,25 @@ class GlslPrinter(Printer):
             self.require(requirement)
         return name
 
+    def element_name(self, type: Type) -> str:
+        if isinstance(type, Struct) and not self.namer.get(type):
+            self.check_nesting(type)
+        return super().element_name(type)
+
+    def check_nesting(self, struct: Struct) -> None:
+        if self.dialect.is_webgl and limits.struct_depth(struct) > limits.DEEPEST_STRUCT:
+            what = f"structs that are nested more than {limits.DEEPEST_STRUCT} deep, as in '{struct}'"
+            raise limits.beyond_webgl(self.origin, what)
+
+    def _check_size(self, value: Value | Member) -> None:
+        if isinstance(value, Member) or (isinstance(value, Variable) and value.storage in READ_ONLY_STORAGES):
+            return
+        self._declared_scalars += value.type.scalars
+        if value.type.scalars > limits.MOST_SCALARS:
+            raise limits.beyond_webgl(self.origin, f"a value of 64 KiB or more, such as this {value.type}")
+        if self._declared_scalars > limits.MOST_SCALARS_IN_ALL:
+            raise limits.beyond_webgl(self.origin, "variables and constants of over 16 MiB in all")
+
     def precision(self, type: Type, relaxed: bool) -> str:
         is_image = isinstance(innermost(type), Image)
         if relaxed and (is_image or has_precision(type)) and (self.dialect.is_es or self.dialect.is_vulkan):
@@ -82,6 +105,8 @@ class GlslPrinter(Printer):
         return "highp " if is_image and self.dialect.is_es else ""
 
     def declaration(self, value: Value | Member, name: str) -> str:
+        if self.dialect.is_webgl:
+            self._check_size(value)
         is_precise = isinstance(value, Node) and value.precise
         self.require(needs.PRECISE if is_precise else None)
         qualifiers = "precise " * is_precise + self.precision(value.type, value.relaxed)
@@ -172,7 +197,7 @@ class GlslPrinter(Printer):
         ):
             member = f"{array}[{self.text(first)}].{self.name(variable)}"
             return self.subscripted(member, variable.type.element, node.args[2:])
-        if variable.is_descriptor_array and not isinstance(first, Constant | SpecConstant):
+        if variable.is_descriptor_array and not is_constant_expression(first):
             inner = innermost(variable.type)
             is_storage = variable.storage is Storage.STORAGE_BUFFER or (
                 isinstance(inner, Image) and inner.form.storage
