@@ -45,6 +45,7 @@ _SHARED_STORAGE = {
     Storage.HANDLE: Shared.DEVICE,
     Storage.DEVICE_MEMORY: Shared.DEVICE,
     Storage.WORKGROUP: Shared.WORKGROUP,
+    Storage.STAGE_BUFFER: Shared.STAGE,
     **dict.fromkeys(PAYLOAD_STORAGES, Shared.STAGE),
 }
 HAS_EFFECTS = frozenset({*_OF_OPS, *_OUTPUTS, Op.KILL, Op.DEMOTE, Op.CALL, Op.INTRINSIC})

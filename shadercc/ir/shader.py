@@ -53,6 +53,7 @@ class Form(StrEnum):
 
 
 WORKGROUP_STAGES = (Stage.COMPUTE, Stage.TASK, Stage.MESH)
+VERTEX_STAGES = (Stage.VERTEX, Stage.TESSELLATION_EVALUATION)  # each invocation returns one vertex
 RAY_STAGES = tuple(Stage)[tuple(Stage).index(Stage.RAY_GENERATION) :]
 
 
@@ -103,6 +104,7 @@ class Shader:
     is_last: bool = True  # before the rasteriser, as far as its program tells
     preceding: PassedOn = PassedOn()  # by the stage before, if this one reads any of those built-ins
     patch_vertices: int = 0  # of the incoming patch, where a target has to fix it
+    buffered_varyings: tuple[Variable, ...] = ()  # inputs and outputs that a pass moved to stage buffers
     second_entry: Function | None = None  # a target's function that only the pipeline calls
     workgroup_size: tuple[Value, ...] = ()
     functions: list[Function] = field(default_factory=list)

@@ -120,6 +120,7 @@ class Storage(StrEnum):
     HANDLE = "handle"  # images and samplers
     HOST = "host"  # a value that the target lacks, so the host supplies it
     DEVICE_MEMORY = "device_memory"  # an array of blocks whose index is an address, as two words
+    STAGE_BUFFER = "stage_buffer"  # a buffer that a target adds, to pass data from one stage to the next
     TASK_PAYLOAD = "task_payload"
     RAY_PAYLOAD = "ray_payload"
     INCOMING_RAY_PAYLOAD = "incoming_ray_payload"
@@ -144,6 +145,7 @@ READ_ONLY_STORAGES = frozenset(
 INTERFACE_STORAGES = PAYLOAD_STORAGES - {Storage.RAY_PAYLOAD, Storage.CALLABLE_DATA} | {
     Storage.INPUT,
     Storage.OUTPUT,
+    Storage.STAGE_BUFFER,
 }
 
 
@@ -229,7 +231,7 @@ class Variable(Value):
     aliases: tuple[Resource, ...] = ()  # others at its binding, which a pass merged with it
     slot: Slot | None = None
     packing: str = ""  # the layout rules under which the target declares this block
-    supplies: str = ""  # what a HOST variable holds
+    supplies: str = ""  # what a HOST or STAGE_BUFFER variable holds
     element: int | None = None  # of its resource's array, where each is declared by itself
     holder: "Variable | None" = None  # a struct that the target declares it in
     member: Member | None = None  # of its resource's block, where it is declared by itself

@@ -80,15 +80,15 @@ def stage_variables(
     shader: Shader, storage: Storage, name_of: Callable[[Value], str]
 ) -> Iterator[model.StageVariable]:
     """Describes a stage's inputs or outputs, with structs flattened into their members."""
-    return _stage_variables(shader.variables(storage), name_of)
+    return describe_varyings(shader.variables(storage), name_of)
 
 
-def _stage_variables(
+def describe_varyings(
     variables: list[Variable], name_of: Callable[[Value], str]
 ) -> Iterator[model.StageVariable]:
     for variable in variables:
         if isinstance(innermost(variable.type), Struct):
-            yield from _stage_variables(split(variable), name_of)
+            yield from describe_varyings(split(variable), name_of)
             continue
         varying = variable.varying
         yield model.StageVariable(

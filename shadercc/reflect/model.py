@@ -202,6 +202,27 @@ class Payload:
 
 
 @dataclass(frozen=True, slots=True)
+class StageBuffer:
+    """A buffer that a Metal host binds to a stage of a tessellated draw."""
+
+    role: str  # "draw", "indices", "vertices", "control_points", "patches" or "factors"
+    binding: int
+    access: str
+    element_size: int
+
+
+@dataclass(frozen=True, slots=True)
+class MetalTessellation:
+    """How to run a stage of a tessellated draw, in Metal's terms. What the stage does not know is None."""
+
+    buffers: tuple[StageBuffer, ...]
+    patch_type: str | None
+    control_points: int | None
+    partition_mode: str | None
+    winding: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Reflection:
     target: str
     stage: str
@@ -221,6 +242,7 @@ class Reflection:
     shader_record: BlockLayout | None = None
     vulkan_features: tuple[str, ...] = ()
     compiler_flags: tuple[str, ...] = ()
+    tessellation: MetalTessellation | None = None
 
     def to_json(self) -> str:
         return json_text(self, version=FORMAT_VERSION)

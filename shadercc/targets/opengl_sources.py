@@ -8,7 +8,7 @@ from shadercc.passes.runner import call
 from shadercc.spirv.opengl_conventions import with_vulkan_conventions
 from shadercc.spirv.opengl_notes import OpenGlNotes
 from shadercc.targets.backend import TranslationUnit
-from shadercc.targets.options import TextOptions
+from shadercc.targets.options import MslOptions, TextOptions
 from shadercc.targets.target import LANGUAGES, Target
 
 _Y_POINTS_TO_ROW_0 = ("hlsl", "msl", "wgsl")
@@ -27,7 +27,10 @@ def adapted(unit: TranslationUnit, target: Target, notes: OpenGlNotes) -> tuple[
     if is_opengl:
         target = target.with_options(remap_depth=False, flip_fragment_y=False)
     else:
-        if stage not in ("vertex", "fragment", "compute") and not notes.numbering.is_in_program:
+        is_kernel = stage == "vertex" and isinstance(options, MslOptions) and options.vertex_for_tessellation
+        if (
+            is_kernel or stage not in ("vertex", "fragment", "compute")
+        ) and not notes.numbering.is_in_program:
             cause = (
                 f"a lone {stage.replace('_', ' ')} shader cannot know its neighbours' varyings, or whether "
                 f"it is the stage that converts OpenGL's depth for {target.language}; {_AS_PROGRAM}"

@@ -147,12 +147,15 @@ class SwizzleOptions(TextOptions):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class MslOptions(SwizzleOptions):
+class MslOptions(SwizzleOptions, PatchOptions):
     line_directives: bool = option(False, "Marks each statement with its line in the source.")
     platform: Literal["macos", "ios"] = option("macos", "Decides which version of MSL has which feature.")
     argument_buffers: bool = option(False, "Passes each descriptor set as an argument buffer.")
     framebuffer_fetch: bool = option(False, "Reads subpass inputs from the colour attachments.")
     swizzle_buffer_index: int = option(30, "Where the buffer of component mappings is bound.")
+    vertex_for_tessellation: bool = option(
+        False, "Makes a lone vertex shader the kernel before a control stage."
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -6,7 +6,10 @@ The module takes precedence, then its program, then the options. Nothing is gues
 from shadercc.errors import UnsupportedError
 from shadercc.ir.nodes import unsupported
 from shadercc.ir.shader import Shader
+from shadercc.ir.values import Storage
 from shadercc.targets.options import PatchOptions
+
+MAX_POINTS = 32  # also the length that glslang gives to arrays of unknown length
 
 
 def not_stated(shader: Shader, what: str, option: str, is_in_other_stage: bool = True) -> UnsupportedError:
@@ -41,6 +44,12 @@ def settle_control_points(shader: Shader, options: PatchOptions, declared: int =
     if not (count := shader.primitives.vertices or options.control_points or declared):
         raise not_stated(shader, "the number of control points", "control_points")
     shader.primitives = shader.primitives._replace(vertices=count)
+
+
+def declared_points(shader: Shader) -> int:
+    """Returns the number of incoming control points where the arrays' lengths give it, as they do in HLSL."""
+    lengths = (each.type.count for each in shader.variables(Storage.INPUT) if each.varying.arrayed)
+    return max((each for each in lengths if each != MAX_POINTS or shader.hlsl), default=0)
 
 
 def _settled(shader: Shader, stated: str, name: str, given: str) -> str:

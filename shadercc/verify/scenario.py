@@ -65,6 +65,7 @@ class Draw(NamedTuple):
     first_instance: int = 0
     instances: int = 1
     patch_size: int = 0
+    indices: tuple[int, ...] = ()  # one for each vertex, to which `first_vertex` is added; for patches only
 
 
 ONE_POINT = Draw("points", vertices=1)  # the feeder's, which covers the framebuffer

@@ -13,6 +13,7 @@ NEEDED_OPTIONS = {
     ("Multiview", "glsl"): {"view_count": 2},
     ("Multiview", "essl"): {"view_count": 2},
     ("Tessellation", "hlsl"): {"control_points": 3},
+    ("Tessellation", "msl"): {"control_points": 3},
 }
 
 

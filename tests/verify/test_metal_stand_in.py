@@ -161,6 +161,14 @@ PROGRAMS = {
         "struct O { float4 p [[position]]; float a [[«user(a)|clip_distance»]] [2]; };"
         "vertex O v() { return {}; }"
     ),
+    "patch of lines": "[[patch(«isoline|quad», 4)]] vertex void v() {}",
+    "patch of no size": "[[patch(quad«|, 0»)]] vertex void v() {}",
+    "patch too large": "[[patch(triangle, «33|32»)]] vertex void v() {}",
+    "patch on a kernel": "[[patch(quad, 4)]] «kernel|vertex» void v() {}",
+    "patch's number without a patch": "«|[[patch(quad, 4)]] »vertex void v(uint i [[patch_id]]) {}",
+    "vertex's number in a patch": "[[patch(quad, 4)]] vertex void v(uint i [[«vertex_id|instance_id»]]) {}",
+    "position in a quad": "[[patch(quad, 4)]] vertex void v(float«3|2» at [[position_in_patch]]) {}",
+    "position in a triangle": "[[patch(triangle, 3)]] vertex void v(float«2|3» at [[position_in_patch]]) {}",
     "vertex input without index": (
         "struct I { float4 p«| [[attribute(0)]]»; }; vertex float4 v(I i [[stage_in]]) { return i.p; }"
     ),

@@ -11,6 +11,14 @@ from shadercc.package.items import Item
 Json = Mapping[str, Any]
 
 _STRUCTURED = re.compile(r"(RW|Append|Consume|RasterizerOrdered)?(Structured|ByteAddress)Buffer(_|$)")
+# The values of MTLTessellationPartitionMode and MTLWinding.
+_METAL_NUMBERS = {
+    "integer": 1,
+    "fractional_odd": 2,
+    "fractional_even": 3,
+    "clockwise": 0,
+    "counter_clockwise": 1,
+}
 
 
 def _resource_name(resource: Json) -> str:
@@ -55,6 +63,8 @@ def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], i
         ((stage * (stage != "compute"), "workgroup_size", axis), size)
         for axis, size in zip("xyz", reflection["workgroup_size"] or (), strict=False)
     )
+    for parts, number in _tessellation(reflection.get("tessellation")):
+        yield (item.target, stage, *parts), number
     where = (item.target, stage) if reflection["sdl3"] else (item.target,)
     for resource in reflection["resources"]:
         if resource["register"] in ("b", "t", "s", "u"):
@@ -70,3 +80,13 @@ def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], i
             )
         yield from [((*name, "slot"), resource["sdl3_slot"])] if reflection["sdl3"] else ()
     yield from (((*where, "num", name), count) for name, count in (reflection["sdl3"] or {}).items())
+
+
+def _tessellation(facts: Json | None) -> Iterator[tuple[tuple[str, ...], int]]:
+    if not facts:
+        return
+    for buffer in facts["buffers"]:
+        yield from (((buffer["role"], each), buffer[each]) for each in ("binding", "element_size"))
+    for name in ("control_points", "partition_mode", "winding"):
+        if value := facts[name]:
+            yield (name,), _METAL_NUMBERS[value] if isinstance(value, str) else value

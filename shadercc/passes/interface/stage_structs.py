@@ -11,14 +11,14 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import rewrite_block
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import VERTEX_STAGES, Shader, Stage
 from shadercc.ir.types import FLOAT, Foreign, Scalar, Varying, Vector, vector
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.memory.views import Direct, Finder, Location, Scattered, View, relocate
 
 
 def is_between_stages(shader: Shader, variable: Variable) -> bool:
-    return (variable.storage is Storage.OUTPUT) == (shader.stage in (Stage.VERTEX, Stage.MESH))
+    return (variable.storage is Storage.OUTPUT) == (shader.stage in (*VERTEX_STAGES, Stage.MESH))
 
 
 def merge_components(shader: Shader, between_stages: bool, widens_colours: bool = True) -> None:
@@ -50,7 +50,7 @@ def _components(part: Variable, whole: Variable) -> Finder:
 
 
 def require_position(shader: Shader) -> None:
-    if shader.stage is Stage.VERTEX and not shader.find_builtin("Position", Storage.OUTPUT):
+    if shader.stage in VERTEX_STAGES and not shader.find_builtin("Position", Storage.OUTPUT):
         shader.add(Variable(vector(FLOAT, 4), Storage.OUTPUT, varying=Varying(builtin="Position")))
 
 

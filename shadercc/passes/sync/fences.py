@@ -17,7 +17,7 @@ from shadercc.passes.control.uniformity import Uniformity, is_shared_load
 
 _MEMORIES = {
     **dict.fromkeys((Storage.WORKGROUP, Storage.TASK_PAYLOAD), "workgroup"),
-    **dict.fromkeys((Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY), "buffer"),
+    **dict.fromkeys((Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY, Storage.STAGE_BUFFER), "buffer"),
     Storage.HANDLE: "image",
 }
 _ONE_WORKGROUP = "this target orders memory within a workgroup only, so other workgroups may see writes late"

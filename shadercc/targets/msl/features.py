@@ -15,13 +15,13 @@ _REQUIREMENTS = {
     Feature.DEVICE_ADDRESSES: needs.DEVICE_ADDRESSES,
     Feature.POST_DEPTH_COVERAGE: needs.POST_DEPTH_COVERAGE,
     Feature.QUAD_VOTES: needs.QUAD_VOTES,
+    Feature.TESSELLATION: None,
     Feature.INTERLOCK: None,
     Feature.FLOAT_ATOMICS: None,
     Feature.FLOAT_CONTROLS: None,
 }
 _REMEDIES = {
     Feature.GEOMETRY: "Metal has no such stage, so use a mesh shader",
-    Feature.TESSELLATION: "Metal needs a host-side compute pass for them, so use a mesh shader",
     Feature.RAY_TRACING: "Metal has no pipeline for them, so use ray queries in a compute shader",
     Feature.PER_VERTEX_INPUTS: "Metal 3 has none, so read a buffer by the primitive's number",
     Feature.TRANSFORM_FEEDBACK: "Metal has none, so write to a storage buffer",

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from shadercc.ir.features import Feature
 from shadercc.ir.prune import prune
 from shadercc.ir.shader import Shader, Stage
-from shadercc.ir.types import HALF, Scalar, Vector
+from shadercc.ir.types import HALF, Array, Scalar, Struct, Vector, contained
+from shadercc.ir.values import Storage, Variable
 from shadercc.passes.arithmetic.half_precision import use_half_precision
 from shadercc.passes.arithmetic.precise_nodes import note_precise_nodes
 from shadercc.passes.arithmetic.total_definitions import make_definitions_total
@@ -71,7 +73,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
         yield call(use_half_precision, HALF)
 
     # The stage's interface, as the source has it.
-    yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))
+    yield call(split_varyings, can_declare=_can_declare)
     yield call(drop_unused_builtins)
     yield call(choose_math_mode)
     yield call(lower_meshes, dialect=dialect, flip_y=options.flip_y)
@@ -81,9 +83,10 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield call(defer_demotion, always=True)
     yield call(return_after_kills)
     yield call(run_initializers)
-    yield call(flip_vertex, flip_y=options.flip_y)
     yield call(supply_draw_parameters, native=("BaseVertex", "BaseInstance"), from_zero=())
     yield call(supply_view)
+    yield call(lower_tessellation, dialect=dialect, options=options)
+    yield call(flip_vertex, flip_y=options.flip_y)  # which a kernel no longer has
 
     # Textures. The swizzle comes first, while subpass inputs can be told from them.
     if options.swizzle_textures:
@@ -159,3 +162,23 @@ def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:
         from shadercc.targets.msl.stages import meshes  # few builds need it
 
         meshes.lower_meshes(shader, dialect, flip_y)
+
+
+def lower_tessellation(shader: Shader, dialect: Dialect, options: MslOptions) -> None:
+    # Only a control stage can come between a vertex shader and the rasteriser here.
+    is_followed = not shader.is_last if shader.is_in_program else options.vertex_for_tessellation
+    if Feature.TESSELLATION in shader.features or (shader.stage is Stage.VERTEX and is_followed):
+        from shadercc.targets.msl.stages import tessellation  # few builds need it
+
+        tessellation.lower_tessellation(shader, dialect, options)
+
+
+def _can_declare(variable: Variable) -> bool:
+    """A patch's inputs and its own data are in buffers, where arrays and matrices can be indexed."""
+    varying = variable.varying
+    if not (varying.patch or (varying.arrayed and variable.storage is Storage.INPUT)):
+        return isinstance(variable.type, Scalar | Vector)
+    parts = contained(variable.type)
+    return not any(
+        isinstance(each, Struct) or (isinstance(each, Array) and each.specialised) for each in parts
+    )

@@ -28,6 +28,10 @@ def for_metal(reflection: Reflection, shader: Shader, dialect: Dialect) -> Refle
         )
         return replace(resource, slots=tuple(slots)) if resource.block else resource
 
+    if shader.variables(Storage.STAGE_BUFFER):
+        from shadercc.targets.msl.stages.patch_reflection import with_tessellation  # few builds need it
+
+        reflection = with_tessellation(reflection, shader)
     payloads = zip(reflection.payloads, shader.variables(Storage.TASK_PAYLOAD), strict=True)
     return replace(
         reflection,

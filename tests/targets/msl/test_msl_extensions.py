@@ -109,7 +109,6 @@ def test_special_values_need_safe_math():
 RAY = f"{extensions('EXT_ray_query')}{SCENE}{DATA} rayQueryEXT q;"
 START = "rayQueryInitializeEXT(q, scene, 0, 1, vec3(0), 0, vec3(1), 9);"
 REFUSED = {
-    "host-side compute pass": ("tese", "layout(quads) in; void main() {}"),
     "Metal has no such stage": (
         "geom",
         "layout(points) in; layout(points, max_vertices = 1) out; void main() {}",

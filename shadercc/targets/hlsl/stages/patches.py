@@ -3,38 +3,37 @@
 from shadercc.ir.builder import Builder
 from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import INT, Value
-from shadercc.ir.values import Storage, constant
+from shadercc.ir.values import constant
 from shadercc.passes.interface.computed_builtins import compute_builtins
 from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.targets.options import HlslOptions
-from shadercc.targets.patch_modes import not_stated, settle_control_points, settle_domain, settle_tessellator
-
-_MAX_POINTS = 32  # also the length that glslang gives to arrays of unknown length
+from shadercc.targets.patch_modes import (
+    MAX_POINTS,
+    declared_points,
+    not_stated,
+    settle_control_points,
+    settle_domain,
+    settle_tessellator,
+)
 
 
 def resolve_patches(shader: Shader, model: ShaderModel, options: HlslOptions) -> None:
     if shader.stage is Stage.TESSELLATION_CONTROL:
         settle_tessellator(shader, options)
         settle_control_points(shader, options)
-        if not (count := options.patch_vertices or _declared_points(shader)):
+        if not (count := options.patch_vertices or declared_points(shader)):
             raise not_stated(shader, "the size of a drawn patch", "patch_vertices", is_in_other_stage=False)
     elif shader.stage is Stage.TESSELLATION_EVALUATION:
         settle_domain(shader, options)
-        settle_control_points(shader, options, _declared_points(shader))
+        settle_control_points(shader, options, declared_points(shader))
         count = shader.primitives.vertices
     else:
         return
-    if max(count, shader.primitives.vertices) > _MAX_POINTS:
-        raise model.refuse(shader.entry.origin, "a patch of this size", f"1 to {_MAX_POINTS} control points")
+    if max(count, shader.primitives.vertices) > MAX_POINTS:
+        raise model.refuse(shader.entry.origin, "a patch of this size", f"1 to {MAX_POINTS} control points")
     shader.patch_vertices = count
 
     def size(_: Builder) -> Value:
         return constant(INT, count)
 
     compute_builtins(shader, {"PatchVertices": size})
-
-
-def _declared_points(shader: Shader) -> int:
-    """Returns the number of incoming control points where the arrays' lengths give it, as they do in HLSL."""
-    lengths = (each.type.count for each in shader.variables(Storage.INPUT) if each.varying.arrayed)
-    return max((each for each in lengths if each != _MAX_POINTS or shader.hlsl), default=0)

@@ -8,7 +8,7 @@ from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import Barrier, Node, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.shader import WORKGROUP_STAGES
+from shadercc.ir.shader import WORKGROUP_STAGES, Stage
 from shadercc.ir.types import FLOAT, HALF, INT, UINT, VOID, Kind, Scalar, Value, Vector, scalar, vector
 from shadercc.ir.values import Storage
 from shadercc.passes.arithmetic.bit_polyfills import unsigned_field
@@ -172,7 +172,7 @@ def _atomic(dialect: Dialect, b: Builder, node: Node) -> Value | None:
 
 def _barrier(dialect: Dialect, b: Builder, node: Node) -> None:
     assert isinstance(node, Barrier)
-    in_compute = b.shader.stage in WORKGROUP_STAGES
+    in_compute = b.shader.stage in (*WORKGROUP_STAGES, Stage.TESSELLATION_CONTROL)
     dialect.check_barrier(node, has_workgroup=in_compute)
     node.memories -= set() if in_compute else {"workgroup"}
     reaches_device = node.visible_to == "device" and node.memories - {"workgroup"}

@@ -7,7 +7,7 @@ from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.nodes import Node, Reduction
 from shadercc.ir.ops import SUBGROUP_OPS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import VERTEX_STAGES, Shader, Stage
 from shadercc.ir.types import UINT, UINT64, Foreign, Kind, Value, scalar, vector
 from shadercc.ir.values import constant, zero
 from shadercc.spirv.module import Instruction
@@ -46,8 +46,8 @@ _VOTE, _VOTE_BITS = Foreign("simd_vote"), Foreign("simd_vote::vote_t")
 
 
 def require_simd(dialect: Dialect, shader: Shader, origin: Instruction | None) -> None:
-    if shader.stage is Stage.VERTEX:
-        raise dialect.refuse(origin, "subgroup operations in a vertex shader")
+    if shader.stage in VERTEX_STAGES:
+        raise dialect.refuse(origin, f"subgroup operations in a {shader.stage.replace('_', ' ')} shader")
     dialect.require(
         needs.FRAGMENT_SIMD_GROUPS if shader.stage is Stage.FRAGMENT else needs.SIMD_GROUPS, origin
     )

@@ -7,7 +7,7 @@ from shadercc.ir.intrinsics import Intrinsic, method
 from shadercc.ir.nodes import ImageOp, Node, Role, root
 from shadercc.ir.ops import ATOMICS, Op
 from shadercc.ir.rewrite import Rules
-from shadercc.ir.shader import Stage
+from shadercc.ir.shader import VERTEX_STAGES
 from shadercc.ir.types import BOOL, FLOAT, INT, UINT, VOID, Dimension, Foreign, Type, Value, vector
 from shadercc.ir.values import Storage, constant, from_bits, zero
 from shadercc.targets.image_calls import ImageCall
@@ -60,7 +60,7 @@ class _MslImageCall(ImageCall[Dialect]):
         return self._texel("read", self._texel_position())
 
     def write(self) -> Value:
-        if self.builder.shader.stage is Stage.VERTEX and self.builder.shader.variables(Storage.OUTPUT):
+        if self.builder.shader.stage in VERTEX_STAGES and self.builder.shader.variables(Storage.OUTPUT):
             self.dialect.require(needs.VERTEX_IMAGE_WRITES, self.node.origin)
         return self._method("write", VOID, [self.operands[Role.VALUE], *self._texel_position()])
 

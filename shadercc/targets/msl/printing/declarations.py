@@ -101,7 +101,7 @@ class DeclarationPrinter(PlacePrinter):
             return f"const device ShaderccDescriptor<{element}>*"
         if variable.storage is Storage.HANDLE:
             return self._handle_type(variable, variable.type)
-        if variable.supplies:
+        if variable.supplies and variable.storage is Storage.HOST:
             return "constant uint*"
         if variable.resource and any(
             each.width == 64 and each.is_integer for each in contained(variable.type)

@@ -16,6 +16,7 @@ from shadercc.targets.printing.types import INDENT
 
 _STAGES = {
     Stage.VERTEX: "vertex",
+    Stage.TESSELLATION_CONTROL: "kernel",
     Stage.FRAGMENT: "fragment",
     Stage.COMPUTE: "kernel",
     Stage.TASK: "[[object]]",
@@ -111,7 +112,13 @@ class MslFilePrinter(DeclarationPrinter):
         if function is not self.shader.entry:
             return f"static {super().signature(function)}"
         early = "[[early_fragment_tests]] " * ("EarlyFragmentTests" in self.shader.modes)
-        return f"{self._thread_limit()}{early}{_STAGES[self.shader.stage]} {super().signature(function)}"
+        return f"{self._thread_limit()}{early}{self._kind()} {super().signature(function)}"
+
+    def _kind(self) -> str:
+        stage, modes = self.shader.stage, self.shader.primitives
+        if stage is Stage.TESSELLATION_EVALUATION:
+            return f"[[patch({modes.input.removesuffix('s')}, {modes.vertices})]] vertex"
+        return "kernel" if stage is Stage.VERTEX and self.shader.workgroup_size else _STAGES[stage]
 
     def _thread_limit(self) -> str:
         """Without this attribute, a pipeline may allow fewer threads than a workgroup has.

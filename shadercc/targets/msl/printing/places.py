@@ -17,7 +17,8 @@ from shadercc.targets.msl.printing.printer import MslPrinter
 from shadercc.targets.msl.resources.memory import is_in_table, is_pointed_to
 from shadercc.targets.printing.expressions import POSTFIX, UNARY, Expression
 
-_SHARED = (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY, Storage.WORKGROUP, Storage.TASK_PAYLOAD)
+_DEVICE = (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY, Storage.STAGE_BUFFER)
+_SHARED = (*_DEVICE, Storage.WORKGROUP, Storage.TASK_PAYLOAD)
 
 
 class PlacePrinter(MslPrinter):
@@ -28,7 +29,9 @@ class PlacePrinter(MslPrinter):
     def address_space(self, variable: Variable) -> str:
         if variable.storage is Storage.TASK_PAYLOAD:
             return "const object_data" if self.shader.stage is Stage.MESH else "object_data"
-        if variable.storage in (Storage.STORAGE_BUFFER, Storage.DEVICE_MEMORY):
+        if variable.storage is Storage.STAGE_BUFFER and variable.supplies == "draw":
+            return "constant"
+        if variable.storage in _DEVICE:
             is_coherent = is_volatile(variable) and self.dialect.has(needs.FENCES)
             is_const = "readonly" in variable.qualifiers
             return "const " * is_const + "coherent(device) " * is_coherent + "device"

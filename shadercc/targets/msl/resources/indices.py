@@ -48,7 +48,10 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
         length = 1 if variable.holder else element_count(variable.type) or 1
         if slot and slot.binding + length > _LIMITS.get(slot.register, 8):
             last = f"{slot.register} index {_LIMITS.get(slot.register, 8) - 1}"
-            what = f"{variable.resource or 'host values'} past {last}"
+            own = (
+                "the buffers for tessellation" if variable.storage is Storage.STAGE_BUFFER else "host values"
+            )
+            what = f"{variable.resource or own} past {last}"
             remedy = "lower set numbers" if options.argument_buffers else "argument_buffers=True"
             raise dialect.refuse(variable.origin or shader.entry.origin, what, remedy)
 
@@ -56,12 +59,14 @@ def assign_indices(shader: Shader, dialect: Dialect, options: MslOptions) -> Non
 def _fill_free_indices(shader: Shader, taken: Container[int]) -> Slot:
     """Gives push constants the first free buffer index, and returns the next, for host values.
 
-    The buffer sizes of descriptor tables take those after it.
+    The buffers of a tessellated draw, and the buffer sizes of descriptor tables, take those after it.
     """
     free = (Slot(None, index, "buffer") for index in count() if index not in taken)
     host = next(free)
     if place_push_constants(shader, host):
         host = next(free)
+    for variable in shader.variables(Storage.STAGE_BUFFER):
+        variable.slot = next(free)
     for variable in shader.variables(Storage.HOST):
         if variable.supplies == "buffer_size" and not element_count(variable.type):
             variable.slot = next(free)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.rewrite import at_end
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import VERTEX_STAGES, Shader
 from shadercc.ir.types import FLOAT, Value, Varying
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.memory.views import Direct, Location, Scattered, relocate
@@ -33,7 +33,7 @@ def pass_clip_distances(shader: Shader) -> None:
         inputs = clip_varyings(given)
         view = Scattered(given.type, lambda at: Direct(FLOAT, Location(inputs[at])))
         relocate(shader, {given: (inputs, lambda _: view)})
-    if shader.stage is Stage.VERTEX and (written := shader.find_builtin("ClipDistance", Storage.OUTPUT)):
+    if shader.stage in VERTEX_STAGES and (written := shader.find_builtin("ClipDistance", Storage.OUTPUT)):
         member, outputs = shader.add(replace(written)), [shader.add(each) for each in clip_varyings(written)]
         written.make_private()
         at_end(shader, lambda builder: copy_clip_distances(builder, written, (), member, outputs))

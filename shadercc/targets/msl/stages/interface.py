@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shadercc.ir.builder import Builder
 from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.ops import Op
-from shadercc.ir.shader import Shader, Stage
+from shadercc.ir.shader import VERTEX_STAGES, Shader, Stage
 from shadercc.ir.types import BOOL, FLOAT, UINT, Type, Value, vector
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.interface.builtin_types import retype_builtins
@@ -70,8 +70,8 @@ _CONSERVATIVE_DEPTH = {"DepthGreater": "depth(greater)", "DepthLess": "depth(les
 
 
 def flip_vertex(shader: Shader, flip_y: bool) -> None:
-    """Flips a vertex shader's position. A mesh's positions are flipped as they are exported."""
-    fix_clip_space(shader, flip_y and shader.stage is Stage.VERTEX, depth_from_minus_one=False)
+    """Flips the position that a function returns. A mesh's positions are flipped as they are exported."""
+    fix_clip_space(shader, flip_y and shader.stage in VERTEX_STAGES, depth_from_minus_one=False)
 
 
 def adapt_interface(shader: Shader, dialect: Dialect) -> None:

@@ -6,8 +6,8 @@ from shadercc.verify.failures import CannotRun
 from shadercc.verify.runners.metal.binding import Bindings
 from shadercc.verify.runners.metal.clang import Clang, Standard
 from shadercc.verify.runners.metal.fibers import load_runtime
-from shadercc.verify.runners.metal.function import CompiledFunction
-from shadercc.verify.runners.metal.stages import compute, fragments, vertices
+from shadercc.verify.runners.metal.function import CompiledFunction, stage_of
+from shadercc.verify.runners.metal.stages import compute, fragments, patches, vertices
 from shadercc.verify.runners.metal.stages.raster import Primitive
 from shadercc.verify.scenario import (
     FIRST_INSTANCE,
@@ -58,6 +58,8 @@ class Metal:
             primitive = Primitive(outputs, isinstance(options, TextOptions) and options.flip_y)
             primitive.faces_front ^= scenario.swaps_front_face and not scenario.draws_point
             return fragments.draw(function, bindings, primitive, scenario)
+        if reflection.tessellation:
+            return patches.run_vertex_kernel(function, reflection, scenario)
         points = range(FIRST_VERTEX, FIRST_VERTEX + VERTEX_COUNT)
         outputs = vertices.shade(function, bindings, scenario.attributes, points, FIRST_INSTANCE)
         observed = bindings.observed()
@@ -67,7 +69,7 @@ class Metal:
     def _compiled(self, shader: Result, platform: str) -> CompiledFunction:
         reflection = shader.reflection
         standard = Standard(10 * int(reflection.target.removeprefix("msl")), platform)
-        key = (str(shader.code), reflection.stage, reflection.entry_point, standard)
+        key = (str(shader.code), stage_of(reflection), reflection.entry_point, standard)
         cached = self._functions.pop(key, None)  # and put back last, as the most recent
         self._functions[key] = cached or CompiledFunction(self._clang, self._runtime, *key)
         if len(self._functions) > _CACHED_FUNCTIONS:

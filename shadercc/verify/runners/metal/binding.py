@@ -55,6 +55,10 @@ class Bindings:
     def memory(self) -> list[Array]:
         return list(self._memory.values())
 
+    def add_buffer(self, index: int, content: Array) -> None:
+        """Binds a buffer that is none of the source's resources."""
+        _bind(self._buffers, index, content)
+
     def words(self, port: Port) -> Array:
         """Returns the words from which the harness makes a pointer, a texture or a sampler."""
         handle, declaration = _handle(port.argument_buffer, port.number), port.declaration

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shadercc.reflect.model import Reflection
 from shadercc.verify.failures import CannotRun, Rejected
 from shadercc.verify.runners.metal.binding import RESOURCES, Bindings
 from shadercc.verify.runners.metal.clang import Clang, Standard
@@ -24,6 +25,8 @@ from shadercc.verify.scenario import Array
 _KEYWORDS = {
     "compute": "kernel",
     "vertex": "vertex",
+    "tessellation_control": "kernel",
+    "tessellation_evaluation": "vertex",
     "fragment": "fragment",
     "task": "object",
     "mesh": "mesh",
@@ -33,6 +36,11 @@ _DEMOTES_SINCE = 230
 
 # Gives one invocation's value for an input, or None if it has none.
 InputSupplier = Callable[[Port], ArrayLike | None]
+
+
+def stage_of(reflection: Reflection) -> str:
+    """Returns the stage to compile a shader as. A vertex shader that a control stage follows is a kernel."""
+    return "compute" if reflection.stage == "vertex" and reflection.tessellation else reflection.stage
 
 
 class CompiledFunction:

@@ -164,8 +164,13 @@ class Drawing:
         vk.vkCmdBeginQuery(commands, self._query, 0, vk.VK_QUERY_CONTROL_PRECISE_BIT)
         if self._scenario.stage == "vertex":
             vk.vkCmdDraw(commands, VERTEX_COUNT, 1, FIRST_VERTEX, FIRST_INSTANCE)
+        elif (draw := self._scenario.draw).indices:
+            indices = run.buffer(np.array(draw.indices, "u4").tobytes())
+            vk.vkCmdBindIndexBuffer(commands, indices.handle, 0, vk.VK_INDEX_TYPE_UINT32)
+            vk.vkCmdDrawIndexed(
+                commands, draw.vertices, draw.instances, 0, draw.first_vertex, draw.first_instance
+            )
         else:
-            draw = self._scenario.draw
             vk.vkCmdDraw(commands, draw.vertices, draw.instances, draw.first_vertex, draw.first_instance)
         vk.vkCmdEndQuery(commands, self._query, 0)
         vk.vkCmdEndRenderPass(commands)

@@ -104,7 +104,11 @@ ON_FUNCTION = {
         **_LIMITED,
     },
     "mesh": {"mesh": AttributeRule(since=300), **_LIMITED},
-    "vertex": {"patch": AttributeRule(argument=_ANY), "host_name": AttributeRule(argument=_ANY)},
+    # Only iOS lets the number of control points be left out.
+    "vertex": {
+        "patch": AttributeRule(argument=r"(?:triangle|quad)\s*,\s*(?:[12]?\d|3[012])"),
+        "host_name": AttributeRule(argument=_ANY),
+    },
     "fragment": {"early_fragment_tests": AttributeRule(), "host_name": AttributeRule(argument=_ANY)},
 }
 ON_PARAMETER = {
@@ -117,10 +121,17 @@ ON_PARAMETER = {
     },
     "mesh": {"payload": _PAYLOAD, **_AMPLIFICATION, **_MESH_PIPELINE_PARAMETERS},
     "vertex": {
-        **dict.fromkeys(("vertex_id", "instance_id", "base_vertex", "base_instance", "patch_id"), _INDEX),
-        "position_in_patch": AttributeRule("float[23]"),
+        **dict.fromkeys(("vertex_id", "instance_id", "base_vertex", "base_instance"), _INDEX),
         **_AMPLIFICATION,
         **_RESOURCES,
+    },
+    **{
+        f"{patch} patch": {
+            **dict.fromkeys(("instance_id", "base_instance", "patch_id"), _INDEX),
+            "position_in_patch": AttributeRule(coordinate),
+            **_RESOURCES,
+        }
+        for patch, coordinate in (("triangle", "float3"), ("quad", "float2"))
     },
     "fragment": {
         **{name: use._replace(since=220) for name, use in _LANES.items()},

@@ -167,8 +167,10 @@ def _entry_point(source: MslSource, entry: MslEntryPoint, version: int) -> Viola
     stage = entry.stage
     itself = MslDeclaration("", entry.name, "", entry.attributes, entry.at)
     yield from _attribute_violations([itself], table.ON_FUNCTION[stage], f"a {stage} function", version)
+    patch = re.match("triangle|quad", entry.attributes.get("patch", "")) if stage == "vertex" else None
+    kind = f"{patch[0]} patch" if patch else stage
     yield from _attribute_violations(
-        entry.parameters, table.ON_PARAMETER[stage], f"a {stage} function's parameter", version
+        entry.parameters, table.ON_PARAMETER[kind], f"a {kind} function's parameter", version
     )
     inputs: list[MslDeclaration] = []
     for parameter in entry.parameters:

@@ -1,6 +1,7 @@
 """Dispatches one threadgroup."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -30,7 +31,14 @@ def dispatch(
     payload: Array | None = None,
     *,
     host_sets_limit: bool = False,
+    supply: Callable[[int, Port], ArrayLike | None] | None = None,
 ) -> list[Lane]:
+    """`supply` gives a thread's inputs where they differ from those of a lone threadgroup."""
+
+    def input_of(index: int, port: Port) -> ArrayLike | None:
+        given = supply(index, port) if supply else None
+        return _builtin(size, payload, index, port) if given is None else given
+
     if math.prod(size) > _MOST_THREADS:
         raise CannotRun(f"a threadgroup has at most {_MOST_THREADS} threads")
     # With no stated limit, a pipeline allows as many threads as its registers do, which may be few.
@@ -39,7 +47,7 @@ def dispatch(
         raise Rejected(
             f"{math.prod(size)} threads need a higher max_total_threads_per_threadgroup than {limit}"
         )
-    return kernel.run(bindings, [partial(_builtin, size, payload, index) for index in range(math.prod(size))])
+    return kernel.run(bindings, [partial(input_of, index) for index in range(math.prod(size))])
 
 
 def _builtin(size: tuple[int, ...], payload: Array | None, index: int, port: Port) -> ArrayLike | None:

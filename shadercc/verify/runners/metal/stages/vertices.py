@@ -1,7 +1,7 @@
 """Runs a vertex function, and reads its outputs by their attributes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.metal.binding import Bindings
 from shadercc.verify.runners.metal.function import CompiledFunction
 from shadercc.verify.runners.metal.harness import Port
+from shadercc.verify.runners.metal.scheduler import Lane
 from shadercc.verify.scenario import VERTEX_COUNT, Array, Row, captured, rows
 
 _BUILTINS = {"Position": "position", "PointSize": "point_size", "ClipDistance": "clip_distance"}
@@ -29,11 +30,14 @@ def shade(
 ) -> Outputs:
     def supply(vertex: int, port: Port) -> ArrayLike | None:
         if port.attribute == "attribute":
-            return np.asarray(_attribute(attributes, port)[vertex])
+            return np.asarray(attribute(attributes, port)[vertex])
         builtins = {"vertex_id": vertex, "base_vertex": vertices.start}
         return {"instance_id": instance, "base_instance": instance, **builtins}.get(port.attribute)
 
-    lanes = function.run(bindings, [partial(supply, each) for each in vertices])
+    return outputs_of(function, function.run(bindings, [partial(supply, each) for each in vertices]))
+
+
+def outputs_of(function: CompiledFunction, lanes: Sequence[Lane]) -> Outputs:
     tables = np.array([each.fiber.words for each in lanes])
     return {
         link_name(port): tables[:, port.rows, : components(port)].reshape(len(lanes), -1)
@@ -67,7 +71,7 @@ def scalar_kind(port: Port) -> str:
     return "f" if re.search(r"\b(?:float|half)", type) else "u" if re.search(r"\bu", type) else "i"
 
 
-def _attribute(attributes: Mapping[int, Array], port: Port) -> Array:
+def attribute(attributes: Mapping[int, Array], port: Port) -> Array:
     values = attributes.get(port.number)
     if values is None or (values.dtype.kind == "f") != (scalar_kind(port) == "f"):
         raise Rejected(
