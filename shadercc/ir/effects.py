@@ -1,16 +1,16 @@
 """What a node reads and writes, which decides what may move past it and what may go."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from shadercc.ir.intrinsics import Effect
 from shadercc.ir.nodes import Call, Function, IntrinsicCall, Node, is_place, root, walk
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, RAY_QUERY_OPS, STAGE_OPS, SUBGROUP_OPS, Op
-from shadercc.ir.types import Value
+from shadercc.ir.types import VOID, Value
 from shadercc.ir.values import PAYLOAD_STORAGES, READ_ONLY_STORAGES, Storage, Variable
 
 
-class Shared(Enum):
+class Shared(IntEnum):
     """State that is not one invocation's own variable."""
 
     DEVICE = auto()  # storage buffers and images, any of which may alias any other
@@ -79,8 +79,16 @@ class EffectsOf:
             return _PURE
         if op in self._accesses:  # half of all nodes, and alike for each variable
             known, variable = self._accesses[op], root(node.args[0])
-            return known.get(variable) or known.setdefault(variable, self._of_node(node))
+            if variable not in known:
+                known[variable] = self._of_access(node, variable)
+            return known[variable]
         return self._of_node(node)
+
+    def _of_access(self, node: Node, variable: Variable) -> Effects:
+        if variable.is_global:
+            return self._of_node(node)
+        own: frozenset[State] = frozenset((variable,))
+        return Effects(_NONE, own) if node.type is VOID else Effects(own, _NONE)
 
     def _of_node(self, node: Node) -> Effects:
         if isinstance(node, Call):
@@ -128,8 +136,10 @@ def _outputs(node: Node) -> frozenset[State]:
 
 
 def _together(effects: set[Effects]) -> Effects:
-    return Effects(*(_outliving(_NONE.union(*(each[at] for each in effects))) for at in (0, 1)))
+    reads, writes = [each.reads for each in effects], [each.writes for each in effects]
+    return Effects(_outliving(_NONE.union(*reads)), _outliving(_NONE.union(*writes)))
 
 
 def _outliving(states: frozenset[State]) -> frozenset[State]:
-    return frozenset(each for each in states if isinstance(each, Shared) or each.storage is not Storage.LOCAL)
+    local = Storage.LOCAL
+    return frozenset([each for each in states if isinstance(each, Shared) or each.storage is not local])

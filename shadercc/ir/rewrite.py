@@ -27,6 +27,7 @@ def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = N
         rewriter.followed = None if users_of is None else set(users_of)
         for block in shader.blocks():
             rewriter.rewrite(block)
+            rewriter.forget_replacements()
 
 
 def rewrite_block(shader: Shader, block: Block, *tables: Rules) -> None:
@@ -66,7 +67,7 @@ class _Rewriter(Builder):
         self.block = block
         is_untouched = (replaced.keys() if followed is None else followed).isdisjoint
         for node in nodes:
-            if is_untouched(node.args):
+            if not (replaced or followed) or is_untouched(node.args):
                 is_seen = followed is None and node.op in ops
             else:
                 node.args, is_seen = [replaced.get(arg, arg) for arg in node.args], node.op in ops
@@ -85,6 +86,10 @@ class _Rewriter(Builder):
                 replaced[node] = result
                 if isinstance(result, Node) and result in block[start:]:
                     result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
+
+    def forget_replacements(self) -> None:
+        """No function uses another's values, and operands need no look while nothing is replaced."""
+        self._replaced.clear()
 
     def add(self, node: Node) -> Value:
         op = node.op

@@ -91,7 +91,11 @@ class Shader:
     modes: frozenset[str] = frozenset()  # the names of SPIR-V's execution modes
     primitives: Primitives = Primitives()
     form: Form = Form.SSA
-    has_relaxed_precision: bool = False  # anywhere in its module
+    # What the lift found, so that passes can be skipped. Other passes may have added or removed some.
+    has_relaxed_precision: bool = False
+    may_be_precise: bool = False
+    source_constants: frozenset[Value] = frozenset()  # the constants that are operands
+    source_types: frozenset[Type] = frozenset()
     has_precise_nodes: bool = False  # known only once `note_precise_nodes` has run
     keeps_special_values: bool = False  # NaN and infinity; known only once `choose_math_mode` has run
     controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence

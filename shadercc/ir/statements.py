@@ -34,10 +34,12 @@ def walk_with_expressions(block: Block) -> Iterator[Node]:
 
 def mentions(statement: Node) -> list[Value]:
     """Lists the operands of a statement, and those of the expressions inside it."""
-    found, waiting = [], [statement]
+    found: list[Value] = []
+    waiting = [statement]
     while waiting:
-        for arg in waiting.pop().args:
-            found.append(arg)
+        args = waiting.pop().args
+        found += args
+        for arg in args:
             if isinstance(arg, Node) and arg.inline:
                 waiting.append(arg)
     return found

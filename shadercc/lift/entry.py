@@ -55,7 +55,10 @@ def _lift(index: Index, entry: EntryPoint, folding: bool) -> Shader:
     for id in (*declarations.types, *declarations.variables):
         index.refuse_strange_decoration(id)
     _finish(declarations, set(declarations.variables))
-    prune(shader)
+    shader.source_constants = frozenset(
+        each for each in prune(shader) if isinstance(each, Constant | SpecConstant)
+    )
+    shader.source_types = frozenset(declarations.types.values())
     check_globals(shader)
     shared = (each.origin for each in shader.variables(Storage.WORKGROUP) if each.origin)
     blocks = [each for each in shared if "Block" in block_decorations(index, each)]
@@ -78,7 +81,8 @@ def _begin(index: Index, entry: EntryPoint) -> Declarations:
     function = Function(entry.name, origin=entry.instruction)
     shader = Shader(entry.stage, function, frozenset(modes), primitives_of(list(modes.items())))
     shader.hlsl, shader.opengl = index.hlsl, index.module.opengl
-    shader.has_relaxed_precision = index.has_relaxed_precision
+    shader.has_relaxed_precision = "RelaxedPrecision" in index.decoration_names
+    shader.may_be_precise = "NoContraction" in index.decoration_names
     declarations = Declarations(index, shader, Lifters(lift_type, lift_constant, lift_variable))
     for id in entry.interface:
         if declarations.storage(index.definition(id, entry.instruction)) in INTERFACE_STORAGES:

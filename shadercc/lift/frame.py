@@ -62,7 +62,7 @@ class Frame(Builder):
         self.phis: dict[int, Variable] = {}
         self.pointer_phis: dict[int, tuple[Pointer, dict[int, Variable]]] = {}  # with its indices by position
         self.returns: Type = VOID
-        self._plain_types: dict[int, Type] = {}
+        self._plain_types = declarations.plain_types
 
     def run(self, instruction: Instruction, handlers: Handlers) -> Value | None:
         self.origin = instruction
@@ -119,8 +119,9 @@ class Frame(Builder):
         if len(self.block) > start and value is self.block[-1]:
             node = self.block[-1]
             node.name = self.index.name(instruction.id)
-            node.relaxed |= "RelaxedPrecision" in decorations
-            node.precise = "NoContraction" in decorations and node.type.kind is Kind.FLOAT
+            if decorations or node.precise:
+                node.relaxed |= "RelaxedPrecision" in decorations
+                node.precise = "NoContraction" in decorations and node.type.kind is Kind.FLOAT
 
     def _check_result(self, value: Value) -> None:
         if self.origin.name != "OpConvertUToAccelerationStructureKHR":  # which stays an address
@@ -166,6 +167,8 @@ class Frame(Builder):
 
     def operands(self, start: int = 0) -> list[Value]:
         ids = self.origin.words[start:]
+        if not self.phis:
+            return [self.value(id) for id in ids]
         values = {id: self.value(id) for id in dict.fromkeys(ids)}  # one load for a phi that is repeated
         return [values[id] for id in ids]
 
@@ -225,6 +228,8 @@ class Frame(Builder):
         self.pointers[self.origin.id] = pointer
 
     def place(self, pointer: Pointer) -> Value:
+        if not pointer.path:
+            return pointer.root
         varies = pointer.nonuniform and bool(pointer.path) and not isinstance(pointer.path[0], Constant)
         return self.access(
             pointer.root, *pointer.path, nonuniform=varies and pointer.root.is_descriptor_array

@@ -89,7 +89,7 @@ class Index:
         if body is not None:
             raise module.instructions[-1].error("the module ends inside a function: OpFunctionEnd is missing")
         self.type_ids = {id: each.type_id for id, each in self.definitions.items()}
-        self.has_relaxed_precision = any("RelaxedPrecision" in each for each in self._decorations.values())
+        self.decoration_names = {name for each in self._decorations.values() for name in each}
 
     def _annotate(self, instruction: Instruction) -> None:
         words = instruction.words

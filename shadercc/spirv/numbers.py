@@ -150,6 +150,7 @@ def float_to_bits(value: float, width: int) -> int:
 
 
 @lru_cache(4096)
+@lru_cache(4096)
 def shortest_decimal(bits: int, width: int) -> str:
     """Returns the fewest digits that read back as this finite float, directly or through a double."""
     value = float_from_bits(bits, width)

@@ -77,7 +77,8 @@ class TranslationUnit:
         return self._in_same_role(self._rewritten[key])
 
     def at_full_precision(self) -> "TranslationUnit":
-        return self.rewritten(without_relaxed_precision) if self.index.has_relaxed_precision else self
+        is_relaxed = "RelaxedPrecision" in self.index.decoration_names
+        return self.rewritten(without_relaxed_precision) if is_relaxed else self
 
     def _in_same_role(self, other: "TranslationUnit") -> "TranslationUnit":
         unit = other.linked(self.linkage, self.trace)

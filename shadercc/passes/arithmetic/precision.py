@@ -39,7 +39,10 @@ def keep_precision(shader: Shader, narrow_results: Collection[Op]) -> None:
 
     `narrow_results` are the operations that the target declares at less than full precision.
     """
-    for function in shader.functions:
+    has_narrow_values = shader.has_relaxed_precision or any(each.relaxed for each in shader.globals)
+    for function in (
+        shader.functions if has_narrow_values or not shader.ops.isdisjoint(narrow_results) else ()
+    ):
         _Fitter(shader, narrow_results).block(function.body)
 
 

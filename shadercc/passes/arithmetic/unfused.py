@@ -21,7 +21,7 @@ _ARITHMETIC = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM, Op.MOD, Op.MATMUL, Op.DOT
 
 def keep_precise_unfused(shader: Shader) -> bool:
     """Returns whether the shader had precise arithmetic. No node is precise afterwards."""
-    precise = {node for node in shader.nodes() if node.precise}
+    precise = {node for node in shader.nodes() if node.precise} if shader.may_be_precise else set()
     rounded: set[Value] = set()
 
     def separate(builder: Builder, node: Node) -> Value | None:

@@ -8,7 +8,7 @@ The loop must test its counter before anything else, and write it in one place, 
 from dataclasses import dataclass, field
 
 from shadercc.ir.builder import opposite
-from shadercc.ir.effects import EffectsOf
+from shadercc.ir.effects import HAS_EFFECTS, EffectsOf
 from shadercc.ir.nodes import Block, Construct, Exit, Loop, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
@@ -47,11 +47,15 @@ class _Finder:
     def search(self, block: Block, loop: Loop | None) -> None:
         counters = self._counters
         for node in block:
+            if not counters and type(node) is Node:
+                continue
             if isinstance(node, Loop):
                 self._loop(node)
             elif isinstance(node, Construct):
                 for inner in node.blocks:
                     self.search(inner, loop)
+            elif node.op not in HAS_EFFECTS:
+                continue
             elif node.op is Op.LOAD:
                 if node.args[0] in counters:
                     counters[node.args[0]].loads.add(node)

@@ -8,7 +8,7 @@ It also replaces UNREACHABLE by a return, for compilers that want every path to 
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Exit, Function, Node, Switch, terminates
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import TERMINATORS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, VOID
 from shadercc.ir.values import Variable, constant, zero
@@ -36,6 +36,9 @@ class _Lowering:
         block.clear()
         with builder.inside(block):
             for node in nodes:
+                if type(node) is Node and node.op not in TERMINATORS:
+                    block.append(node)
+                    continue
                 builder.origin = node.origin
                 if isinstance(node, Exit):
                     self._exit(node.op, node.target)

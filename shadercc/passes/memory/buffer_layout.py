@@ -6,7 +6,7 @@ be repacked; failing that, an array of words. Code keeps the source's types, con
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Struct, Type, innermost, with_innermost
@@ -59,4 +59,4 @@ def _moved(
             else stored.view(location)
         )
 
-    return [new], lambda nonuniform: view(variable.type, Location(new, (), nonuniform))
+    return [new], cache(lambda nonuniform: view(variable.type, Location(new, (), nonuniform)))

@@ -6,7 +6,8 @@ a = float[4096](0.0, 0.0, ...);        for (int i = 0; i < 4096; i++) { a[i] = 0
 from shadercc.ir.builder import Builder, length_of
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.rewrite import NOTHING, Rules
+from shadercc.ir.rewrite import NOTHING, rewrite
+from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Struct, Value, contained, element_count
 from shadercc.ir.values import Constant, zero
 
@@ -45,7 +46,7 @@ def _operands(builder: Builder, node: Node) -> None:
             node.args[at] = builder.load(copy)
 
 
-LONG_ZEROS: Rules = {
-    Op.STORE: _store,
-    **dict.fromkeys((Op.CALL, Op.RETURN, Op.CONSTRUCT, Op.EXTRACT, Op.SELECT, Op.COPY), _operands),
-}
+def fill_long_zeros(shader: Shader) -> None:
+    if any(has_long_zeros(zero(each)) for each in shader.source_types if isinstance(each, Array | Struct)):
+        users = (Op.CALL, Op.RETURN, Op.CONSTRUCT, Op.EXTRACT, Op.SELECT, Op.COPY)
+        rewrite(shader, {Op.STORE: _store, **dict.fromkeys(users, _operands)})

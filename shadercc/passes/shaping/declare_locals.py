@@ -44,11 +44,11 @@ def declare_locals(shader: Shader) -> None:
 
 def _find_uses(block: Block, around: list[_Site], spans: dict[Variable, tuple[_Site, _Site]]) -> None:
     """Finds each variable's first and last use. `around` has the enclosing statements, outermost first."""
-    outer = around[-1] if around else None
+    outer, local = around[-1] if around else None, Storage.LOCAL
     for statement in block:
         around.append(_Site(statement, block, outer, len(around)))
         for value in mentions(statement):
-            if isinstance(value, Variable) and value.storage is Storage.LOCAL:
+            if isinstance(value, Variable) and value.storage is local:
                 first = spans[value][0] if value in spans else around[-1]
                 while first.outer and (
                     first.depth >= len(around) or first.block is not around[first.depth].block
@@ -76,4 +76,9 @@ def _insert(block: Block, before: dict[Node, list[Node]], instead: dict[Node, No
     for statement in block:
         for inner in statement.blocks if isinstance(statement, Construct) else ():
             _insert(inner, before, instead)
-    block[:] = [each for node in block for each in (*before.get(node, ()), instead.get(node, node))]
+    statements = block[:]
+    block.clear()
+    for statement in statements:
+        if statement in before:
+            block += before[statement]
+        block.append(instead.get(statement, statement))

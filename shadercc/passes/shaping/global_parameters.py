@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from shadercc.ir.nodes import Call, Function
 from shadercc.ir.shader import Shader
-from shadercc.ir.statements import walk_with_expressions
+from shadercc.ir.statements import mentions, walk_statements
 from shadercc.ir.types import Value
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.runner import TakesStatements
@@ -23,13 +23,13 @@ def pass_globals(shader: Shader, is_passed: Callable[[Variable], bool]) -> None:
     needs: dict[Function, list[Variable]] = {}
     for function in shader.functions:
         found: set[Variable] = set()
-        for node in walk_with_expressions(function.body):
-            for arg in node.args:
-                if arg in passed:
-                    found.add(passed[arg])
-            if isinstance(node, Call):
-                found.update(needs[node.function])
-                node.args += needs[node.function]
+        for statement in walk_statements(function.body):
+            for value in (statement, *mentions(statement)):
+                if value in passed:
+                    found.add(passed[value])
+                elif isinstance(value, Call) and (value.inline or value is statement):
+                    found.update(needs[value.function])
+                    value.args += needs[value.function]
         needs[function] = [each for each in everything if each in found or function is shader.entry]
         function.parameters += needs[function]
 

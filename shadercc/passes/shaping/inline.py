@@ -11,7 +11,7 @@ load of an invocation's own variable may be repeated instead, for as long as the
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from shadercc.ir.effects import Effects, EffectsOf, Shared, State
+from shadercc.ir.effects import HAS_EFFECTS, Effects, EffectsOf, Shared, State
 from shadercc.ir.nodes import Block, Call, Construct, Function, Loop, Node, indices, is_store
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.prune import prune
@@ -22,6 +22,7 @@ from shadercc.ir.values import Constant
 _DEEPEST_EXPRESSION = 12
 _STATEMENTS = frozenset({Op.RETURN, Op.IF, Op.SWITCH})
 _NOTHING: frozenset[State] = frozenset()
+_COPY = Op.COPY  # Python 3.11 is slow to look up the member of an enum
 _LAZY = frozenset({Op.AND, Op.OR, Op.SELECT})
 
 
@@ -83,9 +84,10 @@ class _Inliner:
                 self._node(node, block)
 
     def _node(self, node: Node, block: Block) -> None:
-        reads, writes = effects = self._effects(node)
-        self._seen.add(effects)
-        self._reads, self._depth = reads, 0
+        self._reads, self._depth, writes = _NOTHING, 0, _NOTHING
+        if node.op in HAS_EFFECTS:
+            self._reads, writes = effects = self._effects(node)
+            self._seen.add(effects)
         # A reference argument is looked up again when the call returns, by some compilers.
         self._absorb(node, node, block, writes if isinstance(node, Call) else _NOTHING)
         self._time += 1
@@ -114,7 +116,7 @@ class _Inliner:
             if (
                 arg.name
                 or (self._needs_temporary and self._needs_temporary(arg))
-                or not self._is_current(expression)
+                or (expression.reads and not self._is_current(expression))
             ):
                 continue
             if node is not user and not clobbered.isdisjoint(expression.reads):
@@ -134,7 +136,8 @@ class _Inliner:
                 arg.inline = not self._uses[arg]
             else:
                 continue
-            self._reads |= expression.reads
+            if expression.reads:
+                self._reads = self._reads | expression.reads if self._reads else expression.reads
             if expression.depth > self._depth:
                 self._depth = expression.depth
 
@@ -150,7 +153,7 @@ class _Inliner:
             return expression.time == self._time and is_statement and value is user.args[-1]
         if value.precise and not user.precise:
             return False
-        if value.op is Op.COPY:
+        if value.op is _COPY:
             return (user.op is Op.RETURN or is_store(user)) and value is user.args[-1]
         # What may be skipped takes a branch, and specialisation constants cannot have one.
         is_skippable = user.op in _LAZY and position > 0

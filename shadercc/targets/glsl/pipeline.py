@@ -24,7 +24,7 @@ from shadercc.passes.interface.stage_structs import merge_components
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
 from shadercc.passes.memory.buffer_layout import lay_out_buffers
 from shadercc.passes.memory.initializers import run_initializers
-from shadercc.passes.memory.long_zeros import LONG_ZEROS
+from shadercc.passes.memory.long_zeros import fill_long_zeros
 from shadercc.passes.memory.memory_access import infer_access
 from shadercc.passes.memory.nested_arrays import wrap_nested_arrays
 from shadercc.passes.memory.packings import SCALAR, STD140, STD430, Packing
@@ -110,7 +110,8 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
     if options.swizzle_textures and is_opengl:
         yield call(swizzle_textures)
     formats = choose_formats(options.image_formats, dialect.target, needs_formats=dialect.is_es)
-    yield rewriting("adapt_textures", formats, *_texture_operand_rules(dialect), LONG_ZEROS)
+    yield rewriting("adapt_textures", formats, *_texture_operand_rules(dialect))
+    yield call(fill_long_zeros)
     if is_opengl:
         yield call(note_image_access)
     if options.bindings == "sdl3":

@@ -21,7 +21,7 @@ from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.memory.buffer_layout import lay_out_buffers
 from shadercc.passes.memory.indexed_stores import AVOID_INDEXED_STORES
 from shadercc.passes.memory.initializers import run_initializers
-from shadercc.passes.memory.long_zeros import LONG_ZEROS
+from shadercc.passes.memory.long_zeros import fill_long_zeros
 from shadercc.passes.memory.packings import CBUFFER, Packing
 from shadercc.passes.resources import texture_operands
 from shadercc.passes.resources.binding_models import choose_bindings
@@ -126,8 +126,8 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
         texture_operands.divide_projections(lambda _: True),
         texture_operands.ADD_FETCH_OFFSETS,
         texture_operands.GATHER_OFFSETS_SEPARATELY,
-        LONG_ZEROS,
     )
+    yield call(fill_long_zeros)
     if options.bindings == "sdl3":
         yield rewriting("read_only_images_as_textures", read_only_images_as_textures())
     yield call(infer_comparison)

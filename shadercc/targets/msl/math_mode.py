@@ -20,10 +20,8 @@ _TESTS = (Op.IS_NAN, Op.IS_INF)
 def choose_math_mode(shader: Shader) -> None:
     """Runs before any polyfill, whose own tests and literals say nothing about the source."""
     values: set[Value] = {each.initializer for each in shader.globals if each.initializer}
-    has_test = False
-    for node in shader.nodes():
-        values.update(node.args)
-        has_test |= node.op in _TESTS
+    values |= shader.source_constants
+    has_test = not shader.ops.isdisjoint(_TESTS) and any(node.op in _TESTS for node in shader.nodes())
     shader.keeps_special_values = (
         has_test
         or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls)

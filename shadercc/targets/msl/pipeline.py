@@ -25,7 +25,7 @@ from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
 from shadercc.passes.memory.buffer_layout import lay_out_buffers
 from shadercc.passes.memory.host_values import LENGTHS_FROM_HOST
 from shadercc.passes.memory.initializers import run_initializers
-from shadercc.passes.memory.long_zeros import LONG_ZEROS
+from shadercc.passes.memory.long_zeros import fill_long_zeros
 from shadercc.passes.memory.memory_access import infer_access
 from shadercc.passes.memory.private_variables import narrow_private_variables
 from shadercc.passes.memory.stored_types import shared_matrices_as_arrays
@@ -101,10 +101,10 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
         texture_operands.INTEGER_LAYERS,
         texture_operands.GATHER_OFFSETS_SEPARATELY,
         LENGTHS_FROM_HOST,
-        LONG_ZEROS,
         *SUBGROUP_POLYFILLS,
         MASK_BALLOTS,
     )
+    yield call(fill_long_zeros)
     yield call(infer_depth_textures, for_every_use=True)
 
     # The interface as Metal has it, after all that adds a built-in.
@@ -154,7 +154,7 @@ def passes(dialect: Dialect, options: MslOptions) -> Iterator[Pass]:
     yield call(zero_locals)
     yield call(recover_loops)
     yield call(pass_globals, is_passed=is_passed)
-    yield call(note_precise_nodes, "")
+    yield call(note_precise_nodes)
 
 
 def lower_meshes(shader: Shader, dialect: Dialect, flip_y: bool) -> None:

@@ -90,7 +90,8 @@ def store_matrix_tables_by_column(shader: Shader) -> None:
     """Stores each constant that holds matrices as columns. A lone matrix is a literal, and stays one."""
     tables: dict[Value, Variable] = {}
     ops = set()
-    for node in shader.nodes():
+    has_tables = any(isinstance(each.type, Array | Struct) for each in shader.source_constants)
+    for node in shader.nodes() if has_tables or any(each.initializer for each in shader.globals) else ():
         for arg in node.args:
             if isinstance(arg, Constant) and arg.parts and isinstance(arg.type, Array | Struct):
                 if arg not in tables and _has_matrix(arg.type):

@@ -52,6 +52,7 @@ class ExpressionPrinter(TypePrinter):
 
     def __init__(self, shader: Shader, reserved: Reserved, strip_names: bool) -> None:
         super().__init__(shader, reserved, strip_names)
+        self._literals: dict[Constant, Expression] = {}
         self.expressions: dict[Op, Callable[[Node], Expression]] = {
             **dict.fromkeys(BINARY_OPERATORS, self.binary),
             **dict.fromkeys(_UNARY_OPERATORS, self._unary),
@@ -111,7 +112,9 @@ class ExpressionPrinter(TypePrinter):
         if isinstance(value, Node):
             return self.operation(value) if value.inline else (self.name(value), POSTFIX)
         if isinstance(value, Constant):
-            return self._literal(value)
+            if value not in self._literals:
+                self._literals[value] = self._literal(value)
+            return self._literals[value]
         if isinstance(value, SpecConstant) and value.parts:
             return self.operation(Node(value.type, Op.CONSTRUCT, list(value.parts), value.origin))
         if isinstance(value, Variable) and value.holder:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from shadercc.ir.nodes import Block, Construct, Loop, Node, Switch
+from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node, Switch
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Value
@@ -15,6 +15,7 @@ from shadercc.targets.printing.expressions import BINARY_OPERATORS, BITWISE, Exp
 from shadercc.targets.printing.types import INDENT
 
 _ASSIGNABLE = BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
+_JUMPS = {Op.RETURN: "return", Op.BREAK: "break", Op.CONTINUE: "continue"}
 _DEEPEST_INDENT = 160  # or the text would grow with the square of the nesting
 
 
@@ -46,20 +47,22 @@ class StatementPrinter(ExpressionPrinter):
         self._indent = outer
 
     def indented(self, block: Block) -> None:
-        with self.deeper():
-            self._statements(block)
+        outer = self._indent
+        self._indent = (outer + INDENT)[:_DEEPEST_INDENT]
+        self._statements(block)
+        self._indent = outer
 
     def _statements(self, block: Block) -> None:
         for node in block:
             self.origin = node.origin or self.origin
             if self.source_lines and node.origin and node.origin in self.source_lines:
                 self.lines.append(self.line_directive(*self.source_lines[node.origin]))
-            if isinstance(node, Loop):
+            if not isinstance(node, Construct):
+                self.lines.append(f"{self._indent}{self.statement(node)};")
+            elif isinstance(node, Loop):
                 self.loop(node)
             elif isinstance(node, Switch):
                 self.switch(node)
-            elif not isinstance(node, Construct):
-                self.line(f"{self.statement(node)};")
             elif node.op is Op.IF:
                 self._if(node)
             else:
@@ -70,14 +73,13 @@ class StatementPrinter(ExpressionPrinter):
 
     def statement(self, node: Node) -> str:
         """Spells any statement that holds no others, without its semicolon."""
-        match node.op:
-            case Op.STORE:
-                return self._assignment(*node.args)
-            case Op.DECLARE:
-                declaration = self.declaration(node.args[0], self.name(node.args[0]))
-                return " = ".join([declaration, *map(self.text, node.args[1:])])
-            case Op.RETURN | Op.BREAK | Op.CONTINUE:
-                return " ".join([node.op.name.lower(), *map(self.text, node.args)])
+        if isinstance(node, Declare):
+            declaration = self.declaration(node.args[0], self.name(node.args[0]))
+            return f"{declaration} = {self.text(node.args[1])}" if len(node.args) > 1 else declaration
+        if node.op is Op.STORE:
+            return self._assignment(*node.args)
+        if node.op in _JUMPS:
+            return " ".join([_JUMPS[node.op], *map(self.text, node.args)])
         if node.type is VOID:
             return self.operation(node)[0]
         return f"{self.declaration(node, self.name(node))} = {self.operation(node)[0]}"

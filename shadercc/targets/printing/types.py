@@ -21,6 +21,8 @@ class TypePrinter(ABC):
         self.origin: Instruction | None = None  # of what is being printed, for errors
         self._reserved = reserved
         self._strip_names = strip_names
+        self._type_names: dict[Type, str] = {}
+        self._builtin_types: dict[Type, str] = {}
         self._member_names: dict[Struct, list[str]] = {}
 
     @abstractmethod
@@ -56,7 +58,9 @@ class TypePrinter(ABC):
     # Types
 
     def type_name(self, type: Type) -> str:
-        return self.element_name(innermost(type)) + self.lengths(type)
+        if type not in self._type_names:
+            self._type_names[type] = self.element_name(innermost(type)) + self.lengths(type)
+        return self._type_names[type]
 
     def lengths(self, type: Type) -> str:
         if not isinstance(type, Array):
@@ -67,7 +71,9 @@ class TypePrinter(ABC):
     def element_name(self, type: Type) -> str:
         if isinstance(type, Struct):
             return self.namer.get(type) or self._declare_struct(type)
-        return self.builtin_type(type)
+        if type not in self._builtin_types:
+            self._builtin_types[type] = self.builtin_type(type)
+        return self._builtin_types[type]
 
     def _declare_struct(self, struct: Struct) -> str:
         members = [self.member(struct, index) for index in range(struct.count)]
