@@ -13,7 +13,7 @@ from shadercc.ir.types import Struct, contained, innermost
 from shadercc.ir.values import BLOCK_STORAGES, RESOURCE_STORAGES, Storage, Variable
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.operations.functions import FUNCTIONS, VECTOR_OPERATORS
-from shadercc.targets.glsl.reserved import RESERVED
+from shadercc.targets.glsl.reserved import ONLY_IN_GLSLANG, RESERVED
 
 HIDES_FUNCTION = "hides_function"  # a qualifier: the variable keeps a built-in function's name
 
@@ -28,7 +28,8 @@ def keep_host_names(shader: Shader, dialect: Dialect) -> None:
     for variable in (*attributes, *shader.variables(Storage.UNIFORM, *RESOURCE_STORAGES)):
         if variable.varying.builtin or variable.holder:
             continue
-        if not dialect.is_es and _may_hide_function(shader, variable):  # ES lets no global hide one
+        is_allowed = not dialect.is_es or variable.name in ONLY_IN_GLSLANG  # ES lets no global hide one
+        if is_allowed and _may_hide_function(shader, variable):
             variable.qualifiers |= {HIDES_FUNCTION}
         for name, is_member in _host_names(variable):
             if RESERVED.legal(name) != name or RESERVED.is_reserved(name, is_member):

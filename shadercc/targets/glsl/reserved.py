@@ -28,13 +28,34 @@ abs|a?(sin|cos|tan)h?|all|any|barrier|bitCount|bitfield(Extract|Insert|Reverse)|
 |uaddCarry|usubBorrow|[iu]mulExtended|(dFd[xy]|fwidth)(Fine|Coarse)?|interpolateAt(Centroid|Sample|Offset)
 |(min|max|mid)3|[^_]+BitsTo(Int|Uint|Float|Double|Half)\d*|(un)?pack((Unorm|Snorm|Half|Double|Float|Int|Uint)\dx)?\d+
 |(texture|shadow(?=[123]D))([123]D|Cube)?(Rect)?(Array)?(Proj)?(Lod|Grad|Gather)?(Offsets?)?(Clamp)?(ARB|EXT)?
-|texelFetch(Offset)?|texture(Size|Samples|QueryLod|QueryLOD|QueryLevels)|image(Load|Store|Size|Samples)
-|(imageA|a)tomic(Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load|Store|Counter[^_]*)|subpassLoad|sparse[^_]+ARB
-|(groupM|m)emoryBarrier(AtomicCounter|Buffer|Shared|Image)?|controlBarrier|helperInvocationEXT|subgroup[A-Z][^_]*
+|texture(Size|Samples|QueryLod|QueryLOD|QueryLevels)|image(Load|Store|Size|Samples)
+|(imageA|a)tomic(Add|Min|Max|And|Or|Xor|Exchange|CompSwap|Load|Store|Counter[^_]*)|subpassLoad
+|(groupM|m)emoryBarrier(AtomicCounter|Buffer|Shared|Image)?|controlBarrier|subgroup[A-Z][^_]*
 |(any|all)Invocations?(Equal)?|Emit(Stream)?Vertex|End(Stream)?Primitive
-|rayQuery[^_]+EXT|(traceRay|executeCallable|reportIntersection|SetMeshOutputs|EmitMeshTasks|debugPrintf)EXT
-|(begin|end)InvocationInterlockARB|clock(Realtime)?(2x32)?(ARB|EXT)
-|read(First)?InvocationARB|(add|min|max)Invocations[^_]*AMD
+|[^_]+[a-z0-9](ARB|EXT|NV|AMD|ANGLE|WEBGL)|[^_]+QCOM|tensor(Read|Write|Size)ARM|controlBarrier(Arrive|Wait)
+|rayQuery[^_]+EXT|coopMat(Load|Store|MulAdd)|texel(Proj)?(Grad)?Fetch(Offset)?
+"""
+# glslang declares these even where their extension is off. Drivers do not.
+ONLY_IN_GLSLANG = (
+    *("absoluteDifference", "addSaturate", "subtractSaturate", "average", "averageRounded", "multiply32x16"),
+    *("countLeadingZeros", "countTrailingZeros"),
+)
+
+# Compilers take a struct's name for a type even inside `layout(...)`.
+_LAYOUT_QUALIFIERS = r"""
+location|component|index|binding|set|offset|std140|std430|scalar|push_constant|constant_id|num_views
+|input_attachment_index|buffer_reference(_align)?|xfb_(buffer|offset|stride)|stream|invocations|vertices
+|max_(vertices|primitives)|points|(lines|triangles)(_adjacency)?|(line|triangle)_strip|quads|isolines|cw|ccw
+|(equal|fractional_(even|odd))_spacing|point_mode|early_fragment_tests|post_depth_coverage
+|(pixel|sample)_interlock_(un)?ordered|derivative_group_(quads|linear)NV|local_size_[xyz](_id)?
+|depth_(greater|less|unchanged)|(r|rg|rgba)(8|16|32|64)(f|u?i|_snorm)?|r11f_g11f_b10f|rgb10_a2(ui)?
+|extensions|capabilities
 """
 
-RESERVED = Reserved(_KEYWORDS, _TYPES, _FUNCTIONS, prefixes="gl_|GL_|_?webgl_|SHADERCC_")
+RESERVED = Reserved(
+    _KEYWORDS,
+    _TYPES,
+    "|".join((_FUNCTIONS, *ONLY_IN_GLSLANG)),
+    prefixes="gl_|GL_|_?webgl_|SHADERCC_",
+    not_types=_LAYOUT_QUALIFIERS,
+)

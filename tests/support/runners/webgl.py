@@ -85,5 +85,5 @@ def with_partner(code, stage):
         lines.insert(1, "#extension GL_ANGLE_clip_cull_distance : require\n")
         lines += (f"out float {name}{length};\n" for _, name, length in distances)
         uses += (f"{name}[0] = 1.0;" for _, name, _ in distances)
-    lines += ["layout(num_views = 2) in;\n"] * ("GL_OVR_multiview" in code)
+    lines += ["layout(num_views = 2) in;\n"] * ("#extension GL_OVR_multiview" in code)
     return f"{''.join(lines)}void main() {{ gl_Position = vec4(0); {' '.join(uses)} }}", code

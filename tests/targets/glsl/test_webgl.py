@@ -208,3 +208,10 @@ def test_what_webgl_cannot_take_is_refused_unless_the_target_is_native(cause):
     with pytest.raises(shadercc.UnsupportedError, match=f"WebGL 2 does not take .*{cause}.*'webgl'"):
         essl(source)
     assert essl(source, webgl=False).code.startswith("#version 300 es")
+
+
+def test_an_opengl_source_keeps_the_names_in_its_uniforms_or_is_refused():
+    structs = "struct S0 { float x; };" + "".join(f"struct S{i + 1} {{ S{i} s; }};" for i in range(3))
+    source = f"#version 330\n{structs} uniform U {{ S3 s; }}; out float o; void main() {{ o = s.s.s.s.x; }}"
+    with pytest.raises(shadercc.UnsupportedError, match="nested more than 4 deep, as in 'U'"):
+        shadercc.translate(shadercc.loads(source, file="a.frag", language="opengl"), "essl300")
