@@ -152,6 +152,15 @@ def test_a_program_links_on_old_opengl_and_draws_by_reflection(gl, target, names
     )
 
 
+def test_push_constants_are_not_taken_for_the_block_at_binding_zero():
+    both = (
+        "layout(binding = 0) uniform Frame { float t; } frame; layout(push_constant) uniform P { float p; };"
+    )
+    build((both, "gl_Position.z = frame.t + p;"), (both, "color = vec4(frame.t + p);"), "-t", "essl300")
+    for stage in ("vert", "frag"):
+        assert "uniform Frame {" in Path(f"out/essl300/p/p.{stage}.glsl").read_text()
+
+
 NARROW_AND_FLAT = (
     (
         f"{out(0, 'out vec4 a')} {out(1, 'out vec3 b')} {out(2, 'out vec4 c[2]')}",
