@@ -12,11 +12,12 @@ import shadercc
 from shadercc.verify import translate_program
 from shadercc.verify.failures import Rejected
 from shadercc.verify.process import RunnerProcess
-from shadercc.verify.scenario import Draw
+from shadercc.verify.runners.metal.stages.patches import PatchDraw
+from shadercc.verify.scenario import Draw, Scenario
 from tests.support.cases import case
 from tests.support.projects import Project
-from tests.support.runners.metal import msl
-from tests.support.runners.metal_patches import assert_same_patches
+from tests.support.runners.metal import module, msl
+from tests.support.runners.metal_patches import assert_same_patches, compiled
 
 STAGES = ("vert", "tesc", "tese")
 # Its last two vertices make no whole patch, and a control stage's threadgroup is not filled.
@@ -86,7 +87,9 @@ def test_lone_stages_agree_with_no_partner_and_only_the_last_flips(vulkan):
 def test_invocations_share_their_outputs(vulkan):
     modules, target = program("shared"), shadercc.Target("msl32", argument_buffers=True, optimize=True)
     draw = TWO_INSTANCES._replace(patch_size=5, vertices=20)
-    assert_same_patches(vulkan, modules, translate_program(modules, target), draw, clip_distances=5)
+    drawn = assert_same_patches(vulkan, modules, translate_program(modules, target), draw, clip_distances=5)
+    # An invocation in a later SIMD-group writes this level, after the last barrier.
+    assert drawn.metal.factors()[..., 3].tolist() == [[2.5, 3.5, 4.5, 5.5]] * 2
 
 
 @pytest.mark.parametrize(
@@ -210,13 +213,24 @@ def test_an_invariant_position_in_a_kernel_gets_safe_math(shaderc):
     assert msl(source, "vert", vertex_for_tessellation=True).reflection.compiler_flags == ("-fno-fast-math",)
 
 
-def test_narrow_varyings_take_a_word_for_each_component(assert_accepted):
-    source = """#extension GL_EXT_shader_explicit_arithmetic_types : require
-    layout(vertices = 3) out; layout(location = 0) in f16vec3 a[]; layout(location = 0) out i16vec2 b[];
-    void main() { b[gl_InvocationID] = i16vec2(a[0].xz); }"""
-    result = msl(source, "tesc", tessellation_domain="quads")
-    assert_accepted(result)
-    assert "half3(as_type<float3>(" in result.code
+def test_narrow_varyings_pass_through_both_buffers(verifier):
+    """The values are stated, since lavapipe crashes on these shaders."""
+    sources = {
+        "vert": "layout(location = 0) out f16vec2 a; void main() { a = f16vec2(-0.25 * gl_VertexIndex, 3); }",
+        "tesc": """layout(vertices = 1) out; layout(location = 0) in f16vec2 a[];
+            layout(location = 0) patch out i16vec2 b; void main() { b = i16vec2(4 * vec2(a[1])); }""",
+        "tese": """layout(quads) in; layout(location = 0) patch in i16vec2 b;
+            void main() { gl_Position = vec4(b, gl_TessCoord.xy); }""",
+    }
+    header = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+    *kernels, last = translate_program(
+        [module(header + text, each) for each, text in sources.items()], "msl30"
+    )
+    metal = PatchDraw(Scenario("fragment", draw=Draw("patches", vertices=4, patch_size=2)))
+    for each in kernels:
+        metal.run_kernel(compiled(each), each.reflection)
+    outputs = metal.evaluate(compiled(last), last.reflection, [(0, 1, np.array([0.5, 1]))])
+    assert outputs["position"].view("f4").tolist() == [[-3, 12, 0.5, 1]]
 
 
 _FILLED = "".join(f"layout(binding = {at}) buffer B{at} {{ float b{at}; }};" for at in range(28))
@@ -240,7 +254,7 @@ REFUSED = {
 @pytest.mark.parametrize("name", REFUSED)
 def test_refusals_have_a_place(name, shaderc):
     stage, source, options, cause = REFUSED[name]
-    module = shadercc.loads(f"#version 460\n{source}", file=f"a.{stage}")
+    loaded = shadercc.loads(f"#version 460\n{source}", file=f"a.{stage}")
     with pytest.raises(shadercc.UnsupportedError, match=cause) as refusal:
-        shadercc.translate(module, "msl30", **options)
+        shadercc.translate(loaded, "msl30", **options)
     assert str(refusal.value).startswith(f"a.{stage}:2")
