@@ -5,7 +5,7 @@ import pytest
 
 import shadercc
 from tests.support.cases import expanded_case
-from tests.support.native import optimised, spirv
+from tests.support.native import assembled, optimised, spirv, tool
 from tests.support.runners.opengl import COVER
 from tests.support.shaders import plain_and_optimised
 
@@ -215,3 +215,16 @@ def test_an_opengl_source_keeps_the_names_in_its_uniforms_or_is_refused():
     source = f"#version 330\n{structs} uniform U {{ S3 s; }}; out float o; void main() {{ o = s.s.s.s.x; }}"
     with pytest.raises(shadercc.UnsupportedError, match="nested more than 4 deep, as in 'U'"):
         shadercc.translate(shadercc.loads(source, file="a.frag", language="opengl"), "essl300")
+
+
+def test_a_constant_index_is_past_the_default_of_a_specialised_length(webgl, gl):
+    """No front end writes this, so the default is lowered in the assembly."""
+    body = "float a[N]; a[0] = 1.0; if (N > 3) a[3] = float(n); color = vec4(a[N - 1]);"
+    source = f"{PIXEL} layout(constant_id = 0) const int N = 4; void main() {{ {body} }}"
+    text = tool("spirv-dis", "-", stdin=spirv(source, "frag")).decode()
+    binary = assembled(text.replace("OpSpecConstant %int 4", "OpSpecConstant %int 1"))
+    assert (gl.draw(binary, "vkglsl") == 1).all()
+    code = shadercc.translate(shadercc.loads(binary), "essl300").code
+    assert picture(webgl, code) == [[1] * 4 for _ in PIXELS]
+    longer = code.replace("\n", "\n#define SHADERCC_CONSTANT_0 4\n", 1)
+    assert picture(webgl, longer) == [[n] * 4 for n in PIXELS]
