@@ -121,7 +121,7 @@ class Module:
         if unit.index.hlsl:
             from shadercc.targets.hlsl_sources import as_on_direct3d  # which no other source needs
 
-            unit = as_on_direct3d(unit, target, unit.index.hlsl)
+            unit = as_on_direct3d(unit, target, unit.index.hlsl, recipe.selector)
         emitted: Emitted = backend.emit(unit, recipe.selector, target)
         return emitted._replace(warnings=unit.warnings | emitted.warnings)
 

@@ -8,5 +8,6 @@ class Departure(StrEnum):
     WORKGROUP_FENCE = "workgroup_fence"  # a memory barrier orders writes for its own workgroup only
     PIXEL_CENTER = "pixel_center"  # a sample's position is its pixel's centre
     PAYLOAD_SIZE = "payload_size"  # a ray stage that declares no payload takes one word
+    WAVE_SIZE = "wave_size"  # subgroups have the size that the host or the driver picks
     UNCHECKED_ARITHMETIC = "unchecked_arithmetic"  # the driver decides what only Direct3D defines
     FUSED_ARITHMETIC = "fused_arithmetic"  # `precise` arithmetic may be fused or reordered

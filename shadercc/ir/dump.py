@@ -65,6 +65,7 @@ def dump(shader: Shader, numbers: dict[Value, int] | None = None) -> str:
         dumper.block(function.body, "  ")
     lines += (f"warning: {cause}" for cause in shader.warnings)
     notes = [f"{name}={value}" for name, value in shader.primitives._asdict().items() if value]
+    notes += [f"wave size {size}" for _, size in (shader.hlsl.wave_sizes if shader.hlsl else ())]
     notes += ["special values"] * shader.keeps_special_values
     notes.append("early_tests" * ("EarlyFragmentTests" in shader.modes))
     notes += ["precise" * shader.has_precise_nodes, "statements" * (shader.form is Form.STATEMENTS)]

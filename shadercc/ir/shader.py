@@ -97,7 +97,7 @@ class Shader:
     source_constants: frozenset[Value] = frozenset()  # the constants that are operands
     source_types: frozenset[Type] = frozenset()
     has_precise_nodes: bool = False  # known only once `note_precise_nodes` has run
-    keeps_special_values: bool = False  # NaN and infinity; known only once `choose_math_mode` has run
+    keeps_special_values: bool = False  # NaN and infinity; known only once `note_special_values` has run
     controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence
     features: dict[Feature, Instruction | None] = field(default_factory=dict)  # with the first use of each
     shader_record: Struct | None = None  # as the source lays it out

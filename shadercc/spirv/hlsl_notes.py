@@ -1,6 +1,6 @@
 """HLSL notes: facts about an HLSL source that SPIR-V cannot express, which the front ends add to the module.
 
-- An OpSourceExtension marks the module, and another holds the root signature.
+- An OpSourceExtension marks the module, and others hold the root signature and the wave sizes.
 - UserSemantic has a resource's register, or a stage variable's semantic and then perhaps "column_major".
 - UserTypeGOOGLE has a resource's type, and CounterBuffer its counter, as DXC writes them.
 
@@ -17,6 +17,7 @@ from shadercc.spirv.grammar import name_of
 from shadercc.spirv.module import Instruction, SpirvModule
 
 _MARK, _ROOT_SIGNATURE = "shadercc HLSL layout: ", "shadercc HLSL root signature: "
+_WAVE_SIZE = "shadercc HLSL wave size: "
 _NOTE_DECORATIONS = ("UserSemantic", "UserTypeGOOGLE", "CounterBuffer")
 _EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
 COUNTER = "counter"  # the register class of a buffer's counter, which has its buffer's number
@@ -41,6 +42,8 @@ class HlslSource(NamedTuple):
 
     layout: str  # "direct3d" or "vulkan"
     root_signature: str = ""  # string literals, as the source has them
+    # The arguments of `[WaveSize]`, by entry point. An empty name stands for the only one.
+    wave_sizes: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_direct3d(self) -> bool:
@@ -50,6 +53,17 @@ class HlslSource(NamedTuple):
         yield _MARK + self.layout
         if self.root_signature:
             yield _ROOT_SIGNATURE + self.root_signature
+        yield from (f"{_WAVE_SIZE}{name}={size}" for name, size in self.wave_sizes)
+
+    def wave_size(self, entry_point: str) -> str:
+        return next((size for name, size in self.wave_sizes if name in ("", entry_point)), "")
+
+
+def model_for_wave_size(arguments: str) -> int | None:
+    """Returns the first shader model that takes these arguments, or None if they are not plain numbers."""
+    if not re.fullmatch(r"\d+(?:, \d+){0,2}", arguments):
+        return None
+    return 68 if "," in arguments else 66
 
 
 def hlsl_source(module: SpirvModule) -> HlslSource | None:
@@ -60,7 +74,10 @@ def hlsl_source(module: SpirvModule) -> HlslSource | None:
         next((each.removeprefix(start) for each in texts if each.startswith(start)), "")
         for start in (_MARK, _ROOT_SIGNATURE)
     )
-    return HlslSource(layout, root_signature) if layout else None
+    sizes = (
+        each.removeprefix(_WAVE_SIZE).partition("=")[::2] for each in texts if each.startswith(_WAVE_SIZE)
+    )
+    return HlslSource(layout, root_signature, tuple(sizes)) if layout else None
 
 
 def without_notes(module: SpirvModule) -> SpirvModule:
@@ -73,4 +90,6 @@ def _is_note(instruction: Instruction) -> bool:
         return name_of("Decoration", instruction.words[1 + name.startswith("OpMember")]) in _NOTE_DECORATIONS
     if name == "OpExtension":
         return instruction.string(0) in _EXTENSIONS
-    return name == "OpSourceExtension" and instruction.string(0).startswith((_MARK, _ROOT_SIGNATURE))
+    return name == "OpSourceExtension" and instruction.string(0).startswith(
+        (_MARK, _ROOT_SIGNATURE, _WAVE_SIZE)
+    )

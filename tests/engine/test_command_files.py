@@ -139,3 +139,15 @@ def test_a_native_command_gets_the_flags_that_the_code_needs(project, command, f
     project.scons()
     for name, expected in (("a.vert", flags), ("a.comp", [])):
         assert [each for each in project.read(f"out/msl30/{name}.bin").split() if "-fpre" in each] == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "target", "flag"), [("dxc", "hlsl60", "-Gis"), ("bin/FXC.exe", "hlsl50", "/Gis")]
+)
+def test_microsofts_compilers_get_their_flags_unasked(project, program, target, flag):
+    project.write("a.vert", "#version 450\nvoid main() { gl_Position = vec4(isnan(1.0 / gl_VertexIndex)); }")
+    project.write("launch.py", "import sys\nprint(*sys.argv[4:], file=open(sys.argv[3], 'w'))")
+    native = [sys.executable, "launch.py", program, "{source}", "{output}"]
+    project.script('env.Shader(["a.vert", "a.comp"])', f'[Target("{target}", native={native})]')
+    project.scons()
+    assert [project.read(f"out/{target}/a.{each}.bin").split() for each in ("vert", "comp")] == [[flag], []]

@@ -111,9 +111,9 @@ def check_target(verifier, front_end, target, values, **options):
 
 
 def check_direct3d(code, values):
-    """`-Gis` keeps FXC from assuming that there are no NaNs."""
+    """`/Gis` keeps FXC from assuming that there are no NaNs."""
     buffers = {("t", 0): INPUT, ("u", 0): bytes(4 * len(values))}
-    check(direct3d.dispatch(direct3d.compiled(code, "compute", "hlsl50", "-Gis"), buffers)["u", 0], values)
+    check(direct3d.dispatch(direct3d.compiled(code, "compute", "hlsl50", "/Gis"), buffers)["u", 0], values)
 
 
 def test_direct3d_gives_these_values():
@@ -207,11 +207,18 @@ def test_conversions_of_other_widths(verifier, hlsl_front_end, target):
 
 
 def test_a_source_may_have_a_lit_of_its_own(verifier, hlsl_front_end):
-    text = "float lit(float a, float b) { return a + b; }" + kernel(["lit(one, half_)"])
+    text = "float lit(float a, float b, float c) { return a + b; }" + kernel(["lit(one, half_, one)"])
     seen = run(
         verifier, load(text, "compute", hlsl_front_end), "spirv", "compute", {"t0": INPUT, "u0": bytes(4)}
     )
     check(seen.buffers[key("u0")], {"lit": 1.5})
+
+
+def test_an_overload_of_lit_leaves_the_intrinsic_right(verifier, hlsl_front_end):
+    values = {"lit(one, half_)": 1.5} | LIT
+    module = load("float lit(float a, float b) { return a + b; }" + kernel(values), "compute", hlsl_front_end)
+    seen = run(verifier, module, "spirv", "compute", {"t0": INPUT, "u0": bytes(4 * len(values))})
+    check(seen.buffers[key("u0")], values)
 
 
 def test_a_call_of_lit_moves_no_message(hlsl_front_end):

@@ -216,3 +216,39 @@ def test_the_stages_of_a_library_decide_its_version(hlsl_front_end, tmp_path, st
     module = shadercc.load(tmp_path / "a.hlsl", front_end=hlsl_front_end)
     assert reflected(module).stage == stage
     assert shadercc.translate(module, "spirv").code[5] == minor
+
+
+def with_wave_size(arguments, front_end, value="WaveGetLaneCount()"):
+    text = f"""RWByteAddressBuffer o; static const uint N = 32;
+    [WaveSize({arguments})] [numthreads(64, 1, 1)] void main() {{ o.Store(0, {value}); }}"""
+    return load(text, "compute", front_end)
+
+
+@pytest.mark.parametrize(("arguments", "target"), [("(32u)", "hlsl66"), ("16, 64, 32", "hlsl68")])
+def test_a_wave_size_reaches_the_bytecode(hlsl_front_end, arguments, target):
+    result = shadercc.translate(with_wave_size(arguments, hlsl_front_end), target)
+    listing = direct3d.listing(direct3d.compiled(result.code, "compute", target))
+    wanted = ", ".join(f"i32 {each}" for each in re.findall(r"\d+", arguments))
+    assert (f"!{{{wanted}}}" in listing, result.warnings) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "target", "remedy"),
+    [
+        ("32", "spirv", "use hlsl66"),
+        ("32", "msl30", "use hlsl66"),
+        ("32", "hlsl65", "use hlsl66"),
+        ("16, 64", "hlsl66", "use hlsl68"),
+        ("N", "hlsl68", "decimal numbers"),
+    ],
+)
+def test_a_wave_size_is_lost_only_where_that_is_allowed_or_changes_nothing(
+    hlsl_front_end, arguments, target, remedy
+):
+    module = with_wave_size(arguments, hlsl_front_end)
+    with pytest.raises(shadercc.UnsupportedError, match=f"{remedy}.*allow='wave_size'"):
+        shadercc.translate(module, target)
+    allowed = shadercc.translate(module, target, allow=["wave_size"])
+    without_waves = shadercc.translate(with_wave_size(arguments, hlsl_front_end, "7"), target)
+    for each in (allowed, without_waves):
+        assert not re.search("(?i)wave ?size", str(each.code)) and not each.warnings

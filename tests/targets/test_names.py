@@ -62,7 +62,9 @@ def failing(names, role, target, meaning):
 def instructions(result):
     """Returns the code that FXC or DXC makes, without the comments and metadata that hold names."""
     target = result.reflection.target
-    bytecode, _ = direct3d.run_compiler(result.code, result.reflection.stage, target)
+    bytecode, _ = direct3d.run_compiler(
+        result.code, result.reflection.stage, target, *result.reflection.compiler_flags
+    )
     if not bytecode:
         return None
     if target < "hlsl60":

@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 import shadercc
+from tests.support import direct3d
+from tests.support.hlsl_sources import load
 from tests.support.native import spirv
 from tests.support.samples.snippets import ATOMICS
 
@@ -34,13 +36,42 @@ def test_a_sample_sees_only_its_own_bit_of_direct3ds_coverage(verifier, cause):
     assert str(verifier.verify(module, "hlsl60", translation=replace(result, code=code))) == "same"
 
 
-# With a flat input, Slang drops the unread SV_SampleIndex that asks for samples.
-@pytest.mark.parametrize("cause", ["number", "input"])
+@pytest.mark.parametrize("cause", PER_SAMPLE)
 def test_direct3d_is_asked_for_the_position_of_the_sample(verifier, cause):
     declaration, value = PER_SAMPLE[cause]
     module = fragment(declaration, f"gl_FragCoord.xyz, {value}")
     assert "sample float4 position : SV_Position" in shadercc.translate(module, "hlsl60").code
     assert str(verifier.verify(module, "hlsl60")) == "same"
+
+
+# These ask for samples with no use for the sample's number.
+ONLY_ASKING = {"flat input": PER_SAMPLE["flat input"][0], "unused": "float x = 1; int unused = gl_SampleID;"}
+
+
+@pytest.mark.parametrize("cause", ONLY_ASKING)
+@pytest.mark.parametrize("target", ["glsl450", "essl320", "vkglsl", "hlsl60", "msl30"])
+def test_asking_for_samples_moves_the_position_to_them(verifier, target, cause):
+    module = fragment(ONLY_ASKING[cause], "fract(gl_FragCoord.xy), x, 1")
+    assert str(verifier.verify(module, target)) == "same"
+    at_centre = shadercc.translate(fragment("const float x = 1;", "fract(gl_FragCoord.xy), x, 1"), target)
+    assert "component 0" in str(verifier.verify(module, target, translation=at_centre))
+
+
+@pytest.mark.parametrize("cause", ONLY_ASKING)
+def test_fxc_keeps_the_request_for_samples(cause):
+    code = shadercc.translate(fragment(ONLY_ASKING[cause], "x"), "hlsl50").code
+    assert "sample frequency" in direct3d.disassembled(direct3d.compiled(code, "fragment", "hlsl50"))
+
+
+@pytest.mark.parametrize("target", ["glsl450", "hlsl60", "msl30"])
+def test_an_hlsl_source_may_ask_for_samples_on_its_position(verifier, hlsl_front_end, target):
+    text = "float4 main(sample float4 p : SV_Position) : SV_Target { return float4(frac(p.xy), 0, 1); }"
+    assert str(verifier.verify(load(text, "fragment", hlsl_front_end), target)) == "same"
+
+
+def test_an_array_of_inputs_is_verified_where_there_are_no_arrays_of_arrays(verifier):
+    module = fragment("layout(location = 0) in float a[2];", "a[0], a[1], 0, 1")
+    assert str(verifier.verify(module, "essl300")) == "same"
 
 
 def test_a_pixel_keeps_its_centre_and_all_of_its_coverage():

@@ -13,7 +13,7 @@ from shadercc.frontends.dxc import library
 from shadercc.frontends.libraries import com
 
 _DISASSEMBLE = 4  # among the methods of IDxcCompiler3
-_FXC_FLAGS = {"-Od": 1 << 2, "-Gis": 1 << 13, "-O3": 1 << 15, "-enable_unbounded_descriptor_tables": 1 << 20}
+_FXC_FLAGS = {"-Od": 1 << 2, "/Gis": 1 << 13, "-O3": 1 << 15, "/enable_unbounded_descriptor_tables": 1 << 20}
 
 
 @cache

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from shadercc.engine.plans.workspace import Workspace, changed_during_build
@@ -21,6 +21,8 @@ from shadercc.package.pack.spool import digest_of
 from shadercc.sources.file_system import DISK, read_disk
 from shadercc.targets.options import Options
 from shadercc.targets.target import Target
+
+_TAKE_FLAGS = ("metal", "dxc", "fxc")
 
 # Returns the path of the file that holds an output's code, or None if the code is not in a file.
 CodePath = Callable[[int], str | None]
@@ -102,9 +104,12 @@ def _entry_point(reflection: bytes) -> tuple[str, ...]:
 
 
 def _with_flags(command: commands.Command) -> commands.Command:
-    """Passes the flags to Apple's compiler even if the command does not ask for them."""
-    runs_metal = any(Path(each).name in ("metal", "metal.exe") for each in takewhile(_is_no_file, command))
-    return (*command, "{flag}") if runs_metal and not any("{flag}" in each for each in command) else command
+    """Passes the flags to Apple's and Microsoft's compilers even if the command does not ask for them."""
+    names = {
+        PureWindowsPath(each).name.lower().removesuffix(".exe") for each in takewhile(_is_no_file, command)
+    }
+    is_asked = any("{flag}" in each for each in command)
+    return command if is_asked or names.isdisjoint(_TAKE_FLAGS) else (*command, "{flag}")
 
 
 def _is_no_file(argument: str) -> bool:

@@ -39,6 +39,7 @@ AS_ON_DIRECT3D = (
 _ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 _NOT_FOUND = re.compile(r"^(.+?)(:\d+:\d+: (?:fatal )?error: )'(.*)' file not found.*", re.MULTILINE)
 _FILE_IN_MESSAGE = re.compile(r"^(?!In file included)(.+?)(?=:\d+:\d+: )", re.MULTILINE)
+_LOST_WAVE_SIZE = "Wave size is not supported"  # the HLSL notes keep it
 _PLAIN, _OPTIMIZED, _NOT_LEGALIZED = "-O0", "-O3", "-fcgl"
 
 
@@ -139,9 +140,8 @@ class _Compilation:
             self._restore_interfaces(editor)
         inherit_interpolation(editor, self._declared, recipe.file)
         repair_comparisons(editor)
-        return hlsl.finish(
-            editor, compiled.warnings, self._declared, recipe, lambda: self._binary(_OPTIMIZED)
-        )
+        warnings = tuple(each for each in compiled.warnings if not each.cause.startswith(_LOST_WAVE_SIZE))
+        return hlsl.finish(editor, warnings, self._declared, recipe, lambda: self._binary(_OPTIMIZED))
 
     def _restore_interfaces(self, plain: Editor) -> None:
         if len(interface.entry_points(plain)) == 1:

@@ -10,6 +10,7 @@ from shadercc.frontends.hlsl.names import restore_names
 from shadercc.frontends.hlsl.overlaps import check_overlaps
 from shadercc.frontends.hlsl.registers import REGISTER_SHIFTS, bind_registers
 from shadercc.frontends.hlsl.varyings import note_majorness, semantics_of, transpose_attributes
+from shadercc.frontends.hlsl.wave_sizes import wave_sizes
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
 from shadercc.spirv.binary import write_binary
@@ -42,6 +43,7 @@ def finish(
     semantics = () if declared.has_locations else semantics_of(editor)
     note_majorness(editor, declared)
     restore_names(editor)
-    source = HlslSource(recipe.hlsl_layout, declared.root_signature(recipe.entry_point or "main"))
+    root_signature = declared.root_signature(recipe.entry_point or "main")
+    source = HlslSource(recipe.hlsl_layout, root_signature, wave_sizes(declared, recipe))
     editor.head += (editor.make("OpSourceExtension", *encode_string(each)) for each in source.notes())
     return Compiled(write_binary(editor.finish()), warnings, semantics)

@@ -101,6 +101,10 @@ class PreprocessedHlsl:
         return bool(_INTERPOLATED.search(self._text))
 
     @property
+    def may_have_wave_size(self) -> bool:
+        return "wavesize" in self._text.lower()
+
+    @property
     def marked_stages(self) -> set[str]:
         """The stages that `[shader("...")]` gives, as the source spells them."""
         return set(_MARKED_STAGE.findall(self._text))
@@ -109,10 +113,8 @@ class PreprocessedHlsl:
     def uses_16bit_types(self) -> bool:
         return uses_16bit_types(self._text)
 
-    def calls_intrinsic(self, name: str) -> bool:
-        """Whether the source calls an intrinsic, and has no function of its own by that name."""
-        is_called = name in self._text and re.search(rf"\b{name}\s*\(", self._text)
-        return bool(is_called) and all(each.result.name != name for each in self.source.functions)
+    def calls(self, name: str) -> bool:
+        return name in self._text and bool(re.search(rf"\b{name}\s*\(", self._text))
 
     def root_signature(self, entry_point: str) -> str:
         found = (each[1] for each in _ROOT_SIGNATURE.finditer(self._text) if each[2] == entry_point)

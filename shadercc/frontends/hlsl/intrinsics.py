@@ -3,6 +3,7 @@
 import re
 
 from shadercc.frontends.hlsl.declarations import PreprocessedHlsl
+from shadercc.frontends.hlsl.syntax.source import ParsedHlsl
 
 DEFINITIONS = {
     # DXC multiplies by the exponent, and Slang takes the power of a negative number.
@@ -26,9 +27,27 @@ DEFINITIONS = {
 }
 
 
+_PARAMETERS = {"lit": ["float"] * 3, "msad4": ["uint", "uint2", "uint4"]}
+
+
+def _is_replaced(source: ParsedHlsl, name: str) -> bool:
+    """Whether the source has a global function with an intrinsic's name and parameters."""
+    own = (each for each in source.functions if each.result.name == name and not each.result.scopes)
+    return any([parameter.type.name for parameter in each.parameters] == _PARAMETERS[name] for each in own)
+
+
+def overloads(source: ParsedHlsl) -> str:
+    """Returns, for Slang, the intrinsics that the source overloads, under their own names."""
+    own = {each.result.name for each in source.functions}
+    needed = (name for name in DEFINITIONS if name in own and not _is_replaced(source, name))
+    return "".join(DEFINITIONS[name].replace("shadercc_", "") for name in needed)
+
+
 def with_definitions(text: bytes, declared: PreprocessedHlsl) -> bytes:
     """Prepends the definitions that the source calls, for DXC. The source's lines keep their numbers."""
-    called = [name for name in DEFINITIONS if declared.calls_intrinsic(name)]
-    functions = re.sub(r"\s+", " ", "".join(DEFINITIONS[name] for name in called))
+    called = [name for name in DEFINITIONS if declared.calls(name)]
+    needed = (DEFINITIONS[name] for name in called if not _is_replaced(declared.source, name))
+    functions = re.sub(r"\s+", " ", "".join(needed))
+    # The source's own overloads are renamed too, since DXC would prefer the intrinsic to any of them.
     macros = "".join(f"#define {name}(...) shadercc_{name}(__VA_ARGS__)\n" for name in called)
     return f"{functions}\n{macros}#line 1\n".encode() + text if called else text

@@ -3,6 +3,7 @@
 import re
 
 from shadercc.frontends import slang
+from shadercc.frontends.hlsl.intrinsics import overloads
 from shadercc.frontends.hlsl.syntax.source import HlslType, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import Token
 from shadercc.frontends.logs import Compiled, outcome, parse_log
@@ -22,7 +23,7 @@ _GENERATED_PREFIXES = re.compile(r"\bshadercc_|SLANG_ParameterGroup_")
 def run_slang(recipe: Recipe, tokens: list[Token], source: ParsedHlsl, read: Reader) -> Compiled:
     spelled, definitions = respelled(tokens, source, recipe)
     rendered, logs = RenderedSource(spelled), []
-    text = f'{rendered.text}#line 1 "{PRELUDE}"\n{prelude(rendered.text)}\n{definitions}'
+    text = f'{rendered.text}#line 1 "{PRELUDE}"\n{prelude(rendered.text)}\n{definitions}{overloads(source)}'
     for language in _LANGUAGES[recipe.hlsl_version]:
         binary, log = _run(recipe._replace(language=language), text.encode())
         log = _with_user_locations(log, rendered, recipe.file)

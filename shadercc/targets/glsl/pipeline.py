@@ -19,6 +19,7 @@ from shadercc.passes.interface.constant_distances import index_distances_by_cons
 from shadercc.passes.interface.coordinates import fix_clip_space, mirror_fragments, mirror_unit_square
 from shadercc.passes.interface.draw_parameters import supply_draw_parameters
 from shadercc.passes.interface.early_tests import drop_unobservable_early_tests
+from shadercc.passes.interface.sample_shading import keep_sample_rate, use_sample_id
 from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.interface.stage_structs import merge_components
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
@@ -85,6 +86,10 @@ def passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | None) -
 
     # The stage's interface. Built-ins are found by name only once their blocks are split.
     yield call(split_varyings, can_declare=partial(_can_declare, dialect))
+    if not source:
+        yield call(keep_sample_rate)
+    if is_opengl and not source:
+        yield call(use_sample_id)
     yield call(drop_unused_builtins)
     yield call(run_initializers)
     if not dialect.has(needs.COMPONENTS):

@@ -6,6 +6,7 @@ from shadercc.ir.prune import prune
 from shadercc.ir.types import MIN16_FLOAT, Scalar, Struct, Vector, contained
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.arithmetic.half_precision import use_half_precision
+from shadercc.passes.arithmetic.special_values import note_special_values
 from shadercc.passes.arithmetic.wrapping import WRAP_SIGNED
 from shadercc.passes.control.bounded_counters import note_bounded_counters
 from shadercc.passes.control.endless_loops import bound_endless_loops
@@ -15,6 +16,7 @@ from shadercc.passes.control.kills import return_after_kills
 from shadercc.passes.control.switch_labels import AVOID_NEGATIVE_LABELS
 from shadercc.passes.interface.coordinates import fix_clip_space
 from shadercc.passes.interface.draw_parameters import supply_draw_parameters
+from shadercc.passes.interface.sample_shading import use_sample_id
 from shadercc.passes.interface.split_varyings import split_varyings
 from shadercc.passes.interface.unused_builtins import drop_unused_builtins
 from shadercc.passes.memory.aliased_buffers import merge_aliased_buffers
@@ -55,6 +57,7 @@ from shadercc.targets.hlsl.resources.registers import assign_registers, place_sh
 from shadercc.targets.hlsl.resources.source_buffers import keep_source_buffers
 from shadercc.targets.hlsl.source_conventions import (
     check_root_signature,
+    choose_wave_size,
     refuse_descriptor_heaps,
     restore_position_w,
     restore_texel_types,
@@ -78,6 +81,8 @@ from shadercc.targets.options import HlslOptions
 def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(require_features, model=model)
     yield call(refuse_descriptor_heaps)
+    yield call(choose_wave_size, model=model)
+    yield call(note_special_values)
     yield call(choose_bindings, model=options.bindings, has_classes=True)
     if options.half_precision:
         yield call(use_half_precision, MIN16_FLOAT)
@@ -102,6 +107,7 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield rewriting("polyfill_waves_and_subpass_inputs", subpass_inputs_as_textures(), *WAVE_POLYFILLS)
     yield call(adapt_builtins, model=model)
     yield call(restore_position_w)
+    yield call(use_sample_id, skips_hlsl_sources=True)  # which get what they got from the compiler
 
     # What the compilers reject though it is valid. Some of these add a built-in too.
     if model.version == 50:

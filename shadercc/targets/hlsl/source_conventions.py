@@ -11,6 +11,8 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import FLOAT, Value, image
 from shadercc.ir.values import Constant, Storage, Variable, constant, zero
 from shadercc.passes.resources.handles import Redeclared
+from shadercc.spirv.hlsl_notes import model_for_wave_size
+from shadercc.targets.hlsl.model import ShaderModel
 
 _INDICES = {"VertexIndex": ("BaseVertex", "VertexId"), "InstanceIndex": ("BaseInstance", "InstanceId")}
 
@@ -82,6 +84,14 @@ def refuse_descriptor_heaps(shader: Shader) -> None:
             raise unsupported(
                 each.origin, f"'{each.name}' cannot be kept in HLSL output; use an unsized array"
             )
+
+
+def choose_wave_size(shader: Shader, model: ShaderModel) -> None:
+    """Keeps the entry point's `[WaveSize]` if the model has it. A loss that matters was refused earlier."""
+    if shader.hlsl:
+        size = shader.hlsl.wave_size(shader.entry.name)
+        is_kept = (since := model_for_wave_size(size)) and model.version >= since
+        shader.hlsl = shader.hlsl._replace(wave_sizes=(("", size),) if is_kept else ())
 
 
 def check_root_signature(shader: Shader) -> None:

@@ -2,11 +2,10 @@
 
 from shadercc.ir.features import Feature
 from shadercc.ir.shader import Shader
+from shadercc.passes.arithmetic.special_values import KEEPS_SPECIAL_VALUES
 from shadercc.passes.stages.features import refuse_features
 from shadercc.targets.msl import dialect as needs
 from shadercc.targets.msl.dialect import Dialect
-
-KEEPS_SPECIAL_VALUES = "SignedZeroInfNanPreserve"
 
 _REQUIREMENTS = {
     Feature.MESH: needs.MESHES,

@@ -3,7 +3,6 @@
 import atexit
 import os
 import pickle
-import re
 import signal
 import subprocess
 import threading
@@ -67,8 +66,6 @@ _device = _Server(FOLDER / "with-display")
 def run_compiler(code, stage, target, *flags):
     """Compiles with FXC below hlsl60, and otherwise with DXC. Returns the bytecode or None, and the log."""
     profile = f"{STAGES[stage].profile}_{target[4]}_{target[5]}"
-    flags += ("-enable_unbounded_descriptor_tables",) * (target == "hlsl51")
-    flags += ("-enable-16bit-types",) * (target >= "hlsl62" and bool(re.search(r"(float|int)16_t", code)))
     try:
         return _compilers.call("fxc" if target < "hlsl60" else "dxc", code.encode(), profile, flags)
     except Crashed as crash:

@@ -17,7 +17,8 @@ def compiled_afterwards(folder):
 
     def recording(*arguments):
         result = emit(*arguments)
-        emitted[result.code, result.reflection.stage, result.reflection.target] = None
+        reflection = result.reflection
+        emitted[result.code, reflection.stage, reflection.target, *reflection.compiler_flags] = None
         return result
 
     with mock.patch.object(hlsl, "emit", recording):
@@ -33,4 +34,9 @@ def _written_under(folder):
     for path in Path(folder).rglob("*.hlsl"):
         if path.is_file() and path.with_suffix(".json").is_file():
             reflection = json.loads(path.with_suffix(".json").read_bytes())
-            yield path.read_text("utf-8"), reflection["stage"], reflection["target"]
+            yield (
+                path.read_text("utf-8"),
+                reflection["stage"],
+                reflection["target"],
+                *reflection["compiler_flags"],
+            )

@@ -50,7 +50,10 @@ def signatures(bytecode):
 def link_errors(stages):
     """Lists the mismatches between stages, each given as its code and reflection, in pipeline order."""
     compiled = [
-        (each["stage"], signatures(direct3d.compiled(code, each["stage"], each["target"])))
+        (
+            each["stage"],
+            signatures(direct3d.compiled(code, each["stage"], each["target"], *each["compiler_flags"])),
+        )
         for code, each in stages
     ]
     errors = []

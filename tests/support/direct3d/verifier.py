@@ -7,7 +7,7 @@ from tests.support import direct3d
 
 
 class Direct3d11Verifier(Verifier):
-    """Runs hlsl50 on Direct3D 11, and other targets as usual. `flags` are passed to FXC."""
+    """Runs hlsl50 on Direct3D 11, and other targets as usual. FXC gets `flags` and the reflection's."""
 
     flags = ()
 
@@ -25,7 +25,8 @@ class Direct3d11Verifier(Verifier):
         }
         buffers = {register: scenario.buffers[key] for register, key in keys.items()}
         buffers |= {("b", each.binding): host_buffer(reflection, scenario) for each in reflection.host_values}
-        bytecode, log = direct3d.run_compiler(program.shader.code, "compute", "hlsl50", *self.flags)
+        flags = {*self.flags, *reflection.compiler_flags}
+        bytecode, log = direct3d.run_compiler(program.shader.code, "compute", "hlsl50", *flags)
         if not bytecode:
             raise Rejected(next((line for line in log.splitlines() if "error" in line), log))
         try:

@@ -23,7 +23,7 @@ from shadercc.ir.types import (
     vector,
 )
 from shadercc.passes.arithmetic.bit_polyfills import BIT_POLYFILLS, PACK_2X16, PACK_4X8
-from shadercc.passes.arithmetic.math_polyfills import MATH_POLYFILLS, SCALAR_GEOMETRY
+from shadercc.passes.arithmetic.math_polyfills import CLASSIFY_BY_BITS, MATH_POLYFILLS, SCALAR_GEOMETRY
 from shadercc.passes.arithmetic.polyfills import POLYFILLS, by_component, select_by_branch
 from shadercc.targets.function_names import COMMON_FUNCTIONS, as_named
 from shadercc.targets.hlsl.model import ShaderModel
@@ -77,6 +77,9 @@ def function_rules(model: ShaderModel) -> list[Rules]:
     on_vectors = by_component(lambda _, node: isinstance(node.args[0].type, Vector))
     return [
         {Op.IS_NAN: _classify_double, Op.IS_INF: _classify_double},
+        {Op.IS_NAN: CLASSIFY_BY_BITS[Op.IS_NAN]}
+        if model.is_fxc
+        else {},  # FXC folds `isnan` of an input to false
         checks,
         polyfills,
         SCALAR_GEOMETRY,  # FXC gives a float1 for some, which few functions take

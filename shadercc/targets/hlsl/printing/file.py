@@ -60,6 +60,8 @@ class HlslFilePrinter(HlslPrinter):
         if function is shader.entry:
             if shader.stage in WORKGROUP_STAGES:
                 self.line(f"[numthreads({', '.join(map(self._size, shader.workgroup_size))})]")
+            if shader.hlsl and (wave_size := shader.hlsl.wave_size("")):
+                self.line(f"[WaveSize({wave_size})]")
             if shader.hlsl and shader.hlsl.root_signature:
                 self.line(f"[RootSignature({shader.hlsl.root_signature})]")
             for attribute in stage_attributes(shader, self.function_name(shader.second_entry or function)):

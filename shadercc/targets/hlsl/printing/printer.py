@@ -70,6 +70,7 @@ class HlslPrinter(Printer):
         super().__init__(shader, reserved(shader.stage in RAY_STAGES), strip_names)
         self.namer.fix(RAY_DESCRIPTION, RAY_DESCRIPTION.name)
         self.model = model
+        self.has_16bit_types = False
         self.expressions |= {
             Op.CONSTRUCT: self._construct,
             Op.ACCESS: self._access,
@@ -97,6 +98,7 @@ class HlslPrinter(Printer):
         elif type.width in (16, 64):
             self.model.require(62 if type.width == 16 else 60, f"the type {type.scalar}", self.origin)
             name += f"{type.width}_t"
+            self.has_16bit_types |= type.width == 16
         rows = f"x{type.element.count}" if isinstance(type, Matrix) else ""
         return f"{name}{type.count}{rows}" if type.count > 1 else name
 

@@ -29,7 +29,7 @@ def adapt_builtins(shader: Shader, model: ShaderModel) -> None:
     drop_point_size(shader, "Direct3D")
     if incoming := shader.find_builtin("PointSize", Storage.INPUT):
         incoming.make_private()
-    keep_sample_rate(shader)
+    keep_sample_rate(shader, can_qualify_position=True)
     _narrow_coverage(shader)
     compute_builtins(shader, SUBGROUP_MASKS)
     compute_builtins(

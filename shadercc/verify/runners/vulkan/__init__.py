@@ -53,9 +53,12 @@ class Vulkan:
         else:
             drawing = Drawing(run, scenario, descriptors.attachments)
             layout = descriptors.bind(vk.VK_PIPELINE_BIND_POINT_GRAPHICS)
+            # lavapipe overlooks `Sample` on a built-in.
+            inputs = program.shader.reflection.inputs
+            asks_for_samples = any(each.builtin and each.sampling == "sample" for each in inputs)
             run.use(
                 vk.VK_PIPELINE_BIND_POINT_GRAPHICS,
-                drawing.pipeline(stages, layout, program.target.options),
+                drawing.pipeline(stages, layout, program.target.options, asks_for_samples),
             )
             drawing.draw()
         run.barrier()

@@ -84,7 +84,7 @@ class Drawing:
         )
         return self._run.create("RenderPass", pAttachments=descriptions, pSubpasses=[subpass])
 
-    def pipeline(self, stages: list[Any], layout: Any, options: Options) -> Any:
+    def pipeline(self, stages: list[Any], layout: Any, options: Options, shades_samples: bool) -> Any:
         """Creates the graphics pipeline. Its viewport undoes `flip_y`."""
         scenario, is_points = self._scenario, self._scenario.stage == "vertex"
         attributes = list(enumerate(scenario.attributes.items()))
@@ -126,7 +126,10 @@ class Drawing:
                 else vk.VK_FRONT_FACE_COUNTER_CLOCKWISE,
             ),
             pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(
-                rasterizationSamples=self._samples, pSampleMask=[1 << (scenario.only_sample or 0)]
+                rasterizationSamples=self._samples,
+                sampleShadingEnable=shades_samples,
+                minSampleShading=1,
+                pSampleMask=[1 << (scenario.only_sample or 0)],
             ),
             pDepthStencilState=vk.VkPipelineDepthStencilStateCreateInfo(
                 depthTestEnable=True, depthWriteEnable=True, depthCompareOp=vk.VK_COMPARE_OP_ALWAYS
