@@ -172,6 +172,19 @@ def test_only_what_needs_a_repair_gets_one(hlsl_front_end, expression, options, 
     )
 
 
+def test_ranges_pass_through_a_variable_only_if_nothing_changes_it(verifier, hlsl_front_end):
+    text = """void scale(inout float x, float by) { x *= by; }
+    int kept(float x) { float a = saturate(x); return a * 255; }
+    int assigned(float x) { float a = saturate(x); if (x > 1) a = x; return a; }
+    int passed(float x) { float a = saturate(x); scale(a, x); return a; }
+    int in_part(float x) { float2 a = saturate(x); a.y = x; return a.y; }"""
+    values = {f"{each}(large) & 255": 255 for each in ("kept", "assigned", "passed", "in_part")}
+    module = load(text + kernel(values), "compute", hlsl_front_end)
+    seen = run(verifier, module, "spirv", "compute", {"t0": INPUT, "u0": bytes(16)})
+    check(seen.buffers[key("u0")], values)
+    assert shadercc.translate(module, "glsl450").code.count("return to_int(") == 3
+
+
 def test_repairs_leave_hlsl_plain_and_metal_its_fast_math(hlsl_front_end):
     module = load(kernel(["(int)one + saturate(one) + max(one, step(one, nan))"]), "compute", hlsl_front_end)
     calls = set(re.findall(r"(\w+)\(", shadercc.translate(module, "hlsl60").code))

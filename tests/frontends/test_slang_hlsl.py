@@ -240,6 +240,9 @@ REFUSED = {
     "inherits": ("struct A { int a; }; struct B : A { int b; }; RWStructuredBuffer<B> @w;", "w[0].a = 1;"),
     "by rows in a ByteAddressBuffer": ("ByteAddressBuffer raw;", "o[0] = raw.@Load<int2x2>(0)[0][1];"),
     "is not atomic": ("RWByteAddressBuffer raw;", "uint64_t old; raw.@InterlockedExchange64(0, 1, old);"),
+    "write 0.1L or 0.1f": ("", "double d = 0.5 * one * @0.1; o[0] = d;"),
+    "write 1e100L": ("", "double d = one * @1e100; o[0] = d;"),
+    "write 1ll": ("", "uint64_t bit = (1 << 20) + (@1 << 40); o[0] = bit;"),
     "can cast only 0": ("", "struct Local { float a, b; }; Local l = @(Local)1;"),
 }
 
@@ -252,6 +255,15 @@ def test_what_cannot_be_repaired_is_refused_at_its_location(cause):
     with pytest.raises(shadercc.UnsupportedError, match=cause) as caught:
         load(source.replace("@", ""), "compute", "slang")
     assert (caught.value.line, caught.value.column) == (len(before), len(before[-1]) + 1)
+
+
+def test_literals_have_64_bits_by_their_suffix_or_by_their_place(verifier):
+    body = """double d = -0.1; double2 v = double2(max(1, 2), 0.1); uint64_t bit = 1ll << 40;
+    o[0] = (one * 0.1L - 0.1f) * 1e9L; o[1] = (-d * one - 0.1f) * 1e9L; o[2] = (v.y * one - 0.1f) * 1e9L;
+    o[3] = bit * one;"""
+    module = load(KERNEL.format("", body), "compute", "slang")
+    seen = run(verifier, module, "spirv", "compute", {"u0": bytes(16), "t1": counting(2)})
+    assert floats(seen, "u0") == pytest.approx([*[(0.1 - float(np.float32(0.1))) * 1e9] * 3, 2**40])
 
 
 def test_verify_reads_arrays_of_matrices_in_both_orders():

@@ -28,6 +28,7 @@ from shadercc.frontends.slang_hlsl.repairs.resources import declare_resources
 from shadercc.frontends.slang_hlsl.repairs.stages import repair_stages
 from shadercc.frontends.slang_hlsl.repairs.varyings import declare_varyings
 from shadercc.frontends.slang_hlsl.source import refusals
+from shadercc.frontends.slang_hlsl.source.literals import with_double_literals
 from shadercc.frontends.slang_hlsl.source.preprocessing import preprocess
 from shadercc.sources.file_system import Reader
 from shadercc.sources.includes import Includes
@@ -77,7 +78,7 @@ def _as_written(token: Token) -> str:
 
 
 def _compile(recipe: Recipe, tokens: list[Token], read: Reader) -> Compiled:
-    tokens, source = parse(tokens)
+    tokens, source = parse(with_double_literals(tokens))
     refusals.check(tokens, source)
     compiled = run_slang(recipe, tokens, source, read)
     editor = RepairEditor(read_binary(compiled.binary, recipe.file))

@@ -5,6 +5,7 @@ saturate(x) * 255 + 0.5        is a number from 0.5 to 255.5
 
 import math
 import struct
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -25,6 +26,7 @@ class Range(NamedTuple):
 
 ANYTHING = Range(-math.inf, math.inf, may_be_nan=True)
 FLOAT_FORMATS = {16: "<e", 32: "<f", 64: "<d"}
+_NOT_WRITING = ("OpLoad", "OpLine")
 _PIXEL = Range(0, 1 << 24)
 _ROUNDING = 2**-8  # more than the relative error of one operation, at any precision
 _LARGEST_HALF, _LARGEST_FLOAT = 65504, 3.4e38
@@ -95,8 +97,11 @@ class Ranges:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._found: dict[int, Sequence[Range]] = {}
+        written_once = _written_once(editor)
         for each in (*editor.globals, *editor.code):
-            if each.type_id and (components := self._compute(each)):
+            if each.name == "OpStore" and each.words[0] in written_once and each.words[1] in self._found:
+                self._found[each.words[0]] = self._found[each.words[1]]
+            elif each.type_id and (components := self._compute(each)):
                 self._found[each.id] = components
 
     def __getitem__(self, value: int) -> Range:
@@ -137,6 +142,8 @@ class Ranges:
         """Follows the operations that only move components."""
         if name in ("OpConstantComposite", "OpCompositeConstruct", "OpCopyObject"):
             return [part for each in operands for part in self._components(each)]
+        if name == "OpLoad":
+            return self._found.get(operands[0], ())
         if name == "OpCompositeExtract" and operands[0] in self._found:
             return self._found[operands[0]][operands[1] : operands[1] + 1]
         if name == "OpCompositeInsert":
@@ -155,6 +162,13 @@ class Ranges:
         low, high = exact.low - abs(exact.low) * _ROUNDING, exact.high + abs(exact.high) * _ROUNDING
         fits = max(-low, high) <= (_LARGEST_HALF if is_narrow else _LARGEST_FLOAT)
         return Range(low, high) if fits else ANYTHING
+
+
+def _written_once(editor: Editor) -> set[int]:
+    """Finds the local variables that only one store and loads use. Unoptimised code has many."""
+    uses = Counter(word for each in editor.code if each.name not in _NOT_WRITING for word in each.words)
+    variables = (each for each in editor.code if each.name == "OpVariable" and len(each.words) == 1)
+    return {each.id for each in variables if uses[each.id] == 1}
 
 
 def _number(type: Instruction, words: Sequence[int]) -> float:

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from shadercc.frontends.hlsl.syntax.source import HlslType, ParsedHlsl
 from shadercc.frontends.hlsl.syntax.tokens import Token
+from shadercc.frontends.slang_hlsl.source.literals import check_literals
 
 
 def check(tokens: list[Token], source: ParsedHlsl) -> None:
@@ -15,6 +16,7 @@ def check(tokens: list[Token], source: ParsedHlsl) -> None:
         if "bit field" in each.attributes:
             raise each.token.refusal(f"Slang does not pack the bit field '{each.name}' as Direct3D does")
     _check_raw_matrices(tokens, source)
+    check_literals(tokens)
     for token, following in pairwise(tokens):
         if token.text == "template" and following.text == "<":
             raise token.refusal("Slang has no templates")
