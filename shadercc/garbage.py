@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _RARELY = (100_000, 20, 20)
+_MANY_OBJECTS = 10_000
 
 
 def collect_garbage_rarely() -> None:
@@ -35,8 +36,22 @@ def collecting_rarely() -> Iterator[None]:
 
 
 @contextmanager
+def making_lasting_objects() -> Iterator[None]:
+    """Pauses the collector for a call whose objects live as long as the process, such as SCons's nodes.
+
+    If they are many, they go straight to the oldest generation. Otherwise the collector would walk them once
+    for each generation, and then take their number as a reason for a full collection.
+    """
+    with not_collecting():
+        yield
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():  # what a host froze stays so
+            gc.freeze()
+            gc.unfreeze()
+
+
+@contextmanager
 def not_collecting() -> Iterator[None]:
-    """Pauses the collector for one translation, nearly all of whose objects live to its end."""
+    """Pauses the collector for a call, such as a translation, whose objects nearly all live to its end."""
     if not gc.isenabled():  # the host or an overlapping call has paused it, and will resume it
         yield
         return

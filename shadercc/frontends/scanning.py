@@ -15,6 +15,7 @@ from shadercc.errors import ShaderError, SourceLocation
 from shadercc.sources.includes import Includes, Tally
 from shadercc.sources.limits import MAX_SCANNED_PATHS
 from shadercc.sources.reading import text_of
+from shadercc.spirv.magic import is_binary
 
 # An unterminated comment or name still matches, or the search would go over the same text again and again.
 _COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -80,6 +81,8 @@ def reachable(
     a name may mean, not only the first, and adds to the set the names that match no file. `also` lists files
     that the compiler reads without an #include.
     """
+    if language == "spirv" and not also and is_binary(binary := includes.files.content(file) or b""):
+        return {file: binary}
     files: dict[str, bytes | None] = {}
     definitions: dict[str, set[str]] = defaultdict(set)
     for name, value in defines:

@@ -4,8 +4,8 @@ import sys
 from abc import abstractmethod
 from typing import Any
 
-from SCons.Action import FunctionAction
-from SCons.Builder import Builder
+from SCons.Action import FunctionAction, _ActionAction
+from SCons.Builder import BuilderBase
 from SCons.Errors import BuildError
 from SCons.Scanner import ScannerBase
 
@@ -13,32 +13,30 @@ from shadercc.errors import Interrupted, ShaderError, messages_of
 from shadercc.garbage import collecting_rarely
 
 _NO_INCLUDES = ScannerBase(lambda *_: [], "no includes")  # or SCons would choose a scanner by the suffix
+_DEPENDENCIES = ScannerBase(lambda node, *_: node.attributes.action.dependencies(), "shadercc includes")
 
 
 class ShaderAction(FunctionAction):  # type: ignore[misc]  # SCons has no type stubs
     """An action with one target. Its signature is the same in any checkout, and --debug=explain shows it."""
 
     def __init__(self, env: Any, message: str, subject: str) -> None:
-        super().__init__(lambda: None, {"cmdstr": message})  # SCons hashes that function, which is slow
+        _ActionAction.__init__(self, cmdstr=message)  # FunctionAction would hash the function, which is slow
         self.execfunction = self._execute
         self.env = env
         self.subject = subject
         self.node: Any = None  # its target, once it is declared
         self.files: list[Any] = []  # the nodes of further files that it writes
 
+    def builder(self) -> Any:
+        return BuilderBase(self, source_scanner=_NO_INCLUDES, target_scanner=_DEPENDENCIES, name="Shader")
+
     def declare(self, node: Any, sources: list[Any]) -> None:
-        scanner = ScannerBase(self._scan, "shadercc includes")
-        builder = Builder(action=self, source_scanner=_NO_INCLUDES, target_scanner=scanner, name="Shader")
-        (self.node,) = builder(self.env, [node], sources)
+        (self.node,) = self.builder()(self.env, [node], sources)
         node.attributes.action = self
         node.set_precious()  # SCons would delete it first, and so change the time of an unchanged one
 
     def finish_declaring(self) -> None:
         """Applies what the scripts have set on its nodes, once all of them have been read."""
-
-    @collecting_rarely()
-    def _scan(self, *_: object) -> list[Any]:
-        return self.dependencies()
 
     def dependencies(self) -> list[Any]:
         """Returns the nodes that it depends on besides its sources."""

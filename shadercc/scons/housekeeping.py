@@ -19,12 +19,14 @@ from SCons.Script import GetOption
 
 from shadercc.engine.atomic_files import remove_stale_temporaries, retry_while_open
 from shadercc.engine.store.folder import STORE_FOLDER, make_store_folder
+from shadercc.garbage import making_lasting_objects
 from shadercc.scons import registry
 from shadercc.scons.nodes import FilelessNode, find_node
 from shadercc.scons.records import read_heading, short_digest
 
 # The digests that earlier records give for each file that is still declared, by its folder and name.
-written_before: dict[tuple[Any, str], list[str]] = {}
+# Spaces separate them, since the cycle collector would have to walk a list for each file.
+written_before: dict[Any, dict[str, str]] = defaultdict(dict)
 
 
 class Housekeeping(FilelessNode):
@@ -36,6 +38,7 @@ class Housekeeping(FilelessNode):
 
 
 @cache
+@making_lasting_objects()
 def begin_build(fs: Any) -> None:
     """Runs once, when the scripts have been read and SCons first visits one of our nodes."""
     for action in registry.actions:
@@ -72,19 +75,27 @@ def _folders_written() -> set[Any]:
 def _remove_orphans(records: Path) -> None:
     """Removes the files that earlier runs wrote in this run's output folders, if nothing declares them."""
     own = {each.node.name for each in registry.actions}
-    for path in (each for each in records.glob("*") if each.suffix != ".tmp"):
-        record = read_heading(str(path))
+    for file in _record_names(records):
+        record = read_heading(f"{records}/{file}")
         if (
             record
             and record.scripts == registry.scripts()
             and (folder := registry.output_folders.get(record.folder))
         ):
+            earlier = written_before[folder]
             for name, digests in record.written.items():
                 if (node := find_node(folder, name)) and node.has_builder():
-                    written_before[folder, name] = digests + written_before.get((folder, name), [])
+                    earlier[name] = " ".join([*digests, earlier.get(name, "")])
                 else:
                     _remove_orphan(Path(folder.get_abspath()), name, digests)
-            _remove([] if path.name in own else [path])
+            if file not in own:
+                _remove([records / file])
+
+
+def _record_names(records: Path) -> list[str]:
+    with suppress(OSError):
+        return [each for each in os.listdir(records) if not each.endswith(".tmp")]  # noqa: PTH208  # quicker
+    return []
 
 
 def _remove_orphan(top: Path, name: str, digests: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """The kinds of SCons node that all the builders use: files of our own classes, and nodes that are no file."""
 
+from functools import cache
 from typing import Any
 
 import SCons.Action
@@ -7,7 +8,7 @@ import SCons.Node
 from SCons.Builder import Builder
 from SCons.Executor import Executor
 from SCons.Node.Alias import Alias
-from SCons.Node.FS import _my_normcase
+from SCons.Node.FS import File, _my_normcase
 
 NO_WORK = Builder(action=SCons.Action.Action(lambda target, source, env: None, None), name="Shader")
 
@@ -18,12 +19,19 @@ def do_nothing(*_: object, **__: object) -> None:
 
 def lookup_key(folder: Any, name: str) -> str:
     """Returns the key under which SCons finds a folder's entry."""
-    return str(_my_normcase(folder.entry_labspath(name)))
+    key: str = _my_normcase(folder.entry_labspath(name))
+    return key
 
 
 def find_node(folder: Any, name: str) -> Any:
     """Returns the node that SCons has for a name under a folder, or None. It creates no node."""
     return folder.root._lookupDict.get(lookup_key(folder, name))
+
+
+@cache
+def subfolder(folder: Any, path: str) -> Any:
+    """Returns the node of a folder under another. SCons would parse the path again for each file in it."""
+    return folder.Dir(path)
 
 
 def create_file(file_class: type, folder: Any, name: str) -> Any:
@@ -37,7 +45,17 @@ def create_file(file_class: type, folder: Any, name: str) -> Any:
     return node
 
 
-class NoWorkExecutor(Executor):  # type: ignore[misc]  # SCons has no type stubs
+class NewFile(File):  # type: ignore[misc]  # SCons has no type stubs
+    """A File for `create_file`. It is quick to make, since SCons finds the attributes that it looks for."""
+
+    __slots__ = ()
+
+    def __init__(self: Any, name: str, folder: Any, fs: Any) -> None:
+        self.builder, self._local, self.released_target_info = None, False, False
+        super().__init__(name, folder, fs)
+
+
+class NoWorkExecutor(Executor):  # type: ignore[misc]
     """The executor of nodes that have no action of their own, and whose children may change in a build."""
 
     __slots__ = ()

@@ -5,18 +5,23 @@ it. The file has a line of JSON, the tables, the contents, and last a checksum o
 """
 
 import json
+import os
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
+from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
 from shadercc.engine.atomic_files import write_pieces
 from shadercc.engine.products import KINDS, NewProducts, Products
 
+# Every build reads every record, and a Path is slow to make.
+# ruff: noqa: PTH123
+
 FORMAT = 1  # part of every signature, so that a record of another form is never current
 _PIECE = 1 << 20
+_FIRST_READ = 4096  # bytes; given a size, `open` does not ask whether the file is a terminal
 
 
 class Record(NamedTuple):
@@ -53,32 +58,52 @@ def write_record(path: str, record: Record, products: NewProducts) -> None:
 
 def read_heading(path: str) -> Record | None:
     """Reads a record's first line, without checking the rest."""
-    with suppress(OSError, ValueError, TypeError), Path(path).open("rb") as file:
-        record = Record(*json.loads(file.readline()))
-        return record._replace(written=dict(record.written))
-    return None
-
-
-def read_record(path: str) -> Record | None:
-    """Reads a record's first line, and checks the rest. Returns None if it is missing or damaged."""
-    with suppress(OSError, ValueError, TypeError), Path(path).open("rb") as file:
-        line = file.readline()
-        checksum = zlib.crc32(line)
-        while piece := file.read(_PIECE):
-            checksum = zlib.crc32(piece, checksum)
-        if checksum == zlib.crc32(bytes(4)):  # true of any bytes that end in their own checksum
-            return Record(*json.loads(line))
+    with suppress(OSError, ValueError, TypeError), open(path, "rb", buffering=_FIRST_READ) as file:
+        record = _heading(file)
+        return record if isinstance(record.written, dict) else None
     return None
 
 
 @contextmanager
+def checked_record(path: str) -> Iterator[tuple[Record, Products] | tuple[None, None]]:
+    """Opens a record and checks all of it. Yields a pair of None if it is missing or damaged."""
+    with ExitStack() as stack:
+        found: tuple[Record, Products] | tuple[None, None] = None, None
+        with suppress(OSError, ValueError, TypeError):
+            file = stack.enter_context(_open(path))
+            checksum = 0
+            while piece := file.read(_PIECE):
+                checksum = zlib.crc32(piece, checksum)
+            if checksum == zlib.crc32(bytes(4)):  # true of any bytes that end in their own checksum
+                file.seek(0)
+                found = _parsed(file)
+        yield found
+
+
+@contextmanager
 def opened_record(path: str) -> Iterator[tuple[Record, Products]]:
-    """Opens a record that `read_record` has accepted, or that another build has since put in its place."""
-    with Path(path).open("rb") as file:
-        record = Record(*json.loads(file.readline()))
-        outputs, contents = record.sizes
-        numbers = {kind: array("i", file.read(4 * outputs)) for kind in KINDS}
-        yield record, Products(_Contents(file, array("q", file.read(8 * (contents + 1)))), numbers)
+    """Opens a record that `checked_record` has accepted, or that another build has since put in its place."""
+    with _open(path) as file:
+        yield _parsed(file)
+
+
+def _open(path: str) -> BinaryIO:
+    """Opens a record. A small one is read whole, which saves a system call for each of its contents."""
+    with open(path, "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size <= _PIECE:
+            return BytesIO(file.readall())
+    return open(path, "rb")
+
+
+def _heading(file: BinaryIO) -> Record:
+    return Record(*json.loads(file.readline().decode()))
+
+
+def _parsed(file: BinaryIO) -> tuple[Record, Products]:
+    record = _heading(file)
+    outputs, contents = record.sizes
+    numbers = {kind: array("i", file.read(4 * outputs)) for kind in KINDS}
+    return record, Products(_Contents(file, array("q", file.read(8 * (contents + 1)))), numbers)
 
 
 class _Contents:

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from typing import Any, Protocol
 
 import SCons.Action
+import SCons.CacheDir
 import SCons.Node
 from SCons.Errors import BuildError
 from SCons.Executor import Executor
@@ -17,9 +18,18 @@ from SCons.Node.FS import File
 from shadercc.engine.atomic_files import retry_while_open
 from shadercc.errors import OptionError
 from shadercc.scons.housekeeping import begin_build
-from shadercc.scons.nodes import NO_WORK, FilelessNode, NoWorkExecutor, create_file, do_nothing, find_node
+from shadercc.scons.nodes import (
+    NO_WORK,
+    FilelessNode,
+    NewFile,
+    NoWorkExecutor,
+    create_file,
+    do_nothing,
+    find_node,
+)
 
 _NONE: Any = frozenset()
+_NOTHING: list[Any] = []  # it stays empty, since an OutputFile passes dependencies on to its record
 _COMPARES_CONTENT_AS_A_TARGET = 5  # an index into SCons's table of deciders
 
 
@@ -36,8 +46,8 @@ class StepView(Protocol):
     is_local: bool
     actions_before: list[Any]
     actions_after: list[Any]
-    executors: "dict[bool, OutputsExecutor]"
 
+    def executor_for(self, output: int) -> "OutputsExecutor": ...
     def failures(self) -> list[Any]: ...
     def knows_all_inputs(self) -> bool: ...
     def is_current(self) -> bool: ...
@@ -45,10 +55,11 @@ class StepView(Protocol):
     def finish(self, has_built: bool) -> None: ...
 
 
-class RecordFile(File):  # type: ignore[misc]  # SCons has no type stubs
+class RecordFile(NewFile):
     """A step's record. Its own content determines whether it is current.
 
-    SCons's signatures are not reliable after a kill, or after `-i`.
+    SCons's signatures are not reliable after a kill, or after `-i`. They serve only --debug=explain, so they
+    are left as they are while the record is current.
     """
 
     __slots__ = ()
@@ -57,19 +68,32 @@ class RecordFile(File):  # type: ignore[misc]  # SCons has no type stubs
         begin_build(self.fs)
         return super().children(scan)
 
+    def scan(self: Any) -> None:
+        """Scans without caching, since a generated include may have been built since the last scan.
+
+        That also turns off --implicit-cache, which would miss a new include that shadows another.
+        """
+        if self.implicit is None:
+            self.implicit, self.implicit_set = list[Any](), set[Any]()
+            self._children_reset()
+            self.add_to_implicit(self.attributes.action.dependencies())
+
+    def get_found_includes(self, env: Any, scanner: Any, path: Any) -> Any:
+        """Returns the includes for --debug=includes."""
+        return scanner(self, env, path) if scanner else []
+
     def is_up_to_date(self) -> bool:
         step: StepView = self.attributes.action
-        self.changed()  # this records the sources' signatures, for --debug=explain
-        if is_current := step.is_current():
+        is_current = step.is_current()
+        if not is_current or any(map(_has_new_time, self.children())):
+            self.changed()  # this has SCons sign the sources, or it would store old signatures with new times
+        if is_current:
             step.finish(has_built=False)
         return is_current
 
-    def get_found_includes(self, env: Any, scanner: Any, path: Any) -> Any:
-        """Scans without caching, since a generated include may have been built since the last scan."""
-        return scanner(self, env, path) if scanner else []
-
-    def get_stored_implicit(self) -> None:
-        """Turns off --implicit-cache, which would miss a new include that shadows another."""
+    def prepare(self) -> None:
+        if self.state != SCons.Node.up_to_date:
+            super().prepare()
 
     def get_cachedir_bsig(self) -> str:
         return str(self.attributes.action.signature() + self.name[-8:])
@@ -86,7 +110,8 @@ class RecordFile(File):  # type: ignore[misc]  # SCons has no type stubs
 
     def visited(self: Any) -> None:
         self.nocache = self.nocache or bool(self.attributes.action.failed)  # for --cache-force
-        super().visited()
+        if self.state == SCons.Node.executed or SCons.CacheDir.cache_force:
+            super().visited()
 
     def set_state(self: Any, state: int) -> None:
         """Resets the step with its record, since --interactive resets only the nodes that it builds."""
@@ -97,7 +122,22 @@ class RecordFile(File):  # type: ignore[misc]  # SCons has no type stubs
                 each.clear()
         self.state = state
 
-    release_target_info = do_nothing
+    make_ready = release_target_info = do_nothing
+
+
+def _has_new_time(node: Any) -> bool:
+    """Returns whether a dependency may have changed since SCons last saved its signatures."""
+    if not isinstance(node, File):
+        return True
+    return bool(getattr(node.get_stored_info().ninfo, "timestamp", None) != node.get_timestamp())
+
+
+class RecordExecutor(Executor):  # type: ignore[misc]  # SCons has no type stubs
+    __slots__ = ()
+
+    def get_action_targets(self) -> Any:
+        """Returns the record. SCons would get it by way of $TARGETS, which is slow."""
+        return self.batches[0].targets
 
 
 class _ForwardsActions:
@@ -166,7 +206,9 @@ def declare_output(folder: Any, name: str, step: StepView, output: int, kind: st
         node.builder, node.is_explicit, node.env = NO_WORK, True, step.env
         node.sources, node.sources_set = step.node.sources, step.node.sources_set
         node.changed_since_last_build = _COMPARES_CONTENT_AS_A_TARGET
-        node.depends_set = node.ignore_set = node.waiting_s_e = _NONE  # empty sets are a third of its memory
+        # Empty containers would be half of its memory, and of the cycle collector's work.
+        node.depends_set = node.ignore_set = node.waiting_s_e = _NONE
+        node.depends = node.ignore = node._path_elements = _NOTHING
         step.light_files.append(node)
     elif node.has_builder():
         raise OptionError(f"{node} would be made twice; give one call its own SHADEROUT, or use variants")
@@ -219,14 +261,14 @@ class _OutputStatus(FilelessNode):
         self.Decider(_was_rebuilt)
 
     def children(self, scan: bool = True) -> list[Any]:
-        return self._step.executors[self._output in self._step.failed].get_all_children()
+        return self._step.executor_for(self._output).get_all_children()
 
 
 def _was_rebuilt(dependency: Any, *_: object) -> bool:
     return bool(dependency.state != SCons.Node.up_to_date)
 
 
-class OutputFile(ForwardsToRecords, File):  # type: ignore[misc]
+class OutputFile(ForwardsToRecords, NewFile):
     """A loose file that costs SCons little: it has no signature of its own, and follows its step's record."""
 
     __slots__ = ()
@@ -238,8 +280,8 @@ class OutputFile(ForwardsToRecords, File):  # type: ignore[misc]
         self.attributes.step.is_local = True
 
     def get_executor(self, create: bool = True) -> Any:
-        step = self.attributes.step
-        return step.executors[self.attributes.output in step.failed]
+        attributes = self.attributes
+        return attributes.step.executor_for(attributes.output)
 
     def children(self, scan: bool = True) -> Any:
         return self.get_executor().get_all_children()

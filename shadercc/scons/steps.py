@@ -9,8 +9,8 @@ import os
 import sys
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -23,14 +23,21 @@ from shadercc.engine.plans.workspace import changed_during_build
 from shadercc.engine.products import ABSENT, NewProducts, Products
 from shadercc.engine.store.folder import STORE_FOLDER
 from shadercc.engine.store.keys import key_of
-from shadercc.errors import ERROR_FORMATS, ShaderError
+from shadercc.errors import ERROR_FORMATS
 from shadercc.garbage import collecting_rarely
 from shadercc.scons import registry
 from shadercc.scons.actions import ShaderAction
 from shadercc.scons.housekeeping import written_before
-from shadercc.scons.nodes import create_file
-from shadercc.scons.records import FORMAT, Record, opened_record, read_record, short_digest, write_record
-from shadercc.scons.step_nodes import Failure, OutputsExecutor, RecordFile, declare_output, forward_to_record
+from shadercc.scons.nodes import create_file, subfolder
+from shadercc.scons.records import FORMAT, Record, checked_record, opened_record, short_digest, write_record
+from shadercc.scons.step_nodes import (
+    Failure,
+    OutputsExecutor,
+    RecordExecutor,
+    RecordFile,
+    declare_output,
+    forward_to_record,
+)
 from shadercc.scons.workspace import variables_set_by_script
 
 if TYPE_CHECKING:
@@ -56,16 +63,26 @@ class Step(ShaderAction):
         self.sources = sources  # each input's path in the project
         self.folder: Any = None  # with one, `files` has each kind of each output in turn
         self.light_files: list[Any] = []  # those of `files` that are OutputFiles
-        self.executors: dict[bool, OutputsExecutor] = {}  # for those, by whether they have failed
         self.record: Record | None = None  # once it is known to be current
         self.failed: set[int] = set()
         self.errors = ""
-        self.failure = Failure(self)
         self.is_local = False  # set by `Local`: its files are not to be taken from a repository
         self.actions_before: list[Any] = []  # from `AddPreAction`
         self.actions_after: list[Any] = []
         self.names: list[str] = []  # the files' paths under the folder
         self._signature = ""
+        self._executors: dict[bool, OutputsExecutor] = {}
+
+    @cached_property
+    def failure(self) -> Failure:
+        return Failure(self)
+
+    def executor_for(self, output: int) -> OutputsExecutor:
+        """Returns the executor of an output's light files, which depends on whether it has failed."""
+        has_failed = output in self.failed
+        if has_failed not in self._executors:
+            self._executors.setdefault(has_failed, OutputsExecutor(self, has_failed))
+        return self._executors[has_failed]
 
     def declare_nodes(self, sources: list[Any]) -> None:
         plan, self.folder = self.plan, registry.register_output_folder(self.env)
@@ -73,23 +90,32 @@ class Step(ShaderAction):
         name = registry.new_record_name(
             PurePath(self.sources[plan.inputs[0].file]).name, identity, plan.targets
         )
-        self.declare(create_file(RecordFile, self.env.fs.Top.Dir(STORE_FOLDER).Dir("records"), name), sources)
+        self.declare(
+            create_file(RecordFile, subfolder(self.env.fs.Top, f"{STORE_FOLDER}/records"), name), sources
+        )
         registry.actions.append(self)
         if self.folder:
             self.node.dir.add_ignore([self.node])  # it is built for its files, which a script may leave out
             self._declare_files()
-        self.executors = {has_failed: OutputsExecutor(self, has_failed) for has_failed in (False, True)}
+
+    def declare(self, node: Any, sources: list[Any]) -> None:
+        """Makes the record a target, as a builder would. Its name is new, so there is nothing to check."""
+        self.node, node.attributes.action, node.cwd = node, self, self.env.fs.getcwd()
+        node.builder_set(self.builder())
+        node.env_set(self.env)
+        node.add_source(sources)
+        node.set_executor(RecordExecutor(self, self.env, [], [node], sources))
+        node.set_explicit(True)
+        node.set_precious()
 
     def _declare_files(self) -> None:
-        folders: dict[str, Any] = {}
         for output in self.outputs:
-            for kind, name in zip(
-                self.kinds, self.plan.file_names(output, self.kinds, self.sources), strict=True
-            ):
-                path, _, own = name.rpartition("/")
-                folder = folders.get(path) or folders.setdefault(path, self.folder.Dir(path))
-                self.files.append(declare_output(folder, own, self, output, kind))
-                self.names.append(name)
+            names = self.plan.file_names(output, self.kinds, self.sources)
+            path = names[0].rpartition("/")[0]
+            folder = subfolder(self.folder, path)
+            for kind, name in zip(self.kinds, names, strict=True):
+                self.files.append(declare_output(folder, name[len(path) + 1 :], self, output, kind))
+            self.names += names
 
     def finish_declaring(self) -> None:
         forward_to_record(self)
@@ -139,33 +165,29 @@ class Step(ShaderAction):
         """Forgets the last build's results, since an interactive session builds several times."""
         self.record, self.failed, self.errors, self._signature = None, set(), "", ""
 
-    @collecting_rarely()
     def is_current(self) -> bool:
         self.forget()
-        record = read_record(self._record_path())
-        if record and record.is_complete and record.signature == self.signature() and self.knows_all_inputs():
-            self.record = record
-            with suppress(ShaderError):  # another build has just replaced the record
-                if self._files_match():
-                    return True
-        self.record = None
-        return False
+        with checked_record(self._record_path()) as (record, products):
+            if not (record and products and record.is_complete and record.signature == self.signature()):
+                return False
+            if self.knows_all_inputs() and self._files_match(products):
+                self.record = record._replace(written={})  # which is large, and needed no more
+        return self.record is not None
 
-    def _files_match(self) -> bool:
-        with self.opened() as products:
-            return all(
-                has_content(path, content)
-                or (not self.is_local and has_content(node.rfile().get_abspath(), content))
-                for node, path, content in self._contents(products, set())
-            )
+    def _files_match(self, products: Products) -> bool:
+        return all(
+            has_content(path, content)
+            or (not self.is_local and has_content(node.rfile().get_abspath(), content))
+            for node, path, content in self._contents(products, set())
+        )
 
     def _record_path(self) -> str:
         return str(self.node.rfile().get_abspath())
 
     @contextmanager
-    def opened(self, path: str | None = None) -> Iterator[Products]:
+    def opened(self) -> Iterator[Products]:
         """Opens the record, to read the step's products."""
-        with opened_record(path or self._record_path()) as (record, products):
+        with opened_record(self._record_path()) as (record, products):
             is_ours = self.record and record.digests == self.record.digests
             if not is_ours or record.signature != self.signature():
                 raise changed_during_build(self.node.get_internal_path())
@@ -228,8 +250,9 @@ class Step(ShaderAction):
     def _written(self, products: Products, failed: set[int]) -> dict[str, list[str]]:
         """Returns the digests that each file may have: the new one, and old ones that a failure may leave."""
         digest, written = cache(lambda number: short_digest(products.content(number))), {}
+        earlier = written_before[self.folder]
         for node, name in zip(self.files, self.names, strict=True):
-            own, before = node.attributes, written_before.get((self.folder, name), [])
+            own, before = node.attributes, earlier.get(name, "").split()
             new = [] if own.output in failed else [digest(products.numbers[own.kind][own.output])]
             if digests := new if new == before else list(dict.fromkeys((*new, *before)))[:_MOST_DIGESTS]:
                 written[name] = digests
@@ -256,12 +279,12 @@ class Step(ShaderAction):
     @collecting_rarely()
     def take_from_cache(self) -> bool:
         """Writes the loose files from a record that SCons has retrieved. Returns whether it was usable."""
-        path = self.node.get_abspath()
-        self.record = read_record(path)
-        if self.record is None or self.record.signature != self.signature():
-            return False
-        with self._failing_as_a_whole(), self.opened(path) as products:
-            self._write_files(products, set())
-        sys.stderr.write(self.record.warnings[self.env["SHADERERRORFORMAT"]])
+        with checked_record(self.node.get_abspath()) as (record, products):
+            if not (record and products) or record.signature != self.signature():
+                return False
+            self.record = record
+            with self._failing_as_a_whole():
+                self._write_files(products, set())
+        sys.stderr.write(record.warnings[self.env["SHADERERRORFORMAT"]])
         self.finish(has_built=False)
         return True

@@ -11,7 +11,7 @@ from typing import Any
 import SCons.Script
 
 from shadercc.errors import OptionError, ShaderError, messages_of
-from shadercc.garbage import collecting_rarely
+from shadercc.garbage import making_lasting_objects
 
 
 @cache
@@ -50,7 +50,7 @@ def lazy_method(name: str, usage: str, module: str, function: str) -> Callable[.
 
     def method(*arguments: Any, **keywords: Any) -> Any:
         try:
-            with collecting_rarely():
+            with making_lasting_objects():
                 return getattr(import_module(module), function)(*arguments, **keywords)
         except OptionError as error:
             raise OptionError(f"env.{name}: {error.cause}") from error

@@ -17,6 +17,7 @@ from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.store.keys import content_digest
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.programs.commands import Command
+from shadercc.scons.nodes import subfolder
 from shadercc.sources.file_system import clean_path, read_disk
 
 _include_folders = FindPathDirs("SHADERPATH")
@@ -79,7 +80,9 @@ def _file_in(folder: Any, name: str, may_be_source: bool) -> Any:
     if node is not None and not isinstance(node, Dir) and node.is_derived():
         return node.disambiguate()
     paths = (each.entry_abspath(name) for each in folder.get_all_rdirs())
-    return folder.File(name) if may_be_source and any(map(os.path.isfile, paths)) else None
+    if not (may_be_source and any(map(os.path.isfile, paths))):
+        return None
+    return node if isinstance(node, File) else folder.File(name)
 
 
 class NodeWorkspace(Workspace):
@@ -104,15 +107,17 @@ class NodeWorkspace(Workspace):
 
     def _find(self, path: str, name: str) -> Any:
         folder = self._folder(path)
-        overlays = self._overlays(folder)
+        overlays, sources = self._overlays(folder), folder.srcdir_list()
+        if not overlays and not sources:
+            return _file_in(folder, name, True)
         tries = [(each, False) for each in (*overlays, folder)]
-        tries += ((each, True) for each in folder.srcdir_list() or [folder])
+        tries += ((each, True) for each in sources or [folder])
         # A file written at configure time. Where sources are copied, it would be an old copy.
         tries += ((each, not each.duplicate) for each in (*overlays, folder))
         return next(filter(None, (_file_in(each, name, is_source) for each, is_source in tries)), None)
 
     def _folder(self, path: str) -> Any:
-        return self._top.Dir(f"./{path}" if path.startswith("#") else path or ".")
+        return subfolder(self._top, f"./{path}" if path.startswith("#") else path or ".")
 
     def _overlays(self, folder: Any) -> list[Any]:
         roots = (each for each in self._roots if folder.is_under(each.srcdir) and not folder.is_under(each))

@@ -8,6 +8,7 @@ from typing import BinaryIO
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.sources.limits import MAX_FILE_SIZE, MIB
 
+_BUFFER_SIZE = 4096  # given a size, `open` does not ask whether the file is a terminal
 _LONGEST_QUOTE = 1000
 _BACKSLASH_AFTER_NON_ASCII = re.compile(r"[^\0-\x7f]\\[ \t]*\n")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
@@ -22,7 +23,7 @@ def check_size(size: int, file: str) -> None:
 
 
 def read_file(path: str | os.PathLike[str], name: str) -> bytes:
-    with open(path, "rb") as stream:  # noqa: PTH123  # a Path is slow to make
+    with open(path, "rb", buffering=_BUFFER_SIZE) as stream:  # noqa: PTH123  # a Path is slow to make
         size = os.fstat(stream.fileno()).st_size
         check_size(size, name)
         data = stream.read(size + 1)

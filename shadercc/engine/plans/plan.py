@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
@@ -147,11 +147,11 @@ class Plan:
     front_ends: Mapping[str, FrontEnd] = field(default_factory=dict)  # by language
     language: str | None = None  # of its sources, if the caller chooses it
 
-    @property
+    @cached_property
     def each_variant(self) -> tuple[Variant, ...]:
         return variants_of(self.variants)
 
-    @property
+    @cached_property
     def shader_count(self) -> int:
         return len(self.inputs) * len(self.each_variant)
 
@@ -204,7 +204,7 @@ class Plan:
 
     def stem(self, output: Output, source: PurePath) -> str:
         """Returns an output's path under the output folder, with no suffix. `source` is its project path."""
-        start = _start_of_stem(output.target.name, self.program, source, output.input.label)
+        start = f"{output.target.name}/{_path_under_target(self.program, source, output.input.label)}"
         return f"{start}.{output.variant.name}" if output.variant.values else start
 
     def recipe(self, input: Input, data: bytes, include_path: tuple[str, ...]) -> Recipe:
@@ -232,9 +232,9 @@ class Plan:
 
 
 @lru_cache(256)
-def _start_of_stem(target: str, program: str | None, source: PurePath, label: str) -> str:
+def _path_under_target(program: str | None, source: PurePath, label: str) -> str:
     *folders, file = ["__" if each == ".." else each for each in source.parts[bool(source.anchor) :]]
-    return "/".join(filter(None, (target, *folders, program, f"{file}.{label}" if label else file)))
+    return "/".join(filter(None, (*folders, program, f"{file}.{label}" if label else file)))
 
 
 def suffix_of(target: Target, kind: str) -> str:
