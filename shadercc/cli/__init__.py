@@ -12,13 +12,24 @@ from shadercc.cli.common.streams import drop_unwritten, is_closed_pipe, prepare_
 from shadercc.frontends.libraries.crashes import is_crash
 from shadercc.garbage import collect_garbage_rarely
 
-_MODULES = ("compile", "watch", "reflect", "pack", "verify", "assembly", "doctor")
+_MODULES = ("compile", "watch", "reflect", "pack", "header", "verify", "assembly", "doctor")
+
+
+class _PrintCMakeFolder(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from pathlib import Path
+
+        print(Path(__file__).with_name("cmake").as_posix())
+        parser.exit()
 
 
 def make_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     """Returns a parser with only the commands that these arguments need."""
     parser = argparse.ArgumentParser(prog="shadercc", description="Translates shaders for every platform.")
     parser.add_argument("--version", action="version", version=f"shadercc {__version__}")
+    parser.add_argument(
+        "--cmake-dir", action=_PrintCMakeFolder, nargs=0, help="print the folder of the CMake module"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in words[:1] if words and words[0] in _MODULES else _MODULES:  # each import slows the start
         import_module(f"shadercc.cli.{name}").add_commands(commands)
@@ -56,7 +67,7 @@ def run() -> int:
     prepare_streams()
     is_compile = sys.argv[1:2] == ["compile"]
     try:
-        if is_compile or sys.argv[1:2] == ["reflect"] or sys.argv[1:3] == ["pack", "create"]:
+        if is_compile or sys.argv[1:2] in (["reflect"], ["header"]) or sys.argv[1:3] == ["pack", "create"]:
             import_module("shadercc.cli.common.head_start").warm_front_end(sys.argv[1:])
         status = main()
     except KeyboardInterrupt:

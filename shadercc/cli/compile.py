@@ -6,16 +6,16 @@ from pathlib import Path
 
 from shadercc.cli.common.arguments import Commands, names_folder, write_output
 from shadercc.cli.common.building import add_build_arguments, build_plans
-from shadercc.cli.common.depfile import write_depfile
+from shadercc.cli.common.depfile import check_depfile, write_depfile
 from shadercc.cli.common.input_files import InputFiles
 from shadercc.cli.common.loose_files import ProtectedInputs, files_read_by, saver
 from shadercc.cli.common.plans import add_plan_arguments, add_source_arguments, make_plans, make_workspace
 from shadercc.cli.common.sources import SourceSet
 from shadercc.cli.common.tracing import TracePrinter, add_tracing_arguments
+from shadercc.engine.bundling import shipped_kind
 from shadercc.engine.engine import Save
 from shadercc.engine.plans.output_names import check_output_names
 from shadercc.engine.plans.plan import Plan
-from shadercc.engine.products import CODE
 from shadercc.errors import OptionError
 from shadercc.sources.file_system import clean_path
 
@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("compile", help="translate shaders for one or more targets")
     parser.add_argument(
         "-o", "--output", metavar="FILE_OR_FOLDER",
-        help="a file for one shader's code (standard output by default), or a folder for code and reflection",
+        help="a file for one shader's code or native file (standard output by default), or a folder",
     )  # fmt: skip
     add_compile_arguments(parser)
     add_tracing_arguments(parser)
@@ -49,21 +49,20 @@ def add_compile_arguments(parser: argparse.ArgumentParser, needs_files: bool = T
 
 
 def sources_of(arguments: argparse.Namespace, output: Path | None) -> SourceSet:
-    return SourceSet.of(arguments.files, output, (each.partition("=")[0] for each in arguments.targets))
+    names = (each.partition("=")[0] for each in arguments.targets)
+    return SourceSet.of(arguments.files, output, names, arguments.root)
 
 
 def _compile(arguments: argparse.Namespace) -> int:
     output = None if arguments.output in (None, "-") else Path(arguments.output)
     sources = sources_of(arguments, output)
-    files = [Path(each) for each in sources.with_files(sources.search()[0])]
-    if not files:
-        raise OptionError(f"no file in {', '.join(sources.folders)} has a name that tells its stage")
+    files, listed = sources.list_now()
     plans, workspace = make_plans(arguments, files, arguments.targets), make_workspace(arguments)
-    is_single = not (names_folder(arguments.output) or sources.folders) and _has_one_file(plans)
-    _check_output(arguments, output, plans, is_single)
+    is_single = not (names_folder(arguments.output) or sources.folders) and _has_one_output(plans)
+    _check_output(output, plans, is_single)
     inputs = ProtectedInputs.of(files_read_by(plans, workspace))
-    for each in (output, arguments.depfile):
-        inputs.check_output(each)
+    inputs.check_output(output)
+    check_depfile(arguments, inputs, has_files=output is not None)
     written: dict[int, list[str]] = {id(each): [] for each in plans}  # in the plans' order, for the depfile
 
     def save_for(plan: Plan) -> Save | None:
@@ -79,28 +78,24 @@ def _compile(arguments: argparse.Namespace) -> int:
     for result in build_plans(arguments, plans, workspace, save_for, tracing):
         status, read = max(status, result.report.status), read | result.files_read
         if is_single and not status:
-            write_output(output, result.products.read(CODE, 0), [Path(each) for each in read])
+            content = result.products.read(shipped_kind(result.plan.targets[0]), 0)
+            write_output(output, content, [Path(each) for each in read])
             written[id(result.plan)].append(str(output))
     if tracing and arguments.time_passes:
         tracing.print_times()
     if tracing and not status:
         tracing.check_names()
     if not status:
-        write_depfile(arguments, [Path(path) for each in written.values() for path in each], read)
+        write_depfile(arguments, [Path(path) for each in written.values() for path in each], read | listed)
     return status
 
 
-def _has_one_file(plans: Sequence[Plan]) -> bool:
-    """Returns whether the plans make one shader's code and no native file, which needs no folder."""
-    return len(plans) == 1 and plans[0].output_count == 1 and not plans[0].targets[0].options.native
+def _has_one_output(plans: Sequence[Plan]) -> bool:
+    return len(plans) == 1 and plans[0].output_count == 1
 
 
-def _check_output(
-    arguments: argparse.Namespace, output: Path | None, plans: Sequence[Plan], is_single: bool
-) -> None:
+def _check_output(output: Path | None, plans: Sequence[Plan], is_single: bool) -> None:
     if not is_single and (output is None or output.is_file()):
         raise OptionError("several outputs need a folder: name one with -o")
     for plan in () if is_single else plans:
         check_output_names(plan)
-    if arguments.depfile and output is None:
-        raise OptionError("--depfile needs the output to be named with -o")

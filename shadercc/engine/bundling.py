@@ -48,12 +48,21 @@ def items_of_plan(
             )
 
 
-def write_bundle(path: str, items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bool:
-    """Writes a header if it is given options for one, or else a pack. Returns whether the file changed."""
+def bundle_bytes(items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bytes:
+    """Returns a header if it is given options for one, or else a pack."""
     if header:
         from shadercc.package.header.writer import c_header
 
-        return write_if_changed(path, c_header((each for _, each in items), header))
+        return c_header((each for _, each in items), header)
+    from shadercc.package.pack.writer import pack_bytes
+
+    return pack_bytes(items)
+
+
+def write_bundle(path: str, items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bool:
+    """Writes a header if it is given options for one, or else a pack. Returns whether the file changed."""
+    if header:
+        return write_if_changed(path, bundle_bytes(items, header))
     from shadercc.package.pack.writer import pack_pieces
 
     return write_pieces_if_changed(path, pack_pieces(items))

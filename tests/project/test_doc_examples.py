@@ -75,8 +75,8 @@ SCRIPTS = {
 }
 COMMANDS = {
     location: lines
-    for location, code in blocks("sh", "cmake").items()
-    if (lines := re.findall(r"^(?: *COMMAND )?(shadercc .*?)\)?$", code, re.MULTILINE))
+    for location, code in blocks("sh").items()
+    if (lines := re.findall(r"^shadercc .*", code, re.MULTILINE))
 }
 
 
@@ -88,7 +88,6 @@ def project(tmp_path, monkeypatch, shaderc):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     monkeypatch.setenv("SHADER_CACHE", "cache")
-    monkeypatch.setenv("CMAKE_CURRENT_SOURCE_DIR", ".")
     for name, text in FILES.items():
         project.write(name, text)
     for name, command in PROGRAMS.items():

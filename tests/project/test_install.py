@@ -22,6 +22,7 @@ DATA = [
     "spirv/grammar.json",
     "package/pack/readers/shadercc_pack.h",
     "package/pack/readers/shadercc_pack.js",
+    "cli/cmake/shadercc-config.cmake",
     "verify/runners/metal/fibers.c",
     "verify/runners/metal/include/metal_stdlib",
     "verify/runners/metal/include/stand_in/harness.h",
@@ -101,6 +102,7 @@ def test_an_installation_works(tmp_path, source, is_oldest):
     installed = contents(package)
     assert set(DATA) <= set(installed)
     assert installed == contents(ROOT / "shadercc")
+    assert site.run("shadercc", "--cmake-dir") == f"{package}/cli/cmake\n"
 
     site.run("scons", "-j2")  # the example: a program, variants and a pack
     assert "triangle" in site.run("shadercc", "pack", "list", "build/triangle.pack")

@@ -34,6 +34,13 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
         "--restat", action="store_true", help="with --depfile, leaves unchanged outputs their times"
     )
     parser.add_argument(
+        "--stamp", metavar="FILE", type=Path,
+        help="with --depfile, a file that stands for the outputs, so that unchanged ones keep their times",
+    )  # fmt: skip
+    parser.add_argument(
+        "--root", metavar="FOLDER", type=Path, help="the folder from which the sources' names count"
+    )
+    parser.add_argument(
         "-j", "--jobs", metavar="N", type=int, help="worker processes; by default, one for each core"
     )
     parser.add_argument(
@@ -78,8 +85,9 @@ def build_plans(
     arguments: argparse.Namespace,
     plans: Sequence[Plan],
     workspace: Workspace,
-    save_for: Callable[[Plan], Save | None],
+    save_for: Callable[[Plan], Save | None] = lambda _: None,
     tracing: Tracing | None = None,
+    with_native: bool = True,
 ) -> Iterator[BuildResult]:
     """Builds the plans, and yields their results in order, each once its messages are printed."""
     progress = Progress(sys.stderr.write, arguments.progress)
@@ -92,7 +100,11 @@ def build_plans(
         workers, each_of = stack.enter_context(_workers(arguments, plans))
         stop_on_control_c(workers)
         context = BuildContext(workers, store, progress, tracing=tracing)
-        for result in each_of(lambda plan: build_plan(plan, workspace, context, save=save_for(plan)), plans):
+
+        def build(plan: Plan) -> BuildResult:
+            return build_plan(plan, workspace, context, save=save_for(plan), with_native=with_native)
+
+        for result in each_of(build, plans):
             sys.stderr.write(result.report.text(arguments.error_format))
             progress.finish(result.plan, has_built=True)
             yield result

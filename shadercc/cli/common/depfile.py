@@ -8,16 +8,36 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from shadercc.cli.common.arguments import write_output
+from shadercc.cli.common.loose_files import ProtectedInputs
+from shadercc.errors import OptionError
 from shadercc.sources.file_system import clean_path
 
 _UNESCAPABLE = re.compile(r"[;|\t\n\r]|\)$|\\(?=[ #:]|$)")
 
 
+def check_depfile(arguments: argparse.Namespace, inputs: ProtectedInputs, has_files: bool) -> None:
+    if arguments.depfile and not has_files:
+        raise OptionError("--depfile needs the output to be a file or a folder, named with -o")
+    if arguments.stamp and (not arguments.depfile or arguments.depfile_target or arguments.restat):
+        raise OptionError("--stamp needs --depfile, and goes with neither --depfile-target nor --restat")
+    inputs.check_output(arguments.depfile)
+    inputs.check_output(arguments.stamp)
+
+
 def write_depfile(arguments: argparse.Namespace, written: Sequence[Path], read: Iterable[str]) -> None:
-    if arguments.depfile:
-        write_output(arguments.depfile, _depfile(arguments.depfile_target or written, read), written)
-        for path in () if arguments.restat else written:
-            path.touch()  # or it would stay older than an input whose edit made no difference
+    """Writes the depfile, if one is wanted. `read` has folders too: a new file changes a folder's time."""
+    if not arguments.depfile:
+        return
+    if arguments.stamp:
+        # The stamp depends on the outputs, so that the command runs again if one is deleted or edited.
+        rules = _depfile([arguments.stamp], [*read, *map(clean_path, written)])
+        write_output(arguments.depfile, rules, written)
+        write_output(arguments.stamp, b"", [*written, arguments.depfile])
+        arguments.stamp.touch()
+        return
+    write_output(arguments.depfile, _depfile(arguments.depfile_target or written, read), written)
+    for path in () if arguments.restat else written:
+        path.touch()  # or it would stay older than an input whose edit made no difference
 
 
 def _depfile(outputs: Sequence[Path], read: Iterable[str]) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from shadercc.engine.plans.output_names import drive_as_folder
-from shadercc.errors import ShaderError
+from shadercc.errors import OptionError, ShaderError
 from shadercc.frontends.recipe import stage_of
 from shadercc.sources.directives import without_comments
 from shadercc.sources.file_system import clean_path, read_disk
@@ -30,11 +30,14 @@ class SourceSet(NamedTuple):
     outputs: list[Path]  # folders to leave out of a search, since translations are named like sources
 
     @classmethod
-    def of(cls, given: Sequence[Path], output: Path | None, targets: Iterable[str]) -> Self:
+    def of(
+        cls, given: Sequence[Path], output: Path | None, targets: Iterable[str], root: Path | None
+    ) -> Self:
         folders = [each for each in given if each.is_dir()]
         files = [each for each in given if each not in folders]
         # A folder counts as a file in it, so that no name depends on what it holds.
-        names = _relative_paths([*files, *(each / "_" for each in folders)])
+        paths = [*files, *(each / "_" for each in folders)]
+        names = _relative_paths(paths) if root is None else _paths_from(root, paths)
         return cls(
             dict(zip(map(clean_path, files), names, strict=False)),
             {clean_path(each): name.parent for each, name in zip(folders, names[len(files) :], strict=True)},
@@ -56,6 +59,13 @@ class SourceSet(NamedTuple):
                     if each[0] != "." and os.path.realpath(f"{folder}/{each}") not in outputs
                 )
         return found, listed
+
+    def list_now(self) -> tuple[list[Path], set[str]]:
+        """Returns all the shaders, of which there must be one, and the folders that were listed."""
+        found, listed = self.search()
+        if not (files := self.with_files(found)):
+            raise OptionError(f"no file in {', '.join(self.folders)} has a name that tells its stage")
+        return [Path(each) for each in files], listed
 
     def with_files(self, found: Iterable[str]) -> list[str]:
         return list(dict.fromkeys([*self.files, *sorted(found)]))
@@ -85,6 +95,14 @@ def is_dot_net(path: str) -> bool:
 def names_of(files: Sequence[Path]) -> dict[str, Path]:
     """Returns each file's name under the output folder, by the path that a plan has for it."""
     return dict(zip(map(clean_path, files), _relative_paths(files), strict=True))
+
+
+def _paths_from(root: Path, files: Sequence[Path]) -> list[Path]:
+    """Makes paths relative to a folder as the builders do, with `..` for those outside it."""
+    if not root.is_dir():
+        raise OptionError(f"--root {root} is not a folder")
+    base, *paths = (Path(os.path.abspath(each)) for each in (root, *files))  # noqa: PTH100  # keeps links
+    return [Path(os.path.relpath(e, base) if e.anchor == base.anchor else drive_as_folder(e)) for e in paths]
 
 
 def _relative_paths(files: Sequence[Path]) -> list[Path]:

@@ -33,7 +33,7 @@ def _watch(arguments: argparse.Namespace) -> int:
     if not find_spec("watchfiles"):
         raise MissingToolError('watch needs watchfiles; in shadercc\'s folder, run: pip install ".[watch]"')
     _check_flags(arguments)
-    if arguments.depfile:
+    if arguments.depfile or arguments.stamp:
         raise OptionError("watch follows the includes itself, and writes no --depfile")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)

@@ -21,9 +21,9 @@ _METAL_NUMBERS = {
 }
 
 
-def _resource_name(resource: Json) -> str:
+def resource_name(resource: Json) -> str:
     block = (resource["block"] or {}).get("name", "")
-    register = resource["register"] or ""
+    register = resource.get("register") or ""
     numbers = "" if resource["set"] is None else f"{resource['set']}_{register}{resource['binding']}"
     return joined(resource["name"]) or joined(block) or joined(resource["kind"], numbers)
 
@@ -35,8 +35,8 @@ def is_structured(resource: Json) -> bool:
 
 def block_name(resource: Json) -> str:
     if is_structured(resource):
-        return _resource_name(resource)
-    return joined(resource["block"]["name"]) or _resource_name(resource)
+        return resource_name(resource)
+    return joined(resource["block"]["name"]) or resource_name(resource)
 
 
 def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], int | str]]:
@@ -67,11 +67,11 @@ def constants(item: Item, reflection: Json) -> Iterator[tuple[tuple[str, ...], i
         yield (item.target, stage, *parts), number
     where = (item.target, stage) if reflection["sdl3"] else (item.target,)
     for resource in reflection["resources"]:
-        if resource["register"] in ("b", "t", "s", "u"):
-            yield (_resource_name(resource), "register_class"), f"'{resource['register']}'"
-            yield (_resource_name(resource), "register"), resource["binding"]
-            yield (_resource_name(resource), "space"), resource["set"]
-        name = (*where, _resource_name(resource))
+        if resource.get("register") in ("b", "t", "s", "u"):
+            yield (resource_name(resource), "register_class"), f"'{resource['register']}'"
+            yield (resource_name(resource), "register"), resource["binding"]
+            yield (resource_name(resource), "space"), resource["set"]
+        name = (*where, resource_name(resource))
         for role, slot in (("", resource["reserved"]), ("sampler", resource["reserved_sampler"])):
             yield from (
                 ((*name, role, each), slot[each])

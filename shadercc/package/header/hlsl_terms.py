@@ -15,9 +15,10 @@ def in_source_terms(reflections: Sequence[Json]) -> list[Json]:
 
 
 def _is_from_hlsl(reflection: Json) -> bool:
+    """Looks for two fields, which a pack from an earlier release may lack."""
     variables = (*reflection["inputs"], *reflection["outputs"])
-    return any(each["register"] for each in reflection["resources"]) or any(
-        each["source_semantic"] for each in variables
+    return any(each.get("register") for each in reflection["resources"]) or any(
+        each.get("source_semantic") for each in variables
     )
 
 

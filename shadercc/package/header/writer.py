@@ -1,6 +1,6 @@
 """Writes one C header for any number of programs.
 
-Unless it embeds the code, it holds only what shaders declare, so no edit to a body changes it.
+Unless it embeds the code, an edit to a body changes it only by changing what the host must set.
 """
 
 import json
@@ -8,7 +8,7 @@ import math
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations, groupby
 from operator import attrgetter, itemgetter
@@ -20,7 +20,9 @@ from shadercc.package.header.c_text import RESERVED, joined, string_literal
 from shadercc.package.header.constants import Json, block_name, constants, is_structured
 from shadercc.package.header.embedded import CODE_TYPE, Embedder
 from shadercc.package.header.hlsl_terms import in_source_terms
+from shadercc.package.header.host_constants import host_constants
 from shadercc.package.header.initial_values import holds_loose_uniforms, initial_value_function
+from shadercc.package.header.interfaces import INTERFACE_TYPES, interface_function
 from shadercc.package.header.member_parts import Member
 from shadercc.package.header.options import HeaderOptions
 from shadercc.package.items import Item
@@ -45,14 +47,17 @@ _ASSERTION = """
 def c_header(items: Iterable[Item], options: HeaderOptions) -> bytes:
     lines = ["#include <stddef.h>", "#include <stdint.h>", "#include <string.h>"]
     lines += (f"#include {each}" if each[0] == "<" else f'#include "{each}"' for each in options.includes)
-    lines += (_ASSERTION + CODE_TYPE * options.embed).splitlines()
+    lines += (_ASSERTION + INTERFACE_TYPES + CODE_TYPE * options.embed).splitlines()
     namer = Namer(RESERVED)
     embedder = Embedder(namer, lines)
-    for _, own in groupby(sorted(items, key=attrgetter("name")), attrgetter("name")):
-        program = _ProgramWriter(list(own), options, namer, lines)
+    groups = groupby(sorted(items, key=attrgetter("name")), attrgetter("name"))
+    programs = [_ProgramWriter(list(own), options, namer, lines) for _, own in groups]
+    for program in programs:
         program.write()
         if options.embed:
             program.embed(embedder)
+    for program in programs:  # last, so that what depends on a body never takes a declaration's name
+        program.write_host_facts()
     body = "\n".join(lines)
     guard = f"SHADERCC_HEADER_{zlib.crc32(body.encode()):08X}"
     opening = f"/* Made by shadercc. Do not edit. */\n#ifndef {guard}\n#define {guard}"
@@ -76,6 +81,7 @@ class _ProgramWriter:
         for item in items:
             if item.axes != self._axes:
                 raise OptionError(f"two shaders are called '{self._name}', and have other variants")
+        self._key_count = math.prod(map(len, self._axes.values()))
         self._key_parts = {
             axis: {value: at * self._stride(axis) for at, value in enumerate(values)}
             for axis, values in self._axes.items()
@@ -97,10 +103,18 @@ class _ProgramWriter:
         name = self._namer.name_global(object(), joined(self._prefix, *parts).upper(), "")
         self._lines.append(f"#define {name} {value}")
 
+    def _origins(self) -> Iterator[tuple[_Origin, Item, Json]]:
+        groups: dict[tuple[str, bytes], list[tuple[int, Item]]] = defaultdict(list)
+        for at, (item, _) in enumerate(self._items):
+            groups[item.target, item.reflection].append((at, item))
+        for items in groups.values():
+            item, reflection = self._items[items[0][0]]
+            yield _Origin(items, reflection["stage"]), item, reflection
+
     def write(self) -> None:
         self._lines += ["", f"/* {self._prefix} */", ""]
         self._define(string_literal(self._name), "name")
-        self._define(math.prod(map(len, self._axes.values())), "key_count")
+        self._define(self._key_count, "key_count")
         for axis, values in self._axes.items():
             for at, value in enumerate(values):
                 self._define(at * self._stride(axis), "key", axis, _value_name(value))
@@ -109,12 +123,7 @@ class _ProgramWriter:
                 )
         numbers: dict[tuple[str, ...], list[tuple[_Origin, int | str]]] = defaultdict(list)
         blocks: dict[str, list[tuple[_Origin, Json]]] = defaultdict(list)
-        groups: dict[tuple[str, bytes], list[tuple[int, Item]]] = defaultdict(list)
-        for at, (item, _) in enumerate(self._items):
-            groups[item.target, item.reflection].append((at, item))
-        for items in groups.values():
-            item, reflection = self._items[items[0][0]]
-            origin = _Origin(items, reflection["stage"])
+        for origin, item, reflection in self._origins():
             for parts, number in constants(item, reflection):
                 numbers[parts].append((origin, number))
             for resource in reflection["resources"]:
@@ -168,14 +177,29 @@ class _ProgramWriter:
                 if at in types:
                     self._structs.declare_alias(joined(self._prefix, alias, suffix), types[at])
 
+    def write_host_facts(self) -> None:
+        self._lines += ["", f"/* What the host sets for {self._prefix} */", ""]
+        values: dict[tuple[str, ...], list[tuple[_Origin, int | str]]] = defaultdict(list)
+        for origin, item, reflection in self._origins():
+            for parts, value in host_constants(item.target, reflection):
+                values[parts] += [] if value is None else [(origin, value)]
+        for parts in sorted(values):
+            # OpenGL finds nothing under an empty name, just as under that of an inactive uniform.
+            for suffix, value in (_by_suffix(values[parts]) if values[parts] else {"": '""'}).items():
+                self._define(value, *parts, suffix)
+        stages: dict[str, dict[int, list[Json]]] = defaultdict(lambda: defaultdict(list))
+        for item, reflection in self._items:
+            stages[item.target][self._key(item)].append(reflection)
+        for target in sorted(stages):
+            name = self._namer.name_global(object(), joined(self._prefix, target, "interface"), "")
+            self._lines += interface_function(name, stages[target], self._key_count)
+
     def embed(self, embedder: Embedder) -> None:
         tables: dict[tuple[str, str], dict[int, tuple[Item, str]]] = defaultdict(dict)
         for item, reflection in self._items:
             tables[item.target, reflection["stage"]][self._key(item)] = item, reflection["entry_point"]
         for parts in sorted(tables):
-            embedder.table(
-                joined(self._prefix, *parts), tables[parts], math.prod(map(len, self._axes.values()))
-            )
+            embedder.table(joined(self._prefix, *parts), tables[parts], self._key_count)
 
 
 def _value_name(value: str) -> str:
