@@ -66,16 +66,6 @@ def host_constants(target: str, reflection: Json) -> Iterator[HostConstant]:
             yield (*start, "name"), string_literal(value["emitted_name"])
         numbers = ("set", "binding", "offset", "array_stride")
         yield from (((*start, each), value[each]) for each in numbers if value[each] is not None)
-    if tessellation := reflection.get("tessellation"):
-        yield from (((target, reflection["stage"], *parts), e) for parts, e in _on_metal(tessellation))
-
-
-def _on_metal(tessellation: Json) -> Iterator[HostConstant]:
-    for buffer in tessellation["buffers"]:
-        yield from ((("host", buffer["role"], each), buffer[each]) for each in ("binding", "element_size"))
-    for name in ("patch_type", "control_points", "partition_mode", "winding"):
-        if (value := tessellation[name]) is not None:
-            yield (name,), string_literal(value) if isinstance(value, str) else value
 
 
 def _element_slots(resource: Json) -> Iterator[HostConstant]:
