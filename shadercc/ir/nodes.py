@@ -14,9 +14,11 @@ from shadercc.ir.intrinsics import Effect, Intrinsic
 from shadercc.ir.ops import PLACES, TERMINATORS, Op
 from shadercc.ir.types import VOID, Image, ImageForm, Type, Value
 from shadercc.ir.values import Variable, copied
+from shadercc.native_classes import mypyc_attr
 from shadercc.spirv.module import Instruction
 
 
+@mypyc_attr(native_class=False)
 class InvalidIRError(AssertionError):
     """A bug in the lift or in a pass."""
 
@@ -39,7 +41,7 @@ class Node(Value):
             copy.args = args
             return copy
         # Every target copies every node, so the common kind is spelt out.
-        copy = object.__new__(type(self))
+        copy = self.__new__(type(self))
         copy.type, copy.name, copy.relaxed = self.type, self.name, self.relaxed
         copy.op, copy.args, copy.origin = self.op, args, self.origin
         copy.precise, copy.nonuniform, copy.inline = self.precise, self.nonuniform, self.inline

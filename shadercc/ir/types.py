@@ -10,6 +10,8 @@ from functools import cache
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from shadercc.native_classes import mypyc_attr
+
 
 class Kind(StrEnum):
     BOOL = "bool"
@@ -19,6 +21,7 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
+@mypyc_attr(weakrefs=True)
 class Type:
     """The base of all types.
 
@@ -54,6 +57,7 @@ class Type:
         return "void"
 
 
+@mypyc_attr(weakrefs=True, serializable=True)  # for interned constants, and for copies that skip `__init__`
 @dataclass(slots=True, eq=False, repr=False)
 class Value:
     """Anything that can be an operand. It is defined here since the length of an array may be one."""

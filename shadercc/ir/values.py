@@ -19,7 +19,7 @@ _Value = TypeVar("_Value", bound=Value)
 def copied(value: _Value) -> _Value:
     """Does what `dataclasses.replace` does with no changes, in a third of the time."""
     kind: type = type(value)
-    copy = object.__new__(type(value))
+    copy = value.__new__(type(value))
     for name in _field_names(kind):
         setattr(copy, name, getattr(value, name))
     return copy
@@ -254,4 +254,4 @@ class Variable(Value):
         return self.storage is not Storage.LOCAL and self.storage is not Storage.REFERENCE
 
 
-_positional_fields = attrgetter(*Variable.__match_args__)
+_positional_fields = attrgetter(*(each.name for each in fields(Variable) if not each.kw_only))

@@ -90,7 +90,7 @@ def _computed(declarations: Declarations, instruction: Instruction) -> Value:
 def _derived(frame: Frame, value: Value, default: Constant, name: str = "") -> Value:
     if not isinstance(value, Node):
         return value
-    derived = SpecConstant(value.type, default, origin=frame.origin, name=name)
+    derived = SpecConstant(value.type, default, origin=frame.instruction, name=name)
     if value.op is Op.CONSTRUCT:
         parts = enumerate(frame.components(value))
         derived.parts = tuple(_derived(frame, part, default.part(at)) for at, part in parts)

@@ -74,7 +74,7 @@ class ControlFlow:
             route = self._scoped(joins[-1:], lambda: self._branch(block, joins[:-1]))
             return self._after(route, joins[-1])
         frame, terminator = self._frame, block.terminator
-        frame.origin = terminator
+        frame.turn_to(terminator)
         if terminator is block.label:
             raise terminator.error("this block does not end with a branch or a return")
         if not block.successors:
@@ -113,7 +113,7 @@ class ControlFlow:
 
     def _loop(self, header: BasicBlock) -> int | None:
         merge, target = header.declared
-        self._frame.origin = header.label
+        self._frame.turn_to(header.label)
         with self._frame.loop() as loop:
             loop.hint = header.hint
             out, onward = _Route(Op.BREAK, loop), _Route(Op.CONTINUE, loop)
@@ -173,7 +173,7 @@ class ControlFlow:
     ) -> _Route:
         """Lifts code from which a branch to any of `labels` skips to what follows it."""
         frame = self._frame
-        scope = Construct(VOID, Op.SCOPE, [], frame.origin, blocks=[[]])
+        scope = Construct(VOID, Op.SCOPE, [], frame.instruction, blocks=[[]])
         route = route or _Route(Op.BREAK, scope)
         route.construct, route.exits, route.reached = scope, set(), set()
         with frame.inside(scope.blocks[0]):
@@ -218,7 +218,7 @@ class ControlFlow:
         """
         frame, copies = self._frame, list[tuple[int, Variable, Value]]()
         for phi in self._blocks[label].phis:
-            frame.origin = phi
+            frame.turn_to(phi)
             incoming = dict(zip(phi.words[1::2], phi.words[::2], strict=True)).get(source.label.id)
             if incoming is None:
                 raise phi.error("OpPhi has no value for one of the blocks that branch to it")
@@ -234,7 +234,7 @@ class ControlFlow:
         # In the order of computation, each value can be printed inside its store.
         for _, variable, value in sorted(copies, key=lambda copy: copy[0]):
             frame.store(variable, value)
-        frame.origin = source.terminator
+        frame.turn_to(source.terminator)
 
     def _index_copies(self, id: int, incoming: int) -> list[tuple[Variable, Value]]:
         """Lists the copies for a phi of pointers, which has a variable for each index that may differ."""

@@ -50,7 +50,7 @@ class Pointer(NamedTuple):
 
 
 class Frame(Builder):
-    origin: Instruction
+    instruction: Instruction  # the one being lifted; unlike `origin`, it is never None
     is_constant = False  # so it can have no variables
 
     def __init__(self, declarations: Declarations, block: Block) -> None:
@@ -64,8 +64,11 @@ class Frame(Builder):
         self.returns: Type = VOID
         self._plain_types = declarations.plain_types
 
+    def turn_to(self, instruction: Instruction) -> None:
+        self.instruction = self.origin = instruction
+
     def run(self, instruction: Instruction, handlers: Handlers) -> Value | None:
-        self.origin = instruction
+        self.instruction = self.origin = instruction
         handler = handlers.get(instruction.name)
         if handler is None:
             raise instruction.unsupported(f"{instruction.name} is not translated; only 'spirv' keeps it")
@@ -75,7 +78,7 @@ class Frame(Builder):
 
     def check_types(self, name: str, signature: str, ids: Sequence[int]) -> None:
         """Checks the current instruction against its signature, before anything relies on its operands."""
-        instruction, fitting = self.origin, self.declarations.fitting
+        instruction, fitting = self.instruction, self.declarations.fitting
         key = (name, instruction.type_id, *map(self.index.type_ids.get, ids))
         if key in fitting:
             return
@@ -91,18 +94,20 @@ class Frame(Builder):
         fitting.add(key)
 
     def _declared_type(self, id: int) -> Type:
-        definition = self.index.definition(id, self.origin)
+        definition = self.index.definition(id, self.instruction)
         if not definition.type_id:
-            raise self.origin.error(f"{self.origin.name} needs a value, not the result of {definition.name}")
+            raise self.instruction.error(
+                f"{self.instruction.name} needs a value, not the result of {definition.name}"
+            )
         return self.type(definition.type_id)
 
     def require(self, found: Type, wanted: Type, what: str) -> None:
         if found is not wanted:
-            raise self.origin.error(f"{what} of {self.origin.name} must be {wanted}, not {found}")
+            raise self.instruction.error(f"{what} of {self.instruction.name} must be {wanted}, not {found}")
 
     def require_like(self, found: Type, pattern: str, what: str) -> None:
         if not fit(pattern, (found,)):
-            raise self.origin.error(f"{what} of {self.origin.name} cannot be {found}")
+            raise self.instruction.error(f"{what} of {self.instruction.name} cannot be {found}")
 
     def lift(self, instruction: Instruction, handlers: Handlers) -> None:
         start = len(self.block)
@@ -124,28 +129,34 @@ class Frame(Builder):
                 node.precise = "NoContraction" in decorations and node.type.kind is Kind.FLOAT
 
     def _check_result(self, value: Value) -> None:
-        if self.origin.name != "OpConvertUToAccelerationStructureKHR":  # which stays an address
+        if self.instruction.name != "OpConvertUToAccelerationStructureKHR":  # which stays an address
             self.require(self.result_type(), value.type, "the result type")
 
     def type(self, id: int) -> Type:
         """Returns the type of a value or a local variable."""
         if id not in self._plain_types:
-            self._plain_types[id] = self.plain(self.declarations.type(id, self.origin))
+            self._plain_types[id] = self.plain(self.declarations.type(id, self.instruction))
         return self._plain_types[id]
 
     def plain(self, type: Type) -> Type:
         for each in contained(type):
             if isinstance(each, Foreign):
-                raise self.origin.unsupported(f"the type {each} is not translated; only 'spirv' keeps it")
+                raise self.instruction.unsupported(
+                    f"the type {each} is not translated; only 'spirv' keeps it"
+                )
             if isinstance(each, Array) and not each.count:
-                raise self.origin.error(f"{self.origin.name} cannot hold an array of no fixed length")
+                raise self.instruction.error(
+                    f"{self.instruction.name} cannot hold an array of no fixed length"
+                )
             if isinstance(each, Image | Sampler | Opaque):
                 cause = "images and samplers cannot be copied or chosen between at run time"
-                raise self.origin.unsupported(f"{cause}; run spirv-opt --legalize-hlsl on the module first")
+                raise self.instruction.unsupported(
+                    f"{cause}; run spirv-opt --legalize-hlsl on the module first"
+                )
         return type
 
     def result_type(self) -> Type:
-        return self.type(self.origin.type_id)
+        return self.type(self.instruction.type_id)
 
     def value(self, id: int) -> Value:
         value = self.values.get(id)
@@ -158,15 +169,15 @@ class Frame(Builder):
             memory, (address, *path) = self.pointers[id][:2]
             return address_of_part(self, address, memory.type.element, path)
         if self.is_pointer(id):
-            raise self.origin.unsupported(
-                f"{self.origin.name} on a pointer, image or sampler is not translated"
+            raise self.instruction.unsupported(
+                f"{self.instruction.name} on a pointer, image or sampler is not translated"
             )
-        value = self.values[id] = self.declarations.constant(id, self.origin)
+        value = self.values[id] = self.declarations.constant(id, self.instruction)
         self.plain(value.type)
         return value
 
     def operands(self, start: int = 0) -> list[Value]:
-        ids = self.origin.words[start:]
+        ids = self.instruction.words[start:]
         if not self.phis:
             return [self.value(id) for id in ids]
         values = {id: self.value(id) for id in dict.fromkeys(ids)}  # one load for a phi that is repeated
@@ -176,19 +187,21 @@ class Frame(Builder):
         value = self.value(id)
         self.require_like(value.type, "int", what)
         if not isinstance(value, Constant):
-            raise self.origin.unsupported(f"{what} must be a constant; fix it with the option 'constants'")
+            raise self.instruction.unsupported(
+                f"{what} must be a constant; fix it with the option 'constants'"
+            )
         return value.bits
 
     def is_pointer(self, id: int) -> bool:
         """Returns whether an id is a pointer. A device address is not one until it is dereferenced."""
         is_known = id in self.pointers or id in self.pointer_phis
-        return is_known or "Variable" in self.index.definition(id, self.origin).name
+        return is_known or "Variable" in self.index.definition(id, self.instruction).name
 
     def is_address(self, id: int) -> bool:
-        return self.declarations.is_address(self.index.definition(id, self.origin).type_id)
+        return self.declarations.is_address(self.index.definition(id, self.instruction).type_id)
 
     def at_address(self, address: Value, type_id: int) -> Pointer:
-        memory, is_wrapped = self.declarations.memory(type_id, self.origin)
+        memory, is_wrapped = self.declarations.memory(type_id, self.instruction)
         return Pointer(memory, (address, *[zero(INT)] * is_wrapped))
 
     def pointer(self, id: int) -> Pointer:
@@ -202,8 +215,10 @@ class Frame(Builder):
             if self.is_address(id):
                 return self.at_address(self.value(id), self.index.definitions[id].type_id)
             if id not in self.index.globals or not self.is_pointer(id):
-                raise self.origin.error(f"an operand of {self.origin.name} is not a pointer that is in scope")
-            variable = self.declarations.variable(id, self.origin)
+                raise self.instruction.error(
+                    f"an operand of {self.instruction.name} is not a pointer that is in scope"
+                )
+            variable = self.declarations.variable(id, self.instruction)
             for each in contained(variable.type):
                 if isinstance(each, Foreign):
                     self.plain(each)
@@ -213,19 +228,23 @@ class Frame(Builder):
     def whole(self, id: int, *storages: Storage) -> Variable:
         pointer = self.pointer(id)
         if pointer.path or pointer.root.storage not in storages:
-            raise self.origin.error(f"{self.origin.name} needs a whole variable of {storages[0]} storage")
+            raise self.instruction.error(
+                f"{self.instruction.name} needs a whole variable of {storages[0]} storage"
+            )
         return pointer.root
 
     def writable(self, pointer: Pointer) -> Pointer:
         if pointer.root.storage in READ_ONLY_STORAGES:
-            raise self.origin.error(f"{self.origin.name} cannot write to {pointer.root.storage} storage")
+            raise self.instruction.error(
+                f"{self.instruction.name} cannot write to {pointer.root.storage} storage"
+            )
         return pointer
 
     def derive(self, pointer: Pointer) -> None:
         """Makes the current instruction's result stand for a pointer."""
-        if "NonUniform" in self.index.decorations(self.origin.id):
+        if "NonUniform" in self.index.decorations(self.instruction.id):
             pointer = pointer._replace(nonuniform=True)
-        self.pointers[self.origin.id] = pointer
+        self.pointers[self.instruction.id] = pointer
 
     def place(self, pointer: Pointer) -> Value:
         if not pointer.path:
@@ -238,11 +257,15 @@ class Frame(Builder):
     def subscript(self, type: Type, index: Value) -> Value:
         """Converts an index to 32 bits. A constant one is clamped, since compilers reject it out of range."""
         if type.element is type and not isinstance(type, Struct):
-            raise self.origin.error(f"{self.origin.name} indexes into {type}, which has no parts")
+            raise self.instruction.error(f"{self.instruction.name} indexes into {type}, which has no parts")
         if not (isinstance(index.type, Scalar) and index.type.is_integer):
-            raise self.origin.error(f"an index of {self.origin.name} must be an integer, not {index.type}")
+            raise self.instruction.error(
+                f"an index of {self.instruction.name} must be an integer, not {index.type}"
+            )
         if isinstance(type, Struct) and not (isinstance(index, Constant) and index.bits < type.count):
-            raise self.origin.error(f"a member of {type} must be chosen by a constant below {type.count}")
+            raise self.instruction.error(
+                f"a member of {type} must be chosen by a constant below {type.count}"
+            )
         if not isinstance(index, Constant):
             return index if index.type.width == 32 else self.convert(self.as_kind(index, Kind.SINT), INT)
         is_open = isinstance(type, Array) and (type.specialised is not None or not type.count)
@@ -251,4 +274,4 @@ class Frame(Builder):
     def with_output(self, op: Op, result: Type, output: Type, *args: Value) -> tuple[Value, Value]:
         """Builds an operation that writes its second result to a place, and returns both results."""
         variable = self.local(output)
-        return self.add(Node(result, op, [*args, variable], self.origin)), self.load(variable)
+        return self.add(Node(result, op, [*args, variable], self.instruction)), self.load(variable)

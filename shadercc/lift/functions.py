@@ -54,7 +54,9 @@ class _Signature:
                 if caller.declarations.type(
                     parameter.type_id, parameter
                 ).kind is not Kind.OTHER and not caller.is_address(id):
-                    raise caller.origin.error("this call passes a pointer where the function takes a value")
+                    raise caller.instruction.error(
+                        "this call passes a pointer where the function takes a value"
+                    )
                 self.pointers[parameter.id] = self._pass_pointer(given[id], name, relaxed)
             else:
                 value = caller.value(id)
@@ -108,7 +110,7 @@ class Functions:
 
     def lift_entry(self, id: int, user: Instruction) -> Function:
         caller = Frame(self._declarations, [])
-        caller.origin = user
+        caller.turn_to(user)
         function = self._function(caller, id, [])[0]
         caller.require(function.result, VOID, "the function's result")
         return function
@@ -124,7 +126,7 @@ class Functions:
         return frame.call(function, args)
 
     def _function(self, caller: Frame, id: int, arguments: Sequence[int]) -> tuple[Function, _Signature]:
-        index, user = caller.index, caller.origin
+        index, user = caller.index, caller.instruction
         if id not in index.functions:
             raise user.error(f"{user.name} must name a function")
         declared = [each for each in index.functions[id] if each.name == "OpFunctionParameter"]
@@ -155,7 +157,8 @@ class Functions:
         function = Function(name, signature.parameters, origin=definition)
         function.relaxed = "RelaxedPrecision" in index.decorations(definition.id)
         frame = Frame(self._declarations, function.body)
-        frame.origin, frame.folding = definition, self._folding
+        frame.turn_to(definition)
+        frame.folding = self._folding
         frame.values, frame.pointers = signature.values, signature.pointers
         function.result = frame.returns = frame.result_type()
         ControlFlow(frame, basic_blocks(index, definition), self._handlers).lift()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from shadercc.native_classes import mypyc_attr
 from shadercc.spirv.grammar import CORE, enumerants, extended_set, name_of
 from shadercc.spirv.module import Instruction, SpirvModule, decode_string, encode_string
 
@@ -28,6 +29,7 @@ def enumerant(kind: str, name: str) -> int:
     return enumerants(kind).by_name[name].number
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)  # the front ends have some
 class Editor:
     """An editable module; `finish` returns the result.
 

@@ -150,11 +150,10 @@ def float_to_bits(value: float, width: int) -> int:
 
 
 @lru_cache(4096)
-@lru_cache(4096)
 def shortest_decimal(bits: int, width: int) -> str:
     """Returns the fewest digits that read back as this finite float, directly or through a double."""
     value = float_from_bits(bits, width)
-    if width == 64 or (value.is_integer() and abs(value) < 1e9):
+    if width == 64 or (float(value).is_integer() and abs(value) < 1e9):
         return repr(value)
     # 16-bit floats get the digits of the same 32-bit value, since some readers truncate to 16 bits.
     bits = float_to_bits(value, 32)

@@ -17,7 +17,9 @@ def _check_parts(frame: Frame, type: Type, parts: Sequence[Value]) -> None:
     is_vector = isinstance(type, Vector | Scalar)
     count = sum(part.type.count for part in parts) if is_vector else len(parts)
     if count != type.count and not (isinstance(type, Array) and type.specialised):
-        raise frame.origin.error(f"{type} has {type.count} parts, and {frame.origin.name} gives it {count}")
+        raise frame.instruction.error(
+            f"{type} has {type.count} parts, and {frame.instruction.name} gives it {count}"
+        )
     for at, part in enumerate(parts):
         frame.require(
             part.type.element if is_vector and isinstance(part.type, Vector) else part.type,
@@ -66,7 +68,7 @@ def _inserted(frame: Frame, whole: Value, path: Sequence[Value], part: Value) ->
     frame.require(part.type, part_type(whole.type, index), "the new part")
     if isinstance(index, Constant) and (_is_listable(whole.type) or frame.is_constant):
         if not _is_listable(whole.type):
-            frame.declarations.sizes.reserve(whole.type.count, frame.origin)
+            frame.declarations.sizes.reserve(whole.type.count, frame.instruction)
         parts = [part if at == index.bits else frame.extract(whole, at) for at in range(whole.type.count)]
         return frame.construct(whole.type, parts)
     copy = frame.local(whole.type)
@@ -112,7 +114,7 @@ def _reshaped(frame: Frame, value: Value, type: Type) -> Value:
         return value
     is_alike = any(isinstance(type, each) and isinstance(value.type, each) for each in (Array, Struct))
     if not is_alike or value.type.count != type.count:
-        raise frame.origin.error(f"OpCopyLogical cannot make {type} from {value.type}")
+        raise frame.instruction.error(f"OpCopyLogical cannot make {type} from {value.type}")
     if isinstance(type, Array) and not _is_listable(type):
         copy = frame.local(type)
         with frame.count_up(length_of(type)) as index:
@@ -134,7 +136,7 @@ def _select(frame: Frame, _: Instruction) -> Value:
         isinstance(condition.type, Scalar)
         or (isinstance(type, Vector) and type.count == condition.type.count)
     ):
-        raise frame.origin.error(
+        raise frame.instruction.error(
             f"OpSelect cannot give {type} from {if_true.type} and {if_false.type} by {condition.type}"
         )
     if frame.folding and isinstance(condition, Constant) and isinstance(condition.type, Scalar):

@@ -44,7 +44,7 @@ _EXTENSIONS = {"SignExtend": Kind.SINT, "ZeroExtend": Kind.UINT}
 def _form(frame: Frame, image: Pointer) -> ImageForm:
     type = image.type
     if not isinstance(type, Image):
-        raise frame.origin.error(f"{frame.origin.name} needs an image, not {type}")
+        raise frame.instruction.error(f"{frame.instruction.name} needs an image, not {type}")
     return type.form
 
 
@@ -65,7 +65,7 @@ def coordinates(frame: Frame, form: ImageForm, value: Value, projective: bool = 
     has_layer = form.arrayed and not (form.storage and form.dimension is Dimension.CUBE)
     needed = count + (has_layer or projective)
     if value.type.count < needed:
-        raise frame.origin.error(f"the coordinate of {frame.origin.name} needs {needed} components")
+        raise frame.instruction.error(f"the coordinate of {frame.instruction.name} needs {needed} components")
     value = _as_32_bits(frame, frame.leading(value, needed))
     operands = {Role.COORDINATE: frame.leading(value, count)}
     if needed > count:
@@ -81,7 +81,7 @@ def _optional_operands(frame: Frame, image: Pointer, words: Sequence[int]) -> di
         for role, id in zip(_OPERAND_ROLES.get(entry.name, ()), own_ids, strict=False):
             operands[role] = _as_32_bits(frame, frame.value(id))
         if _EXTENSIONS.get(entry.name) not in (None, _form(frame, image).component.kind):
-            raise frame.origin.unsupported(
+            raise frame.instruction.unsupported(
                 f"{entry.name} on an image of the other signedness is not translated"
             )
     note_access(image.root, [entry.name for entry in entries])
@@ -90,7 +90,7 @@ def _optional_operands(frame: Frame, image: Pointer, words: Sequence[int]) -> di
 
 def emit_image(frame: Frame, op: Op, type: Type, image: Pointer, operands: dict[Role, Value]) -> Value:
     if fault := fault_in(op, _form(frame, image), image.sampler is not None, operands):
-        raise frame.origin.error(f"{frame.origin.name} {fault}")
+        raise frame.instruction.error(f"{frame.instruction.name} {fault}")
     handles = {Role.IMAGE: frame.place(image)}
     if image.sampler and op in (Op.SAMPLE, Op.GATHER, Op.QUERY_LOD):
         handles[Role.SAMPLER] = frame.place(image.sampler._replace(nonuniform=image.nonuniform))
@@ -101,7 +101,9 @@ def _texel_type(frame: Frame, form: ImageForm, sparse: bool) -> Type:
     type = frame.result_type()
     if sparse:
         if not isinstance(type, Struct) or type.count != 2:
-            raise frame.origin.error(f"{frame.origin.name} gives a struct of a code and a texel, not {type}")
+            raise frame.instruction.error(
+                f"{frame.instruction.name} gives a struct of a code and a texel, not {type}"
+            )
         frame.require_like(type.part(0), "int", "the residency code")
         type = type.part(1)
     frame.require_like(type, "int[n]" if form.component.is_integer else "float[n]", "the texel")

@@ -29,9 +29,11 @@ def note_access(variable: Variable, flags: Sequence[str]) -> None:
 
 def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
     if pointer.root.type is VOID:
-        raise frame.origin.error(f"{frame.origin.name} cannot use a variable of void")
+        raise frame.instruction.error(f"{frame.instruction.name} cannot use a variable of void")
     if pointer.texel:
-        raise frame.origin.error(f"{frame.origin.name} cannot use a pointer to a texel; only atomics can")
+        raise frame.instruction.error(
+            f"{frame.instruction.name} cannot use a pointer to a texel; only atomics can"
+        )
     if operands:
         note_access(pointer.root, flags := names_of("MemoryAccess", operands[0]))
         if "Aligned" in flags:
@@ -42,7 +44,9 @@ def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
 def _store_to(frame: Frame, id: int, value: Value, operands: Sequence[int]) -> None:
     place = _accessed(frame, frame.writable(frame.pointer(id)), operands)
     if place.type is not value.type:
-        raise frame.origin.error(f"{frame.origin.name} cannot put {value.type} in a variable of {place.type}")
+        raise frame.instruction.error(
+            f"{frame.instruction.name} cannot put {value.type} in a variable of {place.type}"
+        )
     frame.store(place, value)
 
 

@@ -75,7 +75,7 @@ def _convert(source: Kind, target: Kind) -> Handler:
 
 def same_bits(frame: Frame, found: Type, wanted: Type) -> None:
     if found.width * found.count != wanted.width * wanted.count:
-        raise frame.origin.error(f"{frame.origin.name} cannot give the bits of {found} as {wanted}")
+        raise frame.instruction.error(f"{frame.instruction.name} cannot give the bits of {found} as {wanted}")
 
 
 def _bitcast(frame: Frame, instruction: Instruction) -> Value:

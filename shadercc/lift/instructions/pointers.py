@@ -69,7 +69,7 @@ def _in_array(frame: Frame, pointer: Pointer, stride: int | None) -> Pointer:
         or (stride and strides.arrays[:1] not in ((), (0,), (stride,)))
     ):
         cause = "is translated only for an element of an array, in steps of that array's stride"
-        raise frame.origin.unsupported(f"{frame.origin.name} {cause}")
+        raise frame.instruction.unsupported(f"{frame.instruction.name} {cause}")
     return pointer
 
 
@@ -85,7 +85,7 @@ def free_indices(frame: Frame, pointer: Pointer, like: Pointer) -> dict[int, Val
         type = part_type(type, index)
     if not is_alike or pointer.texel:
         cause = "a pointer or image that is chosen at run time has to stay within one array of one variable"
-        raise frame.origin.unsupported(f"{cause}; only 'spirv' keeps this {frame.origin.name}")
+        raise frame.instruction.unsupported(f"{cause}; only 'spirv' keeps this {frame.instruction.name}")
     return found
 
 

@@ -27,12 +27,12 @@ _PROPERTY = re.compile(r"OpRayQueryGet(?:Intersection)?(\w+)KHR")
 
 
 def _numbers(frame: Frame, start: int, end: int | None = None) -> list[Value]:
-    values = map(frame.value, frame.origin.words[start:end])
+    values = map(frame.value, frame.instruction.words[start:end])
     return [frame.unsigned(each) if each.type.is_integer else each for each in values]
 
 
 def _scene(frame: Frame, id: int) -> Value:
-    if frame.index.definition(id, frame.origin).name == "OpConvertUToAccelerationStructureKHR":
+    if frame.index.definition(id, frame.instruction).name == "OpConvertUToAccelerationStructureKHR":
         return frame.value(id)
     pointer = frame.pointer(id)
     frame.require(pointer.type, ACCELERATION_STRUCTURE, "the scene")
@@ -76,8 +76,8 @@ def _ending_midway(op: Op) -> Handler:
 
 
 def _query(frame: Frame) -> Value:
-    frame.shader.note(Feature.RAY_QUERIES, frame.origin)
-    pointer = frame.pointer(frame.origin.words[0])
+    frame.shader.note(Feature.RAY_QUERIES, frame.instruction)
+    pointer = frame.pointer(frame.instruction.words[0])
     frame.require(pointer.type, RAY_QUERY, "the query")
     return frame.place(pointer)
 

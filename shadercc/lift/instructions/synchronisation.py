@@ -19,7 +19,7 @@ _ACQUIRES = frozenset({"Acquire", "AcquireRelease", "SequentiallyConsistent"})
 def scope(frame: Frame, id: int) -> str:
     entry = enumerants("Scope").by_number.get(frame.number(id, "a scope"))
     if entry is None:
-        raise frame.origin.error(f"{frame.origin.name} names a scope that does not exist")
+        raise frame.instruction.error(f"{frame.instruction.name} names a scope that does not exist")
     return _SCOPES.get(entry.name, "device")
 
 
@@ -35,7 +35,7 @@ def _fence(frame: Frame, waits_for: str, visible_to: str, semantics: list[str]) 
                 VOID,
                 Op.BARRIER,
                 [],
-                frame.origin,
+                frame.instruction,
                 waits_for=waits_for,
                 visible_to=visible_to,
                 memories=memories,
