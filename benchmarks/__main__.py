@@ -11,6 +11,7 @@ from benchmarks.folders import race_folder
 from benchmarks.generate import generate
 from benchmarks.latency import time_compile, time_watch
 from benchmarks.measure import BenchmarkError
+from benchmarks.pack_size import measure_pack_sizes
 from benchmarks.project import compile_to_spirv
 from benchmarks.race import race
 from benchmarks.report import print_setup
@@ -42,6 +43,7 @@ _SECTIONS: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "module-scaling": lambda arguments, _: scale_module(arguments.instructions, arguments.repeats),
     "variants": lambda arguments, work: rebuild_variants(work, arguments.variants, arguments.repeats),
     "packed-variants": lambda arguments, work: pack_variants(work, [arguments.packed, 10 * arguments.packed]),
+    "pack-size": lambda _, work: measure_pack_sizes(work),
     "watched-variants": lambda arguments, work: watch_variants(work, arguments.watched, arguments.samples),
 }
 _COUNTS = {

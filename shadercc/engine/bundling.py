@@ -48,7 +48,7 @@ def items_of_plan(
             )
 
 
-def bundle_bytes(items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bytes:
+def bundle_bytes(items: Iterable[tuple[str, Item]], header: HeaderOptions | None, compress: bool) -> bytes:
     """Returns a header if it is given options for one, or else a pack."""
     if header:
         from shadercc.package.header.writer import c_header
@@ -56,13 +56,15 @@ def bundle_bytes(items: Iterable[tuple[str, Item]], header: HeaderOptions | None
         return c_header((each for _, each in items), header)
     from shadercc.package.pack.writer import pack_bytes
 
-    return pack_bytes(items)
+    return pack_bytes(items, compress)
 
 
-def write_bundle(path: str, items: Iterable[tuple[str, Item]], header: HeaderOptions | None) -> bool:
+def write_bundle(
+    path: str, items: Iterable[tuple[str, Item]], header: HeaderOptions | None, compress: bool
+) -> bool:
     """Writes a header if it is given options for one, or else a pack. Returns whether the file changed."""
     if header:
-        return write_if_changed(path, bundle_bytes(items, header))
+        return write_if_changed(path, bundle_bytes(items, header, compress))
     from shadercc.package.pack.writer import pack_pieces
 
-    return write_pieces_if_changed(path, pack_pieces(items))
+    return write_pieces_if_changed(path, pack_pieces(items, compress))

@@ -22,9 +22,15 @@ from shadercc.scons.settings import file_nodes, mapping, overridden
 from shadercc.scons.translation import Translation
 
 
-def shader_pack(env: Any, target: Any, nodes: Any, targets: Any = None, **overrides: Any) -> Any:
+def shader_pack(
+    env: Any, target: Any, nodes: Any, targets: Any = None, *, compress: bool = True, **overrides: Any
+) -> Any:
     """Declares one file with the code and reflection of the shaders that `nodes` belong to."""
-    return _declare(overridden(env, overrides, ["targets"]), target, nodes, targets, None)
+    if compress not in (True, False):
+        raise OptionError(f"compress is True or False, not {compress!r}")
+    return _declare(
+        overridden(env, overrides, ["targets", "compress"]), target, nodes, targets, None, compress
+    )
 
 
 def shader_header(
@@ -50,7 +56,9 @@ def shader_header(
     )
 
 
-def _declare(env: Any, target: Any, nodes: Any, targets: Any, header: HeaderOptions | None) -> Any:
+def _declare(
+    env: Any, target: Any, nodes: Any, targets: Any, header: HeaderOptions | None, compress: bool = False
+) -> Any:
     if any(map(translations_of, flatten(target))):
         raise OptionError("the file to make comes first, and then the shaders")
     files = file_nodes(env, target, partial(bundle_file, env.fs))
@@ -62,7 +70,7 @@ def _declare(env: Any, target: Any, nodes: Any, targets: Any, header: HeaderOpti
     selections = _selections(nodes, targets, KINDS if header is None or header.embed else [REFLECTION])
     if not selections:
         raise OptionError(f"there are no shaders to put in {file}")
-    action = BundleAction(env, file, selections, header)
+    action = BundleAction(env, file, selections, header, compress)
     action.declare(file, selections)
     registry.actions.append(action)
     return NodeList([file])
@@ -96,11 +104,11 @@ def _selections(nodes: Any, targets: Any, kinds: Sequence[str]) -> list[Selectio
 
 class BundleAction(ShaderAction):
     def __init__(
-        self, env: Any, file: Any, selections: list[Selection], header: HeaderOptions | None
+        self, env: Any, file: Any, selections: list[Selection], header: HeaderOptions | None, compress: bool
     ) -> None:
         message, verb = ("SHADERHEADERCOMSTR", "Writing") if header else ("SHADERPACKCOMSTR", "Packing")
         super().__init__(env, message, f"{verb} {file.get_internal_path()}")
-        self.selections, self.header = selections, header
+        self.selections, self.header, self.compress = selections, header, compress
         self._content = BundleContent(file, env)
         self._nocache = False  # as the script has set it
 
@@ -110,13 +118,14 @@ class BundleAction(ShaderAction):
         node.add_dependency([self._content])
 
     def describe(self) -> str:
-        return f"shadercc {fingerprint()}: {self.header or 'a pack'}"
+        pack = "a pack" if self.compress else "a pack without compression"
+        return f"shadercc {fingerprint()}: {self.header or pack}"
 
     def make(self) -> None:
         if not self._content.has_failed:
             self._nocache = self.node.nocache
         self._content.has_failed = self.node.nocache = True  # or --cache-force would cache the old file
-        write_bundle(self.node.get_abspath(), self._items(), self.header)
+        write_bundle(self.node.get_abspath(), self._items(), self.header, self.compress)
         self._content.has_failed, self.node.nocache = False, self._nocache
 
     def _items(self) -> Iterator[tuple[str, Item]]:

@@ -71,6 +71,7 @@ class _Goal(FilelessNode):
                 path_of(each.node),
                 each.header,
                 [(positions[id(e.translation)], e.outputs) for e in each.selections],
+                each.compress,
             )
             for each in registry.actions
             if isinstance(each, BundleAction)

@@ -10,7 +10,7 @@ import shadercc
 from shadercc.cli import main
 from tests.support.cases import case
 from tests.support.native import tool
-from tests.support.packs import every_variant, item, packed, with_checksum
+from tests.support.packs import FOLDER, every_variant, item, packed, with_checksum
 from tests.support.projects import Project
 from tests.support.shaders import kernel
 
@@ -85,6 +85,32 @@ def test_a_pack_is_rewritten_when_it_would_differ_and_only_then(project, shaderc
     assert (project.scons(), Path("out/a.pack").read_bytes()) == (["out/a.pack"], whole)
 
 
+def test_compression_can_be_turned_off_and_a_merge_converts_either_way(project):
+    call = 'env.ShaderPack("out/a.pack", env.Shader("fx/k.spvasm"){})'
+    project.script(call.format(""))
+    project.scons()
+    compressed = Path("out/a.pack").read_bytes()
+    project.script(call.format(", compress=False"))
+    assert project.scons() == ["out/a.pack"]
+    assert (compressed[8], Path("out/a.pack").read_bytes()[8]) == (2, 1)
+    assert create("out/a.pack", "-o", "b.pack") == create("b.pack", "--no-compress", "-o", "c.pack") == 0
+    assert Path("b.pack").read_bytes() == compressed
+    assert Path("c.pack").read_bytes() == Path("out/a.pack").read_bytes()
+
+
+def test_the_commands_read_a_released_pack_whole(project, capsys):
+    released = str(FOLDER / "released.pack")
+    assert create(released, "-o", "new.pack") == main(["pack", "check", released]) == 0
+    assert "28 shaders, undamaged" in capsys.readouterr().out
+    results = []
+    for pack, folder in ((released, "old"), ("new.pack", "new")):
+        assert main(["pack", "list", pack]) == main(["pack", "extract", pack, "-o", folder]) == 0
+        rows = capsys.readouterr().out.splitlines()[1:-1]
+        results.append((rows, {each: Path(folder, each).read_bytes() for each in files(folder)}))
+    assert results[0] == results[1]
+    assert tuple(map(len, results[0])) == (28, 56)
+
+
 def test_another_checkout_takes_the_pack_from_the_cache(project, tmp_path):
     project.script(
         f'CacheDir({str(tmp_path / "cache")!r})\nenv.ShaderPack("out/a.pack", env.Shader("fx/k.spvasm"))'
@@ -124,6 +150,7 @@ def test_an_odd_name_goes_through_the_builder(project):
     [
         ('"a.pack", k, targets=["mobil"]', "no shader here is built for 'mobil'; did you mean 'mobile'?"),
         ('"a.pack", k, target_names=[]', "there is no argument 'target_names'"),
+        ('"a.pack", k, compress="no"', "compress is True or False, not 'no'"),
         ('"a.pack", ["a.vert"]', "a.vert does not come from env.Shader"),
         ('"a.pack", []', "there are no shaders to put in a.pack"),
         ('["a.pack", "b.pack"], k', "one file, not 2"),
@@ -148,7 +175,7 @@ def test_list_gives_sizes_and_keeps_each_shader_on_one_line(project, capsys):
         "'a\\n\\x1b'  spirv   vertex  -        spv        4          30",
         "é          spirv   vertex  N=1      spv        1          30",
         "é          spirv   vertex  N=16     spv        2          30",
-        f"3 shaders in {Path('a.pack').stat().st_size} bytes; sharing saves 60",
+        f"3 shaders of 97 bytes, in a pack of {Path('a.pack').stat().st_size}",
     ]
 
 
@@ -209,7 +236,7 @@ def test_extract_follows_no_link_out_of_its_folder(project, capsys):
 )
 def test_the_exit_status_tells_whose_fault_it_is(project, capsys, command, status, message):
     pack = packed([item("a")])
-    forged = with_checksum(pack.replace(b'{"version"', b'["version"'))
+    forged = with_checksum(packed([item("a")], compress=False).replace(b'{"version"', b'["version"'))
     for name, content in {"a": pack, "copy": pack, "cut": pack[:-1], "forged": forged}.items():
         Path(f"{name}.pack").write_bytes(content)
     project.write("bad.spvasm", "OpNope")
@@ -230,7 +257,7 @@ def test_a_c_program_built_by_scons_uses_spirv_in_place(project):
     source = case("package/packs/mapped_pack.c")
     project.write("main.c", source)
     project.script(
-        'env.ShaderPack("out/a.pack", env.Shader("fx/k.spvasm"), "spirv")\n'
+        'env.ShaderPack("out/a.pack", env.Shader("fx/k.spvasm"), "spirv", compress=False)\n'
         "import os\n"
         'Environment(ENV=os.environ, CPPPATH=[shadercc.reader_folder()]).Program("out/main", "main.c")'
     )

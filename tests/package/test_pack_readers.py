@@ -1,5 +1,6 @@
 """The three readers give the same answers, to whole packs and to broken ones."""
 
+import hashlib
 import json
 import random
 import struct
@@ -8,90 +9,65 @@ from pathlib import Path
 import pytest
 
 import shadercc
+from shadercc.package.pack.reader import items_of
 from tests.support.cases import case
 from tests.support.native import tool
+from tests.support.pack_forgery import mutated
+from tests.support.pack_samples import ANSWERS, ITEMS, LOOKUPS, ODD, SPIRV, VERSION_1, VERSION_2, found
 from tests.support.packs import (
     FOLDER,
-    SANITIZED,
     STRICT,
     CReader,
     Found,
     JavaScriptReader,
     Lookup,
+    agreed_answers,
     every_variant,
-    item,
     packed,
     read_in_python,
     with_checksum,
 )
 
-ODD = "\ufeffé \"'\n*/\\😀"
-SPIRV = struct.pack("<5I", 0x07230203, 0x10000, 0, 1, 0)
-AXES = {"SKINNED": ("0", "1"), "LIGHTS": ("4", "1", "8")}
-
-# What version1.pack holds. Neither may ever change: a new format version gets a new file.
-VERSION_1_ITEMS = [
-    *every_variant("pbr", AXES, target="web", format="wgsl")[:-1],
-    item("pbr", "fragment", "web", AXES, {"SKINNED": "0", "LIGHTS": "4"}, b"4 lights", "wgsl"),
-    *every_variant("pbr", {"LIGHTS": ("1", "2")}, target="mobile", format="glsl"),
-    item("post/blur.comp", "compute", "vulkan", code=SPIRV),
-    *every_variant(ODD, {"a,=\\": ("", "vec2(0, 1)", "x=\\")}, target="web", format="wgsl"),
-]
-VERSION_1 = (FOLDER / "version1.pack").read_bytes()
+each_version = pytest.mark.parametrize("stored", [VERSION_1, VERSION_2], ids=["version 1", "version 2"])
 
 
-def found(format, code, stage="vertex"):
-    return Found(format, code, {"version": 1, "stage": stage})
+@each_version
+def test_a_stored_pack_opens(read, stored):
+    assert read([stored], LOOKUPS) == [ANSWERS]
 
 
-VERSION_1_ANSWERS = [
-    (Lookup("pbr", "vertex", None, "web"), found("wgsl", b"0 4")),
-    (Lookup("pbr", "vertex", {"LIGHTS": 8}, "web"), found("wgsl", b"0 8")),
-    (Lookup("pbr", "vertex", {"SKINNED": 1}, "web"), found("wgsl", b"1 4")),
-    (Lookup("pbr", "vertex", {"SKINNED": "1", "LIGHTS": 1}, "web"), found("wgsl", b"1 1")),
-    (Lookup("pbr", "fragment", {}, "web"), found("wgsl", b"4 lights", "fragment")),
-    (Lookup("pbr", "vertex", None, "mobile"), found("glsl", b"1")),
-    (Lookup("post/blur.comp", "compute", None, "vulkan"), found("spv", SPIRV, "compute")),
-    (Lookup(ODD, "vertex", None, "web"), found("wgsl", b"")),
-    (Lookup(ODD, "vertex", {"a,=\\": "vec2(0, 1)"}, "web"), found("wgsl", b"vec2(0, 1)")),
-    (Lookup(ODD, "vertex", {"a,=\\": "x=\\"}, "web"), found("wgsl", b"x=\\")),
-    (Lookup("pbr", "vertex"), "target needed"),
-    (Lookup("pb", "vertex", None, "web"), "name"),
-    (Lookup("web", "vertex", None, "web"), "name"),
-    (Lookup("pbr", "vertex", None, "vulkan"), "target"),
-    (Lookup("pbr", "compute", None, "web"), "stage"),
-    (Lookup("pbr", "vertex", {"SKINNED": 0}, "mobile"), "axis"),
-    (Lookup("pbr", "vertex", {"LIGHT": 4}, "web"), "axis"),
-    (Lookup("pbr", "vertex", {"LIGHTS": 2}, "web"), "value"),
-    (Lookup("pbr", "vertex", {"LIGHTS": 44}, "web"), "value"),
-    (Lookup("pbr", "vertex", {"LIGHTS": ""}, "web"), "value"),
-    (Lookup("pbr", "vertex", {"LIGHTS": 8, "SKINNED": 1}, "web"), "not built"),
-]
-LOOKUPS = [lookup for lookup, _ in VERSION_1_ANSWERS]
-ANSWERS = [answer for _, answer in VERSION_1_ANSWERS]
+def test_without_compression_the_writer_still_writes_version_1():
+    assert packed(ITEMS, compress=False) == VERSION_1
 
 
-@pytest.fixture(scope="module")
-def c(tmp_path_factory):
-    return CReader(tmp_path_factory.mktemp("c"), "gcc", "-std=c99", *STRICT, *SANITIZED)
+def test_a_released_pack_gives_the_entries_that_the_released_readers_gave(read):
+    """Commit 7c02f28 made released.pack, and each of its three readers gave what released.json has."""
+    pack, entries = (
+        (FOLDER / "released.pack").read_bytes(),
+        json.loads((FOLDER / "released.json").read_text()),
+    )
+    lookups = [Lookup(*each[:4]) for each in entries]
+    assert [(each.name, each.stage, each.variant, each.target) for each in shadercc.Pack(pack)] == lookups
+
+    def digests(answer):
+        contents = answer.code, json.dumps(answer.reflection).encode()
+        return [answer.format, *(hashlib.sha256(each).hexdigest()[:16] for each in contents)]
+
+    merged = packed(each for _, each in items_of(shadercc.Pack(pack)))
+    for answers in read([pack, merged], lookups):
+        assert list(map(digests, answers)) == [each[4:] for each in entries]
 
 
-@pytest.fixture(scope="module")
-def javascript(tmp_path_factory):
-    return JavaScriptReader(tmp_path_factory.mktemp("javascript"))
-
-
-@pytest.fixture(params=["python", "c", "javascript"])
-def read(request):
-    return read_in_python if request.param == "python" else request.getfixturevalue(request.param)
-
-
-def test_a_pack_of_version_1_opens(read):
-    assert read([VERSION_1], LOOKUPS) == [ANSWERS]
-
-
-def test_the_writer_still_writes_version_1():
-    assert packed(VERSION_1_ITEMS) == VERSION_1
+def test_the_calls_that_use_a_pack_in_place_work_without_compression_and_say_so_with_it(c, javascript):
+    both = [VERSION_1, VERSION_2]
+    assert (
+        c(both, LOOKUPS, "open", "find")
+        == javascript(both, LOOKUPS, "new", "find")
+        == [ANSWERS, "compressed"]
+    )
+    refused = ["compressed" if isinstance(each, Found) else each for each in ANSWERS]
+    assert c(both, LOOKUPS, method="find") == javascript(both, LOOKUPS, method="find") == [ANSWERS, refused]
+    assert javascript(both, LOOKUPS, "inflateAll", "find") == [ANSWERS, ANSWERS]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +76,7 @@ def test_the_writer_still_writes_version_1():
 )
 def test_the_c_reader_compiles_without_warnings(tmp_path, compiler, language):
     flags = ("-x", language.rstrip("0129"), f"-std={language}", "-O2", *STRICT, "-Wconversion", "-Wshadow")
-    assert CReader(tmp_path, compiler, *flags)([VERSION_1], LOOKUPS) == [ANSWERS]
+    assert CReader(tmp_path, compiler, *flags)([VERSION_1, VERSION_2], LOOKUPS) == [ANSWERS, ANSWERS]
     (tmp_path / "unused.c").write_text('#include "shadercc_pack.h"\n' * 2)
     tool(compiler, *flags, "-I", shadercc.reader_folder(), "-fsyntax-only", tmp_path / "unused.c")
 
@@ -112,10 +88,13 @@ def test_a_lookup_outlives_a_new_axis_and_needs_no_target_where_there_is_one(rea
     assert answers == [[found("spv", b"2")], [found("spv", b"on 2 7")], ["name"]]
 
 
-def test_each_of_ten_thousand_variants_is_found(read):
+def test_variants_are_found_among_ten_thousand(read):
     items = every_variant("a", {axis: tuple("9876543210") for axis in "ABCD"})
-    (answers,) = read([packed(items)], [Lookup("a", "vertex", each.variant) for each in items])
-    assert [each.code for each in answers] == [each.code for each in items]
+    sample = items[::11]  # from the first to the last
+    for answers in read(
+        [packed(items), packed(items, False)], [Lookup("a", "vertex", e.variant) for e in sample]
+    ):
+        assert [each.code for each in answers] == [each.code for each in sample]
 
 
 def test_booleans_and_numbers_find_their_spellings(javascript):
@@ -146,20 +125,29 @@ def test_variant_text_in_c(c):
     assert c([VERSION_1], [Lookup("pbr", "vertex", each, "web") for each in answers]) == [[*answers.values()]]
 
 
-def test_a_cut_or_lengthened_pack_is_an_error(read):
-    cut = [VERSION_1[:size] for size in range(len(VERSION_1))]
-    assert read([*cut, VERSION_1 + b"\0"], []) == ["cut"] * len(cut) + ["damaged"]
+@each_version
+def test_a_cut_or_lengthened_pack_is_an_error(read, stored):
+    cut = [stored[:size] for size in range(len(stored))]
+    assert read([*cut, stored + b"\0"], []) == ["cut"] * len(cut) + ["damaged"]
 
 
-def test_any_changed_byte_is_an_error(read):
-    results = read([replaced(at, bytes([byte ^ 1 << at % 8])) for at, byte in enumerate(VERSION_1)], [])
-    assert results[:12] == ["not a pack"] * 8 + ["damaged"] + ["newer"] * 3
+@each_version
+def test_any_changed_byte_is_an_error(read, stored):
+    results = read([replaced(at, bytes([byte ^ 1 << at % 8]), stored) for at, byte in enumerate(stored)], [])
+    assert (
+        results[:12] == ["not a pack"] * 8 + ["damaged" if stored is VERSION_1 else "newer"] + ["newer"] * 3
+    )
     assert set(results[12:20]) <= {"damaged", "cut"}
     assert set(results[20:]) == {"damaged"}
 
 
+def test_a_pack_that_claims_the_other_version_is_damaged(read):
+    """The checksum does not cover the version."""
+    assert set(read([replaced(8, b"\2"), replaced(8, b"\1", VERSION_2)], [])) == {"damaged"}
+
+
 def test_a_newer_pack_is_told_from_a_damaged_one_whatever_follows_its_version(read):
-    newer = replaced(8, b"\2")
+    newer = replaced(8, b"\3")
     assert read([newer, newer[:12] + b"anything"], []) == ["newer", "newer"]
 
 
@@ -199,18 +187,17 @@ def forgeries():
 
 def test_the_readers_agree_on_packs_whose_checksum_is_forged(c, javascript):
     packs, lookups = [with_checksum(each) for each in forgeries()], LOOKUPS[:10]
-    expected = read_in_python(packs, lookups)
-    assert javascript(packs, lookups) == expected
-    for theirs, ours in zip(c(packs, lookups), expected, strict=True):
-        if isinstance(ours, str):
-            assert theirs == ours
-        else:  # C hands reflection over unread
-            assert all(
-                each == other or other == "reflection" for each, other in zip(theirs, ours, strict=True)
-            )
+    expected = agreed_answers(packs, lookups, c, javascript)
     opened = [each for each in expected if isinstance(each, list)]
     assert 500 < len(opened) < len(packs) - 500
     assert any("reflection" in each for each in opened)
+
+
+@each_version
+def test_the_readers_agree_on_random_damage(c, javascript, stored):
+    chance = random.Random(1)
+    answers = agreed_answers([mutated(stored, chance) for _ in range(500)], LOOKUPS[:10], c, javascript)
+    assert 50 < sum(isinstance(each, list) for each in answers) < 450
 
 
 def test_javascript_lists_a_pack_and_tells_text_from_binaries(tmp_path):

@@ -22,10 +22,11 @@ def test_the_bytes_depend_on_no_order():
     shuffled = [each._replace(axes=dict(reversed(each.axes.items()))) for each in ITEMS]
     random.Random(1).shuffle(shuffled)
     assert packed(shuffled) == packed(ITEMS)
+    assert packed(shuffled, compress=False) == packed(ITEMS, compress=False)
 
 
 def test_equal_code_and_reflection_are_stored_once_and_compactly():
-    pack = packed([item(name, code=b"shared code") for name in "abc"])
+    pack = packed([item(name, code=b"shared code") for name in "abc"], compress=False)
     assert pack.count(b"shared code") == pack.count(b'"stage"') == 1
     assert b'{"version":1,"stage":"vertex"}\0' in pack
 
@@ -103,7 +104,7 @@ def test_errors_name_the_file_and_the_choices(tmp_path):
     ],
 )
 def test_a_wrong_record_is_named_though_the_checksum_is_right(table, field, cause):
-    pack = bytearray(packed(every_variant("a", {"N": ("1",)})))
+    pack = bytearray(packed(every_variant("a", {"N": ("1",)}), compress=False))
     (offset,) = struct.unpack_from("<I", pack, 24 + 8 * table)
     struct.pack_into("<I", pack, offset + 4 * field, 9999)
     with pytest.raises(shadercc.ShaderError, match=f"the pack is damaged: {cause}$"):
@@ -125,7 +126,7 @@ def test_a_huge_file_is_read_no_further_than_its_header_says(tmp_path, start, ca
 def test_reflection_may_nest_only_so_deep():
     def pack_with(value):
         reflection = b'{"stage":"vertex","x":"%s"}' % (b"x" * (len(value) - 2))
-        pack = packed([item("a")._replace(reflection=reflection)])
+        pack = packed([item("a")._replace(reflection=reflection)], compress=False)
         return shadercc.Pack(with_checksum(pack.replace(reflection[22:-1], value)))
 
     assert pack_with(b'"\\"%s"' % (b"[" * 700)).find("a", "vertex").reflection["x"] == '"' + "[" * 700

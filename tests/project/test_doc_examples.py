@@ -14,6 +14,7 @@ import shadercc
 from shadercc.cli import main, make_parser
 from tests.support.c_programs import compiled_and_run
 from tests.support.manual import ROOT, blocks
+from tests.support.native import require_zlib, tool
 from tests.support.projects import Project
 
 VERTEX = """#version 450
@@ -141,6 +142,18 @@ def test_the_c_that_fills_loose_uniforms(project):
     result = 'printf("%g %g", uniforms.exposure, uniforms.gamma);'
     source = f'#include <stdio.h>\n#include "gen/shaders.h"\nint main(void) {{ {code} {result} }}'
     assert compiled_and_run(project, source) == b"1.5 2.2"
+
+
+def test_the_c_that_reads_a_pack(project):
+    require_zlib("gcc")
+    inflater, reading = (code for location, code in blocks("c").items() if "pack-format" in location)
+    pack = "pack create pbr.vert --program pbr --variant LIGHTS=1,4 --variant SKINNED=0,1 -t spirv -o a.pack"
+    assert main(pack.split()) == 0
+    start = 'static char data[1 << 16]; size_t size = fread(data, 1, sizeof data, fopen("a.pack", "rb"));'
+    host = "#include <stdio.h>\n#define create_module(code, size) fwrite(code, 1, size, stdout)\n"
+    project.write("read.c", f"{host}{inflater}\nint main(void) {{ {start} {reading} }}")
+    tool("gcc", "-std=c99", "-Wall", "-Werror", "-I", shadercc.reader_folder(), "read.c", "-o", "read", "-lz")
+    assert tool("./read") == shadercc.Pack("a.pack").find("pbr", "vertex", {"LIGHTS": 4, "SKINNED": 1}).code
 
 
 @pytest.mark.parametrize("location", COMMANDS)

@@ -56,7 +56,7 @@ def test_with_no_c_compiler_only_the_c_programs_are_left_out(shaderc, slang, tmp
     }  # DXC runs Wine here
     assert {"build/web/web.pack", "build/packs/chart.pack"} < set(project.scons("-j2"))
     assert left_out(project) == [
-        "Left out examples/renderer/c, which needs a C compiler.",
+        "Left out examples/renderer/c, which needs a C compiler and zlib.",
         "Left out examples/hlsl/fill_buffers.c, which needs a C compiler.",
     ]
 
@@ -94,7 +94,7 @@ def test_the_output_compiles(built):
 
 def prepare_draw(project, pack):
     if any("C compiler" in line for line in left_out(project)):
-        pytest.skip("there is no C compiler; tests/run installs one")
+        pytest.skip("there is no C compiler, or no zlib; tests/run installs them")
     command = [project.folder / "build/prepare_draw", project.folder / "build/packs" / pack]
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
 

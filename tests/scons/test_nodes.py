@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import shadercc
 from tests.support.shader_projects import (
     NATIVE,
     VARIANTS,
@@ -37,7 +38,7 @@ env.ShaderPack("build/a.pack", nodes)"""
         project.scons("fail=1", status=2)
     project.scons()
     assert project.read("out/mobile/a.comp.glsl").count("// stamp a.comp") == 1
-    assert b"// stamp" in Path("build/a.pack").read_bytes()
+    assert any(b"// stamp" in each.code for each in shadercc.Pack("build/a.pack"))
     assert (project.scons(), "up to date" in project.output) == ([], True)
 
 

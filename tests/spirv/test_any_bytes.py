@@ -12,9 +12,9 @@ from tests.support.damage import (
     check_assembly,
     check_pack,
     pack_samples,
-    repaired,
     reworded,
 )
+from tests.support.pack_forgery import mutated, repaired
 
 ASSEMBLY, PACKS = assembly_samples(), pack_samples()
 seeded = settings(
@@ -69,3 +69,9 @@ def test_a_pack_with_other_numbers_in_its_tables_is_refused_or_whole(sample, dat
     ):
         struct.pack_into("<I", pack, 4 * word, number)
     check_pack(repaired(bytes(pack)))
+
+
+@seeded
+@given(st.integers(0, len(PACKS) - 1), st.integers())
+def test_a_pack_with_other_bytes_inside_its_streams_is_refused_or_whole(sample, seed):
+    check_pack(mutated(PACKS[sample], Random(seed)))

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import shadercc
-from shadercc.package.pack.format import HEADER
 from shadercc.package.pack.reader import items_of
 from shadercc.sources.file_system import FileSystem
 from shadercc.sources.includes import Includes
@@ -17,7 +16,8 @@ from shadercc.spirv.assembly.assembler import assemble
 from shadercc.spirv.assembly.disassembler import disassemble
 from shadercc.spirv.binary import write_binary
 from tests.support.cases import case
-from tests.support.packs import FOLDER, every_variant, item, packed, with_checksum
+from tests.support.pack_samples import VERSION_1, VERSION_2
+from tests.support.packs import every_variant, item, packed
 
 _ROOT = Path(__file__).parents[2]
 _EXAMPLES = _ROOT / "examples/assembly"
@@ -102,14 +102,8 @@ def check_assembly(data):
 def pack_samples():
     axes = {"LIGHTS": ("4", "1.5"), "FOG": ("0", "1")}
     items = [*every_variant("pbr", axes), *every_variant("pbr", axes, target="web"), item("sky", "fragment")]
-    return [(FOLDER / "version1.pack").read_bytes(), packed(items), packed([item("a")]), packed([])]
-
-
-def repaired(data):
-    """Returns the pack with the size and the checksum that its content should have."""
-    if len(data) < HEADER.size:
-        return data
-    return with_checksum(data[:16] + len(data).to_bytes(4, "little") + data[20:])
+    made = [packed(each, compress) for each in (items, [item("a")], []) for compress in (False, True)]
+    return [VERSION_1, VERSION_2, *made]
 
 
 def check_pack(data):

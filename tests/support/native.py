@@ -19,6 +19,15 @@ def tool(name, *arguments, stdin=b""):
     return done.stdout
 
 
+def require_zlib(compiler):
+    tool(compiler, "--version")
+    probe = subprocess.run(
+        [compiler, "-E", "-x", "c", "-"], input=b"#include <zlib.h>", capture_output=True, timeout=60
+    )
+    if probe.returncode:
+        pytest.skip("zlib.h is not installed; tests/run installs it")
+
+
 @cache
 def spirv(source, stage="comp", language="glsl"):
     if language == "glsl" and "#version" not in source:

@@ -17,7 +17,7 @@ import shadercc
 from shadercc.package.items import Item
 from shadercc.package.pack.writer import pack_bytes
 from shadercc.package.variant_text import variant_text
-from tests.support.native import tool
+from tests.support.native import require_zlib, tool
 
 FOLDER = Path(__file__).with_name("pack_readers")
 STRICT = ("-Wall", "-Wextra", "-Werror", "-pedantic")
@@ -27,6 +27,9 @@ _KINDS = {
     "not a pack": "not a shader pack",
     "newer": "newer",
     "cut": "cut short",
+    "compressed": "is compressed; use",
+    "limit": "over the limit",
+    "memory": "not enough memory",
     "reflection": "reflection is wrong",
     "damaged": "is damaged",
     "target needed": "name one",
@@ -63,8 +66,8 @@ def every_variant(name, axes, **settings):
     ]
 
 
-def packed(items):
-    return pack_bytes((f"item {index}", each) for index, each in enumerate(items))
+def packed(items, compress=True):
+    return pack_bytes(((f"item {index}", each) for index, each in enumerate(items)), compress)
 
 
 def with_checksum(pack):
@@ -94,14 +97,31 @@ def read_in_python(packs, lookups):
     return [answers(each) for each in packs]
 
 
+def agreed_answers(packs, lookups, c, javascript):
+    """Returns Python's answers, once the other readers have given the same."""
+    expected = read_in_python(packs, lookups)
+    for pack, ours, in_javascript, in_c in zip(
+        packs, expected, javascript(packs, lookups), c(packs, lookups), strict=True
+    ):
+        assert in_javascript == ours, pack.hex()
+        if isinstance(ours, list) and isinstance(in_c, list):  # C hands reflection over unread
+            pairs = zip(ours, in_c, strict=True)
+            in_c = [
+                each if each == "reflection" and isinstance(other, Found) else other for each, other in pairs
+            ]
+        assert in_c == ours, pack.hex()
+    return expected
+
+
 class JavaScriptReader:
     def __init__(self, folder):
         # Older versions of node take only this suffix for a module.
         shutil.copy(Path(shadercc.reader_folder(), "shadercc_pack.js"), folder / "shadercc_pack.mjs")
         self._driver = shutil.copy(FOLDER / "driver.mjs", folder)
 
-    def __call__(self, packs, lookups):
-        request = json.dumps({"packs": [each.hex() for each in packs], "lookups": lookups})
+    def __call__(self, packs, lookups, opener="open", method="load"):
+        hexadecimal = [each.hex() for each in packs]
+        request = json.dumps({"packs": hexadecimal, "lookups": lookups, "opener": opener, "method": method})
         return [
             kind_of(answers) if isinstance(answers, str) else [self._answer(each) for each in answers]
             for answers in json.loads(tool("node", self._driver, stdin=request.encode()))
@@ -116,18 +136,24 @@ class JavaScriptReader:
 class CReader:
     def __init__(self, folder, compiler, *flags):
         self._driver = str(folder / "driver")
-        tool(compiler, *flags, "-I", shadercc.reader_folder(), FOLDER / "driver.c", "-o", self._driver)
+        require_zlib(compiler)
+        tool(compiler, *flags, "-I", shadercc.reader_folder(), FOLDER / "driver.c", "-o", self._driver, "-lz")
 
-    def __call__(self, packs, lookups):
-        finds = "".join(f"find {' '.join(map(self._word, each))}\n" for each in lookups)
-        request = "".join(f"open x{each.hex()}\n{finds}" for each in packs)
-        lines = iter(tool(self._driver, stdin=request.encode()).decode().splitlines())
+    def __call__(self, packs, lookups, opener="open_with", method="load"):
+        finds = [self.line(method, each) for each in lookups]
+        lines = iter(self.run(line for each in packs for line in (f"{opener} x{each.hex()}", *finds)))
         results = []
         for opened in lines:
             answers = [self._answer(next(lines)) for _ in lookups]
             assert opened == "no error" or set(answers) <= {"name"}
             results.append(answers if opened == "no error" else kind_of(opened))
         return results
+
+    def run(self, lines):
+        return tool(self._driver, stdin="".join(f"{each}\n" for each in lines).encode()).decode().splitlines()
+
+    def line(self, method, lookup):
+        return " ".join([method, *map(self._word, lookup)])
 
     def _word(self, text):
         if isinstance(text, dict):

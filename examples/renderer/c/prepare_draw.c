@@ -4,11 +4,12 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "shadercc_pack.h"
 #include "shaders.h"
 
-/* NULL if it cannot be read. malloc's alignment is enough to use SPIR-V in place. */
+/* NULL if it cannot be read. */
 static void *read_file(const char *path, size_t *size) {
     FILE *file = fopen(path, "rb");
     if (!file) return NULL;
@@ -22,11 +23,18 @@ static void *read_file(const char *path, size_t *size) {
     return data;
 }
 
+static size_t with_zlib(void *context, void *out, size_t out_size, const void *in, size_t in_size) {
+    uLongf size = (uLongf)out_size;
+    (void)context;
+    return uncompress(out, &size, in, (uLong)in_size) == Z_OK ? size : 0;
+}
+
 static shadercc_pack_status print_shader(const shadercc_pack *pack, const char *stage) {
     const char *variant = PBR_VARIANT_LIGHTS_2 PBR_VARIANT_SKINNED_1;
     shadercc_pack_shader shader;
-    shadercc_pack_status status = shadercc_pack_find(pack, PBR_NAME, stage, variant, "vulkan", &shader);
+    shadercc_pack_status status = shadercc_pack_load(pack, PBR_NAME, stage, variant, "vulkan", &shader);
     if (!status) printf("%s shader: %zu bytes of %s\n", stage, shader.code_size, shader.format);
+    shadercc_pack_unload(pack, &shader);
     return status;
 }
 
@@ -65,11 +73,12 @@ int main(int argc, char **argv) {
     }
 
     shadercc_pack pack;
-    shadercc_pack_status status = shadercc_pack_open(&pack, data, size);
+    shadercc_pack_status status = shadercc_pack_open_with(&pack, data, size, with_zlib, NULL);
     if (!status) status = print_shader(&pack, "vertex");
     if (!status) status = print_shader(&pack, "fragment");
     if (status) fprintf(stderr, "%s: %s\n", argv[1], shadercc_pack_message(status));
     else print_bindings();
+    shadercc_pack_close(&pack);
     free(data);
     return status ? 1 : 0;
 }

@@ -15,7 +15,8 @@ const assets = scene.assets([width, Math.round((width * 9) / 16)]);
 
 const pack = fetch("web.pack").then(async (response) => {
   if (!response.ok) throw new Error(`web.pack: ${response.statusText}`);
-  return new Pack(await response.arrayBuffer());
+  // The renderers look shaders up while they draw, so they cannot wait for `pack.load`.
+  return Pack.open(await response.arrayBuffer(), { inflateAll: true });
 });
 
 // A canvas keeps the first kind of context that it is asked for, so each API has its own.

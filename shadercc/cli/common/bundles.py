@@ -37,7 +37,7 @@ def add_bundle_arguments(parser: argparse.ArgumentParser, output_name: str) -> N
     add_plan_arguments(parser)
 
 
-def make_bundle(arguments: argparse.Namespace, header: HeaderOptions | None) -> int:
+def make_bundle(arguments: argparse.Namespace, header: HeaderOptions | None, compress: bool = False) -> int:
     """Makes a header if it is given options for one, or else a pack. Returns the exit status."""
     given, output = list(dict.fromkeys(arguments.files)), Path(arguments.output)
     packs = [each for each in given if _is_pack(each)]
@@ -51,12 +51,17 @@ def make_bundle(arguments: argparse.Namespace, header: HeaderOptions | None) -> 
     inputs.check_output(output)
     check_depfile(arguments, inputs, has_files=arguments.output != "-")
 
-    merged = [(str(path), item) for path in packs for _, item in items_of(Pack(path))]
-    if kept := set(arguments.kept_targets):
-        known = {item.target for _, item in merged}
-        for name in sorted(kept - known):
-            raise OptionError(f"no pack here has the target '{name}'{suggestion(name, known, cutoff=0)}")
-        merged = [each for each in merged if each[1].target in kept]
+    opened, kept = {str(path): Pack(path) for path in packs}, set(arguments.kept_targets)
+    known = {target for pack in opened.values() for target in pack.targets}
+    for name in sorted(kept - known):
+        raise OptionError(f"no pack here has the target '{name}'{suggestion(name, known, cutoff=0)}")
+    # One shader is inflated at a time, since a small pack may hold more than fits in memory.
+    merged = (
+        (path, item)
+        for path, pack in opened.items()
+        for _, item in items_of(pack)
+        if item.target in (kept or known)
+    )
     with_code = header is None or header.embed
     results = list(build_plans(arguments, plans, workspace, with_native=with_code)) if plans else []
     if status := max((each.report.status for each in results), default=0):
@@ -68,9 +73,9 @@ def make_bundle(arguments: argparse.Namespace, header: HeaderOptions | None) -> 
     items = chain(merged, chain.from_iterable(made))
     try:
         if arguments.output == "-" or output.is_symlink():
-            write_output(output, bundle_bytes(items, header), given)
+            write_output(output, bundle_bytes(items, header, compress), given)
         else:
-            write_bundle(str(output), items, header)
+            write_bundle(str(output), items, header, compress)
     except (LookupError, TypeError, AttributeError) as error:
         if not (header and packs):
             raise

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from itertools import chain
 from pathlib import Path
 
 from shadercc.cli.common.arguments import Commands, names_folder, write_output
@@ -44,9 +45,10 @@ def add_commands(commands: Commands) -> None:
 
 
 def _list(arguments: argparse.Namespace) -> int:
-    shaders = list(items_of(Pack(arguments.pack)))
+    total = 0
     rows = [["name", "target", "stage", "variant", "format", "code", "reflection"]]
-    for stage, item in shaders:
+    for stage, item in items_of(Pack(arguments.pack)):
+        total += len(item.code) + len(item.reflection)
         texts = item.name, item.target, stage, variant_text(item.variant) or "-", item.format
         rows.append([*map(_printable, texts), str(len(item.code)), str(len(item.reflection))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -55,24 +57,21 @@ def _list(arguments: argparse.Namespace) -> int:
         "  ".join(align(text, width) for align, text, width in zip(aligners, row, widths, strict=True))
         for row in rows
     ]
-    blobs = [blob for _, item in shaders for blob in (item.code, item.reflection)]
-    saved = sum(map(len, blobs)) - sum(map(len, set(blobs)))
-    lines.append(f"{_count(len(shaders))} in {arguments.pack.stat().st_size} bytes; sharing saves {saved}")
+    lines.append(f"{_count(len(rows) - 1)} of {total} bytes, in a pack of {arguments.pack.stat().st_size}")
     print("\n".join(lines))
     return 0
 
 
 def _extract(arguments: argparse.Namespace) -> int:
-    folder, names, files = arguments.output.resolve(), FileNames(), {}
-    for stage, item in items_of(Pack(arguments.pack)):
-        code, reflection = names.claim(stage, item)
-        files[folder / code] = item.code
-        files[folder / reflection] = json_text(json.loads(item.reflection)).encode()
-    for path in files:
+    """Checks every shader and path before it writes any, and holds only one shader at a time."""
+    pack, folder, names = Pack(arguments.pack), arguments.output.resolve(), FileNames()
+    paths = [[folder / each for each in names.claim(stage, item)] for stage, item in items_of(pack)]
+    for path in chain.from_iterable(paths):
         if not all(Path(os.path.realpath(each)).is_relative_to(folder) for each in (path, path.parent)):
             raise OptionError(f"a link would take {path} out of {arguments.output}")
-    for path, content in files.items():
-        write_if_changed(path, content)
+    for (code, reflection), (_, item) in zip(paths, items_of(pack), strict=True):
+        write_if_changed(code, item.code)
+        write_if_changed(reflection, json_text(json.loads(item.reflection)).encode())
     return 0
 
 
@@ -80,7 +79,7 @@ def _check(arguments: argparse.Namespace) -> int:
     status = 0
     for path in arguments.packs:
         try:
-            print(f"{path}: {_count(len(list(items_of(Pack(path)))))}, undamaged")
+            print(f"{path}: {_count(sum(1 for _ in items_of(Pack(path))))}, undamaged")
         except ShaderError as error:
             print(error, file=sys.stderr)
             status = 1

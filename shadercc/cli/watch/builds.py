@@ -138,7 +138,7 @@ def build_bundle(bundle: BundleDeclaration, calls: Sequence[WatchedPlan]) -> Reb
             return None
         parts.append(items_of_plan(plan, outputs, sources, result.products.read, with_code))
     try:
-        has_changed = write_bundle(bundle.path, chain.from_iterable(parts), bundle.header)
+        has_changed = write_bundle(bundle.path, chain.from_iterable(parts), bundle.header, bundle.compress)
     except ShaderError as error:
         return Rebuild((), [], list(messages_of(error)))
     except OSError as error:

@@ -30,6 +30,7 @@ class BundleDeclaration(NamedTuple):
     path: str
     header: HeaderOptions | None
     parts: Sequence[tuple[int, Sequence[int]]]  # each is an index into `calls`, and some output numbers
+    compress: bool  # of a pack
 
 
 class BuildDeclarations(NamedTuple):

@@ -3,38 +3,37 @@
 import os
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, starmap
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from shadercc.errors import ShaderError, SourceLocation
+from shadercc.package.pack.faults import UnreadableError, check
 from shadercc.package.pack.format import (
     ALIGNMENT,
     CHECKSUMMED_FROM,
+    COMPRESSED,
+    FIELD_COUNTS,
     HEADER,
     LARGEST_NUMBER,
     MAGIC,
-    RECORDS,
-    VERSION,
-    Span,
+    UNCOMPRESSED,
+    AxisRecord,
+    ProgramRecord,
+    Table,
     Tables,
+    numbers_in,
 )
+from shadercc.package.pack.inflating import CompressedBlobs, inflate_index, tables_of_index
 
-_Record = TypeVar("_Record")
 _READ_SIZE = 1 << 24
-
-
-class Content(NamedTuple):
-    format: str
-    code: bytes
-    reflection: bytes
 
 
 class ParsedProgram(NamedTuple):
     name: str
     target: str
     axes: dict[str, tuple[str, ...]]
-    stages: dict[str, dict[int, Content]]  # by stage, then by variant number
+    stages: dict[str, range]  # rows of the table of shaders, which are in order of their variants
 
     def variant(self, number: int) -> dict[str, str]:
         settings = []
@@ -44,8 +43,17 @@ class ParsedProgram(NamedTuple):
         return dict(reversed(settings))
 
 
-class _UnreadableError(Exception):
-    pass
+class ParsedPack(NamedTuple):
+    programs: list[ParsedProgram]
+    shaders: Table
+    strings: list[str]
+    blobs: list[bytes] | CompressedBlobs
+
+    def row_of(self, rows: range, variant: int) -> int | None:
+        """Returns the row of the shader that has this variant, among the rows of one stage."""
+        variants = self.shaders.columns[1]
+        row = bisect_left(variants, variant, rows.start, rows.stop)
+        return row if row in rows and variants[row] == variant else None
 
 
 def read_pack(path: str | os.PathLike[str]) -> bytes:
@@ -63,86 +71,105 @@ def read_pack(path: str | os.PathLike[str]) -> bytes:
     return b"".join(pieces)
 
 
-def parse_pack(data: bytes, file: str | None) -> list[ParsedProgram]:
-    try:
-        return list(_programs(data, _tables(data)))
-    except _UnreadableError as error:
-        raise ShaderError(str(error), SourceLocation(file)) from None
+def parse_pack(data: bytes) -> ParsedPack:
+    """Checks all of a pack except the inside of its blocks. Raises UnreadableError."""
+    blobs: list[bytes] | CompressedBlobs
+    if _checked_version(data) == COMPRESSED:
+        index, streams = inflate_index(data)
+        tables = tables_of_index(index)
+        strings, blobs = _strings(index, tables.strings), CompressedBlobs(streams, tables)
+    else:
+        tables = _uncompressed_tables(data)
+        strings, blobs = (
+            _strings(data, tables.strings),
+            list(_contents(data, tables.blobs, ALIGNMENT, "blob")),
+        )
+    return ParsedPack(list(_programs(tables, strings)), tables.shaders, strings, blobs)
 
 
-def _check(condition: bool, fault: str, *details: object) -> None:
-    if not condition:
-        raise _UnreadableError(f"the pack is damaged: {fault.format(*details)}")
-
-
-def _tables(data: bytes) -> Tables:
+def _checked_version(data: bytes) -> int:
     if not MAGIC.startswith(data[: len(MAGIC)]):
-        raise _UnreadableError("this is not a shader pack")
-    _, version, checksum, size, table_count = HEADER.unpack(data[: HEADER.size].ljust(HEADER.size, b"\0"))
-    if len(data) >= len(MAGIC) + 4 and version > VERSION:
-        raise _UnreadableError(
-            f"the pack has format version {version}, newer than this reader's {VERSION}; update shadercc"
+        raise UnreadableError("this is not a shader pack")
+    _, version, checksum, size, _ = HEADER.unpack(data[: HEADER.size].ljust(HEADER.size, b"\0"))
+    if len(data) >= len(MAGIC) + 4 and version > COMPRESSED:
+        raise UnreadableError(
+            f"the pack has format version {version}, newer than this reader's {COMPRESSED}; update shadercc"
         )
     if len(data) < max(HEADER.size, size):
-        raise _UnreadableError(f"the pack is cut short, at {len(data)} of {max(HEADER.size, size)} bytes")
-    _check(version == VERSION, "its header gives the version {}", version)
-    _check(size == len(data), "it is longer than the {} bytes that its header gives", size)
-    _check(checksum == zlib.crc32(memoryview(data)[CHECKSUMMED_FROM:]), "its checksum does not match")
-    has_room = HEADER.size + 8 * table_count <= size
-    _check(table_count >= len(RECORDS) and has_room, "its header counts {} tables", table_count)
-    tables: list[list[Any]] = []
-    for index, record in enumerate(RECORDS):
+        raise UnreadableError(f"the pack is cut short, at {len(data)} of {max(HEADER.size, size)} bytes")
+    check(version >= UNCOMPRESSED, "its header gives the version {}", version)
+    check(size == len(data), "it is longer than the {} bytes that its header gives", size)
+    check(checksum == zlib.crc32(memoryview(data)[CHECKSUMMED_FROM:]), "its checksum does not match")
+    return int(version)
+
+
+def _uncompressed_tables(data: bytes) -> Tables:
+    table_count, field_counts = HEADER.unpack_from(data)[4], FIELD_COUNTS[UNCOMPRESSED]
+    has_room = HEADER.size + 8 * table_count <= len(data)
+    check(table_count >= len(field_counts) and has_room, "its header counts {} tables", table_count)
+    tables = []
+    for index, field_count in enumerate(field_counts):
         offset, count = struct.unpack_from("<2I", data, HEADER.size + 8 * index)
-        layout = struct.Struct(f"<{len(record._fields)}I")
-        end = offset + count * layout.size
-        _check(end <= size, "the table of {} is out of bounds", Tables._fields[index])
-        tables.append(list(starmap(record, layout.iter_unpack(data[offset:end]))))
+        end = offset + 4 * field_count * count
+        check(end <= len(data), "the table of {} is out of bounds", Tables._fields[index])
+        numbers = numbers_in(data[offset:end])
+        tables.append(Table(numbers[field::field_count] for field in range(field_count)))
+    tables.append(Table.empty(FIELD_COUNTS[COMPRESSED][-1]))
     return Tables(*tables)
 
 
-def _programs(data: bytes, tables: Tables) -> Iterator[ParsedProgram]:
-    strings = _Table("string", _strings(data, tables.strings))
-    blobs = _Table("blob", list(_contents(data, tables.blobs, ALIGNMENT, "blob")))
-    axes, values = _Table("axis", tables.axes), _Table("value", tables.values)
-    shaders = _Table("shader", tables.shaders)
-    _check(_is_ascending(each[:2] for each in tables.programs), "its programs are out of order")
-    for at, record in enumerate(tables.programs):
-        program = ParsedProgram(strings.item(record.name, at), strings.item(record.target, at), {}, {})
-        own_axes = axes.run(record.first_axis, record.axis_count, at)
-        own_shaders = shaders.run(record.first_shader, record.shader_count, at)
-        _check(_is_ascending(each.name for each in own_axes), "the axes of program {} are out of order", at)
-        _check(
-            _is_ascending(each[:2] for each in own_shaders), "the shaders of program {} are out of order", at
-        )
+def _programs(tables: Tables, strings: list[str]) -> Iterator[ParsedProgram]:
+    axes, values = _Runs("axis", tables.axes), _Runs("value", tables.values)
+    shaders = _Runs("shader", tables.shaders)
+    check(_is_ascending(each[:2] for each in tables.programs), "its programs are out of order")
+    for at, record in enumerate(starmap(ProgramRecord, tables.programs)):
+        _check_indices(record[:2], len(strings), "string", at)
+        program = ParsedProgram(strings[record.name], strings[record.target], {}, {})
+        own_axes = axes.take(record.first_axis, record.axis_count, at)
+        stages, variants, formats, *contents = shaders.take(
+            record.first_shader, record.shader_count, at
+        ).columns
+        check(_is_ascending(own_axes.columns[0]), "the axes of program {} are out of order", at)
+        is_ordered = _is_ascending(zip(stages, variants, strict=True))
+        check(is_ordered, "the shaders of program {} are out of order", at)
         combinations = 1
-        for axis in own_axes:
-            own_values = values.run(axis.first_value, axis.value_count, at)
-            texts = tuple(strings.item(each.text, at) for each in own_values)
-            program.axes[strings.item(axis.name, at)] = texts
+        for axis in starmap(AxisRecord, own_axes):
+            (texts,) = values.take(axis.first_value, axis.value_count, at).columns
+            _check_indices([axis.name, *texts], len(strings), "string", at)
+            program.axes[strings[axis.name]] = tuple(strings[each] for each in texts)
             combinations *= axis.value_count
-            _check(0 < combinations <= LARGEST_NUMBER, "an axis of program {} is empty, or too long", at)
-        for stage, variant, format, code, reflection in own_shaders:
-            _check(variant < combinations, "variant {} of program {} is out of range", variant, at)
-            program.stages.setdefault(strings.item(stage, at), {})[variant] = Content(
-                strings.item(format, at), blobs.item(code, at), blobs.item(reflection, at)
-            )
+            check(0 < combinations <= LARGEST_NUMBER, "an axis of program {} is empty, or too long", at)
+        last = max(variants, default=0)
+        check(last < combinations, "variant {} of program {} is out of range", last, at)
+        for column in (stages, formats):
+            _check_indices(column, len(strings), "string", at)
+        for column in contents:
+            _check_indices(column, len(tables.blobs), "blob", at)
+        for stage in dict.fromkeys(stages):
+            bounds = (record.first_shader + side(stages, stage) for side in (bisect_left, bisect_right))
+            program.stages[strings[stage]] = range(*bounds)
         yield program
 
 
-def _strings(data: bytes, spans: list[Span]) -> list[str]:
+def _check_indices(indices: Sequence[int], count: int, kind: str, program: int) -> None:
+    last = max(indices, default=-1)
+    check(last < count, "program {} names a missing {}, {}", program, kind, last)
+
+
+def _strings(data: bytes, spans: Table) -> list[str]:
     encoded = list(_contents(data, spans, 1, "string"))
     strings = [each.decode(errors="replace") for each in encoded]
     for at, each in enumerate(strings):
-        _check(each.encode() == encoded[at] and "\0" not in each, "string {} is not UTF-8 text", at)
-    _check(_is_ascending(encoded), "its strings are out of order")
+        check(each.encode() == encoded[at] and "\0" not in each, "string {} is not UTF-8 text", at)
+    check(_is_ascending(encoded), "its strings are out of order")
     return strings
 
 
-def _contents(data: bytes, spans: list[Span], alignment: int, kind: str) -> Iterator[bytes]:
+def _contents(data: bytes, spans: Table, alignment: int, kind: str) -> Iterator[bytes]:
     end = -1
     for at, (offset, size) in enumerate(spans):
         is_placed, end = offset > end and offset % alignment == 0, offset + size
-        _check(is_placed and end < len(data) and data[end] == 0, "{} {} is misplaced", kind, at)
+        check(is_placed and end < len(data) and data[end] == 0, "{} {} is misplaced", kind, at)
         yield data[offset:end]
 
 
@@ -150,24 +177,19 @@ def _is_ascending(keys: Iterable[Any]) -> bool:
     return all(before < after for before, after in pairwise(keys))
 
 
-class _Table(Generic[_Record]):
-    """Bounds-checked access to a table. Methods take the referring program's number, for error messages."""
+class _Runs:
+    """Hands out a table's runs of records.
 
-    def __init__(self, kind: str, records: list[_Record]) -> None:
+    A run must start where the last ended, so no pack can make a reader go over a record twice.
+    """
+
+    def __init__(self, kind: str, table: Table) -> None:
         self._kind = kind
-        self._records = records
+        self._table = table
         self._next = 0
 
-    def item(self, index: int, program: int) -> _Record:
-        _check(index < len(self._records), "program {} names a missing {}, {}", program, self._kind, index)
-        return self._records[index]
-
-    def run(self, first: int, count: int, program: int) -> list[_Record]:
-        """Takes the next run of records.
-
-        A run must start where the last ended, so no pack can make a reader go over a record twice.
-        """
-        is_placed = first == self._next and first + count <= len(self._records)
-        _check(is_placed, "the {} records of program {} are misplaced", self._kind, program)
+    def take(self, first: int, count: int, program: int) -> Table:
+        is_placed = first == self._next and first + count <= len(self._table)
+        check(is_placed, "the {} records of program {} are misplaced", self._kind, program)
         self._next += count
-        return self._records[first : self._next]
+        return self._table.run(first, count)

@@ -11,6 +11,8 @@ from typing import Any
 
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.package.items import Item
+from shadercc.package.pack.faults import UnreadableError
+from shadercc.package.pack.format import ShaderRecord
 from shadercc.package.pack.parser import ParsedProgram, parse_pack, read_pack
 from shadercc.package.variant_text import variant_text
 
@@ -47,7 +49,11 @@ class Pack:
         else:
             self._location, data = SourceLocation(), bytes(memoryview(path_or_bytes))
         self._programs: dict[str, dict[str, ParsedProgram]] = {}  # by name, then by target
-        for program in parse_pack(data, self._location.file):
+        try:
+            self._parsed = parse_pack(data)
+        except UnreadableError as error:
+            raise ShaderError(str(error), self._location) from None
+        for program in self._parsed.programs:
             self._programs.setdefault(program.name, {})[program.target] = program
         self.names = tuple(self._programs)
         self.targets = tuple(sorted({target for each in self._programs.values() for target in each}))
@@ -79,22 +85,21 @@ class Pack:
         if stage not in program.stages:
             raise self._missing(repr(name), "stage", stage, program.stages)
         number = self._variant_number(program, {} if variant is None else variant)
-        if number not in program.stages[stage]:
+        if (row := self._parsed.row_of(program.stages[stage], number)) is None:
             wanted = variant_text(program.variant(number))
             raise NotInPackError(f"{name!r} was not built in the variant {wanted}", self._location)
-        return self._entry(program, stage, number)
+        return self._entry(stage, self._item(program, row))
 
     def __iter__(self) -> Iterator[Entry]:
-        return (self._entry(*key) for key in self._keys())
+        return (self._entry(stage, self._item(program, row)) for program, stage, row in self._keys())
 
     def __len__(self) -> int:
-        return sum(1 for _ in self._keys())
+        return sum(len(rows) for program in self._parsed.programs for rows in program.stages.values())
 
     def _keys(self) -> Iterator[tuple[ParsedProgram, str, int]]:
-        for by_target in self._programs.values():
-            for program in by_target.values():
-                for stage, variants in program.stages.items():
-                    yield from ((program, stage, number) for number in variants)
+        for program in self._parsed.programs:
+            for stage, rows in program.stages.items():
+                yield from ((program, stage, row) for row in rows)
 
     def _named(self, name: str) -> dict[str, ParsedProgram]:
         if name not in self._programs:
@@ -122,15 +127,23 @@ class Pack:
             number = number * len(values) + digit
         return number
 
-    def _entry(self, program: ParsedProgram, stage: str, number: int) -> Entry:
-        format, code, text = program.stages[stage][number]
-        reflection = _parsed(text)
+    def _item(self, program: ParsedProgram, row: int) -> Item:
+        shader, (name, target, axes, _) = ShaderRecord(*self._parsed.shaders[row]), program
+        try:
+            code, reflection = self._parsed.blobs[shader.code], self._parsed.blobs[shader.reflection]
+        except UnreadableError as error:
+            raise ShaderError(str(error), self._location) from None
+        format = self._parsed.strings[shader.format]
+        return Item(name, target, axes, program.variant(shader.variant), format, code, reflection)
+
+    def _entry(self, stage: str, item: Item) -> Entry:
+        reflection = _parsed(item.reflection)
         if not isinstance(reflection, dict) or reflection.get("stage") != stage:
-            shader = f"{program.name!r}, {stage!r}, for {program.target!r}"
+            shader = f"{item.name!r}, {stage!r}, for {item.target!r}"
             raise ShaderError(
                 f"the pack is damaged: a shader's reflection is wrong ({shader})", self._location
             )
-        return Entry(program.name, stage, program.variant(number), program.target, format, code, reflection)
+        return Entry(item.name, stage, dict(item.variant), item.target, item.format, item.code, reflection)
 
     def _missing(self, owner: str, kind: str, wanted: object, known: Collection[str]) -> NotInPackError:
         return NotInPackError(f"{owner} has no {kind} {wanted!r}; it has {_listed(known)}", self._location)
@@ -139,12 +152,12 @@ class Pack:
 def items_of(pack: Pack) -> Iterator[tuple[str, Item]]:
     """Yields each shader's stage and the shader as the writer takes it, and checks its reflection."""
     checked = set()
-    for program, stage, number in pack._keys():
-        content = program.stages[stage][number]
-        if (stage, content.reflection) not in checked:
-            pack._entry(program, stage, number)
-            checked.add((stage, content.reflection))
-        yield stage, Item(program.name, program.target, program.axes, program.variant(number), *content)
+    for program, stage, row in pack._keys():
+        item, key = pack._item(program, row), (stage, ShaderRecord(*pack._parsed.shaders[row]).reflection)
+        if key not in checked:
+            pack._entry(stage, item)
+            checked.add(key)
+        yield stage, item
 
 
 def reader_folder() -> str:

@@ -2,30 +2,22 @@
 
 import json
 import math
-import struct
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from shadercc.errors import ShaderError
 from shadercc.package.items import Item
 from shadercc.package.pack.format import (
-    ALIGNMENT,
-    CHECKSUMMED_FROM,
-    HEADER,
+    FIELD_COUNTS,
     LARGEST_NUMBER,
-    MAGIC,
-    RECORDS,
-    VERSION,
+    UNCOMPRESSED,
     AxisRecord,
     ProgramRecord,
     ShaderRecord,
-    Span,
-    Tables,
-    ValueRecord,
+    Table,
 )
+from shadercc.package.pack.layouts import PackContents, Pieces, compressed_layout, uncompressed_layout
 from shadercc.package.pack.spool import Spool
 from shadercc.package.variant_text import variant_text
 
@@ -37,32 +29,37 @@ class _GatheredProgram(NamedTuple):
     stages: dict[str, dict[int, tuple[str, str, int, int]]]  # by variant: origin, format, code and reflection
 
 
-def pack_bytes(items: Iterable[tuple[str, Item]]) -> bytes:
-    return b"".join(pack_pieces(items)())
+def pack_bytes(items: Iterable[tuple[str, Item]], compress: bool = True) -> bytes:
+    return b"".join(pack_pieces(items, compress)())
 
 
-def pack_pieces(items: Iterable[tuple[str, Item]]) -> Callable[[], Iterator[bytes]]:
+def pack_pieces(items: Iterable[tuple[str, Item]], compress: bool = True) -> Pieces:
     """Lays out a pack, and returns a function that yields its bytes in pieces.
 
     The code is never all in memory. Each item is paired with its origin, which only error messages use.
     """
+    return (compressed_layout if compress else uncompressed_layout)(_contents(items))
+
+
+def _contents(items: Iterable[tuple[str, Item]]) -> PackContents:
     spool = Spool()
-    programs = _gather(items, spool)
-    strings = {text: index for index, text in enumerate(sorted(_texts(programs)))}
+    gathered = _gather(items, spool)
+    strings = {text: index for index, text in enumerate(sorted(_texts(gathered)))}
     blobs: dict[int, int] = {}  # by their numbers in the spool
-    tables = Tables([], [], [], [], [], [])
-    for name, target in sorted(programs):
-        _, axes, positions, stages = programs.pop((name, target))
-        runs = len(tables.axes), len(axes), len(tables.shaders), sum(map(len, stages.values()))
-        tables.programs.append(ProgramRecord(strings[name], strings[target], *runs))
+    programs, axis_records, values, shaders = map(Table.empty, FIELD_COUNTS[UNCOMPRESSED][2:])
+    for name, target in sorted(gathered):
+        _, axes, positions, stages = gathered.pop((name, target))
+        runs = len(axis_records), len(axes), len(shaders), sum(map(len, stages.values()))
+        programs.append(ProgramRecord(strings[name], strings[target], *runs))
         for axis in positions:
-            tables.axes.append(AxisRecord(strings[axis], len(tables.values), len(axes[axis])))
-            tables.values.extend(ValueRecord(strings[each]) for each in axes[axis])
+            axis_records.append(AxisRecord(strings[axis], len(values), len(axes[axis])))
+            values.columns[0].extend(strings[each] for each in axes[axis])
         for stage in sorted(stages):
             for number, (_, format, *contents) in sorted(stages[stage].items()):
                 code, reflection = (blobs.setdefault(each, len(blobs)) for each in contents)
-                tables.shaders.append(ShaderRecord(strings[stage], number, strings[format], code, reflection))
-    return _serialise(tables, [_encoded(each) for each in strings], list(blobs), spool)
+                shaders.append(ShaderRecord(strings[stage], number, strings[format], code, reflection))
+    encoded = [_encoded(each) for each in strings]
+    return PackContents(programs, axis_records, values, shaders, encoded, list(blobs), spool)
 
 
 def _gather(items: Iterable[tuple[str, Item]], spool: Spool) -> dict[tuple[str, str], _GatheredProgram]:
@@ -119,38 +116,3 @@ def _encoded(text: str) -> bytes:
     if "\0" in text or encoded.decode() != text:
         raise ShaderError(f"a pack cannot hold the name {text!r}: it must be Unicode text with no NUL")
     return encoded
-
-
-def _serialise(
-    tables: Tables, strings: list[bytes], blobs: list[int], spool: Spool
-) -> Callable[[], Iterator[bytes]]:
-    rows: list[Sized] = [strings, blobs, tables.programs, tables.axes, tables.values, tables.shaders]
-    directory, end = [], HEADER.size + 8 * len(RECORDS)
-    for record, count in zip(RECORDS, map(len, rows), strict=True):
-        directory.append((end, count))
-        end += 4 * len(record._fields) * count
-    for text in strings:
-        tables.strings.append(Span(end, len(text)))
-        end += len(text) + 1
-    strings_end = end
-    for size in map(spool.size, blobs):
-        end += -end % ALIGNMENT
-        tables.blobs.append(Span(end, size))
-        end += size + 1
-    if end > LARGEST_NUMBER:
-        raise ShaderError("a pack must be smaller than 4 GiB; split it")
-    records = b"".join(struct.pack(f"<{len(each)}I", *each) for each in chain(directory, *tables))
-
-    def pieces(checksum: int) -> Iterator[bytes]:
-        yield HEADER.pack(MAGIC, VERSION, checksum, end, len(RECORDS))
-        yield records + b"".join(each + b"\0" for each in strings)
-        written = strings_end
-        for number, (offset, size) in zip(blobs, tables.blobs, strict=True):
-            yield bytes(offset - written) + spool[number] + b"\0"
-            written = offset + size + 1
-
-    unchecked = pieces(0)
-    checksum = zlib.crc32(next(unchecked)[CHECKSUMMED_FROM:])
-    for piece in unchecked:
-        checksum = zlib.crc32(piece, checksum)
-    return lambda: pieces(checksum)
