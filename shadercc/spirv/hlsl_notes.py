@@ -21,6 +21,8 @@ _WAVE_SIZE = "shadercc HLSL wave size: "
 _NOTE_DECORATIONS = ("UserSemantic", "UserTypeGOOGLE", "CounterBuffer")
 _EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
 COUNTER = "counter"  # the register class of a buffer's counter, which has its buffer's number
+# In a texture's type, such as "rwtexture2d:<unorm float4>": the qualifier and the number of channels.
+TEXEL_TYPE = re.compile(r"<(?:([su]norm) )?\w*?([1-4]?)(?:,\d+)?>")
 
 
 class Register(NamedTuple):

@@ -13,6 +13,7 @@ from shadercc.ir.nodes import ImageOp, Role, root
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.spirv.binary import read_binary, write_binary
+from shadercc.spirv.hlsl_notes import TEXEL_TYPE
 from shadercc.targets.target import Target
 from shadercc.verify import scenes
 from shadercc.verify.failures import CannotRun, Rejected
@@ -44,6 +45,7 @@ class Reference:
         stage = self._reflection.stage
         if stage not in ("vertex", "fragment", "compute") and not original.is_program:
             raise CannotRun(f"{stage.replace('_', ' ')} shaders cannot be run by themselves")
+        self._channels = _declared_channels(original.lifted)
         for feature in (e for e in _WITHOUT_INPUTS if any(e in each.features for each in original.lifted)):
             raise CannotRun(f"there are no inputs for {feature}")
         default = REDUCED_TOLERANCE if original.has_reduced_precision else TOLERANCE
@@ -53,7 +55,7 @@ class Reference:
         with _running_original():
             for scenario, observed in self._first_runs(inputs):
                 self._scenarios.append(scenario)
-                self.expected |= interpret(self._reflection, scenario, observed)
+                self.expected |= interpret(self._reflection, scenario, observed, self._channels)
         if not any(written(each).any() for each in self.expected.values()):
             raise CannotRun(
                 f"the original {'draws nothing' if original.is_program else 'has no observable output'}"
@@ -92,7 +94,7 @@ class Reference:
     def _results(self, observe: Callable[[Scenario], Observed]) -> Results:
         results: Results = {}
         for scenario in self._scenarios:
-            results |= interpret(self._reflection, scenario, observe(scenario))
+            results |= interpret(self._reflection, scenario, observe(scenario), self._channels)
         return results
 
     def differences(self, actual: Results, expected: Results | None = None) -> Masks:
@@ -175,6 +177,16 @@ def _running_original() -> Iterator[None]:
 
 def any_set(masks: Masks) -> bool:
     return any(mask.any() for mask in masks.values())
+
+
+def _declared_channels(shaders: Sequence[Shader]) -> dict[Key, int]:
+    """Counts the channels of an HLSL source's textures. A write leaves any further ones undefined."""
+    return {
+        Key(*each.source_numbers, 0, each.register and each.register.kind): int(texel[2] or 1)
+        for shader in shaders
+        for each in shader.resources
+        if (texel := TEXEL_TYPE.search(each.hlsl_type))
+    }
 
 
 def _depth_comparison_keys(shaders: Sequence[Shader]) -> set[Key]:

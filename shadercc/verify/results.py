@@ -1,6 +1,6 @@
 """Turns what a runner saw into named arrays of values, and compares them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from shadercc.verify.scenario import (
     UNSIZED_COUNT,
     VERTEX_COUNT,
     Array,
+    Key,
     Observed,
     Row,
     Scenario,
@@ -34,18 +35,22 @@ class NamedValues(NamedTuple):
     is_assumed: bool = False  # stands in for an output that is left out
 
 
-def interpret(reflection: Reflection, scenario: Scenario, observed: Observed) -> dict[str, NamedValues]:
+def interpret(
+    reflection: Reflection, scenario: Scenario, observed: Observed, channels: Mapping[Key, int]
+) -> dict[str, NamedValues]:
     """Names what a runner observed, using the original's reflection.
 
-    A buffer or image that was not bound counts as unchanged.
+    A buffer or image that was not bound counts as unchanged. `channels` limits what is compared of an image.
     """
     sample = "" if scenario.only_sample is None else f", with only sample {scenario.only_sample} enabled"
     sample += ", in the second run" * scenario.is_second
-    found = (*_resources(reflection, scenario, observed), *_outputs(reflection, scenario, observed))
+    found = (*_resources(reflection, scenario, observed, channels), *_outputs(reflection, scenario, observed))
     return {each.name + sample: each._replace(name=each.name + sample) for each in found}
 
 
-def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[NamedValues]:
+def _resources(
+    reflection: Reflection, scenario: Scenario, observed: Observed, channels: Mapping[Key, int]
+) -> Iterator[NamedValues]:
     for resource in reflection.resources:
         for element in (
             range(resource.count or UNSIZED_COUNT) if resource.used and resource.access != "read" else ()
@@ -64,7 +69,8 @@ def _resources(reflection: Reflection, scenario: Scenario, observed: Observed) -
             else:
                 texels = scenario.textures[key].levels[0]
                 name += " at ({3}, {2}, {1}), layer {0}, channel {4}"
-                yield NamedValues(name, observed.images.get(key, texels), texels, is_picture=True)
+                after, count = observed.images.get(key, texels), channels.get(key_of(resource))
+                yield NamedValues(name, after[..., :count], texels[..., :count], is_picture=True)
 
 
 def _outputs(reflection: Reflection, scenario: Scenario, observed: Observed) -> Iterator[NamedValues]:

@@ -30,12 +30,13 @@ PORTABLE = {
     "random program": random_programs.program(0),
     "random control flow": random_control_flow.program(0),
 }
-# The files of control_flow/ are parts of shaders, which PORTABLE completes. Bare suffixes are OpenGL's.
+# The files of control_flow/ are parts of shaders, which PORTABLE completes, and those of tessellation/ need
+# macros. Bare suffixes are OpenGL's.
 FILES = {
     each.relative_to(CASES).as_posix(): each.suffix[1:]
     for each in sorted((CASES / "targets").rglob("*.*"))
     if each.suffix not in (".glsl", ".hlsl", ".hlsli", ".slang", ".spvasm", ".vs", ".fs")
-    and each.parent.name != "control_flow"
+    and each.parent.name not in ("control_flow", "tessellation")
 }
 
 

@@ -205,3 +205,14 @@ def test_the_command(tmp_path, monkeypatch, capfd):
     assert main(["verify", "b.spv", "-t", "glsl450", "--option", "flip_y=true"]) == 1
     assert "at (0, 0), component 1 is 7.5, not 0.5" in capfd.readouterr().out
     assert Path("differences/glsl450/b.spv.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("target", ["hlsl60", "glsl450"])
+def test_only_the_channels_that_an_hlsl_texture_declares_are_compared(verifier, hlsl_front_end, target):
+    source = """RWTexture2D<float2> pairs; RWTexture2D<uint> words;
+    [numthreads(1, 1, 1)] void main() { pairs[uint2(0, 0)] = float2(7, 9); words[uint2(1, 0)] = 5; }"""
+    module = shadercc.loads(source, file="a.cs.hlsl", front_end=hlsl_front_end)
+    assert str(verifier.verify(module, target)) == "same"
+    right = shadercc.translate(module, target)
+    wrong = replace(right, code=right.code.replace("9.0", "8.0"))
+    assert "channel 1 is 8.0, not 9.0" in verifier.verify(module, target, translation=wrong).detail

@@ -1,6 +1,5 @@
 """Undoes what a front end did to an HLSL source for Vulkan's sake, so that its host needs no change."""
 
-import re
 from dataclasses import replace
 
 from shadercc.ir.builder import Builder
@@ -11,7 +10,7 @@ from shadercc.ir.shader import Shader
 from shadercc.ir.types import FLOAT, Value, image
 from shadercc.ir.values import Constant, Storage, Variable, constant, zero
 from shadercc.passes.resources.handles import Redeclared
-from shadercc.spirv.hlsl_notes import model_for_wave_size
+from shadercc.spirv.hlsl_notes import TEXEL_TYPE, model_for_wave_size
 from shadercc.targets.hlsl.model import ShaderModel
 
 _INDICES = {"VertexIndex": ("BaseVertex", "VertexId"), "InstanceIndex": ("BaseInstance", "InstanceId")}
@@ -67,9 +66,7 @@ def restore_texel_types() -> Rules:
     def declare(builder: Builder, node: Node) -> None:
         assert isinstance(node, ImageOp)
         resource = root(node.args[0]).resource
-        texel = (
-            re.search(r"<(?:([su]norm) )?\w*?([1-4]?)(?:,\d+)?>", resource.hlsl_type) if resource else None
-        )
+        texel = TEXEL_TYPE.search(resource.hlsl_type) if resource else None
         if texel and node.form.storage and not node.form.hlsl_texel:
             form = node.form._replace(hlsl_texel=f"{texel[1] or ''} {texel[2] or 1}".lstrip())
             node.args[0] = redeclared.place(builder, node.args[0], image(form))
