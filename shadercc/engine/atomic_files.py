@@ -22,6 +22,7 @@ _TEMPORARY = re.compile(r"\.shadercc-[0-9a-f]{12}-[0-9a-f]+\.tmp")
 _OWN_PREFIX = f".shadercc-{os.urandom(6).hex()}-"
 _FOR_COMPARING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _MOST_TRIES = 8
+_BUFFER_SIZE = 1 << 16  # most files take one write; given a size, `open` also makes fewer system calls
 _IN_USE = "another program has this file open, or it is read-only; it was left as it was"
 
 
@@ -106,18 +107,18 @@ def _replace(path: str, pieces: Callable[[], Iterable[bytes]], must_differ: bool
 
 def _put_in_place(temporary: str, path: str, pieces: Iterable[bytes], must_differ: bool) -> bool:
     _write(temporary, pieces)
-    filecmp.clear_cache()
-    if (
-        must_differ
-        and os.path.isfile(path)
-        and retry_while_open(path, lambda: filecmp.cmp(temporary, path, False))
-    ):
+    if must_differ and os.path.isfile(path) and retry_while_open(path, lambda: _are_equal(temporary, path)):
         os.unlink(temporary)
         return False
     retry_while_open(path, lambda: os.replace(temporary, path))
     return True
 
 
+def _are_equal(first: str, second: str) -> bool:
+    filecmp.clear_cache()
+    return filecmp.cmp(first, second, shallow=False)
+
+
 def _write(path: str, pieces: Iterable[bytes]) -> None:
-    with open(path, "wb") as file:
+    with open(path, "wb", buffering=_BUFFER_SIZE) as file:
         file.writelines(pieces)

@@ -24,18 +24,20 @@ def _fields(record: Any) -> dict[str, Any]:
 
 
 _on_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
+_simple = lru_cache(256, typed=True)(_on_one_line)  # setting the encoder up takes longer than such a value
 
 
 def json_text(record: object, **first: object) -> str:
     """Returns a record as JSON text, with the keyword arguments as its first fields."""
-    lines = (
-        f"  {_on_one_line(name)}: {_value(name, value, '  ')}"
-        for name, value in (first | _fields(record)).items()
-    )
+    lines = [
+        f"  {_simple(name)}: {_value(name, value, '  ')}" for name, value in (first | _fields(record)).items()
+    ]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _value(name: str, value: Any, indent: str) -> str:
+    if value is None or value == () or isinstance(value, (str, int)):
+        return _simple(value)
     if name in ("block", "shader_record") and value:
         return _block(value, indent) if isinstance(value, Hashable) else _record(value, indent)
     if name in _MULTILINE_LISTS and value and isinstance(value, tuple | list):

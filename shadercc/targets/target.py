@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from shadercc.errors import OptionError, suggestion
@@ -93,10 +93,23 @@ class Target:
     def __hash__(self) -> int:
         return hash(self.name)  # enough to tell a build's targets apart, and they are in many keys
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles only what was given, since every job carries its targets."""
+        return _unpickled, (self.language, self.name, tuple(self._given.items()))
+
     def __repr__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         named: dict[str, object] = {} if self.name == self.language else {"name": self.name}
         settings = (f", {key}={value!r}" for key, value in (named | changed_options(self)).items())
         return f"Target({self.language!r}{''.join(settings)})"
+
+
+@lru_cache(256)
+def _unpickled(language: str, name: str, given: tuple[tuple[str, Any], ...]) -> Target:
+    return Target(language, name, **dict(given))
 
 
 def _checked(language: str, options: Mapping[str, object]) -> dict[str, Any]:

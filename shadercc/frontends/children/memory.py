@@ -9,7 +9,6 @@ import os
 import sys
 import threading
 import time
-from pathlib import Path
 
 from shadercc.frontends.children.limits import OUT_OF_MEMORY
 from shadercc.sources.limits import MIB
@@ -35,7 +34,8 @@ else:
 
     def _used_bytes() -> int:
         # getrusage would not do: its peak starts at the size of the process that started this one.
-        return int(Path("/proc/self/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        with open("/proc/self/statm", "rb", buffering=0) as file:  # noqa: PTH123  # pathlib is slow to import
+            return int(file.read(256).split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def used_memory() -> int:

@@ -13,7 +13,6 @@ import sys
 import threading
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -185,7 +184,7 @@ class _Child:
 def _current_folder() -> str:
     """Returns the current folder, or "" if it has been removed."""
     try:
-        return str(Path.cwd())
+        return os.getcwd()  # noqa: PTH109  # quicker, and every task needs it
     except FileNotFoundError:
         return ""
 
