@@ -1,9 +1,11 @@
 """The shader pipeline for SCons. What this module exports is the whole public interface."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # importing `typing` would delay the start of a front end's process
 if TYPE_CHECKING:
+    from typing import Any
+
     from shadercc.api import Module, Result, load, loads, translate
     from shadercc.engine.plans.variants import Variants
     from shadercc.errors import OptionError, ShaderError, UnsupportedError
@@ -50,7 +52,7 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-def generate(env: Any) -> None:
+def generate(env: "Any") -> None:
     """The SCons tool: `Environment(tools=["default", shadercc.generate])`."""
     from shadercc.scons.tool import add_builders
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from shadercc.engine.mismatch_locations import with_declaration_lines
 from shadercc.engine.plans.plan import Plan
 from shadercc.engine.plans.variants import Variant, axes_of
 from shadercc.engine.plans.workspace import Workspace
@@ -41,6 +40,8 @@ class Report:
 
     def _in_context(self, message: Message, numbers: list[int]) -> Message:
         if self._plan and numbers:
+            from shadercc.engine.mismatch_locations import with_declaration_lines  # only a message needs it
+
             message = with_declaration_lines(
                 message, self._plan, self._workspace, self._plan.output(min(numbers))
             )

@@ -1,7 +1,7 @@
 """Options, as one frozen dataclass for each language. The CLI, builders and docs derive from these."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 _Item = TypeVar("_Item")
@@ -66,7 +66,7 @@ class Formats(Table[str]):
     """Texel formats, by resource."""
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Options:
     constants: Constants = option(Constants({}), "Fixes specialisation constants, by name or id.")
     strip_names: bool = option(False, "Leaves the source's names out of the code.")
@@ -94,6 +94,12 @@ class Options:
     native_suffix: str = option("bin", "Of the files that the native command makes.")
 
     # Once for all languages, since generating these for each would slow every start.
+    def __init__(self, **values: object) -> None:
+        defaults = {each.name: each.default for each in fields(self)}
+        if unknown := values.keys() - defaults.keys():
+            raise TypeError(f"{type(self).__name__} has no option {min(unknown)!r}")
+        vars(self).update(defaults | values)
+
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
 
@@ -106,17 +112,17 @@ class Options:
         )
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class SpirvOptions(Options):
     pass
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class TextOptions(Options):
     flip_y: bool = option(False, "Negates the y of the vertex position.")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class PatchOptions(TextOptions):
     """What a tessellation stage leaves to the other one, for a stage that is built alone."""
 
@@ -131,7 +137,7 @@ class PatchOptions(TextOptions):
     tessellation_point_mode: bool = option(False, "Has the tessellator make points.")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class HlslOptions(PatchOptions):
     line_directives: bool = option(False, "Marks each statement with its line in the source.")
     vertex_semantics: Semantics = option(
@@ -141,12 +147,12 @@ class HlslOptions(PatchOptions):
     shader_record_space: int = option(1000, "The space whose register b0 holds the shader record.")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class SwizzleOptions(TextOptions):
     swizzle_textures: bool = option(False, "Applies a component mapping from the host to each texture.")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class MslOptions(SwizzleOptions, PatchOptions):
     line_directives: bool = option(False, "Marks each statement with its line in the source.")
     platform: Literal["macos", "ios"] = option("macos", "Decides which version of MSL has which feature.")
@@ -158,7 +164,7 @@ class MslOptions(SwizzleOptions, PatchOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class WgslOptions(SwizzleOptions):
     image_formats: Formats = option(
         Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
@@ -167,7 +173,7 @@ class WgslOptions(SwizzleOptions):
     texel_buffer_width: int = option(4096, "Of the 2D textures that stand in for texel buffers.")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class GlslOptions(SwizzleOptions, PatchOptions):
     flip_fragment_y: bool = option(False, "Lets fragment shaders see a flipped picture as in Vulkan.")
     remap_depth: bool = option(False, "Maps clip-space depth from Vulkan's 0..1 to OpenGL's -1..1.")

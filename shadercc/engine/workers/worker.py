@@ -1,6 +1,7 @@
 """The child process of a pool, which runs whole jobs."""
 
 from shadercc.frontends.children.loop import Handler, serve
+from shadercc.frontends.children.pipes import take_pipes
 from shadercc.garbage import collect_garbage_young
 
 
@@ -12,4 +13,4 @@ def _prepare() -> Handler:
 
 if __name__ == "__main__":
     collect_garbage_young()
-    serve(_prepare)
+    serve(take_pipes(), _prepare)

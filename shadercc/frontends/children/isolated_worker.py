@@ -1,32 +1,43 @@
 """The child process of `isolated.py`. Its argument, if any, is a source that it is likely to be given."""
 
-import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from threading import Thread
 
-from shadercc.errors import ShaderError
-from shadercc.frontends.children.loop import Handler, serve
+from shadercc.frontends.children.pipes import take_pipes
 from shadercc.garbage import collect_garbage_rarely
-from shadercc.sources.file_system import read_disk
+
+_START_OF_SOURCE = 1 << 16  # bytes in which to look for the #version line
 
 
-def _prepare() -> Handler:
-    for file in sys.argv[1:]:
-        _build_tables(file)
+def _main() -> None:
+    collect_garbage_rarely()
+    pipes = take_pipes()
+    builder = _start_building_tables(sys.argv[1]) if sys.argv[1:] else None
+    # These are imported while the tables are built.
     from shadercc.frontends import dispatch
+    from shadercc.frontends.children.loop import serve
 
-    return lambda task, files: getattr(dispatch, task[0])(task[1], task[2], files)
+    def prepare() -> Callable[..., object]:
+        if builder:
+            dispatch.library("shaderc")
+            builder.join()
+        return lambda task, files: getattr(dispatch, task[0])(task[1], task[2], files)
+
+    serve(pipes, prepare)
 
 
-def _build_tables(file: str) -> None:
+def _start_building_tables(file: str) -> Thread | None:
     """Has glslang build its tables for the file's GLSL version, which is most of one shader's time."""
-    with suppress(ShaderError, OSError):  # the real compilation reports them
-        if version := re.search(rb"#version \d+( es)?", read_disk(file) or b""):
-            from shadercc.frontends import shaderc
+    with suppress(OSError), open(file, "rb") as source:  # noqa: PTH123  # pathlib is slow to import
+        words = source.read(_START_OF_SOURCE).partition(b"#version ")[2].split(None, 2)
+        if words and words[0].isdigit():
+            from shadercc.frontends.libraries import libshaderc
 
-            shaderc.compile_text(f"{version[0].decode()}\nvoid main() {{}}", "vertex")
+            return libshaderc.start_building_tables(words[0] + b" es" * (words[1:2] == [b"es"]))
+    return None  # the real compilation reports whatever is wrong
 
 
 if __name__ == "__main__":
-    collect_garbage_rarely()
-    serve(_prepare)
+    _main()

@@ -7,7 +7,6 @@ at a time, and then a pair: the result or a ShaderError, and the memory that it 
 import faulthandler
 import os
 import pickle
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from typing import Any, BinaryIO
 
 from shadercc.errors import ShaderError, SourceLocation
 from shadercc.frontends.children.memory import MemoryGuard, used_memory
+from shadercc.frontends.children.pipes import Pipes
 from shadercc.frontends.libraries.crashes import is_crash
 from shadercc.sources.file_system import (
     FileAnswer,
@@ -29,10 +29,9 @@ from shadercc.sources.file_system import (
 Handler = Callable[[Any, FileSystem], object]
 
 
-def serve(prepare: Callable[[], Handler]) -> None:
+def serve(pipes: Pipes, prepare: Callable[[], Handler]) -> None:
     """Serves the parent's tasks. `prepare` does the slow part of the start, and returns their handler."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests, replies = _redirect_streams()
+    requests, replies = pipes
     inbox, guard = SimpleQueue[bytes](), MemoryGuard()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     threading.Thread(target=guard.watch, daemon=True).start()
@@ -61,19 +60,6 @@ def serve(prepare: Callable[[], Handler]) -> None:
         faulthandler.cancel_dump_traceback_later()
         os.chdir(sys.base_prefix)  # Windows cannot remove a folder that a process is in
         send((result, used_memory()))
-
-
-def _redirect_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Returns private copies of the parent's pipes, and takes the standard streams away from them."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # compilers print, and must not write into the replies
-    # On Windows, a library that looks at standard input as it loads would wait for the listener's read.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.SetErrorMode(msvcrt.SEM_NOGPFAULTERRORBOX)  # or a crash would wait for a click
-    return requests, replies
 
 
 def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:

@@ -3,12 +3,12 @@
 import os
 import subprocess
 import sys
-import tempfile
-from typing import IO
+from contextlib import suppress
+from io import RawIOBase
 
 FRONT_END_WORKER = "shadercc.frontends.children.isolated_worker"
 
-Started = tuple[subprocess.Popen[bytes], IO[bytes]]  # a process, and the file that it prints to
+Started = tuple[subprocess.Popen[bytes], RawIOBase]  # a process, and the file that it prints to
 
 
 def python_command(module: str, *arguments: str) -> list[str]:
@@ -19,9 +19,20 @@ def python_command(module: str, *arguments: str) -> list[str]:
 def start_child(module: str, *arguments: str) -> Started:
     command = python_command(module, *arguments)
     home = os.path.abspath(f"{__file__}/../../../..")  # noqa: PTH100  # pathlib is slow to import
-    log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  # it lives as long as the process
+    log = _nameless_file()
     process = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log,
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log.fileno(),
         env={**os.environ, "PYTHONPATH": os.pathsep.join([home, *map(str, filter(None, sys.path))])},
     )  # fmt: skip
     return process, log
+
+
+def _nameless_file() -> RawIOBase:
+    if sys.platform == "linux":
+        with suppress(
+            AttributeError, OSError
+        ):  # an old C library lacks this call, and a sandbox may forbid it
+            return os.fdopen(os.memfd_create("log"), "r+b", buffering=0)
+    import tempfile  # which is slow to import
+
+    return tempfile.TemporaryFile(buffering=0)

@@ -3,29 +3,19 @@
 import ctypes
 import os
 import re
-import shutil
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache, lru_cache
-from pathlib import Path
 
 from shadercc.errors import MissingToolError, OptionError, ShaderError, SourceLocation
 from shadercc.frontends.libraries.identity import checksum, files_of
+from shadercc.frontends.libraries.libshaderc import LOCATION, load
 from shadercc.frontends.logs import Compiled, check_code_size, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
-from shadercc.frontends.shaderc.includes import RELEASE, RESOLVE, Includer
+from shadercc.frontends.shaderc.includes import Includer
 from shadercc.sources.file_system import NO_FILES
 from shadercc.sources.includes import Includes
 from shadercc.sources.limits import MIB
 
-LOCATION = "SHADERCC_LIBSHADERC"
-# As the Vulkan SDK, conda-forge and Debian name it.
-_NAMES = {
-    "win32": ["shaderc_shared.dll", "shaderc.dll"],
-    "darwin": ["libshaderc_shared.1.dylib", "libshaderc_shared.dylib", "libshaderc.dylib"],
-}.get(sys.platform, ["libshaderc_shared.so.1", "libshaderc.so.1", "libshaderc.so"])
 _HOW_TO_INSTALL = (
     "install the Vulkan SDK, conda-forge's shaderc or Debian's libshaderc1, "
     f"or set {LOCATION} to the library's path"
@@ -33,31 +23,6 @@ _HOW_TO_INSTALL = (
 _FOR_SPEED, _STAGE_FROM_PRAGMA = 2, 6
 _INTERNAL_ERROR = 3
 _MAX_UNMEASURED_SIZE = MIB  # with includes; a larger source is first preprocessed and measured
-_SETTERS: dict[str, list[type]] = {
-    "add_macro_definition": [c_char_p, c_size_t, c_char_p, c_size_t],
-    "set_auto_bind_uniforms": [c_bool],
-    "set_auto_map_locations": [c_bool],
-    "set_generate_debug_info": [],
-    "set_include_callbacks": [RESOLVE, RELEASE, c_void_p],
-    "set_optimization_level": [c_int],
-    "set_preserve_bindings": [c_bool],
-    "set_target_env": [c_int, c_int],
-    "release": [],
-}
-_PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
-    **{f"compile_options_{name}": (None, [c_void_p, *types]) for name, types in _SETTERS.items()},
-    "compiler_initialize": (c_void_p, []),
-    "compile_options_initialize": (c_void_p, []),
-    **dict.fromkeys(
-        ("compile_into_spv", "compile_into_preprocessed_text"),
-        (c_void_p, [c_void_p, c_char_p, c_size_t, c_int, c_char_p, c_char_p, c_void_p]),
-    ),
-    "result_get_compilation_status": (c_int, [c_void_p]),
-    "result_get_error_message": (c_char_p, [c_void_p]),
-    "result_get_bytes": (c_void_p, [c_void_p]),
-    "result_get_length": (c_size_t, [c_void_p]),
-    "result_release": (None, [c_void_p]),
-}
 
 _MODERN = re.compile(rb"#[ \t]*version[ \t]+(?:1[5-9]|[2-9])")
 
@@ -67,35 +32,10 @@ _SAME_IN_EVERY_STAGE = {b"GL_ES", b"GL_SPIRV", b"GL_FRAGMENT_PRECISION_HIGH", b"
 _Setting = tuple[object, ...]  # a setter's name and its arguments
 
 
-def _candidates() -> Iterator[str]:
-    if chosen := os.environ.get(LOCATION):
-        yield from (str(Path(chosen, name)) for name in _NAMES) if Path(chosen).is_dir() else [chosen]
-        return
-    glslc = shutil.which("glslc")
-    roots = [
-        os.environ.get("VULKAN_SDK"),
-        os.environ.get("CONDA_PREFIX"),
-        glslc and Path(glslc).parent.parent,
-    ]
-    for root in filter(None, roots):
-        yield from (
-            str(Path(root, folder, name)) for folder in ("lib", "bin", "Library/bin") for name in _NAMES
-        )
-    if sys.platform == "win32":  # where Python does not look for a library on PATH
-        yield from (str(Path(folder, name)) for folder in os.get_exec_path() if folder for name in _NAMES)
-    yield from _NAMES
-
-
 @cache
 def _library() -> ctypes.CDLL:
-    for candidate in _candidates():
-        with suppress(OSError):
-            library = ctypes.CDLL(candidate)
-            for name, (result, arguments) in _PROTOTYPES.items():
-                if function := getattr(library, f"shaderc_{name}", None):
-                    function.restype, function.argtypes = result, arguments
-            if hasattr(library, "shaderc_compile_into_spv"):
-                return library
+    if (library := load()) is not None:
+        return library
     where = f" at {os.environ[LOCATION]}" if os.environ.get(LOCATION) else ""
     raise MissingToolError(f"GLSL needs libshaderc, which was not found{where}; {_HOW_TO_INSTALL}")
 

@@ -8,15 +8,13 @@ import ctypes
 import os
 import re
 from collections.abc import Callable
-from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from ctypes import c_char_p, c_size_t, c_void_p
 
 from shadercc.errors import ShaderError, SourceLocation
+from shadercc.frontends.libraries.libshaderc import RELEASE, RESOLVE
 from shadercc.sources.includes import Includes, Tally
 from shadercc.sources.limits import MAX_INCLUDES, MAX_MACRO_INCLUDES
 from shadercc.sources.reading import as_saved
-
-RESOLVE = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_int, c_char_p, c_size_t)
-RELEASE = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 
 _BY_MACRO = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+(\w(?:(?!//|/\*|\*/).)*+)", re.MULTILINE)
 _PLACEHOLDER = "shadercc macro "

@@ -3,8 +3,8 @@
 import hashlib
 from array import array
 from collections.abc import Iterator
-from io import SEEK_END
-from tempfile import SpooledTemporaryFile
+from io import BytesIO
+from typing import BinaryIO
 from weakref import finalize
 
 DIGEST_SIZE = 20
@@ -19,8 +19,7 @@ class Spool:
     """A set of byte strings, numbered from 0 in the order in which they were first added."""
 
     def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115  # it lives as long as this does
-        finalize(self, self._file.close)
+        self._file: BinaryIO = BytesIO()
         self._numbers: dict[bytes, int] = {}
         self.digests: list[bytes] = []
         self.offsets = array("q", [0])  # where each string starts, and where the last ends
@@ -30,8 +29,19 @@ class Spool:
         if digest not in self._numbers:
             self._numbers[digest] = len(self.digests)
             self.digests.append(digest)
-            self.offsets.append(self._file.seek(0, SEEK_END) + self._file.write(content))
+            end = self.offsets[-1] + len(content)
+            if end > _MOST_IN_MEMORY and isinstance(self._file, BytesIO):
+                self._file = self._on_disk(self._file)
+            self.offsets.append(self._file.seek(self.offsets[-1]) + self._file.write(content))
         return self._numbers[digest]
+
+    def _on_disk(self, memory: BytesIO) -> BinaryIO:
+        from tempfile import TemporaryFile  # which is slow to import
+
+        file = TemporaryFile()  # noqa: SIM115  # it lives as long as this does
+        finalize(self, file.close)
+        file.write(memory.getbuffer())
+        return file
 
     def size(self, number: int) -> int:
         return self.offsets[number + 1] - self.offsets[number]
