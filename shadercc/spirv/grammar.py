@@ -17,31 +17,35 @@ class Operand(NamedTuple):
 class Entry:
     """An instruction or an enumerant."""
 
-    __slots__ = (
-        "capabilities",
-        "extensions",
-        "has_result",
-        "has_type",
-        "name",
-        "names",
-        "number",
-        "operands",
-        "version",
-    )
+    __slots__ = ("_needs", "has_result", "has_type", "name", "names", "number", "operands")
 
     def __init__(self, row: str) -> None:
-        names, number, operands, version, capabilities, extensions = row.split("|")
-        kinds = operands.split()
+        names, number, operands, self._needs = row.split("|", 3)
         self.names = names.split()
         self.name = sys.intern(self.names[0])
         self.number = int(number)
-        self.has_type = "IdResultType" in kinds
-        self.has_result = "IdResult" in kinds
-        # What follows the result type and id.
-        self.operands = tuple(map(_operand, kinds[self.has_type + self.has_result :]))
-        self.version = int(version)  # the minor version that made it core
-        self.capabilities = capabilities.split()
-        self.extensions = extensions.split()
+        self.has_type, self.has_result, self.operands = _signature(operands)
+
+    @property
+    def version(self) -> int:
+        """The minor version that made it core."""
+        return int(self._needs.split("|")[0])
+
+    @property
+    def capabilities(self) -> list[str]:
+        return self._needs.split("|")[1].split()
+
+    @property
+    def extensions(self) -> list[str]:
+        return self._needs.split("|")[2].split()
+
+
+@cache
+def _signature(operands: str) -> tuple[bool, bool, tuple[Operand, ...]]:
+    """Returns whether there is a result type, whether there is a result id, and what follows those."""
+    kinds = operands.split()
+    has_type, has_result = "IdResultType" in kinds, "IdResult" in kinds
+    return has_type, has_result, tuple(map(_operand, kinds[has_type + has_result :]))
 
 
 @cache

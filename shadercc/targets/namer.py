@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Hashable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _LONGEST = 120
 _CHOICE = re.compile(r"(?:[^|()]|\((?:[^()]|\([^()]*\))*\))+")  # with groups up to two deep
+# A group, a class, an escape, a count, a character that may be absent, or any other operator.
+_NOT_LITERAL = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^]]*\]|\\.|\w?\{[^}]*\}|\w[?*]|\W")
+_compiled = cache(re.compile)
 
 # DXC and Apple's compiler are both built on clang.
 CLANG_KEYWORDS = """
@@ -55,12 +58,15 @@ class Reserved:
 def _matcher(patterns: list[str]) -> Callable[[str], bool]:
     """Makes a test for reserved names.
 
-    Plain words go in a set, since compiling them would slow every start.
+    Compiling them all would slow every start. So plain words go in a set, and a pattern is compiled only once
+    a name holds the longest text that the pattern requires.
     """
     choices = _CHOICE.findall("".join("|".join(patterns).split()))
     words = frozenset(filter(str.isidentifier, choices))
-    others = re.compile("|".join(each for each in choices if each not in words))
-    return lambda name: name in words or others.fullmatch(name) is not None
+    others = [(max(_NOT_LITERAL.split(each), key=len), each) for each in choices if each not in words]
+    return lambda name: (
+        name in words or any(_compiled(each).fullmatch(name) for text, each in others if text in name)
+    )
 
 
 class Namer:

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -55,6 +53,8 @@ def _word(value: Any) -> Any:
 
 
 def program_of(command: Command, environment: Environment) -> str:
+    import shutil  # imported late, for a quick start
+
     # Python 3.11 adds no suffix to a name that has a folder.
     names = (_with_native_separators(command[0]) + suffix for suffix in _PROGRAM_SUFFIXES)
     found = (shutil.which(name, path=(environment or os.environ).get("PATH")) for name in names)
@@ -90,7 +90,9 @@ def run(
     seconds: float | None,
 ) -> tuple[bytes | None, str]:
     """Runs a command. Returns the file that it wrote, or None if it failed, and its log."""
-    from shadercc.frontends.programs import processes  # imported late, for a quick start
+    import tempfile  # imported late, for a quick start
+
+    from shadercc.frontends.programs import processes
 
     paths = {name: list(map(_with_native_separators, values.get(name, ()))) for name in ("source", "include")}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a virus scanner may be in it
