@@ -28,10 +28,9 @@ class Project(NamedTuple):
 
 def compile_to_spirv(project: Project, parent: Path) -> Project:
     """Writes the modules of a GLSL project into `parent`/spirv."""
-    run(
-        [*SHADERCC, "compile", *project.sources, "-Iinclude", "-t", "spirv", "-o", f"{parent.resolve()}/"],
-        project.folder,
-    )
+    # With no store, since copies of the project would take it along, and their builds would not be cold.
+    flags = ["-Iinclude", "-t", "spirv", "--store=", "-o", f"{parent.resolve()}/"]
+    run([*SHADERCC, "compile", *project.sources, *flags], project.folder)
     for source in project.sources:
         (parent / "spirv" / f"{source}.json").unlink()
     return Project(parent / "spirv", [f"{source}.spv" for source in project.sources])

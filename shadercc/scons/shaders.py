@@ -1,6 +1,7 @@
 """`env.Shader` and `env.ShaderProgram`."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -128,6 +129,10 @@ class _Call:
         self._language = None if language is None else checked_language(language)
         self._front_ends = front_ends(self.env, front_end)
 
+    @cached_property
+    def _folder(self) -> Any:
+        return registry.register_output_folder(self.env)
+
     def declare(self, sources: list[Any], inputs: list[Input], program: str | None) -> ShaderNodes:
         plan = Plan(tuple(inputs), self._targets, self._variants, program, self._front_ends, self._language)
         check_output_names(plan)
@@ -135,5 +140,5 @@ class _Call:
             return ShaderNodes()
         names = {source_path(each): _name_in_project(self.env.fs.Top, original(each)) for each in sources}
         translation = Translation(self.env, plan, names)
-        translation.declare_nodes(sources)
+        translation.declare_nodes(sources, self._folder)
         return ShaderNodes(nodes_of(translation))

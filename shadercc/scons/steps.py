@@ -84,8 +84,8 @@ class Step(ShaderAction):
             self._executors.setdefault(has_failed, OutputsExecutor(self, has_failed))
         return self._executors[has_failed]
 
-    def declare_nodes(self, sources: list[Any]) -> None:
-        plan, self.folder = self.plan, registry.register_output_folder(self.env)
+    def declare_nodes(self, sources: list[Any], folder: Any) -> None:
+        plan, self.folder = self.plan, folder
         identity = (self.folder and self.folder.get_internal_path(), self.subject, plan.inputs)
         name = registry.new_record_name(
             PurePath(self.sources[plan.inputs[0].file]).name, identity, plan.targets

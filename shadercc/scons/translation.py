@@ -35,11 +35,11 @@ class Translation(Step):
         self._description = ""
         self._knows_all_inputs = True
 
-    def declare_nodes(self, sources: list[Any]) -> None:
+    def declare_nodes(self, sources: list[Any], folder: Any) -> None:
         progress(self.env).expect(self.plan)
-        super().declare_nodes(sources)
+        super().declare_nodes(sources, folder)
         for each in self.native_steps.values():
-            each.declare_nodes([self.node])
+            each.declare_nodes([self.node], folder)
 
     def dependencies(self) -> list[Any]:
         plan, env = self.plan, self.env

@@ -1,5 +1,6 @@
 """The builders, under real scons."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -53,8 +54,25 @@ def test_a_generated_include_is_built_first(project):
     assert set(USER_CODE) < set(project.scons("-j2", "out"))
 
 
+def test_a_current_shader_leaves_no_old_signature_under_its_sources_new_time(project):
+    source, signatures = project.folder / "fx/loner.spvasm", project.folder / ".sconsign.dblite"
+    project.script(
+        'env.Shader("fx/loner.spvasm")\nenv.Command("copy", "fx/loner.spvasm", Copy("$TARGET", "$SOURCE"))'
+    )
+    project.scons()
+    before = signatures.read_bytes()
+    source.write_text(f"{source.read_text()}\n; edited")
+    os.utime(source, (1e9, 1e9))  # SCons trusts the signature of an old file whose time is the same
+    project.scons("out")
+    signatures.write_bytes(before)  # as if that run had been killed
+    project.scons("out")
+    project.scons("copy")
+    assert project.read("copy").endswith("; edited")
+
+
 def test_options_are_part_of_the_signature(project):
     project.scons()
+    assert project.scons() == []  # which must keep the signatures that explain the next build
     project.script(
         'env.Shader(Glob("fx/*.spvasm"), target_options={"mobile": {"constants": {}, "flip_y": True}})'
     )
