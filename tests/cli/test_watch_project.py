@@ -30,6 +30,7 @@ SConscript("fx/SConscript", variant_dir="variant", duplicate=False)
 nodes = env.Shader("many.comp", variants=Variants({"A": settings.VALUES}, filter=lambda v: v["A"] != 2),
     target_options={"mobile": {"strip_names": "strip" in ARGUMENTS}})
 env.ShaderPack("build/many.pack", nodes)
+env.ShaderPack("build/mapped.pack", nodes, compress=False)
 env.ShaderHeader("build/many.h", nodes)
 """
 SUBSCRIPT = """Import("env")
@@ -72,7 +73,7 @@ def test_it_builds_all_that_the_scripts_declare(scripted, tmp_path):
         assert as_scons_gives(scripted, tmp_path, "strip=1")
         save(scripted, "many.comp", shader("A + 200"))
         event = watch.event()
-        assert [each["kind"] for each in event["outputs"]] == ["code"] * 4 + ["pack"]
+        assert [each["kind"] for each in event["outputs"]] == ["code"] * 4 + ["pack"] * 2
         assert as_scons_gives(scripted, tmp_path, "strip=1")
         save(scripted, "many.comp", shader("typo"))
         event = watch.event()
