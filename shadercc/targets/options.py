@@ -185,5 +185,8 @@ class GlslOptions(SwizzleOptions, PatchOptions):
         Formats({}), "Gives storage images WebGPU formats, by name or as 'set.binding'."
     )
     view_count: int | None = option(None, "How many views OpenGL draws at once, for multiview.")
-    webgl: bool = option(True, "Keeps essl300 to the limits and extensions of WebGL 2.")
+    webgl: bool = option(True, "Keeps essl100 and essl300 to the limits and extensions of WebGL.")
+    loop_bound: int | None = option(
+        None, "The most iterations of an essl100 loop that has no constant bound."
+    )
     line_directives: bool = option(False, "Marks each statement with its line in the source.")

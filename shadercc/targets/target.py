@@ -29,7 +29,7 @@ class Language(NamedTuple):
 _GLSL = Language("glsl", "glsl", GlslOptions)
 _HLSL = Language("hlsl", "hlsl", HlslOptions)
 _MSL = Language("msl", "metal", MslOptions)
-_GLSL_VERSIONS = (330, 400, 410, 420, 430, 440, 450, 460)
+_GLSL_VERSIONS = (120, 330, 400, 410, 420, 430, 440, 450, 460)
 _NATIVE_OPTIONS = ("native", "native_suffix")
 _HLSL_OPTIONS = ("hlsl_layout", "hlsl_version", "hlsl_16bit_types")
 SOURCE_OPTIONS = (
@@ -47,7 +47,7 @@ LANGUAGES = {
     "spirv": Language("spirv", "spv", SpirvOptions),
     "vkglsl": _GLSL,
     **{f"glsl{version}": _GLSL for version in _GLSL_VERSIONS},
-    **{f"essl{version}": _GLSL for version in (300, 310, 320)},
+    **{f"essl{version}": _GLSL for version in (100, 300, 310, 320)},
     **{f"hlsl{version}": _HLSL for version in (50, 51, *range(60, 69))},
     **{f"msl{version}": _MSL for version in (21, 22, 23, 24, 30, 31, 32)},
     "wgsl": Language("wgsl", "wgsl", WgslOptions),

@@ -80,6 +80,7 @@ class Scenario:
     textures: dict[Key, Texture] = field(default_factory=dict)
     samplers: dict[Key, Sampler] = field(default_factory=dict)
     attributes: dict[int, Array] = field(default_factory=dict)  # by location; four components per vertex
+    instanced: frozenset[int] = frozenset()  # the locations of attributes that advance by instance
     colours: dict[int, Format] = field(default_factory=dict)  # by location
     draw: Draw = field(default_factory=Draw)
     size: int = WIDTH  # of the framebuffer, which is square
@@ -192,6 +193,13 @@ def host_value(value: HostValue, scenario: Scenario) -> Array:
     """Returns the value that a host would supply, indexed by element and component."""
     type = value.type
     shape = (*(count or UNSIZED_COUNT for count in type.array), *[type.components] * (type.components > 1))
+    if value.resource and value.supplies == "texture_size":
+        textures = (scenario.textures[key_of(value.resource, at)] for at in range(math.prod(type.array)))
+        extents = (each.levels[0].shape for each in textures)
+        sizes = [
+            (width, height, layers * depth)[: type.components] for layers, depth, height, width, _ in extents
+        ]
+        return np.array(sizes, type.scalar).reshape(shape)
     if value.resource:
         keys = (key_of(value.resource, at) for at in range(math.prod(shape)))
         return np.array(

@@ -19,6 +19,8 @@ TARGETS = [
     shadercc.Target("glsl450", swizzle_textures=True, flip_fragment_y=True),
     shadercc.Target("essl310"),
     shadercc.Target("essl300"),
+    shadercc.Target("essl100"),
+    shadercc.Target("glsl120"),
     shadercc.Target("vkglsl"),
     shadercc.Target("hlsl51", bindings="sdl3"),
     shadercc.Target("msl21", swizzle_textures=True),

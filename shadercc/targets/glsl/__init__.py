@@ -18,6 +18,11 @@ def emit(unit: TranslationUnit, entry_point: str | None, target: Target) -> Emit
     assert isinstance(options, GlslOptions)
     unit = unit if options.half_precision else unit.at_full_precision()
     dialect = Dialect(target.language, options.webgl)
+    if dialect.is_legacy:
+        # Imported late, since most builds have no such target.
+        from shadercc.targets.glsl.legacy.emitting import emit_legacy
+
+        return emit_legacy(unit, entry_point, dialect, options)
     shader = unit.lowered(
         entry_point, passes(dialect, options, None if dialect.is_vulkan else unit.module.opengl)
     )

@@ -133,6 +133,8 @@ def builtin_of(variable: Variable, dialect: Dialect, stage: Stage) -> Builtin:
         )
     if name == "PrimitiveId" and is_input and stage is Stage.GEOMETRY:
         return builtin._replace(name="gl_PrimitiveIDIn")
+    if name == "FragCoord" and dialect.target == "essl100":
+        return builtin._replace(is_relaxed=True)
     if name == "VertexIndex" and dialect.is_vulkan:
         return builtin._replace(name="gl_VertexIndex")
     if name == "ViewIndex" and not dialect.is_vulkan:

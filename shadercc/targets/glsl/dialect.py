@@ -225,8 +225,9 @@ SPARSE = Requirement("sparse residency", _extension("ARB_sparse_texture2", 450))
 LOD_CLAMP = Requirement("a minimum level of detail", _extension("ARB_sparse_texture_clamp", 450))
 SAMPLERLESS = Requirement("textures with no sampler", vulkan="GL_EXT_samplerless_texture_functions")
 
-# The extensions of OpenGL ES 3.0 that WebGL 2 has under another name, or lacks.
+# The extensions of OpenGL ES that WebGL has under another name, or lacks.
 _IN_WEBGL = {_ES_CLIP_CULL.extension: "GL_ANGLE_clip_cull_distance", SHADOW_LOD.es.extension: None}
+_IN_WEBGL |= dict.fromkeys(("GL_OES_texture_3D", "GL_EXT_shadow_samplers"))
 NATIVE_NAMES = {webgl: native for native, webgl in _IN_WEBGL.items() if webgl}
 
 
@@ -239,8 +240,9 @@ class Dialect(BaseDialect):
         super().__init__(target)
         self.is_vulkan = target == "vkglsl"
         self.is_es = target.startswith("essl")
-        self.is_webgl = for_webgl and target == "essl300"
+        self.is_webgl = for_webgl and target in ("essl100", "essl300")
         self.version = 460 if self.is_vulkan else int(target[4:])
+        self.is_legacy = self.version < 300
         self.extensions: set[str] = set()
 
     def _extension_for(self, requirement: Requirement) -> str | None:
@@ -250,7 +252,7 @@ class Dialect(BaseDialect):
         support = requirement.es if self.is_es else requirement.desktop
         if self.version >= support.core:
             return ""
-        if self.is_webgl and support.extension in _IN_WEBGL:
+        if self.is_webgl and self.version >= support.earliest and support.extension in _IN_WEBGL:
             return _IN_WEBGL[support.extension]
         return support.extension if self.version >= support.earliest else None
 

@@ -28,7 +28,8 @@ def keep_host_names(shader: Shader, dialect: Dialect) -> None:
     for variable in (*attributes, *shader.variables(Storage.UNIFORM, *RESOURCE_STORAGES)):
         if variable.varying.builtin or variable.holder:
             continue
-        is_allowed = not dialect.is_es or variable.name in ONLY_IN_GLSLANG  # ES lets no global hide one
+        # From version 3.00, ES lets no global hide a function.
+        is_allowed = not dialect.is_es or dialect.is_legacy or variable.name in ONLY_IN_GLSLANG
         if is_allowed and _may_hide_function(shader, variable):
             variable.qualifiers |= {HIDES_FUNCTION}
         for name, is_member in _host_names(variable):

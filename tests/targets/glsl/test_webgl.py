@@ -205,7 +205,7 @@ BEYOND_WEBGL = {
 @pytest.mark.parametrize("cause", BEYOND_WEBGL)
 def test_what_webgl_cannot_take_is_refused_unless_the_target_is_native(cause):
     source = f"#extension GL_EXT_texture_shadow_lod : require\n{PIXEL}{BEYOND_WEBGL[cause]}"
-    with pytest.raises(shadercc.UnsupportedError, match=f"WebGL 2 does not take .*{cause}.*'webgl'"):
+    with pytest.raises(shadercc.UnsupportedError, match=f"WebGL does not take .*{cause}.*'webgl'"):
         essl(source)
     assert essl(source, webgl=False).code.startswith("#version 300 es")
 

@@ -20,7 +20,7 @@ _SURELY_SHALLOW = 64  # no expression is deep enough to matter in a statement ab
 
 
 def beyond_webgl(origin: Instruction | None, what: str) -> UnsupportedError:
-    return unsupported(origin, f"WebGL 2 does not take {what}; for OpenGL ES, turn off the option 'webgl'")
+    return unsupported(origin, f"WebGL does not take {what}; for OpenGL ES, turn off the option 'webgl'")
 
 
 def struct_depth(type: Type) -> int:

@@ -14,11 +14,13 @@ from OpenGL.error import GLError
 
 from shadercc.frontends.opengl_versions import version_of
 from shadercc.reflect.model import StageVariable
+from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.options import GlslOptions
 from shadercc.verify.failures import Rejected
 from shadercc.verify.runners.opengl.binding import Bindings
 from shadercc.verify.runners.opengl.drawing import draw_picture, draw_points
 from shadercc.verify.runners.opengl.introspection import SourceBindings
+from shadercc.verify.runners.opengl.legacy import for_desktop_driver, with_float_attributes
 from shadercc.verify.runners.opengl.objects import Objects, failure
 from shadercc.verify.scenario import Observed, Program, Scenario, captured
 
@@ -53,6 +55,8 @@ class OpenGl:
         try:
             with Objects() as objects:
                 name, outputs = _link(objects, program)
+                if not program.is_source and Dialect(program.target.language).is_legacy:
+                    scenario = with_float_attributes(scenario, program.stages[0].reflection)
                 reflections, observed = [each.reflection for each in program.stages], Observed()
                 bindings = (
                     SourceBindings(objects, name, program.stages, scenario)
@@ -77,8 +81,9 @@ def _link(objects: Objects, program: Program) -> tuple[int, list[StageVariable]]
     if "vertex" in sources:  # ES links no program that lacks a fragment shader
         version = version_of(sources["vertex"].encode(), "")
         sources.setdefault("fragment", f"#version {version.number} {version.profile}\nvoid main() {{}}\n")
+    sources = sources if program.is_source else for_desktop_driver(sources)
     name, outputs = objects.program(sources), captured(program.shader.reflection)
-    if program.is_source or program.links_by_name:
+    if program.is_source or program.links_by_name or Dialect(program.target.language).is_legacy:
         _bind_locations(name, program)
     if not _links(name, outputs):
         # An output that is never written cannot be recorded.

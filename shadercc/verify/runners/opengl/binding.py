@@ -90,11 +90,13 @@ class Bindings(BoundResources):
         for resource, slot in self._slots:
             self._bind(resource, slot)
         for value in (each for reflection in reflections for each in reflection.host_values):
-            self._set(value.emitted_name, value.type.scalar, host_value(value, scenario))
+            self._set(
+                value.emitted_name, value.type.scalar, host_value(value, scenario), value.type.components
+            )
 
     def _bind(self, resource: Resource, slot: Slot) -> None:
         for member in slot.uniforms:
-            self._set_member(member, self._scenario.buffers[key_of(resource)])
+            self._set_member(member, self._scenario.buffers[key_of(resource, slot.element or 0)])
         if slot.binding is None or slot.uniforms:
             return
         pairs = list(descriptors(resource, slot))

@@ -91,6 +91,7 @@ def _bind_attributes(objects: Objects, scenario: Scenario) -> None:
     for location, values in scenario.attributes.items():
         GL.glBindVertexBuffer(location, objects.buffer(values.tobytes()), 0, 16)
         GL.glEnableVertexAttribArray(location)
+        GL.glVertexBindingDivisor(location, int(location in scenario.instanced))
         if values.dtype.kind == "f":
             GL.glVertexAttribFormat(location, 4, GL.GL_FLOAT, False, 0)
         else:
