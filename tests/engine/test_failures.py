@@ -106,12 +106,13 @@ env.Command("end", last, lambda target, source, env: ARGUMENTS and os.kill(os.ge
 
 
 def test_warnings_come_back_from_the_cache_folder(project, tmp_path):
-    project.write("a.vert", "#version 450\nvoid main() { gl_PointSize = 2; }")
+    extension = "#extension GL_EXT_debug_printf : require"
+    project.write("a.vert", f'#version 450\n{extension}\nvoid main() {{ debugPrintfEXT("here"); }}')
     project.script(f'CacheDir({str(tmp_path / "cache")!r})\nenv.Shader("a.vert")', '["wgsl"]')
     project.scons()
     other = project.copy(tmp_path / "other")
     other.scons()
-    assert ("Retrieved" in other.output, "point size" in other.output) == (True, True)
+    assert ("Retrieved" in other.output, "debug printf" in other.output) == (True, True)
 
 
 @on_posix

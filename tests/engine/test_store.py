@@ -117,13 +117,15 @@ def test_the_builders_and_the_commands_share_one_store(project, build):
 
 
 def test_warnings_come_back_with_their_lines_as_they_are_now(project, build, capfd):
-    text = "#version 450\n{}#extension GL_no_such : warn\nvoid main() {{\ngl_PointSize = 2 + LIGHTS; }}"
+    text = """#version 450\n{}#extension GL_no_such : warn
+    #extension GL_EXT_debug_printf : require
+    void main() {{ debugPrintfEXT("%d", LIGHTS); }}"""
     for blank_lines in (0, 0, 2):
         project.write("a.vert", text.format("\n" * blank_lines))
         build(*VARIANTS, file="a.vert")
         said = capfd.readouterr().err
         assert f"a.vert:{2 + blank_lines}: warning" in said
-        assert "point size" in said
+        assert "debug printf" in said
     assert build(*VARIANTS, file="a.vert") == (0, 0)
 
 
