@@ -52,7 +52,7 @@ def seed_modules():
         *sorted((ROOT / "examples/assembly").glob("*.spvasm")),
         *sorted((ROOT / "tests/fuzz/seeds").iterdir()),
     ]
-    folders = [ROOT / "examples/renderer/shaders/include", ROOT / "examples/assembly/include"]
+    folders = sorted((ROOT / "examples").rglob("include"))
     modules = [shadercc.load(each, include_path=folders, defines=DEFINES) for each in files]
     modules += (shadercc.loads(source_of(title), stage=ROWS[title][0], language="glsl") for title in ROWS)
     binaries = [shadercc.translate(each, "spirv", vulkan_version=1.2).code for each in modules]

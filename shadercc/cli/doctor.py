@@ -5,6 +5,8 @@ import platform
 import shutil
 from collections.abc import Iterator
 from importlib import metadata
+from importlib.machinery import ExtensionFileLoader
+from importlib.util import find_spec
 
 from shadercc import __version__
 from shadercc.cli.common.arguments import Commands
@@ -31,6 +33,7 @@ def _doctor(_: argparse.Namespace) -> int:
 
 def _findings() -> Iterator[tuple[str, str]]:
     yield "shadercc", f"{__version__}, build {fingerprint()}, on Python {platform.python_version()}"
+    yield "core", "compiled with mypyc" if _is_compiled() else "plain Python"
     yield "SCons", _version("scons") or "missing: pip install scons"
     for name, title in _FRONT_ENDS.items():
         try:
@@ -44,6 +47,11 @@ def _findings() -> Iterator[tuple[str, str]]:
         yield f"extra '{extra}'", f"{package} {version}" if version else f'missing: pip install ".[{extra}]"'
     for program in _PROGRAMS:
         yield program, shutil.which(program) or "not on PATH"
+
+
+def _is_compiled() -> bool:
+    spec = find_spec("shadercc.ir.nodes")
+    return spec is not None and isinstance(spec.loader, ExtensionFileLoader)
 
 
 def _version(package: str) -> str | None:

@@ -17,8 +17,8 @@ _BY_VERTEX = {
     (Stage.MESH, Storage.OUTPUT),
 }
 _OF_PATCHES = ("TessLevelOuter", "TessLevelInner")
-_OF_PRIMITIVES = ("PrimitiveId", "Layer", "ViewportIndex", "CullPrimitiveEXT", "PrimitiveShadingRateKHR")
-_OF_PRIMITIVES += tuple(f"Primitive{each}IndicesEXT" for each in ("Point", "Line", "Triangle"))  # type: ignore[assignment]
+_OF_PRIMITIVES = {"PrimitiveId", "Layer", "ViewportIndex", "CullPrimitiveEXT", "PrimitiveShadingRateKHR"}
+_OF_PRIMITIVES |= {f"Primitive{each}IndicesEXT" for each in ("Point", "Line", "Triangle")}
 _SYNONYMS = {"HitTNV": "RayTmaxKHR"}
 _UNDECORATED = Varying()
 

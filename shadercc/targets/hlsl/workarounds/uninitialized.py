@@ -29,7 +29,7 @@ def zero_locals(shader: Shader) -> None:
             if node.op is Op.DECLARE and len(node.args) == 1:
                 value = zero(node.args[0].type)
                 is_exempt = node.args[0] in filled and has_long_zeros(value)
-                if not is_exempt and RAY_QUERY not in contained(value.type):
+                if not is_exempt and all(each is not RAY_QUERY for each in contained(value.type)):
                     node.args.append(value)
 
 

@@ -31,7 +31,7 @@ class MeshExport:
         self._primitive = Variable(Foreign("ShaderccPrimitive"), Storage.PRIVATE, name="primitive_out")
         self._staged: dict[Variable, Variable] = {}  # each member's array in threadgroup memory
         self._indices: Variable | None = None
-        self._cull_distances: Variable | None = None
+        self._cull_distances = shader.find_builtin("CullDistance", Storage.OUTPUT)
         for output in shader.variables(Storage.OUTPUT):
             self._stage(output)
         if not shader.find_builtin("Position", Storage.OUTPUT):
@@ -51,9 +51,7 @@ class MeshExport:
         name = output.varying.builtin
         if name.endswith("IndicesEXT"):
             self._indices = output
-        elif name == "CullDistance":
-            self._cull_distances = output
-        elif name != "PointSize" or self._shader.primitives.output == "points":
+        elif name != "CullDistance" and (name != "PointSize" or self._shader.primitives.output == "points"):
             varying = replace(output.varying, arrayed=False)
             member = replace(output, type=output.type.element, varying=varying, initializer=None)
             self._staged[self._member(member)] = output

@@ -1,0 +1,1 @@
+"""Builds the compiled core, and checks it against plain Python. See docs/performance.md."""
