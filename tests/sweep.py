@@ -8,22 +8,37 @@ import shadercc
 from shadercc.frontends.shaderc import compile_text
 from shadercc.verify import Outcome
 from tests.support.direct3d.verifier import Direct3d11Verifier
-from tests.support.generators import random_control_flow, random_programs
+from tests.support.generators import random_control_flow, random_fragments, random_programs
 from tests.support.native import optimised
 
 TARGETS = ("vkglsl", "glsl450", "essl310", "hlsl50", "hlsl60", "msl30", "wgsl")
+# These have no compute shaders. The programs hash with all 32 bits, and no loop of theirs is long.
+AS_FRAGMENTS = {
+    each: shadercc.Target(each, allow=["wide_integers"], loop_bound=40) for each in ("essl100", "glsl120")
+}
 
 
 def verdicts(seeds, targets, generator=random_programs):
     """Yields a description and a verdict for each run. Odd seeds lose their names, which changes the lift."""
     with Direct3d11Verifier(tolerance=0, any_integers=True) as verifier:
         for seed in seeds:
-            plain = shadercc.loads(compile_text(generator.program(seed), "compute"))
+            source, stage = generator.program(seed), "compute"
+            if AS_FRAGMENTS.keys() >= set(targets):
+                convert = (
+                    random_fragments.program
+                    if generator is random_programs
+                    else random_fragments.control_flow
+                )
+                source, stage = convert(seed), "fragment"
+            plain = shadercc.loads(compile_text(source, stage))
             binary = shadercc.translate(plain, "spirv", strip_names=bool(seed % 2)).code
             for form, code in (("plain", binary), ("optimised", optimised(binary))):
                 module = shadercc.loads(code)
                 for target in targets:
-                    yield f"seed {seed}, {form}, {target}", verifier.verify(module, target)
+                    yield (
+                        f"seed {seed}, {form}, {target}",
+                        verifier.verify(module, AS_FRAGMENTS.get(target, target)),
+                    )
 
 
 def main():

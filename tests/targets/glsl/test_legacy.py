@@ -8,7 +8,8 @@ import shadercc
 from shadercc import Target
 from shadercc.verify import Verifier, translate_program
 from tests.support.cases import expanded_case
-from tests.support.native import spirv, tool
+from tests.support.generators import random_fragments
+from tests.support.native import optimised, spirv, tool
 from tests.support.runners.webgl1 import WebGl1Verifier, open_webgl1
 from tests.support.shaders import plain_and_optimised
 
@@ -193,3 +194,16 @@ def test_a_vertex_shader_with_no_position_links(verifier):
         "#version 450\nlayout(location = 0) out float x; void main() { x = 2.0; }", file="a.vert"
     )
     assert str(verifier.verify(shader, "glsl120")) == "same"
+
+
+def test_arithmetic_on_the_position_has_full_precision(verifier):
+    shader = fragment("color = vec4(int(gl_FragCoord.x) * 9973 % 251, gl_FragCoord.y * 1e5 > 2e5, 0, 0);")
+    assert str(verifier.verify(shader, "essl100")) == "same"
+
+
+@each_target
+@pytest.mark.parametrize("seed", range(4))
+def test_random_control_flow(verifier, target, seed):
+    binary = spirv(random_fragments.control_flow(seed), "frag")
+    shader = shadercc.loads(optimised(binary) if seed % 2 else binary)
+    assert str(verifier.verify(shader, Target(target, allow=["wide_integers"], loop_bound=40))) == "same"
