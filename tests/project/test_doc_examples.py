@@ -13,7 +13,7 @@ import pytest
 import shadercc
 from shadercc.cli import main, make_parser
 from tests.support.c_programs import compiled_and_run
-from tests.support.manual import ROOT, blocks
+from tests.support.manual import ROOT, blocks, tables
 from tests.support.native import require_zlib, tool
 from tests.support.projects import Project
 
@@ -40,6 +40,7 @@ in vec4 position; out vec2 uv; void main() { uv = position.xy; gl_Position = pos
     "lit.fs": """#version 330
 uniform float exposure = 1; uniform float gamma = 2.2; in vec2 uv; out vec4 color;
 void main() { color = pow(uv.xyxy * exposure, vec4(gamma)); }""",
+    "fade.frag": next(code for location, code in blocks("glsl").items() if location.startswith("README")),
     "pbr.vert": VERTEX,
     **dict.fromkeys(["pbr.frag", "water.frag", "blur.frag"], FRAGMENT),
     **dict.fromkeys(["post/blur.frag", "fx/blur.frag", "shaders/pbr.frag"], FRAGMENT),
@@ -130,6 +131,15 @@ def test_sconstruct(project, location):
     project.scons()
     assert re.match("Translating|Install", project.output) and "warning" not in project.output
     project.scons("--question")
+
+
+def test_the_outputs_that_the_readme_shows(project, tmp_path):
+    command = next(lines[0] for location, lines in COMMANDS.items() if location.startswith("README"))
+    assert main(shlex.split(command)[1:]) == 0
+    (rows,) = tables((ROOT / "README.md").read_text("utf-8"), "Output")
+    assert len(rows) == command.count(" -t ")
+    for file, statement in rows:
+        assert statement.strip("`") in (tmp_path / file.strip("`")).read_text("utf-8")
 
 
 def test_the_c_that_fills_loose_uniforms(project):
