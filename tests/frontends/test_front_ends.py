@@ -256,6 +256,17 @@ def test_a_missing_library_is_a_short_error_and_doctor_says_so(monkeypatch):
     assert (doctor.returncode, "(GLSL)         missing: install the Vulkan SDK" in doctor.stdout) == (0, True)
 
 
+def test_a_library_that_does_not_load_gets_the_reason(monkeypatch):
+    write(a_comp=HEAD, broken_c="extern int absent; int *pointer = &absent;")
+    tool("gcc", "-shared", "-fPIC", "broken.c", "-o", "libshaderc.so.1")
+    monkeypatch.setenv("SHADERCC_LIBSHADERC", "libshaderc.so.1")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path("libshaderc.so.1").resolve().parent))
+    monkeypatch.setenv("PYTHONPATH", str(Path(shadercc.__file__).parent.parent))
+    for arguments in (["compile", "a.comp", "-t", "spirv"], ["doctor"]):
+        done = subprocess.run([sys.executable, "-m", "shadercc", *arguments], capture_output=True, text=True)
+        assert "undefined symbol: absent), so install the Vulkan SDK" in done.stdout + done.stderr
+
+
 def test_make_rebuilds_by_the_depfile(monkeypatch):
     if not shutil.which("make"):
         pytest.skip("make is not installed")

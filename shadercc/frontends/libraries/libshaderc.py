@@ -88,6 +88,17 @@ def load() -> ctypes.CDLL | None:
     return None
 
 
+def load_failure() -> str | None:
+    """Returns the system's reason why a copy that is installed does not load, or None."""
+    for candidate in _candidates():
+        try:
+            ctypes.CDLL(candidate)
+        except OSError as error:
+            if os.path.isfile(candidate) or "undefined symbol" in str(error):
+                return str(error)
+    return None
+
+
 def start_building_tables(version: bytes) -> Thread | None:
     """Compiles an empty shader in another thread, so that glslang builds its tables for a GLSL version."""
     if (library := load()) is None:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from shadercc.errors import MissingToolError, OptionError, ShaderError, SourceLocation
 from shadercc.frontends.libraries.identity import checksum, files_of
-from shadercc.frontends.libraries.libshaderc import LOCATION, load
+from shadercc.frontends.libraries.libshaderc import LOCATION, load, load_failure
 from shadercc.frontends.logs import Compiled, check_code_size, outcome
 from shadercc.frontends.recipe import STAGES, Recipe
 from shadercc.frontends.shaderc.includes import Includer
@@ -16,10 +16,7 @@ from shadercc.sources.file_system import NO_FILES
 from shadercc.sources.includes import Includes
 from shadercc.sources.limits import MIB
 
-_HOW_TO_INSTALL = (
-    "install the Vulkan SDK, conda-forge's shaderc or Debian's libshaderc1, "
-    f"or set {LOCATION} to the library's path"
-)
+_HOW_TO_INSTALL = f"install the Vulkan SDK or conda-forge's shaderc, or set {LOCATION} to the library's path"
 _FOR_SPEED, _STAGE_FROM_PRAGMA = 2, 6
 _INTERNAL_ERROR = 3
 _MAX_UNMEASURED_SIZE = MIB  # with includes; a larger source is first preprocessed and measured
@@ -36,6 +33,9 @@ _Setting = tuple[object, ...]  # a setter's name and its arguments
 def _library() -> ctypes.CDLL:
     if (library := load()) is not None:
         return library
+    if failure := load_failure():
+        cause = f"the installed one does not load ({failure})"
+        raise MissingToolError(f"GLSL needs libshaderc; {cause}, so {_HOW_TO_INSTALL}")
     where = f" at {os.environ[LOCATION]}" if os.environ.get(LOCATION) else ""
     raise MissingToolError(f"GLSL needs libshaderc, which was not found{where}; {_HOW_TO_INSTALL}")
 
