@@ -20,7 +20,11 @@ def as_on_direct3d(
     package = LANGUAGES[target.language].package
     if package == "hlsl" or not source.is_direct3d or Departure.UNCHECKED_ARITHMETIC in unit.allowed:
         return unit
-    return unit.rewritten(with_direct3d_arithmetic, _GUARANTEES.get(package, Guarantees()))
+    guarantees = _GUARANTEES.get(package, Guarantees())
+    if target.language in ("essl100", "glsl120"):  # which cannot read the bits of a float
+        is_small = Departure.WIDE_INTEGERS not in unit.allowed
+        guarantees = Guarantees(compares_nans=True, has_small_integers=is_small)
+    return unit.rewritten(with_direct3d_arithmetic, guarantees)
 
 
 def _check_wave_size(

@@ -21,7 +21,7 @@ from shadercc.verify.inputs import Inputs
 from shadercc.verify.originals import Original
 from shadercc.verify.poison import poisoned
 from shadercc.verify.results import NamedValues, differs, interpret, written
-from shadercc.verify.scenario import SAMPLES, Array, Key, Observed, Scenario
+from shadercc.verify.scenario import SAMPLES, Array, Key, Observed, Scenario, restore_integers
 
 TOLERANCE, REDUCED_TOLERANCE = 1e-4, 2e-2
 _PER_SAMPLE = ("SampleMask", "SampleId", "SamplePosition")
@@ -89,7 +89,12 @@ class Reference:
                 yield each, original.observe(each)
 
     def run(self, target: Target, shaders: Sequence[Result]) -> Results:
-        return self._results(partial(self._original.observe_translation, target, shaders))
+        def observe(scenario: Scenario) -> Observed:
+            observed = self._original.observe_translation(target, shaders, scenario)
+            restore_integers(observed, self._reflection, shaders[-1].reflection)
+            return observed
+
+        return self._results(observe)
 
     def _results(self, observe: Callable[[Scenario], Observed]) -> Results:
         results: Results = {}

@@ -189,6 +189,21 @@ def split_record(words: Array, outputs: Sequence[StageVariable], options: Option
     return found
 
 
+def restore_integers(observed: Observed, original: Reflection, translated: Reflection) -> None:
+    """Converts the recorded integer outputs of a vertex shader, which the old GLSL versions make floats."""
+    if translated.target not in ("essl100", "glsl120"):
+        return
+    floats = {
+        row.where for each in captured(translated) if each.type.scalar == "float32" for row in rows(each)
+    }
+    for output in (each for each in captured(original) if each.type.scalar in ("int32", "uint32")):
+        locations = floats.intersection(row.where for row in rows(output))
+        for row in (each for each in observed.vertices if each.where in locations):
+            if row.component == output.component:
+                with np.errstate(invalid="ignore"):
+                    observed.vertices[row] = observed.vertices[row].view("f4").astype("i8").astype("u4")
+
+
 def host_value(value: HostValue, scenario: Scenario) -> Array:
     """Returns the value that a host would supply, indexed by element and component."""
     type = value.type

@@ -29,6 +29,7 @@ class Guarantees(NamedTuple):
 
     compares_nans: bool = False  # if not, a NaN is told by its bits
     clamps_conversions: bool = False  # to the nearest integer that is also a float
+    has_small_integers: bool = False  # so the ends of the 32-bit range are beyond the device anyway
 
 
 def with_direct3d_arithmetic(module: SpirvModule, guarantees: Guarantees) -> SpirvModule:
@@ -129,14 +130,14 @@ class _Repairs(Writer):
         self.editor.names[x] = "number"
         # The last float below the limit may be less than the last integer.
         gap = math.ceil(limit / (1 << _SIGNIFICANT_BITS[self._width(x)]))
-        if self._guarantees.clamps_conversions:
+        if self._guarantees.clamps_conversions or self._guarantees.has_small_integers:
             fitting = x
         elif is_signed:
             fitting = self.op("FClamp", x, self.like(x, -limit), self.like(x, limit - gap))
         else:
             fitting = self.op("FMin", x, self.like(x, limit - gap))
         result = self.add("OpConvertFToS" if is_signed else "OpConvertFToU", type, fitting)
-        if gap == 1:
+        if gap == 1 or self._guarantees.has_small_integers:
             return result
         is_beyond = self.test("OpFOrdGreaterThanEqual", x, self.like(x, limit))
         return self.select(is_beyond, self.constant(type, limit - 1), result)

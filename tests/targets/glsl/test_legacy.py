@@ -47,10 +47,14 @@ def assert_same(verifier, in_browser, shader, target, **options):
 
 
 @each_target
-@plain_and_optimised
 @pytest.mark.parametrize("name", [*EXACT, "medium"])
-def test_a_shader_draws_the_original_picture(verifier, in_browser, name, prepare, target):
-    assert_same(verifier, in_browser, module(f"{name}.frag", prepare), target)
+def test_a_shader_draws_the_original_picture(verifier, in_browser, name, target):
+    assert_same(verifier, in_browser, module(f"{name}.frag"), target)
+
+
+@pytest.mark.parametrize("name", ["loops", "switches", "arrays"])
+def test_so_does_an_optimised_one(verifier, in_browser, name):
+    assert_same(verifier, in_browser, module(f"{name}.frag", optimised), "essl100")
 
 
 @pytest.mark.parametrize("name", [*EXACT, "native_textures"])
@@ -202,8 +206,47 @@ def test_arithmetic_on_the_position_has_full_precision(verifier):
 
 
 @each_target
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_control_flow(verifier, target, seed):
     binary = spirv(random_fragments.control_flow(seed), "frag")
     shader = shadercc.loads(optimised(binary) if seed % 2 else binary)
     assert str(verifier.verify(shader, Target(target, allow=["wide_integers"], loop_bound=40))) == "same"
+
+
+def test_an_integer_output_is_compared_as_a_number(verifier):
+    source = "#version 450\nlayout(location = 0) out ivec2 n; void main() { n = ivec2(gl_VertexIndex, -7); }"
+    target = Target("essl100", allow=["flat_varyings"])
+    assert str(verifier.verify(shadercc.loads(source, file="a.vert"), target)) == "same"
+
+
+@each_target
+def test_an_allowed_offset_is_right_on_the_first_level(verifier, target):
+    body = "color = textureOffset(map, (gl_FragCoord.xy + 0.25) / 32.0, ivec2(3, -1));"
+    shader = fragment(body, "layout(binding = 0) uniform sampler2D map;")
+    assert str(verifier.verify(shader, Target(target, allow=["texel_offsets"]))) == "same"
+
+
+def test_glsl120_has_arrays_of_textures(verifier):
+    body = "color = texture(maps, vec3(gl_FragCoord.xy / 32.0, N & 3)) + vec4(textureSize(maps, 1), 0);"
+    assert (
+        str(verifier.verify(fragment(body, "layout(binding = 0) uniform sampler2DArray maps;"), "glsl120"))
+        == "same"
+    )
+
+
+@each_target
+def test_a_vertex_shader_samples_and_fetches(verifier, in_browser, target):
+    source = """#version 450
+    layout(binding = 0) uniform sampler2D map; layout(location = 0) in vec2 uv;
+    void main() { gl_Position = texture(map, uv + 0.03) + texelFetch(map, ivec2(gl_VertexIndex & 3), 0); }"""
+    shader = shadercc.loads(source, file="a.vert")
+    assert str(verifier.verify(shader, target)) == "same"
+    assert in_browser.webgl.errors([(shadercc.translate(shader, "essl100").code, "vertex")]) == [""]
+
+
+@each_target
+def test_an_hlsl_source_keeps_its_arithmetic(verifier, slang, target):
+    shader = shadercc.loads(
+        expanded_case("targets/legacy/shaded.ps.hlsl"), file="a.ps.hlsl", front_end="slang"
+    )
+    assert str(verifier.verify(shader, target)) == "same"

@@ -6,6 +6,7 @@ A device may hold integers in floats. So each result here is right both where in
 and where they are exact only up to 2 to the 24th. Code that can be seen to need more than that is refused.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -85,6 +86,7 @@ class _Lowering:
         }
         rules: dict[Op, Rule] = {op: partial(_on_scalars, compute) for op, compute in on_scalars.items()}
         rules |= {op: partial(self._on_wrapped, compute) for op, compute in on_wrapped.items()}
+        rules[Op.CONVERT] = partial(self._convert, rules[Op.CONVERT])
         return {**rules, Op.MUL: self._check_product, Op.CLAMP: _clamp, Op.BIT_NOT: _inverted}
 
     def keeping_ranges(self, rules: Rules) -> Rules:
@@ -108,6 +110,17 @@ class _Lowering:
 
     def _on_wrapped(self, compute: Callable[..., Value], b: Builder, node: Node) -> Value | None:
         return _on_scalars(compute, b, node) if self._has_wrapped(node) else None
+
+    def _convert(self, from_unsigned: Rule, b: Builder, node: Node) -> Value | None:
+        (x,) = node.args
+        if node.type.kind is not Kind.UINT or x.type.kind is not Kind.FLOAT:
+            return from_unsigned(b, node)
+        high = self._ranges.of(x).high
+        if high < 2**31 or (high == math.inf and Departure.WIDE_INTEGERS not in self._shader.allowed):
+            return None
+        self._depart(node, "this conversion")
+        wrapped = b.select(b.test(Op.GE, x, 2.0**31), b.op(Op.SUB, x, 2.0**32), x)
+        return b.bitcast(b.convert(wrapped, INT), node.type)
 
     def _depart(self, node: Node, what: str) -> None:
         _needs_32_bits(self._shader, self._dialect, node.origin, what)

@@ -98,6 +98,9 @@ def texture_calls(dialect: Dialect) -> Rules:
 def _call(dialect: Dialect, builder: Builder, node: Node) -> Value:
     assert isinstance(node, ImageOp)
     form, operands = node.form, node.operands()
+    if builder.shader.stage is Stage.VERTEX and operands.get(Role.LOD) is zero(FLOAT):
+        del operands[Role.LOD]  # a vertex shader samples that level anyway
+        return builder.image(node.op, node.type, operands)
     parts = [operands[role] for role in (Role.COORDINATE, Role.LAYER) if role in operands]
     if reference := operands.get(Role.REFERENCE):
         parts += [zero(FLOAT), reference] if form.dimension is Dimension.D1 else [reference]
