@@ -122,7 +122,7 @@ class Module:
             from shadercc.targets.hlsl_sources import as_on_direct3d  # which no other source needs
 
             unit = as_on_direct3d(unit, target, unit.index.hlsl, recipe.selector)
-        emitted: Emitted = backend.emit(unit, recipe.selector, target)
+        emitted: Emitted = unit.with_enough_stack(lambda: backend.emit(unit, recipe.selector, target))
         return emitted._replace(warnings=unit.warnings | emitted.warnings)
 
     def _translate(

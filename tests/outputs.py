@@ -13,6 +13,7 @@ import shadercc
 from tests.mutations import ROOT, TARGETS, damaged, seed_modules
 from tests.support.cases import CASES
 
+_TARGETS = (*TARGETS, shadercc.Target("essl100"), shadercc.Target("glsl120"))
 _SUFFIXES = (".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".mesh", ".task", ".spvasm")
 
 
@@ -22,7 +23,7 @@ def outcomes(load):
     except shadercc.ShaderError as error:
         yield repr(str(error))
         return
-    for target in TARGETS:
+    for target in _TARGETS:
         try:
             result = shadercc.translate(module, target)
             parts = (result.code, result.reflection.to_json(), result.warnings)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
-from typing import NamedTuple
+from types import FunctionType
+from typing import NamedTuple, TypeVar
 
 from shadercc.errors import SourceLocation
 from shadercc.ir.nodes import location_of, unsupported
@@ -13,12 +14,23 @@ from shadercc.lift.index import Index
 from shadercc.passes.interface.link import link
 from shadercc.passes.runner import Pass, call, run_passes
 from shadercc.passes.trace import Trace, timed
+from shadercc.recursion import on_large_stack
 from shadercc.reflect.linkage import Linkage
 from shadercc.reflect.model import Reflection
 from shadercc.spirv.lines import source_lines
 from shadercc.spirv.module import Instruction, SpirvModule
 from shadercc.spirv.rewrites import fix_at_defaults, specialise, without_relaxed_precision
 from shadercc.targets.options import Constants
+
+_Result = TypeVar("_Result")
+_IS_COMPILED = not isinstance(lift, FunctionType)
+_LEVELS_ON_ANY_STACK = 400  # which take less than a megabyte of it
+
+
+def _most_levels(module: SpirvModule) -> int:
+    """Bounds how deep a module's constructs, calls and computed constants can nest."""
+    names = [each.name for each in module.instructions]
+    return names.count("OpLabel") + names.count("OpSpecConstantOp")
 
 
 class TranslationUnit:
@@ -29,12 +41,17 @@ class TranslationUnit:
         self.warnings = dict(module.warnings) | dict.fromkeys(typos, SourceLocation(module.file))
         self.index = Index(self.module)
         self._is_specialised = len(self.module.instructions) != len(module.instructions)
+        self._may_be_deep = _IS_COMPILED and _most_levels(self.module) > _LEVELS_ON_ANY_STACK
         self._lifted: dict[Instruction, Shader] = {}
         self._rewritten: dict[Hashable, TranslationUnit] = {}
         self.first_passes: Sequence[Pass] = ()
         self.allowed: tuple[str, ...] = ()
         self.linkage: Linkage | None = None
         self.trace: Trace | None = None
+
+    def with_enough_stack(self, function: Callable[[], _Result]) -> _Result:
+        """Calls a function that walks this module. The caller's stack may be too small for that."""
+        return on_large_stack(function) if self._may_be_deep else function()
 
     def lines(self, are_wanted: bool) -> Mapping[Instruction, tuple[str, int]]:
         return source_lines(self.module) if are_wanted else {}
@@ -90,16 +107,20 @@ class TranslationUnit:
         entry = self.index.entry_point(entry_point)
         if entry.instruction not in self._lifted:
             with timed(self.trace, "lift"):
-                self._lifted[entry.instruction] = lift(self.index, entry, folding=self._is_specialised)
+                self._lifted[entry.instruction] = self.with_enough_stack(
+                    lambda: lift(self.index, entry, folding=self._is_specialised)
+                )
         return self._lifted[entry.instruction]
 
     def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
-        shader = self.lifted(entry_point).clone()
+        shader = self.with_enough_stack(self.lifted(entry_point).clone)
         shader.allowed = self.allowed
         if self.trace:
             self.trace.record("lift", 0, shader)
         linking = [call(link, self.linkage)] if self.linkage else []
-        run_passes(shader, [*linking, *self.first_passes, *passes], self.trace)
+        self.with_enough_stack(
+            lambda: run_passes(shader, [*linking, *self.first_passes, *passes], self.trace)
+        )
         return shader
 
 

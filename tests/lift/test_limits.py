@@ -87,6 +87,22 @@ def test_a_module_that_is_too_large_is_refused_with_the_limit_and_the_line(tmp_p
     assert re.search(rf"large\.spvasm:\d+:\d+: error: .*{cause}", done.stderr), done.stderr
 
 
+@pytest.mark.parametrize(("depth", "outcome"), [(limits.MAX_NESTING, "translated"), (3000, "1023 deep")])
+def test_a_large_module_does_not_overflow_the_small_stack_of_a_thread(depth, outcome):
+    program = """import shadercc, sys, threading
+def translate():
+    try:
+        shadercc.translate(shadercc.loads(sys.stdin.read()), "wgsl")
+        print("translated")
+    except shadercc.ShaderError as error:
+        print(error.cause)
+threading.stack_size(1 << 20)
+threading.Thread(target=translate).start()"""
+    environment, text = os.environ | {"SHADERCC_CHECK_IR": ""}, large.nested_branches(depth)
+    said = subprocess.check_output([sys.executable, "-c", program], input=text, text=True, env=environment)
+    assert said.endswith(f"{outcome}\n")
+
+
 @on_compute_targets
 @pytest.mark.parametrize(
     ("text", "given", "wanted"),
