@@ -2,7 +2,7 @@
 
 from shadercc.errors import SourceLocation, UnsupportedError
 from shadercc.ir.departures import Departure
-from shadercc.spirv.direct3d.arithmetic import Guarantees, with_direct3d_arithmetic
+from shadercc.spirv.conventions.direct3d.arithmetic import Guarantees, with_direct3d_arithmetic
 from shadercc.spirv.grammar import name_of
 from shadercc.spirv.hlsl_notes import HlslSource, model_for_wave_size
 from shadercc.targets.backend import TranslationUnit

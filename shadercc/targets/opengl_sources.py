@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from shadercc.errors import SourceLocation, UnsupportedError, suggestion
 from shadercc.passes.interface.coordinates import mirror_fragments
 from shadercc.passes.runner import call
-from shadercc.spirv.opengl_conventions import with_vulkan_conventions
+from shadercc.spirv.conventions.opengl import with_vulkan_conventions
 from shadercc.spirv.opengl_notes import OpenGlNotes
 from shadercc.targets.backend import TranslationUnit
 from shadercc.targets.options import MslOptions, TextOptions

@@ -10,10 +10,10 @@ from shadercc.errors import UnsupportedError
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Image, image
 from shadercc.reflect.vulkan_features import needs_relaxed_layout
+from shadercc.spirv.conventions.read_only_images import with_images_as_textures
+from shadercc.spirv.conventions.version_1_0 import NEWEST_REWRITTEN, as_version_1_0, first_beyond_1_0
+from shadercc.spirv.conventions.zero_bases import with_zero_bases
 from shadercc.spirv.module import SpirvModule
-from shadercc.spirv.read_only_images import with_images_as_textures
-from shadercc.spirv.version_1_0 import NEWEST_REWRITTEN, as_version_1_0, first_beyond_1_0
-from shadercc.spirv.zero_bases import with_zero_bases
 from shadercc.targets.backend import TranslationUnit
 
 _NEWEST_SPIRV = {1.0: 0, 1.1: 3, 1.2: 5, 1.3: 6}  # by Vulkan's version

@@ -11,11 +11,11 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
-from tests.support.c_programs import compiled_and_run
+from tests.support.builds.projects import ROOT
+from tests.support.builds.shader_projects import NATIVE, on_posix, project_with_one_shader, shader
 from tests.support.cases import case
-from tests.support.packs import item, packed
-from tests.support.projects import ROOT
-from tests.support.shader_projects import NATIVE, on_posix, project_with_one_shader, shader
+from tests.support.packaging.c_programs import compiled_and_run
+from tests.support.packaging.packs import item, packed
 from tests.support.shaders import kernel
 
 pytestmark = pytest.mark.usefixtures("shaderc")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from shadercc.cli import main
-from tests.support.projects import ROOT
-from tests.support.shader_projects import (
+from tests.support.builds.projects import ROOT
+from tests.support.builds.shader_projects import (
     on_posix,
     project_with_one_shader,
     shader,

@@ -9,15 +9,14 @@ import sys
 import pytest
 
 from shadercc.cli import main
-from tests.support.hostile_sources import GREEDY
-from tests.support.projects import ROOT
-from tests.support.shader_projects import (
+from tests.support.builds.projects import ROOT
+from tests.support.builds.shader_projects import (
     NATIVE,
     is_running,
     shader,
     wait_for,
 )
-from tests.support.watching import (
+from tests.support.builds.watching import (
     TARGETS,
     USER,
     Watch,
@@ -27,6 +26,7 @@ from tests.support.watching import (
     watched_project,
     watching,
 )
+from tests.support.samples.hostile_sources import GREEDY
 
 pytest.importorskip("watchfiles")
 pytestmark = [pytest.mark.usefixtures("shaderc"), pytest.mark.skipif(os.name != "posix", reason="signals")]

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from tests.support.shader_projects import (
+from tests.support.builds.shader_projects import (
     shader,
     wait_for,
 )
-from tests.support.watching import (
+from tests.support.builds.watching import (
     USER,
     paths,
     save,

@@ -7,12 +7,12 @@ import shutil
 import pytest
 
 from shadercc.cli import main
-from tests.support.projects import Project
-from tests.support.shader_projects import (
+from tests.support.builds.projects import Project
+from tests.support.builds.shader_projects import (
     shader,
     wait_for,
 )
-from tests.support.watching import (
+from tests.support.builds.watching import (
     USER,
     following,
     paths,

@@ -12,9 +12,9 @@ from contextlib import closing, contextmanager
 import pytest
 
 from shadercc.cli import main
-from tests.support.hostile_sources import GREEDY
-from tests.support.projects import ROOT, Project
-from tests.support.shader_projects import ALL, GLSLC, NATIVE, WITH_NATIVE, is_running, shader, wait_for
+from tests.support.builds.projects import ROOT, Project
+from tests.support.builds.shader_projects import ALL, GLSLC, NATIVE, WITH_NATIVE, is_running, shader, wait_for
+from tests.support.samples.hostile_sources import GREEDY
 from tests.support.shaders import kernel
 
 pytest.importorskip("distributed")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from shadercc.cli import main
-from tests.support.shader_projects import (
+from tests.support.builds.shader_projects import (
     NATIVE,
     WITH_NATIVE,
     on_posix,

@@ -7,7 +7,7 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
-from tests.support.shader_projects import (
+from tests.support.builds.shader_projects import (
     NATIVE,
     VARIANTS,
     WITH_NATIVE,

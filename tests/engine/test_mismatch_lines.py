@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from shadercc.cli import main
+from tests.support.builds.projects import Project
 from tests.support.cases import case
-from tests.support.projects import Project
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from shadercc.cli import main
-from tests.support.projects import Project
+from tests.support.builds.projects import Project
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 

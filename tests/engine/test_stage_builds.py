@@ -7,8 +7,8 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
+from tests.support.builds.projects import Project
 from tests.support.cases import case
-from tests.support.projects import Project
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 

@@ -7,7 +7,7 @@ import pytest
 import shadercc
 from shadercc.cli import main
 
-drawing = pytest.importorskip("tests.support.buffer_drawing", exc_type=(ImportError, OSError))
+drawing = pytest.importorskip("tests.support.runners.buffer_drawing", exc_type=(ImportError, OSError))
 
 VERTEX = """struct V { float4 p : SV_Position; float red : RED; };
 V vs(uint i : SV_VertexID) {

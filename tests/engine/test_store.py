@@ -13,8 +13,8 @@ import pytest
 from shadercc.cli import main
 from shadercc.engine.store.database import Store
 from shadercc.engine.workers import jobs
-from tests.support.projects import Project
-from tests.support.shader_projects import shader
+from tests.support.builds.projects import Project
+from tests.support.builds.shader_projects import shader
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import shadercc
-from tests.support.hlsl_sources import load
-from tests.support.projects import Project
+from tests.support.builds.projects import Project
+from tests.support.runners.hlsl_sources import load
 
 pytestmark = pytest.mark.usefixtures("dxc")
 

@@ -7,8 +7,8 @@ import pytest
 
 import shadercc
 from tests.support import direct3d
-from tests.support.hlsl_sources import key, load, run
 from tests.support.native import tool
+from tests.support.runners.hlsl_sources import key, load, run
 
 GIVEN = {"zero": 0, "one": 1, "half_": 0.5, "minus": -2.5, "nan": np.nan, "large": 3e9, "count": 33}
 INPUT = np.array(list(GIVEN.values()), "f4").tobytes()

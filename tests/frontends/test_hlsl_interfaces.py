@@ -7,9 +7,9 @@ import pytest
 import shadercc
 from shadercc.frontends.recipe import stage_named
 from tests.support import direct3d
-from tests.support.direct3d_reflection import host_view
-from tests.support.hlsl_sources import load
+from tests.support.direct3d.reflection import host_view
 from tests.support.native import tool
+from tests.support.runners.hlsl_sources import load
 
 
 def reflected(module, entry_point=None, **options):

@@ -7,8 +7,8 @@ import pytest
 
 import shadercc
 from shadercc.verify.scenario import VERTEX_COUNT, Row
-from tests.support.hlsl_sources import counting, floats, key, load, run
 from tests.support.native import tool
+from tests.support.runners.hlsl_sources import counting, floats, key, load, run
 
 TARGETS = ("spirv", "vkglsl", "glsl450", "hlsl60", "msl30", "wgsl")
 KERNEL = "RWStructuredBuffer<float> o : register(u0); {} [numthreads(1, 1, 1)] void main() {{ {} }}"

@@ -18,8 +18,8 @@ from shadercc.frontends.children import isolated
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.recipe import Recipe
 from shadercc.sources.file_system import FileSystem
-from tests.support.hostile_sources import CRASHING, ENDLESS, GOOD, GREEDY, HEAD
-from tests.support.projects import ROOT, Project
+from tests.support.builds.projects import ROOT, Project
+from tests.support.samples.hostile_sources import CRASHING, ENDLESS, GOOD, GREEDY, HEAD
 
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.usefixtures("shaderc")

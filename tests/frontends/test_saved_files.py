@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import shadercc
-from tests.support.projects import Project
+from tests.support.builds.projects import Project
 from tests.support.shaders import kernel
 
 GLSL = "#version 450\nlayout(location = 0) out vec4 o;\nvoid main() {{ o = vec4(1);\n{}\n}}\n"

@@ -6,8 +6,8 @@ import pytest
 import shadercc
 from shadercc.verify.runners.hlsl_compilers import ShaderModel, with_slang
 from tests.support.cases import case
-from tests.support.hlsl_sources import counting, floats, key, load, run
 from tests.support.native import tool
+from tests.support.runners.hlsl_sources import counting, floats, key, load, run
 
 pytestmark = pytest.mark.usefixtures("slang")
 

@@ -6,7 +6,7 @@ from random import Random
 import atheris
 
 with atheris.instrument_imports(include=["shadercc"]):
-    from tests.support.damage import assembly_samples, check_assembly, fuzzer_arguments, reworded
+    from tests.support.generators.damage import assembly_samples, check_assembly, fuzzer_arguments, reworded
 
 
 def mutate(data, max_size, seed):

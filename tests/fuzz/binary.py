@@ -10,7 +10,7 @@ with atheris.instrument_imports(include=["shadercc.spirv"]):
     from shadercc.spirv.binary import read_binary, write_binary
     from shadercc.spirv.reader import is_binary
     from tests.mutations import seed_modules
-    from tests.support.damage import fuzzer_arguments
+    from tests.support.generators.damage import fuzzer_arguments
 
 
 def read(data):

@@ -7,7 +7,7 @@ import atheris
 with atheris.instrument_imports(include=["shadercc.lift"]):
     from shadercc import ShaderError
     from tests.mutations import TARGETS, count_translations, mutated, seed_modules
-    from tests.support.damage import fuzzer_arguments
+    from tests.support.generators.damage import fuzzer_arguments
 
 
 def translate(data):

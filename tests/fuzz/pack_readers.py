@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from tests.support.pack_forgery import mutated
-from tests.support.pack_samples import LOOKUPS, VERSION_1, VERSION_2
-from tests.support.packs import SANITIZED, CReader, JavaScriptReader, agreed_answers
+from tests.support.packaging.pack_forgery import mutated
+from tests.support.packaging.pack_samples import LOOKUPS, VERSION_1, VERSION_2
+from tests.support.packaging.packs import SANITIZED, CReader, JavaScriptReader, agreed_answers
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

@@ -3,9 +3,9 @@
 import atheris
 
 with atheris.instrument_imports(include=["shadercc"]):
-    from tests.support.damage import check_pack, fuzzer_arguments, pack_samples
-    from tests.support.pack_forgery import Parts, joined, repaired, split
-    from tests.support.pack_samples import VERSION_2
+    from tests.support.generators.damage import check_pack, fuzzer_arguments, pack_samples
+    from tests.support.packaging.pack_forgery import Parts, joined, repaired, split
+    from tests.support.packaging.pack_samples import VERSION_2
 
 PARTS, (INDEX, STREAMS) = Parts.of(VERSION_2), split(VERSION_2)
 

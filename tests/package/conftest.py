@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.packs import SANITIZED, STRICT, CReader, JavaScriptReader, read_in_python
+from tests.support.packaging.packs import SANITIZED, STRICT, CReader, JavaScriptReader, read_in_python
 
 
 @pytest.fixture(scope="session")

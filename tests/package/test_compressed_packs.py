@@ -15,9 +15,26 @@ from shadercc.cli import main
 from shadercc.package.pack.writer import pack_pieces
 from tests.support.cases import case
 from tests.support.native import tool
-from tests.support.pack_forgery import BLOBS, BLOCKS, LIMIT, PROGRAMS, SHADERS, Parts, joined, repaired, split
-from tests.support.pack_samples import ANSWERS, ITEMS, LOOKUPS, VERSION_1, VERSION_2
-from tests.support.packs import JavaScriptReader, Lookup, agreed_answers, item, packed, read_in_python
+from tests.support.packaging.pack_forgery import (
+    BLOBS,
+    BLOCKS,
+    LIMIT,
+    PROGRAMS,
+    SHADERS,
+    Parts,
+    joined,
+    repaired,
+    split,
+)
+from tests.support.packaging.pack_samples import ANSWERS, ITEMS, LOOKUPS, VERSION_1, VERSION_2
+from tests.support.packaging.packs import (
+    JavaScriptReader,
+    Lookup,
+    agreed_answers,
+    item,
+    packed,
+    read_in_python,
+)
 
 PARTS, (INDEX, STREAMS) = Parts.of(VERSION_2), split(VERSION_2)
 ONE, ITS_LOOKUP = Parts.of(packed([item("a")])), [Lookup("a", "vertex")]  # its code is blob 0, in block 1

@@ -7,10 +7,10 @@ import subprocess
 import pytest
 
 from shadercc.cli import main
-from tests.support.c_programs import COMPILERS, FLAGS, compiled_and_run
+from tests.support.builds.projects import Project
 from tests.support.cases import case, cases_in
 from tests.support.native import tool
-from tests.support.projects import Project
+from tests.support.packaging.c_programs import COMPILERS, FLAGS, compiled_and_run
 
 pytestmark = pytest.mark.usefixtures("shaderc")
 

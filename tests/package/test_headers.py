@@ -4,10 +4,10 @@ import struct
 
 import pytest
 
-from tests.support.c_programs import COMPILERS, compiled_and_run
+from tests.support.builds.projects import Project
 from tests.support.cases import case
 from tests.support.native import spirv, tool
-from tests.support.projects import Project
+from tests.support.packaging.c_programs import COMPILERS, compiled_and_run
 from tests.support.shaders import kernel
 
 pytestmark = pytest.mark.usefixtures("shaderc")

@@ -4,9 +4,9 @@ import struct
 
 import pytest
 
-from tests.support.c_programs import COMPILERS, compiled_and_run
+from tests.support.builds.projects import Project
 from tests.support.cases import case
-from tests.support.projects import Project
+from tests.support.packaging.c_programs import COMPILERS, compiled_and_run
 
 KERNEL = case("package/hlsl_headers/layouts.cs.hlsl")
 # Each value as HLSL reads it and as C writes it, and the byte at which Direct3D's rules put it.

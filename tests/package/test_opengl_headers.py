@@ -8,9 +8,9 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
-from tests.support.c_programs import COMPILERS, compiled_and_run
+from tests.support.builds.projects import ROOT, Project
 from tests.support.cases import case, cases_in
-from tests.support.projects import ROOT, Project
+from tests.support.packaging.c_programs import COMPILERS, compiled_and_run
 
 TARGETS = ["spirv", "vkglsl", "glsl330", "glsl460", "essl300", "essl320", "hlsl50", "hlsl60", "msl30", "wgsl"]
 SCRIPT = """

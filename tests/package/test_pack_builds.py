@@ -8,10 +8,10 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
+from tests.support.builds.projects import Project
 from tests.support.cases import case
 from tests.support.native import tool
-from tests.support.packs import FOLDER, every_variant, item, packed, with_checksum
-from tests.support.projects import Project
+from tests.support.packaging.packs import FOLDER, every_variant, item, packed, with_checksum
 from tests.support.shaders import kernel
 
 VERTEX = "#version 450\nvoid main() { gl_Position = vec4(LIGHTS); }\n"

@@ -12,9 +12,18 @@ import shadercc
 from shadercc.package.pack.reader import items_of
 from tests.support.cases import case
 from tests.support.native import tool
-from tests.support.pack_forgery import mutated
-from tests.support.pack_samples import ANSWERS, ITEMS, LOOKUPS, ODD, SPIRV, VERSION_1, VERSION_2, found
-from tests.support.packs import (
+from tests.support.packaging.pack_forgery import mutated
+from tests.support.packaging.pack_samples import (
+    ANSWERS,
+    ITEMS,
+    LOOKUPS,
+    ODD,
+    SPIRV,
+    VERSION_1,
+    VERSION_2,
+    found,
+)
+from tests.support.packaging.packs import (
     FOLDER,
     STRICT,
     CReader,

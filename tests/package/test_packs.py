@@ -6,7 +6,7 @@ import struct
 import pytest
 
 import shadercc
-from tests.support.packs import every_variant, item, packed, with_checksum
+from tests.support.packaging.packs import every_variant, item, packed, with_checksum
 
 AXES = {"LIGHTS": ("4", "1"), "FOG": ("0", "1")}
 ITEMS = [

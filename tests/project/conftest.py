@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.examples import examples_in
+from tests.support.builds.examples import examples_in
 
 
 @pytest.fixture(scope="session")

@@ -9,9 +9,9 @@ import sys
 import pytest
 
 import shadercc
+from tests.support.builds.projects import ROOT, Project
+from tests.support.builds.shader_projects import NATIVE, on_posix, shader
 from tests.support.manual import blocks
-from tests.support.projects import ROOT, Project
-from tests.support.shader_projects import NATIVE, on_posix, shader
 
 pytestmark = [pytest.mark.usefixtures("shaderc"), on_posix]
 

@@ -12,10 +12,10 @@ import pytest
 
 import shadercc
 from shadercc.cli import main, make_parser
-from tests.support.c_programs import compiled_and_run
+from tests.support.builds.projects import Project
 from tests.support.manual import ROOT, blocks, tables
 from tests.support.native import require_zlib, tool
-from tests.support.projects import Project
+from tests.support.packaging.c_programs import compiled_and_run
 
 VERTEX = """#version 450
 layout(binding = 0) uniform Camera { mat4 view; vec3 eye; } camera;

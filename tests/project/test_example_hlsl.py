@@ -5,10 +5,10 @@ import subprocess
 import pytest
 
 import shadercc
-from tests.support.examples import examples_in
+from tests.support.builds.examples import examples_in
 
 np = pytest.importorskip("numpy")
-drawing = pytest.importorskip("tests.support.buffer_drawing", exc_type=(ImportError, OSError))
+drawing = pytest.importorskip("tests.support.runners.buffer_drawing", exc_type=(ImportError, OSError))
 
 SIZE = 64
 # These repeat the values in fill_buffers.c, so that the expected picture does not depend on the header.

@@ -5,12 +5,12 @@ import subprocess
 import pytest
 
 import shadercc
-from tests.support.examples import examples_in, left_out
+from tests.support.builds.examples import examples_in, left_out
+from tests.support.builds.projects import ROOT, Project
 from tests.support.manual import page, tables
-from tests.support.projects import ROOT, Project
 
 np = pytest.importorskip("numpy")
-drawing = pytest.importorskip("tests.support.buffer_drawing", exc_type=(ImportError, OSError))
+drawing = pytest.importorskip("tests.support.runners.buffer_drawing", exc_type=(ImportError, OSError))
 
 SIZE, VERTICES, BLADES, ANGLE = 64, 6, 5, 0.3  # the last is in fill_uniforms.c
 STAGES = ("vertex", "fragment")

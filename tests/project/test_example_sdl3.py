@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 import shadercc
-from tests.support.examples import examples_in
-from tests.support.projects import Project
+from tests.support.builds.examples import examples_in
+from tests.support.builds.projects import Project
 from tests.support.runners.sdl3 import sdl3_prefix
 
 np = pytest.importorskip("numpy")

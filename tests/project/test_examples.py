@@ -10,9 +10,9 @@ import pytest
 
 import shadercc
 from shadercc.targets.target import LANGUAGES
-from tests.support.examples import examples_in, left_out
+from tests.support.builds.examples import examples_in, left_out
+from tests.support.builds.projects import ROOT, Project
 from tests.support.native import assert_compiles, tool
-from tests.support.projects import ROOT, Project
 
 PLATFORMS = {
     "windows": {"d3d11", "d3d12", "vulkan"},

@@ -24,7 +24,7 @@ from hypothesis.stateful import (
 )
 
 from shadercc.cli import main
-from tests.support.projects import Project
+from tests.support.builds.projects import Project
 
 STEPS_IN_A_HISTORY = 20
 VERTEX = '#version 450\n#include "common.h"\nlayout(location = 0) out float v;\nvoid main() {{ v = K + {}; }}'

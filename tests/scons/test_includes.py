@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from tests.support.projects import Project
-from tests.support.shader_projects import (
+from tests.support.builds.projects import Project
+from tests.support.builds.shader_projects import (
     ALL,
     GLSLC,
     USER,

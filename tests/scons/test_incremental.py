@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.projects import ROOT
-from tests.support.shader_projects import (
+from tests.support.builds.projects import ROOT
+from tests.support.builds.shader_projects import (
     ALL,
     NATIVE,
     USER,

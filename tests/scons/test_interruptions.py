@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.shader_projects import (
+from tests.support.builds.shader_projects import (
     ALL,
     USER,
     WITH_NATIVE,

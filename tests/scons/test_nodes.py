@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import shadercc
-from tests.support.shader_projects import (
+from tests.support.builds.shader_projects import (
     NATIVE,
     VARIANTS,
     WITH_NATIVE,

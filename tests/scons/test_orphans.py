@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.shader_projects import (
+from tests.support.builds.shader_projects import (
     project_with_one_shader,
     shader,
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.projects import Project
+from tests.support.builds.projects import Project
 from tests.support.shaders import kernel
 
 

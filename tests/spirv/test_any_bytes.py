@@ -7,14 +7,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shadercc.spirv.numbers import FLOAT_FORMATS
-from tests.support.damage import (
+from tests.support.generators.damage import (
     assembly_samples,
     check_assembly,
     check_pack,
     pack_samples,
     reworded,
 )
-from tests.support.pack_forgery import mutated, repaired
+from tests.support.packaging.pack_forgery import mutated, repaired
 
 ASSEMBLY, PACKS = assembly_samples(), pack_samples()
 seeded = settings(

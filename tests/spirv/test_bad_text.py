@@ -13,7 +13,7 @@ from shadercc.frontends.logs import parse_log
 from shadercc.frontends.scanning import reachable
 from shadercc.sources.includes import Includes
 from shadercc.sources.limits import MAX_FILE_SIZE, MAX_INCLUDE_DEPTH, MIB
-from tests.support.projects import ROOT, Project
+from tests.support.builds.projects import ROOT, Project
 from tests.support.shaders import kernel
 
 HEAD = "#version 450\nlayout(binding = 0) buffer Data { int d[8]; };\n"

@@ -4,7 +4,7 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
-from tests.support.projects import Project
+from tests.support.builds.projects import Project
 from tests.support.shaders import kernel
 
 BODY = """// a remark

@@ -47,10 +47,10 @@ INCLUDED = (
     "targets/glsl/test_glsl.py",
     "targets/hlsl/test_hlsl.py",
     "targets/msl/test_msl.py",
-    "targets/test_bindings.py",
-    "targets/test_feature_table.py",
+    "targets/resources/test_bindings.py",
+    "targets/stages/test_feature_table.py",
     "targets/test_samples.py",
-    "targets/test_textures.py",
+    "targets/resources/test_textures.py",
     "targets/wgsl",
 )
 EXCLUDED = {

@@ -7,8 +7,8 @@ import pytest
 
 import shadercc
 from tests.support import direct3d
-from tests.support.hlsl_sources import load
 from tests.support.native import spirv
+from tests.support.runners.hlsl_sources import load
 from tests.support.samples.snippets import ATOMICS
 
 OUT = "layout(location = 0) out vec4 color;"

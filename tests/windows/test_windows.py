@@ -8,8 +8,16 @@ import pytest
 
 import shadercc
 from shadercc.cli import main
-from tests.support.projects import ROOT
-from tests.support.wine import NINJA, PYTHON, SLANG, WindowsProject, needs_wine, number_shader, on_windows
+from tests.support.builds.projects import ROOT
+from tests.support.builds.wine import (
+    NINJA,
+    PYTHON,
+    SLANG,
+    WindowsProject,
+    needs_wine,
+    number_shader,
+    on_windows,
+)
 
 pytestmark = needs_wine
 

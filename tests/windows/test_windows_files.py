@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from tests.support.builds.wine import SLANG, WindowsProject, drive, needs_wine, number_shader
 from tests.support.shaders import kernel
-from tests.support.wine import SLANG, WindowsProject, drive, needs_wine, number_shader
 
 pytestmark = needs_wine
 CODE = "out/wgsl/a.comp.spvasm.wgsl"

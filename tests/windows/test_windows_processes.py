@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.wine import PYTHON, SLANG, WindowsProject, needs_wine, number_shader
+from tests.support.builds.wine import PYTHON, SLANG, WindowsProject, needs_wine, number_shader
 
 pytestmark = needs_wine
 # A worker that meets "crash", "abort" or "hang" in a file's name does so.

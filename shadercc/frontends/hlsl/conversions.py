@@ -2,8 +2,8 @@
 
     uint(x)    becomes    uint(max(x, 0))
 
-That much is cheap, so every target gets it. `spirv/direct3d/arithmetic.py` replaces it where a NaN or an
-overflow needs a repair too.
+That much is cheap, so every target gets it. `spirv/conventions/direct3d/arithmetic.py` replaces it where a
+NaN or an overflow needs a repair too.
 """
 
 from functools import cache

@@ -2,7 +2,7 @@
 
 The source is preprocessed as its own version, rewritten as a newer one, and compiled under OpenGL's rules.
 Its loose uniforms then move into a block, and its names get their numbers. The module keeps OpenGL's
-coordinates, which `spirv/opengl_conventions.py` converts for the targets that need it.
+coordinates, which `spirv/conventions/opengl.py` converts for the targets that need it.
 """
 
 import re

@@ -254,3 +254,7 @@ def mark_narrow_builtins(shader: Shader, dialect: Dialect) -> None:
     for variable in shader.globals:
         if variable.varying.builtin:
             variable.relaxed = builtin_of(variable, dialect, shader.stage).is_relaxed
+    narrow = {each for each in shader.globals if each.varying.builtin and each.relaxed}
+    for node in shader.nodes() if narrow else ():
+        if node.op is Op.ACCESS and node.args[0] in narrow:  # so that `keep_precision` widens a component too
+            node.relaxed = True

@@ -6,7 +6,7 @@ from dataclasses import replace
 from shadercc.api import Result
 from shadercc.reflect.model import Resource, Slot
 from shadercc.spirv.binary import read_binary, write_binary
-from shadercc.spirv.direct3d.arithmetic import Guarantees, with_direct3d_arithmetic
+from shadercc.spirv.conventions.direct3d.arithmetic import Guarantees, with_direct3d_arithmetic
 from shadercc.targets.hlsl.model import ShaderModel
 from shadercc.verify.runners import vulkan
 from shadercc.verify.runners.hlsl_compilers import Compiler, installed_compiler, vulkan_binding

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.builds.projects import ROOT
 from tests.support.native import tool
-from tests.support.projects import ROOT
 
 SAMPLED, FETCHED, READ, UNIFORM, WRITTEN_IMAGE = 1000, 2000, 3000, 4000, 5000
 

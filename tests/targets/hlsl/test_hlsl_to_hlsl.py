@@ -7,8 +7,8 @@ import pytest
 import shadercc
 from tests.support import direct3d
 from tests.support.cases import case
-from tests.support.direct3d_reflection import host_view
-from tests.support.hlsl_sources import load
+from tests.support.direct3d.reflection import host_view
+from tests.support.runners.hlsl_sources import load
 
 SOURCES = {
     "vertex": case("targets/hlsl/round_trip/vertex.hlsl"),

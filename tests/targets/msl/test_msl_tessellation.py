@@ -14,8 +14,8 @@ from shadercc.verify.failures import Rejected
 from shadercc.verify.process import RunnerProcess
 from shadercc.verify.runners.metal.stages.patches import PatchDraw
 from shadercc.verify.scenario import Draw, Scenario
+from tests.support.builds.projects import Project
 from tests.support.cases import case
-from tests.support.projects import Project
 from tests.support.runners.metal import module, msl
 from tests.support.runners.metal_patches import assert_same_patches, compiled
 

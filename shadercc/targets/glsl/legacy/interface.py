@@ -138,10 +138,3 @@ def write_position(shader: Shader) -> None:
         assert position
         with at_start(shader) as builder:
             builder.store(position, zero(position.type))
-
-
-def mark_narrow_components(shader: Shader) -> None:
-    """Marks each component of a `mediump` built-in too, so that `keep_precision` widens it."""
-    for node in shader.nodes():
-        if node.op is Op.ACCESS and root(node).varying.builtin:
-            node.relaxed = root(node).relaxed

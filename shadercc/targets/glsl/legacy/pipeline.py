@@ -45,7 +45,6 @@ from shadercc.targets.glsl.legacy.indices import lower_indices, write_out_indice
 from shadercc.targets.glsl.legacy.integers import lower_integers
 from shadercc.targets.glsl.legacy.interface import (
     can_declare,
-    mark_narrow_components,
     pass_floats,
     write_colours_last,
     write_position,
@@ -147,7 +146,6 @@ def legacy_passes(dialect: Dialect, options: GlslOptions, source: OpenGlNotes | 
     yield call(lower_exits)
     if dialect.is_es:
         yield call(mark_narrow_builtins, dialect=dialect)
-        yield call(mark_narrow_components)
         yield call(keep_precision, narrow_results=())
         yield call(write_out_indices)
 

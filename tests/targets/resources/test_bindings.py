@@ -186,7 +186,7 @@ def test_resources_that_sdl3_has_no_slot_for_are_refused():
 @pytest.mark.parametrize("target", TARGETS)
 def test_reflection_fits_its_schema(target):
     jsonschema = pytest.importorskip("jsonschema")
-    schema = json.loads((Path(__file__).parents[2] / "docs/reflection.schema.json").read_text())
+    schema = json.loads((Path(__file__).parents[3] / "docs/reflection.schema.json").read_text())
     model = "keep" if target in NOT_FOR_SDL3 else "sdl3"
     reflection = json.loads(
         translated(SOURCE, target, bindings=model, vulkan_version=1.2).reflection.to_json()

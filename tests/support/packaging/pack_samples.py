@@ -2,7 +2,7 @@
 
 import struct
 
-from tests.support.packs import FOLDER, Found, Lookup, every_variant, item
+from tests.support.packaging.packs import FOLDER, Found, Lookup, every_variant, item
 
 ODD = "\ufeffé \"'\n*/\\😀"
 SPIRV = struct.pack("<5I", 0x07230203, 0x10000, 0, 1, 0)

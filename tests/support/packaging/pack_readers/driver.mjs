@@ -1,4 +1,4 @@
-// Answers the JSON that tests/support/packs.py writes. Anything thrown but a PackError ends it.
+// Answers the JSON that tests/support/packaging/packs.py writes. Anything thrown but a PackError ends it.
 import { readFileSync } from "node:fs";
 import { Pack, PackError } from "./shadercc_pack.mjs";
 

@@ -8,8 +8,8 @@ import sys
 import threading
 from contextlib import contextmanager
 
-from tests.support.projects import Project
-from tests.support.shader_projects import (
+from tests.support.builds.projects import Project
+from tests.support.builds.shader_projects import (
     run_at_start,
     shader,
 )

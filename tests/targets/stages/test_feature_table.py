@@ -36,6 +36,6 @@ def row(title):
 
 @pytest.mark.usefixtures("shaderc")
 def test_the_table_is_true():
-    page = (Path(__file__).parents[2] / "docs/stages.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/stages.md").read_text(encoding="utf-8")
     table = page.partition("|---|---|---|---|---|---|---|\n")[2].partition("\n\n")[0]
     assert table.splitlines() == [row(title) for title in ROWS]

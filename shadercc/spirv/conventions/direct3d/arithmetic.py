@@ -15,8 +15,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from shadercc.spirv.direct3d.ranges import Ranges
-from shadercc.spirv.direct3d.writer import Writer
+from shadercc.spirv.conventions.direct3d.ranges import Ranges
+from shadercc.spirv.conventions.direct3d.writer import Writer
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.module import Instruction, SpirvModule
 

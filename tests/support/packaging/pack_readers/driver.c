@@ -1,4 +1,4 @@
-/* Answers the lines that tests/support/packs.py writes. Each input has a heap block of its own exact size, so
+/* Answers the lines that tests/support/packaging/packs.py writes. Each input has a heap block of its own exact size, so
  * that AddressSanitizer sees any read past it. */
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.support.projects import ROOT, Project
+from tests.support.builds.projects import ROOT, Project
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 

@@ -108,3 +108,8 @@ def test_a_float_that_is_copied_from_min16float_computes_in_32_bits(hlsl_front_e
     module = shadercc.loads(source, file="a.ps.hlsl", front_end=hlsl_front_end)
     tool("spirv-val", "--target-env", "vulkan1.2", "-", stdin=shadercc.translate(module, "spirv").code)
     assert str(verifier.verify(module, "msl30")) == "same"
+
+
+def test_a_component_of_a_mediump_built_in_is_widened_for_full_precision(verifier):
+    source = "layout(location = 0) out vec4 color; void main() { color = vec4(gl_PointCoord.x * 1e6); }"
+    assert_same(verifier, spirv(source, "frag"), "essl300")

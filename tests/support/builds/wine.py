@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.support.projects import ROOT, Project
+from tests.support.builds.projects import ROOT, Project
 from tests.support.shaders import kernel
 
 WINDOWS = ROOT / ".tools/windows"

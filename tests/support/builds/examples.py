@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.support.projects import ROOT, Project
+from tests.support.builds.projects import ROOT, Project
 
 
 def examples_in(folder):

@@ -16,10 +16,10 @@ from shadercc.spirv.assembly.assembler import assemble
 from shadercc.spirv.assembly.disassembler import disassemble
 from shadercc.spirv.binary import write_binary
 from tests.support.cases import case
-from tests.support.pack_samples import VERSION_1, VERSION_2
-from tests.support.packs import every_variant, item, packed
+from tests.support.packaging.pack_samples import VERSION_1, VERSION_2
+from tests.support.packaging.packs import every_variant, item, packed
 
-_ROOT = Path(__file__).parents[2]
+_ROOT = Path(__file__).parents[3]
 _EXAMPLES = _ROOT / "examples/assembly"
 _INCLUDED = {each.name: each.read_bytes() for each in _EXAMPLES.glob("include/*")}
 _INCLUDES = Includes(files=FileSystem(lambda path: _INCLUDED.get(path.rpartition("/")[2])))

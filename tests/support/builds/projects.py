@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 ENVIRONMENT = """import shadercc
 from shadercc import Target, Variants
 env = Environment(tools=[shadercc.generate], SHADERPATH=["#include"], SHADEROUT="#out", SHADERPROGRESS=None,

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable, Hashable
 from functools import cache
 
-from shadercc.spirv.direct3d.ranges import FLOAT_FORMATS
+from shadercc.spirv.conventions.direct3d.ranges import FLOAT_FORMATS
 from shadercc.spirv.editing import Editor
 from shadercc.spirv.grammar import CORE
 from shadercc.spirv.module import Instruction

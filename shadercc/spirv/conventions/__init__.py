@@ -1,0 +1,1 @@
+"""Rewrites that fit a module to the conventions of its source's API, or of its host."""

@@ -1,0 +1,1 @@
+"""Packs, their three readers, and C programs that use packs and headers."""
