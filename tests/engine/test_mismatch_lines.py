@@ -43,18 +43,18 @@ def test_hlsl_and_slang(capfd, name, file):
 
 
 def test_a_declaration_in_an_include_is_found_where_it_is_now(project):
-    project.write("a.vert", '#version 450\n#include "out.h"\nvoid main() { uv = vec3(1); }\n')
+    project.write("a.vert", '#version 450\n#include "out.h"\nvoid main() { uv = 1; }\n')
     project.write("a.frag", FRAGMENT)
     project.script('env.ShaderProgram("p", ["a.vert", "a.frag"])')
     for line in (1, 3):
-        project.write("include/out.h", "\n" * (line - 1) + "layout(location = 0) out vec3 uv;\n")
+        project.write("include/out.h", "\n" * (line - 1) + "layout(location = 0) out float uv;\n")
         project.scons(status=2)
         assert "a.frag:2: error: " in project.output
         assert f"the vertex shader include/out.h:{line} writes" in project.output
 
 
 def test_no_line_is_guessed(project, capfd):
-    declarations = "#if A + 1 == 2\nout vec4 uv;\n#else\nout vec3 uv;\n#endif".replace(
+    declarations = "#if A + 1 == 2\nout ivec2 uv;\n#else\nout uvec2 uv;\n#endif".replace(
         "out", "layout(location = 0) out"
     )
     project.write("a.vert", f"#version 450\n{declarations}\nvoid main() {{ uv.x = 1; }}\n")

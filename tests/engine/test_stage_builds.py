@@ -38,10 +38,10 @@ def source(declarations, code):
     [
         (
             {
-                "vert": (f"{AT_0} out vec3 v;", "v = vec3(1);"),
+                "vert": (f"{AT_0} out float v;", "v = 1;"),
                 "geom": geometry("lines", f"{AT_0} in vec2 v[];", "gl_Position = v[1].xyxy;"),
             },
-            "is float32x2, but the vertex shader p.vert:2 writes float32x3",
+            "is float32x2, but the vertex shader p.vert:2 writes float32",
         ),
         (
             {"tesc": CONTROL, "tese": (f"layout(quads) in; {AT_0} in vec2 v[];", "gl_Position = v[0].xyxy;")},

@@ -117,5 +117,7 @@ def test_an_installation_works(tmp_path, source, is_oldest):
     assert site.run("python", "-m", "shadercc", "pack", "reader", "c").encode() == installed[DATA[2]]
 
     (site.project / "SConstruct").write_text(SCONSTRUCT.replace('"wgsl"', 'shadercc.Target("wgls")'))
-    assert site.run("scons", "-Q", status=2).endswith(":2: unknown target 'wgls'; did you mean 'wgsl'?\n")
+    report = site.run("scons", "-Q", status=2)  # SCons's own, since the tool is not loaded yet
+    assert "unknown target 'wgls'; did you mean 'wgsl'?" in report
+    assert 'SConstruct", line 2' in report
     assert 'pip install ".[verify]"' in site.run("shadercc", "verify", "triangle.frag", "-twgsl", status=2)

@@ -38,5 +38,5 @@ def _written_under(folder):
                 path.read_text("utf-8"),
                 reflection["stage"],
                 reflection["target"],
-                *reflection["compiler_flags"],
+                *reflection.get("compiler_flags", ()),  # which a released pack lacks
             )

@@ -3,9 +3,9 @@
 const float A = 1.0, B[2] = {1.0, 2.0};
 layout(location = 0) out Data {
     vec3 normal;
-    vec4 uv; // written
+    float uv; // written
 } result;
-void main() { result.uv = vec4(A); result.normal = vec3(B[0]); }
+void main() { result.uv = A; result.normal = vec3(B[0]); }
 #pragma stage fragment
 layout(location = 0) in Data {
     vec3 normal;

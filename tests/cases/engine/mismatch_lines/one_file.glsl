@@ -5,11 +5,11 @@ vec2 twice(in vec2 uv) { vec2 other = uv; return other * 2.0; }
 #ifdef VERTEX
 layout(location = 0) in vec4 position;
 #if WIDE == 1
-layout(location = 0) out vec4 uv; // written
+layout(location = 0) out ivec2 uv; // written
 #else
 layout(location = 0) out vec2 uv;
 #endif
-void main() { uv.xy = twice(position.xy); gl_Position = position; }
+void main() { uv.x = int(twice(position.xy).x); gl_Position = position; }
 #else
 layout(location = 0) in
     vec2 uv; // read
