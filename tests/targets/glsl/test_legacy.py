@@ -104,7 +104,7 @@ def test_the_reflection_says_what_to_set():
 
 @each_target
 def test_an_opengl_source_keeps_its_names(verifier, in_browser, target):
-    shader = shadercc.loads(expanded_case("targets/legacy/loose.frag"), file="a.frag", language="opengl")
+    shader = shadercc.loads(expanded_case("targets/legacy/loose.fs"), file="a.frag", language="opengl")
     result = shadercc.translate(shader, target)
     names = {slot.name for each in result.reflection.resources for slot in each.slots}
     assert (names, result.warnings) == ({"lights", "textureSize", "albedo"}, [])
