@@ -26,13 +26,16 @@ _CARRIES_EXTREMES = _CARRIES | {Op.MIN, Op.MAX, Op.NAN_MIN, Op.NAN_MAX, Op.NAN_C
 _LEAST_HALF, _GREATEST_HALF = 2**-14, 65504
 
 
-def needing_full_precision(shader: Shader) -> set[Carrier]:
+def needing_full_precision(shader: Shader, has_narrow_masks: bool) -> set[Carrier]:
     """An HLSL source asks for each `min16float` by name, so only values that exceed a half overrule it."""
     flow = _Flow(shader)
     counts = (e for e in flow.users if isinstance(e, Node) and e.op in _ROUNDINGS and not shader.hlsl)
     starts = (*filter(_exceeds_half, flow.users), *counts)
     extremes = _reached(starts, flow.users, _carrying(_CARRIES_EXTREMES))
     found = extremes | {user for each in extremes for user in flow.users.get(each, ())}
+    if not has_narrow_masks:
+        masks = [each for each in flow.sources if _is_mask(each, flow.sources[each])]
+        found |= _reached(masks, flow.users, _carrying(_CARRIES_EXTREMES | {Op.MUL, Op.DOT, Op.ABS}))
     if shader.hlsl:
         return found
     given = [each for each in shader.globals if each.storage in READ_ONLY_STORAGES | {Storage.STORAGE_BUFFER}]
@@ -92,6 +95,15 @@ def _leaves_loop(node: Construct) -> bool:
 def _needs_low_digits(node: Node) -> bool:
     is_rounded = node.op is Op.CONVERT and node.type.is_integer
     return is_rounded or node.op in PERIODIC or node.op in DERIVATIVES or node.op is Op.MODF
+
+
+def _is_mask(value: Carrier, sources: list[Carrier]) -> bool:
+    """Whether a condition may choose it among constants, as in `step`."""
+    if isinstance(value, Node):
+        return value.op in (Op.STEP, Op.SIGN, Op.SELECT) or (
+            value.op is Op.CONVERT and value.type.kind is Kind.FLOAT
+        )
+    return len({each for each in sources if isinstance(each, Constant)}) > 1
 
 
 def _is_measure(node: Node) -> bool:

@@ -28,10 +28,14 @@ _ARITHMETIC = frozenset(
 _OWN_STORAGES = (Storage.LOCAL, Storage.REFERENCE, Storage.PRIVATE)
 
 
-def use_half_precision(shader: Shader, half: Type) -> None:
-    """`half` is the scalar type that relaxed floats get."""
+def use_half_precision(shader: Shader, half: Type, has_narrow_masks: bool = True) -> None:
+    """`half` is the scalar type that relaxed floats get.
+
+    Without `has_narrow_masks`, products of values such as `step(a, b)` stay wide. FXC turns those into
+    operations on bits, and then rejects its own bytecode (X8000).
+    """
     if shader.has_relaxed_precision:
-        _Narrower(shader, half).run()
+        _Narrower(shader, half, needing_full_precision(shader, has_narrow_masks)).run()
 
 
 def _narrow_variables(shader: Shader, wide: set[Carrier]) -> set[Variable]:
@@ -65,11 +69,11 @@ def _places(node: Node) -> Iterator[tuple[int, Value]]:
 
 
 class _Narrower:
-    def __init__(self, shader: Shader, half: Type) -> None:
+    def __init__(self, shader: Shader, half: Type, wide: set[Carrier]) -> None:
         self._shader = shader
         self._half = half
         self._builder = Builder(shader, [])
-        self._wide = needing_full_precision(shader)
+        self._wide = wide
         self._narrow: set[Carrier] = set()  # since the source may have 16-bit values of its own
         self._parameters: dict[Value, Value] = {}
 

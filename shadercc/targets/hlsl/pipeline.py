@@ -85,7 +85,7 @@ def passes(model: ShaderModel, options: HlslOptions) -> Iterator[Pass]:
     yield call(note_special_values)
     yield call(choose_bindings, model=options.bindings, has_classes=True)
     if options.half_precision:
-        yield call(use_half_precision, MIN16_FLOAT)
+        yield call(use_half_precision, MIN16_FLOAT, has_narrow_masks=not model.is_fxc)
 
     # The stage's interface. Its wrapper comes after all that adds a built-in or runs before a return.
     yield call(split_varyings, can_declare=lambda variable: isinstance(variable.type, Scalar | Vector))

@@ -113,3 +113,14 @@ def test_a_float_that_is_copied_from_min16float_computes_in_32_bits(hlsl_front_e
 def test_a_component_of_a_mediump_built_in_is_widened_for_full_precision(verifier):
     source = "layout(location = 0) out vec4 color; void main() { color = vec4(gl_PointCoord.x * 1e6); }"
     assert_same(verifier, spirv(source, "frag"), "essl300")
+
+
+@pytest.mark.parametrize(
+    "mask", ["u = step(a.x, a.y);", "u = a.x < a.y ? 1.0 : 0.0;", "if (a.x < a.y) u = 1.0;"]
+)
+def test_fxc_compiles_a_product_of_masks(verifier, mask):
+    code = (
+        f"float u = 0.0; {mask} float v = step(a.z, 0.3); color = vec4(u * v * step(a.w, a.x), a.yzw * 0.3);"
+    )
+    assert "min16float" in translated(f"{HEAD}void main() {{ {code} }}", "hlsl50", "frag").code
+    assert_same(verifier, spirv(f"{HEAD}void main() {{ {code} }}", "frag"), "hlsl50")
