@@ -22,7 +22,7 @@ def test_the_walk_through_shows_what_its_command_prints(tmp_path, monkeypatch, c
 def test_every_file_and_folder_that_it_names_exists():
     paths = [
         f"/{each.relative_to(ROOT).as_posix()}{'/' * each.is_dir()}"
-        for folder in ("shadercc", "tests")
+        for folder in ("shadercc", "scripts", "tests")
         for each in (ROOT / folder, *(ROOT / folder).rglob("*"))
     ]
     named = re.findall(r"`([\w/]+(?:/|\.py|\.cpp))`", PAGE)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from shadercc.cli.common.arguments import Commands
-from shadercc.cli.common.streams import is_closed_pipe
+from shadercc.cli.common.streams import drop_unwritten, is_closed_pipe
 from shadercc.cli.compile import add_compile_arguments
 from shadercc.errors import Interrupted, MissingToolError, OptionError
 
@@ -43,6 +43,7 @@ def _watch(arguments: argparse.Namespace) -> int:
     except OSError as error:
         if not is_closed_pipe(error):
             raise
+        drop_unwritten()
     return 0
 
 
