@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from shadercc.ir.ops import COMPARISONS, Op
-from shadercc.ir.types import Kind, Scalar, Type, Vector, scalar
+from shadercc.ir.types import HALF, Kind, Scalar, Type, Vector
 from shadercc.ir.values import Constant, composite, constant, from_bits
 
 
@@ -58,7 +58,7 @@ def fold(op: Op, type: Type, args: Sequence[Constant]) -> Constant | None:
     if op is Op.CONVERT and (type.kind is Kind.FLOAT) == (first.type.kind is Kind.FLOAT):
         return constant(type, first.number)
     if op is Op.QUANTIZE_F16:
-        half = constant(scalar(Kind.FLOAT, 16), first.number).number
+        half = constant(HALF, first.number).number
         return constant(type, math.copysign(0, half) if abs(half) < 2**-14 else half)
     if op in _RULES and (first.type.kind is not Kind.FLOAT or op in COMPARISONS):
         return constant(type, _RULES[op](*(arg.number for arg in args)))

@@ -11,6 +11,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import unsupported
 from shadercc.ir.ops import Op
 from shadercc.ir.types import (
+    HALF,
     UINT,
     Array,
     Kind,
@@ -22,7 +23,6 @@ from shadercc.ir.types import (
     Value,
     array,
     contained,
-    scalar,
     vector,
 )
 from shadercc.ir.values import Constant, Storage, Variable, constant
@@ -31,7 +31,7 @@ from shadercc.passes.memory.repack import Repacked
 from shadercc.passes.memory.views import Location, View
 from shadercc.reflect.layout import size_of
 
-_HALVES = vector(scalar(Kind.FLOAT, 16), 2)
+_HALVES = vector(HALF, 2)
 
 
 def as_words(variable: Variable, block: Struct) -> Repacked:

@@ -163,6 +163,11 @@ class _Chosen(View):
 Finder = Callable[[bool], View]  # takes whether the descriptor is non-uniform
 
 
+def always(view: View) -> Finder:
+    """Finds the same view whether or not the descriptor is non-uniform."""
+    return lambda _: view
+
+
 def relocate(shader: Shader, moved: Mapping[Variable, tuple[Sequence[Variable], Finder]]) -> None:
     """Replaces each global by its new variables."""
 

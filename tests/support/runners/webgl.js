@@ -2,37 +2,7 @@
 (() => {
     const gl = document.createElement("canvas").getContext("webgl2");
     const extensions = gl.getSupportedExtensions().filter((name) => gl.getExtension(name));
-
-    // Returns a program, or throws the compiler's log.
-    function build(vertex, fragment) {
-        const program = gl.createProgram();
-        const shaders = [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]].map(([kind, code]) => {
-            const shader = gl.createShader(kind);
-            gl.shaderSource(shader, code);
-            gl.compileShader(shader);
-            gl.attachShader(program, shader);
-            return shader;
-        });
-        gl.linkProgram(program);
-        const isLinked = gl.getProgramParameter(program, gl.LINK_STATUS);
-        const logs = isLinked ? "" : shaders.map((each) => gl.getShaderInfoLog(each)).join("");
-        shaders.forEach((each) => gl.deleteShader(each));
-        if (isLinked) return program;
-        const log = logs + gl.getProgramInfoLog(program);
-        gl.deleteProgram(program);
-        throw new Error(gl.isContextLost() ? "the context was lost" : log || "rejected without a message");
-    }
-
-    function errors(programs) {
-        return programs.map(([vertex, fragment]) => {
-            try {
-                gl.deleteProgram(build(vertex, fragment));
-                return "";
-            } catch (error) {
-                return error.message;
-            }
-        });
-    }
+    const { build, errors } = programsOf(gl);
 
     function setUniforms(program, uniforms, blocks) {
         for (const [name, numbers] of Object.entries(uniforms)) {

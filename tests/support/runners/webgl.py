@@ -22,6 +22,7 @@ _VARYING = re.compile(
 class WebGl:
     def __init__(self, page):
         self._page = page
+        page.add_script_tag(path=_SCRIPT.with_name("webgl_programs.js"))
         page.add_script_tag(path=_SCRIPT)
         self.extensions = page.evaluate("webgl.extensions")
 

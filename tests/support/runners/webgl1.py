@@ -23,6 +23,7 @@ _ALL_LEVELS = 4  # of the verifier's textures, since WebGL 1 samples only a comp
 class WebGl1:
     def __init__(self, page):
         self._page = page
+        page.add_script_tag(path=_SCRIPT.with_name("webgl_programs.js"))
         page.add_script_tag(path=_SCRIPT)
 
     def errors(self, stages):

@@ -28,10 +28,6 @@ class Token(NamedTuple):
     def location(self) -> SourceLocation:
         return SourceLocation(self.file, self.line, self.column or None)
 
-    @property
-    def is_name(self) -> bool:
-        return self.text.isidentifier()
-
     def refusal(self, cause: str) -> UnsupportedError:
         return refusal(cause, self.location)
 

@@ -16,7 +16,7 @@ from shadercc.ir.shader import Shader, Stage
 from shadercc.ir.types import FLOAT, Array, Kind, Matrix, Struct, Value, innermost, location_count
 from shadercc.ir.values import Storage, Variable, zero
 from shadercc.passes.interface.stage_structs import is_between_stages, require_position
-from shadercc.passes.memory.views import Finder, Location, View, relocate
+from shadercc.passes.memory.views import Finder, Location, View, always, relocate
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
 from shadercc.targets.glsl.legacy import features
@@ -54,13 +54,9 @@ def pass_floats(shader: Shader, dialect: Dialect) -> None:
         if not is_float:
             floats = replace(variable, type=variable.type.with_scalar(FLOAT), relaxed=False)
             is_rounded = is_between_stages(shader, variable)
-            moved[variable] = [floats], _finder(_AsFloats(variable.type, Location(floats), is_rounded))
+            moved[variable] = [floats], always(_AsFloats(variable.type, Location(floats), is_rounded))
     relocate(shader, moved)
     _locate_counting_attributes(shader)
-
-
-def _finder(view: View) -> Finder:
-    return lambda _: view
 
 
 def _check_interpolation(shader: Shader, dialect: Dialect, variable: Variable, is_float: bool) -> None:

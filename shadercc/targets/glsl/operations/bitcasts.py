@@ -4,7 +4,7 @@ from shadercc.ir.builder import Builder
 from shadercc.ir.intrinsics import Intrinsic
 from shadercc.ir.nodes import Node
 from shadercc.ir.ops import Op
-from shadercc.ir.types import UINT, UVEC2, Kind, Type, Value, scalar, vector
+from shadercc.ir.types import HALF, UINT, UVEC2, Kind, Type, Value, scalar, vector
 from shadercc.passes.arithmetic.polyfills import POLYFILLS
 from shadercc.targets.glsl import dialect as needs
 from shadercc.targets.glsl.dialect import Dialect
@@ -12,7 +12,7 @@ from shadercc.targets.glsl.dialect import Dialect
 _PACKED = {
     (UVEC2, scalar(Kind.FLOAT, 64)): "Double2x32",
     (UVEC2, scalar(Kind.UINT, 64)): "Uint2x32",
-    (vector(scalar(Kind.FLOAT, 16), 2), UINT): "Float2x16",
+    (vector(HALF, 2), UINT): "Float2x16",
 }
 _FLOAT_NAMES = {16: ("Float16", "16"), 32: ("Float", ""), 64: ("Double", "64")}
 

@@ -19,7 +19,7 @@ from shadercc.ir.types import FLOAT, UINT, VOID, Array, Member, Struct, Type, Va
 from shadercc.ir.values import Constant, SpecConstant, Storage, Variable, zero
 from shadercc.passes.control.inline_calls import inline_calls
 from shadercc.passes.interface.interface_structs import Field, Share, struct_of, wrap_entry_point
-from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, relocate
+from shadercc.passes.memory.views import Direct, Elements, Finder, Location, Scattered, View, always, relocate
 from shadercc.passes.stages.mesh_counts import set_counts_once
 from shadercc.passes.stages.mesh_tasks import defer_mesh_tasks
 from shadercc.reflect.varyings import packed_size, type_at_vertex
@@ -83,7 +83,7 @@ def mesh_entry_point(shader: Shader, signatures: Signatures) -> None:
     corners = _output(shader, "indices", vector(UINT, _CORNERS[primitives.output]), primitives.primitives)
     for variable in filter(_is_indices, shader.variables(Storage.OUTPUT)):
         view = Elements(variable.type, Location(corners), partial(Direct, variable.type.element))
-        variable.holder, moved[variable] = corners, ([variable], _always(view))
+        variable.holder, moved[variable] = corners, ([variable], always(view))
     if fields := signatures.per_primitive(primitive_outputs):
         struct = struct_of("PrimitiveOutput", fields)
         moved |= _move_into(_output(shader, "primitives", struct, primitives.primitives), fields)
@@ -162,10 +162,6 @@ def _output(shader: Shader, kind: str, type: Type, count: int) -> StageParameter
     )
 
 
-def _always(view: View) -> Finder:
-    return lambda _: view
-
-
 def _move_into(parameter: StageParameter, fields: Sequence[Field]) -> _Moved:
     """Maps outputs to the fields of a parameter. The variables stay for reflection, but are not declared."""
     fields_of: dict[Variable, list[tuple[int, Share]]] = {}
@@ -189,6 +185,6 @@ def _move_into(parameter: StageParameter, fields: Sequence[Field]) -> _Moved:
         return part(type, *fields_of[variable][0], vertex)
 
     return {
-        each: ([each], _always(Elements(each.type, Location(parameter), partial(view, each))))
+        each: ([each], always(Elements(each.type, Location(parameter), partial(view, each))))
         for each in fields_of
     }

@@ -6,12 +6,11 @@ would cull the patch. So a level is clamped to the tessellator's range, and roun
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.ops import Op
-from shadercc.ir.types import FLOAT, UINT, Kind, Member, Struct, Value, Varying, array, scalar
+from shadercc.ir.types import FLOAT, HALF, UINT, Member, Struct, Value, Varying, array
 from shadercc.ir.values import Storage, Variable, constant
 from shadercc.targets.msl.stages.patch_buffers import Planes
 
-_HALF = scalar(Kind.FLOAT, 16)
-FACTORS = Struct("PatchFactors", (Member("factors", array(_HALF, 0)),))
+FACTORS = Struct("PatchFactors", (Member("factors", array(HALF, 0)),))
 _LEVELS = {
     "triangles": {"TessLevelOuter": 3, "TessLevelInner": 1},
     "quads": {"TessLevelOuter": 4, "TessLevelInner": 2},
@@ -21,7 +20,7 @@ _DROPPED_BITS = (1 << 13) - 1  # of a float's fraction, which a half lacks
 
 
 def factor_bytes(domain: str) -> int:
-    return sum(_LEVELS[domain].values()) * _HALF.width // 8
+    return sum(_LEVELS[domain].values()) * HALF.width // 8
 
 
 def write_factors(builder: Builder, patches: Planes, factors: Variable, patch: Value) -> None:
@@ -40,4 +39,4 @@ def _factor(builder: Builder, bits: Value) -> Value:
     is_positive = builder.test(Op.LT, builder.op(Op.SUB, bits, 1), _INFINITY)
     clamped = builder.op(Op.MIN, builder.op(Op.MAX, bits, _LOWEST), _HIGHEST)
     rounded = builder.op(Op.BIT_AND, builder.op(Op.ADD, clamped, _DROPPED_BITS), ~_DROPPED_BITS)
-    return builder.convert(builder.bitcast(builder.select(is_positive, rounded, 0), FLOAT), _HALF)
+    return builder.convert(builder.bitcast(builder.select(is_positive, rounded, 0), FLOAT), HALF)
