@@ -1,10 +1,10 @@
 """What a node reads and writes, which decides what may move past it and what may go."""
 
+from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import NamedTuple
 
 from shadercc.ir.intrinsics import Effect
-from shadercc.ir.nodes import Call, Function, IntrinsicCall, Node, is_place, root, walk
+from shadercc.ir.nodes import Call, Function, IntrinsicCall, Node, find, is_place, root
 from shadercc.ir.ops import ATOMICS, DERIVATIVES, INTERPOLATIONS, RAY_QUERY_OPS, STAGE_OPS, SUBGROUP_OPS, Op
 from shadercc.ir.types import VOID, Value
 from shadercc.ir.values import PAYLOAD_STORAGES, READ_ONLY_STORAGES, Storage, Variable
@@ -23,12 +23,17 @@ State = Variable | Shared
 _NONE: frozenset[State] = frozenset()
 
 
-class Effects(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)
+class Effects:
     reads: frozenset[State] = _NONE
     writes: frozenset[State] = _NONE
 
+    @property
+    def touches(self) -> frozenset[State]:
+        return self.reads | self.writes
 
-_PURE = Effects()
+
+PURE = Effects()
 _INVOCATIONS: frozenset[State] = frozenset({Shared.INVOCATIONS})
 _SHARED: frozenset[State] = frozenset(Shared)
 _OF_OPS = {
@@ -64,7 +69,7 @@ def state_of(place: Value) -> frozenset[State]:
 
 
 class EffectsOf:
-    """Computes the effects of a node.
+    """Computes the effects of nodes.
 
     It remembers each function's effects, so make a new one after changing them.
     """
@@ -73,16 +78,15 @@ class EffectsOf:
         self._functions: dict[Function, Effects] = {}
         self._accesses: dict[Op, dict[Variable, Effects]] = {Op.LOAD: {}, Op.STORE: {}}
 
-    def __call__(self, node: Node) -> Effects:
+    def of(self, node: Node) -> Effects:
         op = node.op
-        if op not in HAS_EFFECTS:
-            return _PURE
         if op in self._accesses:  # half of all nodes, and alike for each variable
-            known, variable = self._accesses[op], root(node.args[0])
+            known, place = self._accesses[op], node.args[0]
+            variable = place if isinstance(place, Variable) else root(place)
             if variable not in known:
                 known[variable] = self._of_access(node, variable)
             return known[variable]
-        return self._of_node(node)
+        return self._of_node(node) if op in HAS_EFFECTS else PURE
 
     def _of_access(self, node: Node, variable: Variable) -> Effects:
         if variable.is_global:
@@ -115,24 +119,37 @@ class EffectsOf:
 
     def summarise(self, function: Function) -> Effects:
         """Computes a function's effects on globals and reference parameters, without the cache."""
-        return _together(set(map(self, walk(function.body))))
+        return _together({self.of(node) for node in find([function.body], HAS_EFFECTS)})
 
     def learn(self, function: Function, of_its_nodes: set[Effects]) -> None:
         """Caches a function's effects, for a caller that already has the effects of all its nodes."""
         self._functions[function] = _together(of_its_nodes)
 
     def _of_call(self, call: Call) -> Effects:
-        passed: dict[object, Value] = dict(zip(call.function.parameters, call.args, strict=True))
-        reads, writes = (
-            _NONE.union(*(state_of(passed[state]) if state in passed else {state} for state in states))
-            for states in self.of_function(call.function)
-        )
-        return Effects(reads, writes)
+        own = self.of_function(call.function)
+        passed: list[tuple[Variable, frozenset[State]]] = []
+        for parameter, place in zip(call.function.parameters, call.args, strict=True):
+            if isinstance(parameter, Variable) and (parameter in own.reads or parameter in own.writes):
+                passed.append((parameter, state_of(place)))
+        return Effects(_in_caller(own.reads, passed), _in_caller(own.writes, passed)) if passed else own
+
+
+def _in_caller(states: frozenset[State], passed: list[tuple[Variable, frozenset[State]]]) -> frozenset[State]:
+    """Replaces each reference parameter among the states by what was passed for it."""
+    result = set(states)
+    for parameter, state in passed:
+        if parameter in states:
+            result.remove(parameter)
+            result |= state
+    return frozenset(result)
 
 
 def _outputs(node: Node) -> frozenset[State]:
-    places = [root(arg) for arg in node.args[1:] if is_place(arg)]
-    return frozenset(place for place in places if place.storage is Storage.LOCAL)
+    outputs = _NONE
+    for arg in node.args[1:]:
+        if is_place(arg) and root(arg).storage is Storage.LOCAL:
+            outputs |= {root(arg)}
+    return outputs
 
 
 def _together(effects: set[Effects]) -> Effects:
@@ -142,4 +159,4 @@ def _together(effects: set[Effects]) -> Effects:
 
 def _outliving(states: frozenset[State]) -> frozenset[State]:
     local = Storage.LOCAL
-    return frozenset([each for each in states if isinstance(each, Shared) or each.storage is not local])
+    return frozenset([each for each in states if not isinstance(each, Variable) or each.storage is not local])

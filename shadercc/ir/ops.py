@@ -248,6 +248,7 @@ def _span(first: Op, last: Op) -> frozenset[Op]:
 
 
 PLACES = frozenset({Op.ACCESS, Op.TEXEL, Op.INTRINSIC_PLACE})
+CONSTRUCTS = _span(Op.IF, Op.SCOPE)
 COMPARISONS = _span(Op.EQ, Op.GE)
 DERIVATIVES = _span(Op.DDX, Op.FWIDTH_COARSE)
 INTERPOLATIONS = _span(Op.INTERPOLATE_AT_CENTROID, Op.INTERPOLATE_AT_OFFSET)

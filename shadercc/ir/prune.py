@@ -4,59 +4,75 @@ Stores to local variables stay even when never read, and so do named values: the
 looks for in a debugger.
 """
 
+from collections import Counter
+
 from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Block, Call, Construct, Function, Node
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import CONSTRUCTS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Value
 from shadercc.ir.values import INTERFACE_STORAGES
 
+_HOLDING_CODE = CONSTRUCTS | {Op.CALL}
 
-def prune(shader: Shader) -> dict[Value, int]:
-    """Prunes a shader, and returns how often each value is used. Leaves callees before their callers."""
-    shader.require_ssa("prune")
-    pruner = _Pruner()
-    for entry in filter(None, (shader.second_entry, shader.entry)):
-        pruner.function(entry)
-    pruner.block(shader.definitions)
-    shader.functions = pruner.functions
-    kept = {each for each in shader.globals if each in pruner.uses or each.storage in INTERFACE_STORAGES}
-    holders = {each.holder for each in kept}
-    shader.globals = [each for each in shader.globals if each in kept or each in holders]
-    return pruner.uses
+
+def prune(shader: Shader) -> set[Value]:
+    """Prunes a shader, and returns the values that are used. Leaves callees before their callers."""
+    return _Pruner().prune(shader).used
+
+
+def prune_and_count_uses(shader: Shader) -> dict[Value, int]:
+    return dict(Counter(_Pruner().prune(shader).operands))
 
 
 class _Pruner:
     def __init__(self) -> None:
-        self.uses: dict[Value, int] = {}
-        self.functions: list[Function] = []
+        self.used: set[Value] = set()
+        self.operands: list[Value] = []
+        self._functions: list[Function] = []
         self._callees: list[Function] = []
         self._seen: set[Function] = set()
         self._effects = EffectsOf()
 
-    def function(self, function: Function) -> None:
+    def prune(self, shader: Shader) -> "_Pruner":
+        shader.require_ssa("prune")
+        for entry in filter(None, (shader.second_entry, shader.entry)):
+            self._function(entry)
+        self._block(shader.definitions)
+        shader.functions = self._functions
+        kept = {each for each in shader.globals if each in self.used or each.storage in INTERFACE_STORAGES}
+        holders = {each.holder for each in kept}
+        shader.globals = [each for each in shader.globals if each in kept or each in holders]
+        return self
+
+    def _function(self, function: Function) -> None:
         if function not in self._seen:
             self._seen.add(function)
             callees = self._callees = []
-            self.block(function.body)
+            self._block(function.body)
             for callee in reversed(callees):
-                self.function(callee)
-            self.functions.append(function)
+                self._function(callee)
+            self._functions.append(function)
 
-    def block(self, block: Block) -> None:
-        uses, kept = self.uses, []
+    def _block(self, block: Block) -> None:
+        used, operands, dead = self.used, self.operands, set()
         for node in reversed(block):
-            if not (node in uses or node.type is VOID or node.name or self._effects(node).writes):
-                continue
-            if type(node) is not Node:
-                if isinstance(node, Construct):
-                    for inner in reversed(node.blocks):
-                        self.block(inner)
-                    if node.op is Op.IF and not any(node.blocks):
-                        continue
-                elif isinstance(node, Call):
-                    self._callees.append(node.function)
-            for arg in node.args:
-                uses[arg] = uses[arg] + 1 if arg in uses else 1
-            kept.append(node)
-        block[:] = reversed(kept)
+            if (node in used or node.type is VOID or node.name or self._effects.of(node).writes) and (
+                node.op not in _HOLDING_CODE or self._prune_inside(node)
+            ):
+                used.update(node.args)
+                operands += node.args
+            else:
+                dead.add(node)
+        if dead:
+            block[:] = [node for node in block if node not in dead]
+
+    def _prune_inside(self, node: Node) -> bool:
+        """Prunes a construct's blocks, or notes a callee. Returns whether the node is still needed."""
+        if isinstance(node, Call):
+            self._callees.append(node.function)
+        elif isinstance(node, Construct):
+            for inner in reversed(node.blocks):
+                self._block(inner)
+            return any(node.blocks) or node.op is not Op.IF
+        return True

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Node
-from shadercc.ir.ops import PLACES, Op
+from shadercc.ir.ops import CONSTRUCTS, PLACES, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Value
 
@@ -23,15 +23,14 @@ def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = N
     With `users_of`, rules see only the nodes that use one of those, a place in one, or a replaced value.
     """
     if not all(map(shader.ops.isdisjoint, tables)):
-        rewriter = _Rewriter(shader, tables)
-        rewriter.followed = None if users_of is None else set(users_of)
+        rewriter = _Rewriter(shader, tables, users_of)
         for block in shader.blocks():
             rewriter.rewrite(block)
             rewriter.forget_replacements()
 
 
 def rewrite_block(shader: Shader, block: Block, *tables: Rules) -> None:
-    _Rewriter(shader, tables).rewrite(block)
+    _Rewriter(shader, tables, None).rewrite(block)
 
 
 @contextmanager
@@ -53,48 +52,64 @@ def at_end(shader: Shader, finish: Callable[[Builder], object]) -> None:
 
 
 class _Rewriter(Builder):
-    def __init__(self, shader: Shader, tables: Sequence[Rules]) -> None:
+    def __init__(self, shader: Shader, tables: Sequence[Rules], users_of: Iterable[Value] | None) -> None:
         super().__init__(shader, [])
         shader.require_ssa("rewrite")
         self._tables = tables
         self._ops: set[Op] = set().union(*tables)
+        self._rules: dict[Op, list[Rule]] = {}
+        self._is_following = users_of is not None
+        # A node needs a look only if it has one of these operations, or uses one of these values.
+        self._stops = CONSTRUCTS if self._is_following else CONSTRUCTS | self._ops
+        self._watched = set(users_of or ())
         self._replaced: dict[Value, Value] = {}
-        self.followed: set[Value] | None = None
 
     def rewrite(self, block: Block) -> None:
-        nodes, replaced, ops, followed = block[:], self._replaced, self._ops, self.followed
+        nodes, stops, watched = block.copy(), self._stops, self._watched
         block.clear()
         self.block = block
-        is_untouched = (replaced.keys() if followed is None else followed).isdisjoint
         for node in nodes:
-            if not (replaced or followed) or is_untouched(node.args):
-                is_seen = followed is None and node.op in ops
+            if watched and not watched.isdisjoint(node.args):
+                if self._replaced:
+                    node.args = list(map(self._replaced.get, node.args, node.args))
+                self._visit(node, node.op in self._ops)
+            elif node.op in stops:
+                self._visit(node, node.op in self._ops and not self._is_following)
             else:
-                node.args, is_seen = [replaced.get(arg, arg) for arg in node.args], node.op in ops
-            if type(node) is not Node and isinstance(node, Construct):
-                for inner in node.blocks:
-                    self.rewrite(inner)
-                self.block = block
-            if not is_seen:
                 block.append(node)
-                continue
-            self.origin, start = node.origin, len(block)
-            result = self.add(node)
-            if followed is not None and (result is not node or node.op in PLACES):
-                followed.add(node)
-            if result is not node:
-                replaced[node] = result
-                if isinstance(result, Node) and result in block[start:]:
-                    result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
+
+    def _visit(self, node: Node, meets_rules: bool) -> None:
+        block = self.block
+        if isinstance(node, Construct):
+            for inner in node.blocks:
+                self.rewrite(inner)
+            self.block = block
+        if not meets_rules:
+            block.append(node)
+            return
+        self.origin, start = node.origin, len(block)
+        result = self.add(node)
+        if result is not node:
+            self._watched.add(node)
+            self._replaced[node] = result
+            if isinstance(result, Node) and result in block[start:]:
+                result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
+        elif self._is_following and node.op in PLACES:
+            self._watched.add(node)
 
     def forget_replacements(self) -> None:
         """No function uses another's values, and operands need no look while nothing is replaced."""
+        self._watched.difference_update(self._replaced)
         self._replaced.clear()
 
     def add(self, node: Node) -> Value:
         op = node.op
         if op in self._ops:
-            for table in self._tables:
-                if op in table and (result := table[op](self, node)) is not None:
+            for rule in self._rules.get(op) or self._find_rules(op):
+                if (result := rule(self, node)) is not None:
                     return result
         return self.keep(node)
+
+    def _find_rules(self, op: Op) -> list[Rule]:
+        rules = self._rules[op] = [table[op] for table in self._tables if op in table]
+        return rules

@@ -1,7 +1,7 @@
 """One entry point, with all that it reaches."""
 
 from collections.abc import Hashable, Iterator, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -16,13 +16,15 @@ from shadercc.ir.nodes import (
     Function,
     InvalidIRError,
     Node,
+    find,
     location_of,
     unsupported,
     walk,
 )
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Struct, Type, Value, Varying
-from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable
+from shadercc.ir.values import Resource, Slot, SpecConstant, Storage, Variable, copied
+from shadercc.native_classes import mypyc_attr
 from shadercc.spirv.hlsl_notes import HlslSource
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.opengl_notes import OpenGlNotes
@@ -84,6 +86,7 @@ class PassedOn(NamedTuple):
     builtins: tuple[tuple[str, int], ...] = ()  # each with its number of elements
 
 
+@mypyc_attr(serializable=True)  # for copies that skip `__init__`
 @dataclass(slots=True, eq=False, repr=False)
 class Shader:
     stage: Stage
@@ -136,6 +139,10 @@ class Shader:
         for block in self.blocks():
             yield from walk(block)
 
+    def find(self, *ops: Op) -> list[Node]:
+        """Lists the nodes with these operations. It walks nothing if the shader cannot have any."""
+        return [] if self.ops.isdisjoint(ops) else find(self.blocks(), ops)
+
     def require_ssa(self, user: str) -> None:
         if self.form is not Form.SSA:
             raise InvalidIRError(f"`{user}` would miss the expressions in statements; see ir/statements.py")
@@ -181,54 +188,55 @@ class Shader:
         """Makes a copy that passes may change. Types and constants are shared, since nothing changes them."""
         self.require_ssa("clone")
         copier = _Copier()
-        functions = {each: replace(each) for each in self.functions}
-        for function in functions.values():
-            function.parameters = [copier.value(parameter) for parameter in function.parameters]
-            function.body = copier.block(function.body, functions)
-        return replace(
-            self,
-            entry=functions[self.entry],
-            functions=list(functions.values()),
-            globals=[copier.variable(variable) for variable in self.globals],
-            definitions=copier.block(self.definitions, functions),
-            ops=set(self.ops),
-            bounded_steps=set(),
-            helpers={},
-            reserved={},
-            sdl3_slots={},
-            warnings=dict(self.warnings),
-        )
-
-
-class _Copies(dict[Value, Value]):
-    def __missing__(self, value: Value) -> Value:
-        copy = self[value] = value.copy() if isinstance(value, Variable) else value
-        return copy
+        functions = [copier.function(each) for each in self.functions]
+        shader = copied(self)
+        shader.entry, shader.functions = copier.functions[self.entry], functions
+        shader.globals = [copier.variable(variable) for variable in self.globals]
+        shader.definitions = copier.block(self.definitions)
+        shader.ops, shader.warnings = set(self.ops), dict(self.warnings)
+        shader.bounded_steps, shader.helpers, shader.reserved, shader.sdl3_slots = set(), {}, {}, {}
+        return shader
 
 
 class _Copier:
     def __init__(self) -> None:
-        self._copies = _Copies()
-        self.value = self._copies.__getitem__
+        self.functions: dict[Function, Function] = {}
+        self._copies: dict[Value, Value] = {}
+
+    def function(self, function: Function) -> Function:
+        if function not in self.functions:
+            parameters, body = [self._value(each) for each in function.parameters], self.block(function.body)
+            self.functions[function] = Function(
+                function.name, parameters, function.result, body, function.origin, function.relaxed
+            )
+        return self.functions[function]
 
     def variable(self, variable: Variable) -> Variable:
-        copy = self.value(variable)
+        copy = self._value(variable)
         assert isinstance(copy, Variable)
         return copy
 
-    def block(self, block: Block, functions: dict[Function, Function]) -> Block:
-        result = []
+    def _value(self, value: Value) -> Value:
+        if value not in self._copies:
+            self._copies[value] = value.copy() if isinstance(value, Variable) else value
+        return self._copies[value]
+
+    def block(self, block: Block) -> Block:
+        copies, result = self._copies, []
         for node in block:
-            copy = self._copies[node] = node.with_args([*map(self.value, node.args)])
+            args = []
+            for arg in node.args:  # a comprehension would cost a call for each node
+                args.append(copies[arg] if arg in copies else self._value(arg))
+            copy = copies[node] = node.with_args(args)
             result.append(copy)
             if type(copy) is Node:
                 continue
             if isinstance(copy, Construct):
-                copy.blocks = [self.block(inner, functions) for inner in copy.blocks]
+                copy.blocks = [self.block(inner) for inner in copy.blocks]
             elif isinstance(copy, Call):
-                copy.function = functions[copy.function]
+                copy.function = self.function(copy.function)
             elif isinstance(copy, Exit):
-                target = self._copies[copy.target]
+                target = copies[copy.target]
                 assert isinstance(target, Construct)
                 copy.target = target
         return result

@@ -7,18 +7,24 @@ from shadercc.ir.builder import opposite
 from shadercc.ir.nodes import Block, Construct, Exit, Loop, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.types import Value
+from shadercc.ir.values import Variable
 
 
-def walk_statements(block: Block) -> Iterator[Node]:
-    """Yields every statement in the order of the text, and none of the expressions inside them."""
-    waiting = block[::-1]
-    while waiting:
-        yield (statement := waiting.pop())
+def walk_statements(block: Block) -> list[Node]:
+    """Lists every statement in the order of the text, and none of the expressions inside them."""
+    found: list[Node] = []
+    _add_statements(block, found)
+    return found
+
+
+def _add_statements(block: Block, found: list[Node]) -> None:
+    for statement in block:
+        found.append(statement)
         if isinstance(statement, Construct):
-            for inner in reversed(statement.blocks):
-                waiting += reversed(inner)
             if isinstance(statement, Loop) and statement.start:
-                waiting.append(statement.start)
+                found.append(statement.start)
+            for inner in statement.blocks:
+                _add_statements(inner, found)
 
 
 def walk_with_expressions(block: Block) -> Iterator[Node]:
@@ -42,6 +48,19 @@ def mentions(statement: Node) -> list[Value]:
         for arg in args:
             if isinstance(arg, Node) and arg.inline:
                 waiting.append(arg)
+    return found
+
+
+def variables_in(statement: Node) -> list[Variable]:
+    """Lists the variables among a statement's `mentions`."""
+    found, waiting = [], [statement]
+    while waiting:
+        for arg in waiting.pop().args:
+            if isinstance(arg, Node):
+                if arg.inline:
+                    waiting.append(arg)
+            elif isinstance(arg, Variable):
+                found.append(arg)
     return found
 
 

@@ -13,13 +13,13 @@ from shadercc.spirv.hlsl_notes import Register
 from shadercc.spirv.module import Instruction
 from shadercc.spirv.numbers import float_from_bits, float_to_bits, to_signed
 
-_Value = TypeVar("_Value", bound=Value)
+_Record = TypeVar("_Record")
 
 
-def copied(value: _Value) -> _Value:
+def copied(value: _Record) -> _Record:
     """Does what `dataclasses.replace` does with no changes, in a third of the time."""
     kind: type = type(value)
-    copy = value.__new__(type(value))
+    copy: _Record = type(value).__new__(type(value))
     for name in _field_names(kind):
         setattr(copy, name, getattr(value, name))
     return copy
@@ -130,6 +130,7 @@ class Storage(StrEnum):
     SHADER_RECORD = "shader_record"
 
 
+_FUNCTION_STORAGES = frozenset({Storage.LOCAL, Storage.REFERENCE})
 BLOCK_STORAGES = frozenset({Storage.UNIFORM_BUFFER, Storage.STORAGE_BUFFER, Storage.PUSH_CONSTANTS})
 RESOURCE_STORAGES = BLOCK_STORAGES | {Storage.HANDLE}
 LAID_OUT_STORAGES = BLOCK_STORAGES | {Storage.DEVICE_MEMORY, Storage.SHADER_RECORD}
@@ -251,7 +252,7 @@ class Variable(Value):
 
     @property
     def is_global(self) -> bool:
-        return self.storage is not Storage.LOCAL and self.storage is not Storage.REFERENCE
+        return self.storage not in _FUNCTION_STORAGES
 
 
 _positional_fields = attrgetter(*(each.name for each in fields(Variable) if not each.kw_only))

@@ -60,7 +60,7 @@ class _Finder:
                 if node.args[0] in counters:
                     counters[node.args[0]].loads.add(node)
             elif counters:
-                for state in counters.keys() & self._effects(node).writes:
+                for state in counters.keys() & self._effects.of(node).writes:
                     counters[state].writers.append(node if counters[state].loop is loop else None)
 
     def _loop(self, loop: Loop) -> None:
@@ -83,7 +83,7 @@ class _Finder:
                 condition = node.args[0] if _is_exit_test(node, loop) else None
                 untested = before.union(node.blocks[0])
                 return _ranges(loop, condition, untested) if isinstance(condition, Node) else {}
-            if any(isinstance(each, Variable) and each.type is INT for each in self._effects(node).writes):
+            if any(isinstance(each, Variable) and each.type is INT for each in self._effects.of(node).writes):
                 break
             before.add(node)
         return {}

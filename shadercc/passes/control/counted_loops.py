@@ -66,7 +66,7 @@ class CountedLoops:
             elif node.op is Op.DEFINE:
                 self._sources[node.args[0]].append(node.args[1])
             elif node.op in HAS_EFFECTS and node.op is not Op.LOAD:
-                for state in self._effects(node).writes:
+                for state in self._effects.of(node).writes:
                     if isinstance(state, Variable):
                         writers[state].append(node)
                         self._sources[state].append(node.args[1] if _assigns(node, state) else node)
@@ -139,7 +139,7 @@ class CountedLoops:
         for node in reversed(self._before[loop]):
             if _assigns(node, counter):
                 return self.samples(node.args[1])
-            if counter in self._writers.get(node, ()) or counter in self._effects(node).writes:
+            if counter in self._writers.get(node, ()) or counter in self._effects.of(node).writes:
                 break
         return []
 

@@ -70,7 +70,7 @@ class _Exits:
     def can_end(self) -> bool:
         if terminates(self._loop.body) and not any(map(self._goes_on, self._nodes)):
             return True
-        self._written = {state for node in self._nodes for state in self._effects(node).writes}
+        self._written = {state for node in self._nodes for state in self._effects.of(node).writes}
         self._written.discard(Shared.INVOCATIONS)
         return any(self._leaves(block, is_certain=True) for block in self._loop.blocks)
 
@@ -102,8 +102,7 @@ class _Exits:
         while waiting:
             node = waiting.pop()
             if isinstance(node, Node) and node in self._nodes:
-                reads, writes = self._effects(node)
-                if not self._written.isdisjoint(reads | writes) or node.op in SUBGROUP_OPS:
+                if not self._written.isdisjoint(self._effects.of(node).touches) or node.op in SUBGROUP_OPS:
                     return True
                 waiting += set(node.args) - seen
                 seen.update(node.args)

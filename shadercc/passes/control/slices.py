@@ -26,16 +26,16 @@ def keep_slice(blocks: Sequence[Block], results: Iterable[State], given: Collect
     while True:
         rest = []
         for node in waiting:
-            reads, writes = effects(node)
+            own = effects.of(node)
             if (
                 node in live
-                or not wanted.isdisjoint(writes)
+                or not wanted.isdisjoint(own.writes)
                 or (isinstance(node, Exit) and node.target in live)
             ):
                 live.update([node, *node.args, parents.get(node, node)])
                 if not _reads_constants(node):
                     wanted.update(
-                        each for each in reads if each not in given and each is not Shared.INVOCATIONS
+                        each for each in own.reads if each not in given and each is not Shared.INVOCATIONS
                     )
             else:
                 rest.append(node)

@@ -34,7 +34,7 @@ def _store_of_other_size(shader: Shader, size: Variable) -> Node | None:
     """An incoming size may be passed on, since the stage that wrote it has the same check."""
     effects, writers = EffectsOf(), defaultdict[object, list[Node]](list)
     for node in shader.nodes():
-        for state in [root(node.args[0])] if node.op is Op.STORE else effects(node).writes:
+        for state in [root(node.args[0])] if node.op is Op.STORE else effects.of(node).writes:
             writers[state].append(node)
     followed = {size}
 

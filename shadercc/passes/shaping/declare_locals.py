@@ -8,75 +8,95 @@ from dataclasses import dataclass
 from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
-from shadercc.ir.statements import mentions
+from shadercc.ir.statements import variables_in
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.runner import TakesStatements
 
+# Python 3.11 is slow to look up the member of an enum.
+_DECLARE, _STORE, _LOCAL = Op.DECLARE, Op.STORE, Storage.LOCAL
+
+
+@dataclass(slots=True, eq=False)
+class _Scope:
+    block: Block
+    outer: "_Scope | None"
+    construct: Node | None  # the statement of the outer scope that holds this block
+    current: Node | None = None  # the statement that the walk is in; None once it has left the block
+
 
 @dataclass(slots=True)
-class _Site:
-    statement: Node
-    block: Block
-    outer: "_Site | None"
-    depth: int
+class _Span:
+    """The innermost scope with all uses of a variable, and its statements with the first and the last."""
+
+    scope: _Scope
+    first: Node
+    last: Node
+    is_defined: bool  # its first statement stores to all of it, and does not read it
 
 
 @TakesStatements
 def declare_locals(shader: Shader) -> None:
     shader.ops.add(Op.DECLARE)
     for function in shader.functions:
-        spans: dict[Variable, tuple[_Site, _Site]] = {}
-        _find_uses(function.body, [], spans)
+        spans: dict[Variable, _Span] = {}
+        _find_uses(_Scope(function.body, None, None), spans)
         before: dict[Node, list[Node]] = {}
         instead: dict[Node, Node] = {}
-        for variable, (first, last) in spans.items():
-            statement = first.statement
-            if _defines(statement, variable):
-                instead[statement] = Declare(
-                    VOID, Op.DECLARE, statement.args, statement.origin, last_user=last.statement
-                )
+        changed: set[_Scope] = set()
+        for variable, span in spans.items():
+            scope, first = span.scope, span.first
+            if span.is_defined:
+                instead[first] = Declare(VOID, _DECLARE, first.args, first.origin, last_user=span.last)
             else:
-                declaration = Declare(VOID, Op.DECLARE, [variable], variable.origin, last_user=last.statement)
-                before.setdefault(_outside_loops(first).statement, []).append(declaration)
-        _insert(function.body, before, instead)
+                scope, first = _outside_loops(scope, first)
+                declaration = Declare(VOID, _DECLARE, [variable], variable.origin, last_user=span.last)
+                before.setdefault(first, []).append(declaration)
+            changed.add(scope)
+        for scope in changed:
+            _insert(scope.block, before, instead)
 
 
-def _find_uses(block: Block, around: list[_Site], spans: dict[Variable, tuple[_Site, _Site]]) -> None:
-    """Finds each variable's first and last use. `around` has the enclosing statements, outermost first."""
-    outer, local = around[-1] if around else None, Storage.LOCAL
-    for statement in block:
-        around.append(_Site(statement, block, outer, len(around)))
-        for value in mentions(statement):
-            if isinstance(value, Variable) and value.storage is local:
-                first = spans[value][0] if value in spans else around[-1]
-                while first.outer and (
-                    first.depth >= len(around) or first.block is not around[first.depth].block
-                ):
-                    first = first.outer
-                spans[value] = first, around[first.depth]
-        for inner in statement.blocks if isinstance(statement, Construct) else ():
-            _find_uses(inner, around, spans)
-        around.pop()
+def _find_uses(scope: _Scope, spans: dict[Variable, _Span]) -> None:
+    for statement in scope.block:
+        scope.current = statement
+        for variable in variables_in(statement):
+            if variable in spans:
+                span = spans[variable]
+                if span.scope is not scope:
+                    _widen(span)
+                elif span.first is statement:
+                    span.is_defined = False
+                else:
+                    span.last = statement
+            elif variable.storage is _LOCAL:
+                is_stored = statement.op is _STORE and statement.args[0] is variable
+                spans[variable] = _Span(scope, statement, statement, is_stored)
+        if isinstance(statement, Construct):
+            for inner in statement.blocks:
+                _find_uses(_Scope(inner, scope, statement), spans)
+    scope.current = None
 
 
-def _defines(statement: Node, variable: Variable) -> bool:
-    is_store = statement.op is Op.STORE and statement.args[0] is variable
-    return is_store and mentions(statement).count(variable) == 1
+def _widen(span: _Span) -> None:
+    """Extends a span to the statement that the walk is in."""
+    while span.scope.current is None:
+        assert span.scope.outer and span.scope.construct
+        span.scope, span.first, span.is_defined = span.scope.outer, span.scope.construct, False
+    span.last = span.scope.current
 
 
-def _outside_loops(site: _Site) -> _Site:
-    outer = site.outer
-    while outer:
-        site, outer = outer if isinstance(outer.statement, Loop) else site, outer.outer
-    return site
+def _outside_loops(scope: _Scope, statement: Node) -> tuple[_Scope, Node]:
+    inner = scope
+    while inner.outer:
+        if isinstance(inner.construct, Loop):
+            scope, statement = inner.outer, inner.construct
+        inner = inner.outer
+    return scope, statement
 
 
 def _insert(block: Block, before: dict[Node, list[Node]], instead: dict[Node, Node]) -> None:
-    for statement in block:
-        for inner in statement.blocks if isinstance(statement, Construct) else ():
-            _insert(inner, before, instead)
-    statements = block[:]
+    statements = block.copy()
     block.clear()
     for statement in statements:
         if statement in before:

@@ -11,37 +11,39 @@ load of an invocation's own variable may be repeated instead, for as long as the
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from shadercc.ir.effects import HAS_EFFECTS, Effects, EffectsOf, Shared, State
+from shadercc.ir.effects import HAS_EFFECTS, PURE, Effects, EffectsOf, Shared, State
 from shadercc.ir.nodes import Block, Call, Construct, Function, Loop, Node, indices, is_store
 from shadercc.ir.ops import PLACES, Op
-from shadercc.ir.prune import prune
+from shadercc.ir.prune import prune_and_count_uses
 from shadercc.ir.shader import Form, Shader
 from shadercc.ir.types import VOID, Value
 from shadercc.ir.values import Constant
 
 _DEEPEST_EXPRESSION = 12
 _STATEMENTS = frozenset({Op.RETURN, Op.IF, Op.SWITCH})
-_NOTHING: frozenset[State] = frozenset()
-_COPY = Op.COPY  # Python 3.11 is slow to look up the member of an enum
 _LAZY = frozenset({Op.AND, Op.OR, Op.SELECT})
+_SHARED = frozenset(Shared)
+_COPY, _LOAD = Op.COPY, Op.LOAD  # Python 3.11 is slow to look up the member of an enum
 
 
 @dataclass(slots=True)
 class _Expression:
+    """A node, with the operands that have been inlined into it."""
+
+    node: Node
     block: Block
     time: int
     reads: frozenset[State]
-    depth: int
-    writes: bool
+    writes: frozenset[State]
+    depth: int = 1
 
 
 def inline_values(shader: Shader, needs_temporary: Callable[[Node], bool] | None = None) -> None:
     """Inlines values. `needs_temporary` finds those that the target can write only in a declaration."""
-    inliner = _Inliner(prune(shader), shader.definitions, needs_temporary)
+    inliner = _Inliner(prune_and_count_uses(shader), shader.definitions, needs_temporary)
     inliner.block(shader.definitions)
     for function in shader.functions:
         inliner.function(function)
-    inliner.remove_inlined()
     shader.form = Form.STATEMENTS
 
 
@@ -54,21 +56,10 @@ class _Inliner:
         self._constants = constants
         self._effects = EffectsOf()
         self._seen: set[Effects] = set()  # in this function
-        self._expressions: dict[Value, _Expression] = {}
+        self._candidates: dict[Value, _Expression] = {}  # the values that need no temporary of their own
+        self._places: set[Value] = set()  # those with a candidate among their indices
         self._written: dict[State, int] = {}
-        self._time = 0
-        self._loop_began = 0
-        self._blocks: list[Block] = []
-        # Of the node that is being looked at:
-        self._reads: frozenset[State] = frozenset()
-        self._depth = 0
-
-    def remove_inlined(self) -> None:
-        """This comes last, since a load may turn out to be repeated at all of its uses."""
-        for block in self._blocks:
-            block[:] = [node for node in block if not node.inline]
-            for statement in block:
-                statement.is_statement = True
+        self._time = self._last_write = self._loop_began = 0
 
     def function(self, function: Function) -> None:
         self._seen.clear()
@@ -76,70 +67,70 @@ class _Inliner:
         self._effects.learn(function, self._seen)
 
     def block(self, block: Block) -> None:
-        self._blocks.append(block)
+        candidates, places, needs_temporary = self._candidates, self._places, self._needs_temporary
         for node in block:
             if node.op in PLACES:
                 node.inline = True
-            else:
-                self._node(node, block)
+                for arg in node.args:
+                    if arg in candidates or arg in places:
+                        places.add(node)
+                continue
+            effects = PURE
+            if node.op in HAS_EFFECTS:
+                self._seen.add(effects := self._effects.of(node))
+            self._time += 1
+            own = _Expression(node, block, self._time, effects.reads, effects.writes)
+            for arg in node.args:
+                if arg in candidates:
+                    self._absorb(own, node, candidates[arg])
+                elif arg in places:
+                    self._absorb_indices(own, arg)
+            for state in effects.writes:
+                self._written[state] = self._last_write = self._time
+            if node.type is VOID:
+                if isinstance(node, Construct):
+                    self._construct(node)
+            elif not (node.name or (needs_temporary and needs_temporary(node))):
+                candidates[node] = own
+        _keep_statements(block)
 
-    def _node(self, node: Node, block: Block) -> None:
-        self._reads, self._depth, writes = _NOTHING, 0, _NOTHING
-        if node.op in HAS_EFFECTS:
-            self._reads, writes = effects = self._effects(node)
-            self._seen.add(effects)
-        # A reference argument is looked up again when the call returns, by some compilers.
-        self._absorb(node, node, block, writes if isinstance(node, Call) else _NOTHING)
-        self._time += 1
-        for state in writes:
-            self._written[state] = self._time
-        if node.type is not VOID:
-            self._expressions[node] = _Expression(
-                block, self._time, self._reads, self._depth + 1, bool(writes)
-            )
-        elif isinstance(node, Construct):
-            self._written[Shared.INVOCATIONS], outer_loop = self._time, self._loop_began
-            if isinstance(node, Loop):
-                self._loop_began = self._time
-            for inner in node.blocks:
-                self.block(inner)
-            self._loop_began = outer_loop
+    def _construct(self, construct: Construct) -> None:
+        self._written[Shared.INVOCATIONS] = self._last_write = self._time
+        outer_loop = self._loop_began
+        if isinstance(construct, Loop):
+            self._loop_began = self._time
+        for inner in construct.blocks:
+            self.block(inner)
+        self._loop_began = outer_loop
 
-    def _absorb(self, user: Node, node: Node, block: Block, clobbered: frozenset[State]) -> None:
-        for position, arg in enumerate(node.args):
-            if not isinstance(arg, Node):
-                continue
-            if arg.op in PLACES:
-                self._absorb(user, arg, block, clobbered)
-                continue
-            expression = self._expressions[arg]
-            if (
-                arg.name
-                or (self._needs_temporary and self._needs_temporary(arg))
-                or (expression.reads and not self._is_current(expression))
-            ):
-                continue
-            if node is not user and not clobbered.isdisjoint(expression.reads):
-                continue
-            if (
-                self._uses[arg] == 1
-                and expression.block is block
-                and self._may_move(arg, expression, user, position)
-            ):
-                arg.inline = True
-            elif _is_repeatable(arg, expression) and (
-                expression.time > self._loop_began or not expression.reads
-            ):
-                repeated = node.args[position] = arg.with_args([_copy_place(arg.args[0])])
-                repeated.inline = True
-                self._uses[arg] -= 1
-                arg.inline = not self._uses[arg]
-            else:
-                continue
-            if expression.reads:
-                self._reads = self._reads | expression.reads if self._reads else expression.reads
-            if expression.depth > self._depth:
-                self._depth = expression.depth
+    def _absorb_indices(self, user: _Expression, place: Value) -> None:
+        assert isinstance(place, Node)
+        for arg in place.args:
+            if arg in self._places:
+                self._absorb_indices(user, arg)
+            elif index := self._candidates.get(arg):
+                # A reference argument is looked up again when the call returns, by some compilers.
+                if not isinstance(user.node, Call) or user.writes.isdisjoint(index.reads):
+                    self._absorb(user, place, index)
+
+    def _absorb(self, user: _Expression, holder: Node, operand: _Expression) -> None:
+        """Inlines an operand if it can. `holder` has it among its `args`: the user, or a place of the user's."""
+        value = operand.node
+        if operand.time < self._last_write and not self._is_current(operand):
+            return
+        if self._uses[value] == 1 and operand.block is user.block and self._may_move(operand, user):
+            value.inline = True
+        elif _is_repeatable(operand) and (operand.time > self._loop_began or not operand.reads):
+            repeated = holder.args[holder.args.index(value)] = value.with_args([_copy_place(value.args[0])])
+            repeated.inline = True
+            self._uses[value] -= 1
+            value.inline = not self._uses[value]
+        else:
+            return
+        if operand.reads:
+            user.reads = user.reads | operand.reads if user.reads else operand.reads
+        if operand.depth >= user.depth:
+            user.depth = operand.depth + 1
 
     def _is_current(self, expression: _Expression) -> bool:
         for state in expression.reads:  # noqa: SIM110  # a generator would take thrice the time
@@ -147,29 +138,38 @@ class _Inliner:
                 return False
         return True
 
-    def _may_move(self, value: Node, expression: _Expression, user: Node, position: int) -> bool:
-        if expression.writes:
+    def _may_move(self, operand: _Expression, into: _Expression) -> bool:
+        value, user = operand.node, into.node
+        if operand.writes:
             is_statement = user.op in _STATEMENTS or is_store(user)
-            return expression.time == self._time and is_statement and value is user.args[-1]
+            return operand.time + 1 == into.time and is_statement and value is user.args[-1]
         if value.precise and not user.precise:
             return False
         if value.op is _COPY:
             return (user.op is Op.RETURN or is_store(user)) and value is user.args[-1]
         # What may be skipped takes a branch, and specialisation constants cannot have one.
-        is_skippable = user.op in _LAZY and position > 0
-        if is_skippable and (Shared.INVOCATIONS in expression.reads or expression.block is self._constants):
+        if (
+            user.op in _LAZY
+            and value is not user.args[0]
+            and (Shared.INVOCATIONS in operand.reads or operand.block is self._constants)
+        ):
             return False
-        return expression.depth < _DEEPEST_EXPRESSION
+        return operand.depth < _DEEPEST_EXPRESSION
 
 
-def _is_repeatable(value: Node, expression: _Expression) -> bool:
-    if (
-        value.op is not Op.LOAD
-        or expression.writes
-        or any(isinstance(each, Shared) for each in expression.reads)
-    ):
+def _keep_statements(block: Block) -> None:
+    """Ends a block. Only now is it known which loads were repeated at all of their uses."""
+    block[:] = [node for node in block if not node.inline]
+    for statement in block:
+        statement.is_statement = True
+
+
+def _is_repeatable(expression: _Expression) -> bool:
+    load = expression.node
+    if load.op is not _LOAD or expression.writes or not _SHARED.isdisjoint(expression.reads):
         return False
-    return all(isinstance(index, Constant) for index in indices(value.args[0]))
+    place = load.args[0]
+    return not isinstance(place, Node) or all(isinstance(index, Constant) for index in indices(place))
 
 
 def _copy_place(place: Value) -> Value:

@@ -117,11 +117,11 @@ class _Splitter:
             root(node.args[0]) in self._outputs or node.args[0] is self._id
         ):
             return True
-        touches_memory = any(Shared.DEVICE in each for each in self._effects(node))
+        touches_memory = Shared.DEVICE in self._effects.of(node).touches
         return node.op is Op.BARRIER or (self._has_side_effects and touches_memory)
 
     def _writes_memory(self, node: Node) -> bool:
-        return node.op not in (Op.BARRIER, Op.CALL) and Shared.DEVICE in self._effects(node).writes
+        return node.op not in (Op.BARRIER, Op.CALL) and Shared.DEVICE in self._effects.of(node).writes
 
     def _refuse_side_effects(self, phases: Sequence[Block], reason: str) -> None:
         for node in filter(self._writes_memory, _nodes(phases)):
@@ -199,7 +199,7 @@ class _Splitter:
     def _own_variables(self, phase: Block) -> list[Variable]:
         """Lists the variables that each invocation has for itself, and may change."""
         nodes, written = list(walk(phase)), self._effects.summarise(self._shader.entry).writes
-        states = {state for node in nodes for each in self._effects(node) for state in each} & written
+        states = {state for node in nodes for state in self._effects.of(node).touches} & written
         private = (each for each in self._shader.globals if each in states and each not in self._outputs)
         named = (arg for node in nodes for arg in node.args if isinstance(arg, Variable))
         return [*private, *dict.fromkeys(each for each in named if each.storage is Storage.LOCAL)]

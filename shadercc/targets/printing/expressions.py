@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import TypeVar
 
 from shadercc.ir.builder import part_type
@@ -41,10 +42,11 @@ BINARY_OPERATORS = {
     Op.DIV: ("/", 12),
     Op.REM: ("%", 12),
 }
+_ALL_OPS = tuple(Op)
 _UNARY_OPERATORS = {Op.NEG: "-", Op.NOT: "!", Op.BIT_NOT: "~"}
 # Few people know where these rank, so their operands get parentheses that the grammar does not need.
 BITWISE = frozenset({Op.BIT_OR, Op.BIT_XOR, Op.BIT_AND, Op.SHL, Op.SHR})
-_ABOVE_COMPARISONS = BINARY_OPERATORS[Op.SHL][1]
+_LEAST_BINDINGS = dict.fromkeys(BITWISE, UNARY) | dict.fromkeys(COMPARISONS, BINARY_OPERATORS[Op.SHL][1])
 
 
 class ExpressionPrinter(TypePrinter):
@@ -52,20 +54,24 @@ class ExpressionPrinter(TypePrinter):
 
     def __init__(self, shader: Shader, reserved: Reserved, strip_names: bool) -> None:
         super().__init__(shader, reserved, strip_names)
-        self._literals: dict[Constant, Expression] = {}
+        self._operands: dict[Value, Expression] = {}
         self.expressions: dict[Op, Callable[[Node], Expression]] = {
+            **dict.fromkeys(_ALL_OPS, self.builtin),
             **dict.fromkeys(BINARY_OPERATORS, self.binary),
-            **dict.fromkeys(_UNARY_OPERATORS, self._unary),
+            **dict.fromkeys(_UNARY_OPERATORS, self.unary),
             **dict.fromkeys((Op.ACCESS, Op.EXTRACT), self.subscripts),
-            **dict.fromkeys((Op.LOAD, Op.COPY), lambda node: self.expression(node.args[0])),
+            **dict.fromkeys((Op.LOAD, Op.COPY), self._first_operand),
+            **dict.fromkeys((Op.INTRINSIC, Op.INTRINSIC_PLACE), self._intrinsic_call),
             **dict.fromkeys((Op.CONSTRUCT, Op.CONVERT, Op.BITCAST), self.constructor),
             Op.MATMUL: lambda node: self.binary(node, Op.MUL),
-            Op.SELECT: self._conditional,
+            Op.SELECT: self.select,
+            Op.SWIZZLE: self._swizzle,
+            Op.CALL: self._function_call,
         }
 
     @abstractmethod
     def builtin(self, node: Node) -> Expression:
-        """Spells any operation that is not in `expressions`."""
+        """Spells any operation that has no method of its own in `expressions`."""
 
     @abstractmethod
     def float_literal(self, value: Constant) -> str: ...
@@ -105,33 +111,47 @@ class ExpressionPrinter(TypePrinter):
     # Operations
 
     def text(self, value: Value, binding: int = 0) -> str:
-        text, own = self.expression(value)
+        text, own = self._operands[value] if value in self._operands else self.expression(value)
         return text if own >= binding else f"({text})"
 
     def expression(self, value: Value) -> Expression:
-        if isinstance(value, Node):
-            return self.operation(value) if value.inline else (self.name(value), POSTFIX)
+        if isinstance(value, Node) and value.inline:
+            self.origin = value.origin or self.origin
+            return self.expressions[value.op](value)
+        if value not in self._operands:
+            self._operands[value] = self.operand(value)
+        return self._operands[value]
+
+    def operand(self, value: Value) -> Expression:
+        """Spells a value that is no inlined node. It is asked once for each."""
         if isinstance(value, Constant):
-            if value not in self._literals:
-                self._literals[value] = self._literal(value)
-            return self._literals[value]
-        if isinstance(value, SpecConstant) and value.parts:
-            return self.operation(Node(value.type, Op.CONSTRUCT, list(value.parts), value.origin))
+            return self._literal(value)
         if isinstance(value, Variable) and value.holder:
             return f"{self.name(value.holder)}.{self.name(value)}", POSTFIX
+        if isinstance(value, SpecConstant) and value.parts:
+            return self.operation(Node(value.type, Op.CONSTRUCT, list(value.parts), value.origin))
         return self.name(value), POSTFIX
 
     def operation(self, node: Node) -> Expression:
+        """Spells what a node computes, even if it has a name."""
         self.origin = node.origin or self.origin
-        if type(node) is not Node:
-            if isinstance(node, IntrinsicCall):
-                return self.intrinsic(node.intrinsic, node.args)
-            if isinstance(node, Call):
-                return self.call(self.function_name(node.function), node.args)
-            if isinstance(node, Swizzle):
-                letters = "".join(["xyzw"[each] for each in node.components])
-                return f"{self.text(node.args[0], POSTFIX)}.{letters}", POSTFIX
-        return self.expressions.get(node.op, self.builtin)(node)
+        return self.expressions[node.op](node)
+
+    def _first_operand(self, node: Node) -> Expression:
+        value = node.args[0]
+        return self._operands[value] if value in self._operands else self.expression(value)
+
+    def _swizzle(self, node: Node) -> Expression:
+        assert isinstance(node, Swizzle)
+        return f"{self.text(node.args[0], POSTFIX)}.{_letters(node.components)}", POSTFIX
+
+    def _function_call(self, node: Node) -> Expression:
+        assert isinstance(node, Call)
+        return self.call(self.function_name(node.function), node.args)
+
+    def _intrinsic_call(self, node: Node) -> Expression:
+        assert isinstance(node, IntrinsicCall)
+        return self.intrinsic(node.intrinsic, node.args)
 
     def intrinsic(self, intrinsic: Intrinsic, args: Sequence[Value]) -> Expression:
         if intrinsic.syntax is Syntax.FUNCTION:
@@ -144,7 +164,7 @@ class ExpressionPrinter(TypePrinter):
         return f"{first}[{self.text(args[1])}]", POSTFIX
 
     def call(self, name: str, args: Sequence[Value]) -> Expression:
-        return f"{name}({', '.join(map(self.text, args))})", POSTFIX
+        return f"{name}({', '.join([self.text(arg) for arg in args])})", POSTFIX
 
     def constructor(self, node: Node) -> Expression:
         return self.call(self.type_name(node.type), node.args)
@@ -155,17 +175,19 @@ class ExpressionPrinter(TypePrinter):
 
     def binary(self, node: Node, op: Op | None = None) -> Expression:
         symbol, binding = BINARY_OPERATORS[op or node.op]
-        left, own = self.expression(node.args[0])
-        least = UNARY if node.op in BITWISE else _ABOVE_COMPARISONS if node.op in COMPARISONS else binding
-        left = left if own >= least or (own == binding and symbol in "|^&") else f"({left})"
-        # The right side keeps its parentheses at equal rank: float arithmetic is not associative.
-        return f"{left} {symbol} {self.text(node.args[1], max(least, binding + 1))}", binding
+        (left, of_left), (right, of_right) = self.expression(node.args[0]), self.expression(node.args[1])
+        least = _LEAST_BINDINGS.get(node.op, binding)
+        if of_left < least and not (of_left == binding and symbol in "|^&"):
+            left = f"({left})"
+        if of_right < least or of_right == binding:  # float arithmetic is not associative
+            right = f"({right})"
+        return f"{left} {symbol} {right}", binding
 
-    def _unary(self, node: Node) -> Expression:
+    def unary(self, node: Node) -> Expression:
         symbol, operand = _UNARY_OPERATORS[node.op], self.text(node.args[0], UNARY)
         return symbol + (f"({operand})" if operand[0] == symbol == "-" else operand), UNARY
 
-    def _conditional(self, node: Node) -> Expression:
+    def select(self, node: Node) -> Expression:
         condition, if_true, if_false = (self.text(arg, CONDITIONAL + 1) for arg in node.args)
         return f"{condition} ? {if_true} : {if_false}", CONDITIONAL
 
@@ -178,10 +200,11 @@ class ExpressionPrinter(TypePrinter):
         return text, POSTFIX
 
     def subscript(self, type: Type, index: Value) -> str:
-        if isinstance(type, Struct) and isinstance(index, Constant):
-            return f".{self.member_name(type, index.bits)}"
-        if isinstance(type, Vector) and isinstance(index, Constant):
-            return f".{'xyzw'[index.bits]}"
+        if isinstance(index, Constant):
+            if isinstance(type, Vector):
+                return f".{'xyzw'[index.bits]}"
+            if isinstance(type, Struct):
+                return f".{self.member_name(type, index.bits)}"
         return f"[{self.text(index)}]"
 
     def nonuniform_access(self, marker: str, node: Node) -> Expression:
@@ -189,6 +212,11 @@ class ExpressionPrinter(TypePrinter):
         variable, first, *rest = node.args
         element = f"{self.text(variable)}[{marker}({self.text(first)})]"
         return self.subscripted(element, variable.type.element, rest)
+
+
+@cache
+def _letters(components: tuple[int, ...]) -> str:
+    return "".join(["xyzw"[each] for each in components])
 
 
 def function_for(functions: Mapping[Op, _Function], node: Node) -> _Function:

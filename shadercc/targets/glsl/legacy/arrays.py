@@ -86,7 +86,7 @@ class _Splitter:
             elif holds_array(node.type) and node.op in (Op.EXTRACT, Op.COPY) and node.args[0] in loads:
                 loads[node] = loads[node.args[0]]
             for writer in () if not loads else walk([node]) if isinstance(node, Loop) else [node]:
-                if written := self._effects(writer).writes:
+                if written := self._effects.of(writer).writes:
                     stale.update(each for each in loads.values() if root(each.args[0]) in written)
             for inner in node.blocks if isinstance(node, Construct) else ():
                 self._find_overwritten(inner, loads, stale)

@@ -102,7 +102,7 @@ class _Run:
             state.variables[node.args[0]] = self._of(node.args[1])
 
     def _forget_written(self, node: Node, state: _State) -> None:
-        for written in self._effects(node).writes:
+        for written in self._effects.of(node).writes:
             state.has_acted = True
             if isinstance(written, Variable):
                 state.variables.pop(written, None)

@@ -78,7 +78,7 @@ class _Bounder:
         nodes = block[:]
         block.clear()
         for node in nodes:
-            written = {state for each in walk([node]) for state in self._effects(each).writes}
+            written = {state for each in walk([node]) for state in self._effects.of(each).writes}
             unchanged = (
                 {key: value for key, value in firsts.items() if key not in written} if written else firsts
             )
@@ -131,7 +131,7 @@ class _Bounder:
                 if variable in firsts and variable.type in (INT, UINT, FLOAT)
                 else None
             )
-            if first is None or sum(variable in self._effects(each).writes for each in nodes) != 1:
+            if first is None or sum(variable in self._effects.of(each).writes for each in nodes) != 1:
                 continue
             loads = [
                 each for each in nodes[: order[store]] if each.op is Op.LOAD and each.args[0] is variable
@@ -157,7 +157,7 @@ class _Bounder:
         return -step if step and value.op is Op.SUB else step
 
     def _top_test(self, loop: Loop, counters: list[_Counter]) -> _Test | None:
-        branch = next((each for each in loop.body if each.type is VOID or self._effects(each).writes), None)
+        branch = next((each for each in loop.body if each.type is VOID or self._effects.of(each).writes), None)
         if (
             not isinstance(branch, Construct)
             or branch.op is not Op.IF

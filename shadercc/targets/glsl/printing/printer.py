@@ -45,6 +45,7 @@ class GlslPrinter(Printer):
         self.uses_medium_precision = False
         self._declared_scalars = 0
         self.expressions |= {
+            **dict.fromkeys(VECTOR_OPERATORS, self._logic),
             Op.ACCESS: self._access,
             Op.ARRAY_LENGTH: lambda node: (f"uint({self.text(node.args[0])}.length())", POSTFIX),
             Op.MUL_EXTENDED: self._multiply_extended,
@@ -137,17 +138,20 @@ class GlslPrinter(Printer):
 
     # Expressions
 
-    def expression(self, value: Value) -> Expression:
+    def operand(self, value: Value) -> Expression:
         if isinstance(value, Variable) and value.holder:  # its name is its whole path
             return self.name(value), POSTFIX
-        return super().expression(value)
+        return super().operand(value)
 
-    def operation(self, node: Node) -> Expression:
-        if node.op in VECTOR_OPERATORS and isinstance(node.type, Vector):
+    def _logic(self, node: Node) -> Expression:
+        if isinstance(node.type, Vector):
             return self.call(VECTOR_OPERATORS[node.op], node.args)
-        if node.op is Op.SELECT and isinstance(node.args[0].type, Vector):
+        return self.unary(node) if node.op is Op.NOT else self.binary(node)
+
+    def select(self, node: Node) -> Expression:
+        if isinstance(node.args[0].type, Vector):
             return self.call("mix", node.args[::-1])
-        return super().operation(node)
+        return super().select(node)
 
     def builtin(self, node: Node) -> Expression:
         name, requirement = function_for(FUNCTIONS, node)

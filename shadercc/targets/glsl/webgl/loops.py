@@ -31,7 +31,7 @@ def discard_after_loops(shader: Shader) -> None:
     effects = EffectsOf()
     endless = (e for e in shader.nodes() if isinstance(e, Loop) and not ends_without_discarding(e, effects))
     calls = (node for loop in endless for node in walk([loop]) if node.op is Op.CALL)
-    if any(Shared.INVOCATIONS in effects(each).writes for each in calls):
+    if any(Shared.INVOCATIONS in effects.of(each).writes for each in calls):
         inline_calls(shader, lambda node: node.op is Op.KILL)
     rewrite(shader, {Op.LOOP: partial(_discard_after, EffectsOf())})
 

@@ -158,12 +158,12 @@ class HlslPrinter(Printer):
 
     # Literals
 
-    def expression(self, value: Value) -> Expression:
-        if isinstance(value, Constant | SpecConstant) and isinstance(value.type, Array | Struct):
+    def operand(self, value: Value) -> Expression:
+        if isinstance(value.type, (Array, Struct)) and isinstance(value, (Constant, SpecConstant)):
             return self.namer.get(value) or self.declare_constant(
                 value, self.initializer(value), "table"
             ), POSTFIX
-        return super().expression(value)
+        return super().operand(value)
 
     def initializer(self, value: Value) -> str:
         if not isinstance(value, Constant | SpecConstant) or not isinstance(value.type, Array | Struct):

@@ -32,7 +32,7 @@ def choose_hints(shader: Shader, model: ShaderModel) -> None:
             if iterations is None or (model.is_fxc and iterations * size > _MAX_NODES_TO_UNROLL):
                 node.hint = None
         elif node.hint is Hint.FLATTEN and model.is_fxc:
-            written = {state for each in walk([node]) for state in effects(each).writes}
+            written = {state for each in walk([node]) for state in effects.of(each).writes}
             if not written.isdisjoint((Shared.DEVICE, Shared.WORKGROUP, Shared.STAGE)):
                 node.hint = None
     has_switch, has_loop = _search_for(lambda e: e.op is Op.SWITCH), _search_for(lambda e: e.op is Op.LOOP)

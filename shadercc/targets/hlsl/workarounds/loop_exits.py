@@ -57,7 +57,7 @@ class _ExitRewriter(Builder):
 
     def _writes_memory(self, construct: Node) -> bool:
         """Whether it writes memory, as opposed to variables that FXC keeps in registers."""
-        written = {state for node in walk([construct]) for state in self._effects(node).writes}
+        written = {state for node in walk([construct]) for state in self._effects.of(node).writes}
         return any(
             isinstance(state, Shared) or any(isinstance(each, Array) for each in contained(state.type))
             for state in written

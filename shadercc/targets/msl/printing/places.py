@@ -39,8 +39,8 @@ class PlacePrinter(MslPrinter):
             return "constant"
         return "threadgroup" if variable.storage is Storage.WORKGROUP else "thread"
 
-    def expression(self, value: Value) -> Expression:
-        text, binding = super().expression(value)
+    def operand(self, value: Value) -> Expression:
+        text, binding = super().operand(value)
         # An argument buffer holds a pointer to each of its buffers.
         is_pointer = isinstance(value, Variable) and value.holder and isinstance(value.type, Struct)
         return (f"*{text}", UNARY) if is_pointer else (text, binding)

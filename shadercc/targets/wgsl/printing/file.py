@@ -64,8 +64,8 @@ class WgslFilePrinter(WgslPrinter):
         else:
             self._composites[value] = expression
 
-    def expression(self, value: Value) -> Expression:
-        return self._composites.get(value) or super().expression(value)
+    def operand(self, value: Value) -> Expression:
+        return self._composites.get(value) or super().operand(value)
 
     # Variables
 

@@ -45,7 +45,6 @@ class WgslPrinter(Printer):
         self.needs_from_bits = False
         self.expressions |= {
             Op.BITCAST: self._bitcast,
-            Op.SELECT: lambda node: self.call("select", node.args[::-1]),
             Op.DEMOTE: lambda _: ("discard", POSTFIX),
         }
 
@@ -107,10 +106,10 @@ class WgslPrinter(Printer):
         text = f"float_from_bits({value.bits if type is FLOAT else float_to_bits(value.number, 32):#x}u)"
         return text if type is FLOAT else f"{name}({text})"
 
-    def expression(self, value: Value) -> Expression:
+    def operand(self, value: Value) -> Expression:
         if isinstance(value, Variable) and value.storage is Storage.REFERENCE:
             return f"*{self.name(value)}", UNARY
-        return super().expression(value)
+        return super().operand(value)
 
     def intrinsic(self, intrinsic: Intrinsic, args: Sequence[Value]) -> Expression:
         if isinstance(intrinsic, SubgroupFunction):
@@ -124,6 +123,9 @@ class WgslPrinter(Printer):
         if node.op in DERIVATIVES:
             self.silenced.add("derivative_uniformity")
         return self.call(function_for(FUNCTIONS, node), node.args)
+
+    def select(self, node: Node) -> Expression:
+        return self.call("select", node.args[::-1])
 
     def call(self, name: str, args: Sequence[Value]) -> Expression:
         # `f(a < b, c > d)` would be read as a template.
