@@ -26,13 +26,14 @@ from shadercc.ir.nodes import (
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, INT, UINT, VOID, Array, Kind, Scalar, Struct, Type, Value, Vector, vector
-from shadercc.ir.values import Constant, Parameter, SpecConstant, Variable, composite, constant
+from shadercc.ir.values import Constant, Parameter, SpecConstant, Variable, composite, constant, from_bits
 from shadercc.spirv.module import Instruction
 
 Operand = Value | float  # a number stands for a constant of the other operands' type
 Index = Value | int
 _Node = TypeVar("_Node", bound=Node)
 
+_ACCESS, _LOAD, _STORE = Op.ACCESS, Op.LOAD, Op.STORE  # Python 3.11 is slow to look up the member of an enum
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
 
 
@@ -45,7 +46,7 @@ def opposite(node: Node) -> Op | None:
 
 
 def as_index(index: Index) -> Value:
-    return constant(INT, index) if isinstance(index, int) else index
+    return from_bits(INT, index & 0xFFFFFFFF) if isinstance(index, int) else index
 
 
 def part_type(type: Type, index: Value) -> Type:
@@ -238,26 +239,35 @@ class Builder:
 
     def access(self, place: Value, *path: Index, nonuniform: bool = False) -> Value:
         """Builds a fresh place, for one use."""
-        args = [root(place), *indices(place), *map(as_index, path)]
+        args = [place]
+        if isinstance(place, Node):
+            args, nonuniform = [root(place), *indices(place)], nonuniform or place.nonuniform
+        for each in path:
+            args.append(each if isinstance(each, Value) else as_index(each))
         if len(args) == 1:
             return place
         type, relaxed = args[0].type, args[0].relaxed
         for index in args[1:]:
             if isinstance(type, Struct) and isinstance(index, Constant):
-                relaxed = type.members[index.bits].relaxed
-            type = part_type(type, index)
-        nonuniform |= isinstance(place, Node) and place.nonuniform
-        return self.keep(Node(type, Op.ACCESS, args, self.origin, nonuniform=nonuniform, relaxed=relaxed))
+                member = type.members[index.bits]
+                type, relaxed = member.type, member.relaxed
+            else:
+                type = type.element
+        node = Node(type, _ACCESS, args, self.origin)
+        node.nonuniform, node.relaxed = nonuniform, relaxed
+        return self.keep(node)
 
     def rebased(self, place: Value, variable: Variable) -> Value:
         """Builds a place for the same part of another variable."""
         return self.access(variable, *indices(place), nonuniform=isinstance(place, Node) and place.nonuniform)
 
     def load(self, place: Value) -> Value:
-        return self.add(Node(place.type, Op.LOAD, [place], self.origin, relaxed=place.relaxed))
+        node = Node(place.type, _LOAD, [place], self.origin)
+        node.relaxed = place.relaxed
+        return self.add(node)
 
     def store(self, place: Value, value: Value) -> Value:
-        return self.add(Node(VOID, Op.STORE, [place, value], self.origin))
+        return self.add(Node(VOID, _STORE, [place, value], self.origin))
 
     def local(self, type: Type, name: str = "") -> Variable:
         return Variable(type, origin=self.origin, name=name)

@@ -29,8 +29,10 @@ def rewrite(shader: Shader, *tables: Rules, users_of: Iterable[Value] | None = N
             rewriter.forget_replacements()
 
 
-def rewrite_block(shader: Shader, block: Block, *tables: Rules) -> None:
-    _Rewriter(shader, tables, None).rewrite(block)
+def rewrite_block(
+    shader: Shader, block: Block, *tables: Rules, users_of: Iterable[Value] | None = None
+) -> None:
+    _Rewriter(shader, tables, users_of).rewrite(block)
 
 
 @contextmanager
@@ -84,6 +86,8 @@ class _Rewriter(Builder):
             for inner in node.blocks:
                 self.rewrite(inner)
             self.block = block
+        if self._is_following and node.op in PLACES:
+            self._watched.add(node)
         if not meets_rules:
             block.append(node)
             return
@@ -94,8 +98,6 @@ class _Rewriter(Builder):
             self._replaced[node] = result
             if isinstance(result, Node) and result in block[start:]:
                 result.name, result.precise, result.relaxed = node.name, node.precise, node.relaxed
-        elif self._is_following and node.op in PLACES:
-            self._watched.add(node)
 
     def forget_replacements(self) -> None:
         """No function uses another's values, and operands need no look while nothing is replaced."""

@@ -1,7 +1,6 @@
 """Reads and builds code in the statement form, where an expression is part of the statement that uses it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from shadercc.ir.builder import opposite
 from shadercc.ir.nodes import Block, Construct, Exit, Loop, Node
@@ -70,7 +69,9 @@ def negated(condition: Value) -> Value:
         if condition.op is Op.NOT:
             return condition.args[0]
         if op := opposite(condition):
-            return replace(condition, op=op)
+            inverse = condition.with_args(condition.args)
+            inverse.op = op
+            return inverse
     return Node(condition.type, Op.NOT, [condition], inline=True)
 
 

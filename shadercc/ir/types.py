@@ -3,7 +3,6 @@
 Value types carry no layout. Offsets and strides sit on struct members, and count only in buffers.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
@@ -346,16 +345,21 @@ def element_count(type: Type) -> int:
     return type.count * element_count(type.element) if isinstance(type, Array) else 1
 
 
-def contained(type: Type) -> Iterator[Type]:
-    """Yields a type, and each distinct type in its arrays and structs."""
-    seen, waiting = {type}, [type]
+def contained(type: Type) -> list[Type]:
+    """Lists a type, and each distinct type in its arrays and structs."""
+    if not isinstance(type, (Array, Struct)):
+        return [type]
+    found: list[Type] = []
+    waiting: list[Type] = [type]
+    seen = set(waiting)
     while waiting:
-        yield (type := waiting.pop())
+        found.append(type := waiting.pop())
         parts = [member.type for member in type.members] if isinstance(type, Struct) else []
         for part in [type.element] if isinstance(type, Array) else parts:
             if part not in seen:
                 seen.add(part)
                 waiting.append(part)
+    return found
 
 
 def location_count(type: Type) -> int:

@@ -1,7 +1,7 @@
 """What the ids of one function stand for while it is lifted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from shadercc.ir.builder import Builder, part_type
 from shadercc.ir.nodes import Block, Node
@@ -21,7 +21,7 @@ from shadercc.ir.types import (
     Value,
     contained,
 )
-from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Variable, constant, zero
+from shadercc.ir.values import READ_ONLY_STORAGES, Constant, Storage, Variable, from_bits, zero
 from shadercc.lift.addresses import address_of_part
 from shadercc.lift.declarations.table import Declarations
 from shadercc.lift.rules.patterns import fit
@@ -32,8 +32,9 @@ Handler = Callable[["Frame", Instruction], Value | None]
 Handlers = Mapping[str, Handler]
 
 
-class Pointer(NamedTuple):
-    """A pointer, an image or a sampler. It becomes a place only where it is used."""
+@dataclass(slots=True, eq=False, repr=False)
+class Pointer:
+    """A pointer, an image or a sampler. It becomes a place only where it is used. Nothing changes one."""
 
     root: Variable
     path: tuple[Value, ...] = ()
@@ -110,21 +111,19 @@ class Frame(Builder):
             raise self.instruction.error(f"{what} of {self.instruction.name} cannot be {found}")
 
     def lift(self, instruction: Instruction, handlers: Handlers) -> None:
-        start = len(self.block)
+        start, id = len(self.block), instruction.id
         value = self.run(instruction, handlers)
-        if value is None or not instruction.id:
+        if value is None or not id:
             return
         if value.type is not self._plain_types.get(instruction.type_id):
             self._check_result(value)
         if value.type is not VOID:
-            self.values[instruction.id] = value
-        decorations = self.index.decorations(instruction.id)
-        if decorations:
-            self.index.refuse_strange_decoration(instruction.id)
-        if len(self.block) > start and value is self.block[-1]:
-            node = self.block[-1]
-            node.name = self.index.name(instruction.id)
-            if decorations or node.precise:
+            self.values[id] = value
+        if id in self.index.annotated:
+            self.index.refuse_strange_decoration(id)
+            if len(self.block) > start and value is self.block[-1]:
+                node, decorations = self.block[-1], self.index.decorations(id)
+                node.name = self.index.name(id)
                 node.relaxed |= "RelaxedPrecision" in decorations
                 node.precise = "NoContraction" in decorations and node.type.kind is Kind.FLOAT
 
@@ -148,7 +147,7 @@ class Frame(Builder):
                 raise self.instruction.error(
                     f"{self.instruction.name} cannot hold an array of no fixed length"
                 )
-            if isinstance(each, Image | Sampler | Opaque):
+            if isinstance(each, (Image, Sampler, Opaque)):
                 cause = "images and samplers cannot be copied or chosen between at run time"
                 raise self.instruction.unsupported(
                     f"{cause}; run spirv-opt --legalize-hlsl on the module first"
@@ -156,7 +155,8 @@ class Frame(Builder):
         return type
 
     def result_type(self) -> Type:
-        return self.type(self.instruction.type_id)
+        id = self.instruction.type_id
+        return self._plain_types[id] if id in self._plain_types else self.type(id)
 
     def value(self, id: int) -> Value:
         value = self.values.get(id)
@@ -166,7 +166,7 @@ class Frame(Builder):
             # Only an edge into the phi's block writes the variable, so it is current wherever it is used.
             return self.load(self.phis[id])
         if id in self.pointers and self.pointers[id].root.storage is Storage.DEVICE_MEMORY:
-            memory, (address, *path) = self.pointers[id][:2]
+            memory, (address, *path) = self.pointers[id].root, self.pointers[id].path
             return address_of_part(self, address, memory.type.element, path)
         if self.is_pointer(id):
             raise self.instruction.unsupported(
@@ -210,7 +210,7 @@ class Frame(Builder):
             path = (
                 self.load(variables[at]) if at in variables else each for at, each in enumerate(like.path)
             )
-            return like._replace(path=tuple(path), nonuniform=True)
+            return replace(like, path=tuple(path), nonuniform=True)
         if id not in self.pointers:
             if self.is_address(id):
                 return self.at_address(self.value(id), self.index.definitions[id].type_id)
@@ -243,13 +243,13 @@ class Frame(Builder):
     def derive(self, pointer: Pointer) -> None:
         """Makes the current instruction's result stand for a pointer."""
         if "NonUniform" in self.index.decorations(self.instruction.id):
-            pointer = pointer._replace(nonuniform=True)
+            pointer = replace(pointer, nonuniform=True)
         self.pointers[self.instruction.id] = pointer
 
     def place(self, pointer: Pointer) -> Value:
         if not pointer.path:
             return pointer.root
-        varies = pointer.nonuniform and bool(pointer.path) and not isinstance(pointer.path[0], Constant)
+        varies = pointer.nonuniform and not isinstance(pointer.path[0], Constant)
         return self.access(
             pointer.root, *pointer.path, nonuniform=varies and pointer.root.is_descriptor_array
         )
@@ -269,7 +269,7 @@ class Frame(Builder):
         if not isinstance(index, Constant):
             return index if index.type.width == 32 else self.convert(self.as_kind(index, Kind.SINT), INT)
         is_open = isinstance(type, Array) and (type.specialised is not None or not type.count)
-        return constant(INT, max(0, min(index.integer, 2**31 - 1 if is_open else type.count - 1)))
+        return from_bits(INT, max(0, min(index.integer, 2**31 - 1 if is_open else type.count - 1)))
 
     def with_output(self, op: Op, result: Type, output: Type, *args: Value) -> tuple[Value, Value]:
         """Builds an operation that writes its second result to a place, and returns both results."""

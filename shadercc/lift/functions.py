@@ -5,10 +5,8 @@ So every pass sees at a glance which resource an operation uses, and no target n
 Only local variables go by reference, and never one variable twice: `inout` copies, but pointers alias.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from shadercc.ir.effects import EffectsOf
 from shadercc.ir.nodes import Function
 from shadercc.ir.types import VOID, Kind, Value
 from shadercc.ir.values import Constant, Parameter, Storage, Variable
@@ -46,7 +44,7 @@ class _Signature:
         self.key: list[Hashable] = []
         self._references: dict[Variable, Variable] = {}
         given = {id: caller.pointer(id) for id in ids if caller.is_pointer(id)}
-        self._root_counts = Counter(given[id].root for id in ids if id in given)
+        self._roots = [given[id].root for id in ids if id in given]
         for parameter, id in zip(declared, ids, strict=True):
             name = caller.index.name(parameter.id)
             relaxed = "RelaxedPrecision" in caller.index.decorations(parameter.id)
@@ -79,7 +77,7 @@ class _Signature:
     def _pass_pointer(self, pointer: Pointer, name: str, relaxed: bool) -> Pointer:
         root = pointer.root
         if not root.is_global:
-            if self._root_counts[root] == 1:
+            if self._roots.count(root) == 1:
                 return Pointer(self._pass_reference(pointer, name, relaxed))
             if root not in self._references:
                 self._references[root] = self._pass_reference(Pointer(root), name, root.relaxed)
@@ -101,17 +99,19 @@ class Functions:
     def __init__(self, declarations: Declarations, folding: bool) -> None:
         self._declarations = declarations
         self._folding = folding
-        self._handlers = {**HANDLERS, "OpFunctionCall": self._call}
+        self._handlers = dict(HANDLERS)
         self._lifted: dict[Hashable, Function] = {}
+        self._parameters: dict[int, list[Instruction]] = {}
         self._unfinished: set[int] = set()
         self._seen: set[int] = set()
         self._copied = 0
-        self._effects = EffectsOf()
 
     def lift_entry(self, id: int, user: Instruction) -> Function:
         caller = Frame(self._declarations, [])
         caller.turn_to(user)
+        self._handlers["OpFunctionCall"] = self._call
         function = self._function(caller, id, [])[0]
+        self._handlers.clear()  # the bound method would keep the whole module for the cycle collector
         caller.require(function.result, VOID, "the function's result")
         return function
 
@@ -129,7 +129,11 @@ class Functions:
         index, user = caller.index, caller.instruction
         if id not in index.functions:
             raise user.error(f"{user.name} must name a function")
-        declared = [each for each in index.functions[id] if each.name == "OpFunctionParameter"]
+        if id not in self._parameters:
+            self._parameters[id] = [
+                each for each in index.functions[id] if each.name == "OpFunctionParameter"
+            ]
+        declared = self._parameters[id]
         if len(declared) != len(arguments):
             raise user.error(f"the function takes {len(declared)} arguments, but is given {len(arguments)}")
         if id in self._unfinished:
@@ -162,8 +166,6 @@ class Functions:
         frame.values, frame.pointers = signature.values, signature.pointers
         function.result = frame.returns = frame.result_type()
         ControlFlow(frame, basic_blocks(index, definition), self._handlers).lift()
-        references = [each for each in function.parameters if isinstance(each, Variable)]
-        written = self._effects.summarise(function).writes if references else frozenset()
-        tidy(shader, function, [each for each in references if each not in written])
+        tidy(shader, function)
         shader.functions.append(function)
         return function

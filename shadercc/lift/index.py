@@ -89,6 +89,7 @@ class Index:
         if body is not None:
             raise module.instructions[-1].error("the module ends inside a function: OpFunctionEnd is missing")
         self.type_ids = {id: each.type_id for id, each in self.definitions.items()}
+        self.annotated = {*self._names, *self._decorations}  # what has a name or a decoration
         self.decoration_names = {name for each in self._decorations.values() for name in each}
 
     def _annotate(self, instruction: Instruction) -> None:

@@ -1,11 +1,10 @@
 """Finishes a lifted function: flattens branches, brings values into scope, and removes temporaries."""
 
-from collections import Counter
 from functools import reduce
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Function, Node, indices, is_place, root
-from shadercc.ir.ops import TERMINATORS, Op
+from shadercc.ir.ops import CONSTRUCTS, TERMINATORS, Op
 from shadercc.ir.rewrite import NOTHING, rewrite_block
 from shadercc.ir.scopes import hoist_escaping_values
 from shadercc.ir.shader import Shader
@@ -14,18 +13,23 @@ from shadercc.ir.values import Parameter, Storage, Variable
 
 # What front ends call the variables that hold an argument, or an array to be indexed.
 _COMPILER_NAMES = ("", "param", "indexable")
+_ACCESS, _LOAD, _STORE = Op.ACCESS, Op.LOAD, Op.STORE  # Python 3.11 is slow to look up the member of an enum
 
 
-def tidy(shader: Shader, function: Function, unwritten: list[Variable]) -> None:
-    """Tidies a function. `unwritten` are reference parameters that may as well be passed by value."""
-    if any(isinstance(node, Construct) for node in function.body):
+def tidy(shader: Shader, function: Function) -> None:
+    """Tidies a function. A reference parameter that it only loads from is passed by value instead."""
+    if not CONSTRUCTS.isdisjoint([node.op for node in function.body]):
         _flatten(Builder(shader, function.body), function.body)
         hoist_escaping_values(shader, function.body)
+    uses = _Uses()
+    uses.add_block(function.body)
     contents: dict[Variable, Value] = {}
-    for variable in unwritten:
-        contents[variable] = Parameter(variable.type, name=variable.name, relaxed=variable.relaxed)
-        function.parameters[function.parameters.index(variable)] = contents[variable]
-    _forward(shader, function.body, _written_once(function.body), contents)
+    for at, each in enumerate(function.parameters):
+        if isinstance(each, Variable) and each not in uses.stores and each not in uses.escaping:
+            function.parameters[at] = contents[each] = Parameter(
+                each.type, name=each.name, relaxed=each.relaxed
+            )
+    _forward(shader, function.body, uses.temporaries(), contents)
 
 
 def _flatten(builder: Builder, block: Block) -> None:
@@ -55,44 +59,48 @@ def _only_exits(block: Block) -> bool:
     return len(block) == 1 and block[0].op in TERMINATORS
 
 
-def _written_once(body: Block) -> set[Variable]:
-    """Finds unnamed variables with one store, which is in scope at every other use, each of them a load."""
-    stores: Counter[Value] = Counter()
-    excluded: set[Value] = set()
+class _Uses:
+    """How a function uses its variables."""
 
-    def visit(block: Block, stored: set[Value]) -> None:
+    def __init__(self) -> None:
+        self.stores: dict[Variable, int] = {}  # to the whole of each
+        self.escaping: set[Variable] = set()  # used otherwise than by a load or such a store
+        self._read_early: set[Variable] = set()  # loaded where no such store is in scope
+        self._stored: set[Variable] = set()  # by a store that is in scope
+
+    def add_block(self, block: Block) -> None:
         here = []
         for node in block:
-            if node.op is Op.STORE and isinstance(node.args[0], Variable):
-                here.append(node.args[0])
-                stored.add(node.args[0])
-            elif node.op is Op.LOAD:
-                if root(node.args[0]) not in stored:
-                    excluded.add(root(node.args[0]))
+            if node.op is _LOAD:
+                if (variable := root(node.args[0])) not in self._stored:
+                    self._read_early.add(variable)
+            elif node.op is _STORE and isinstance(whole := node.args[0], Variable):
+                here.append(whole)
+                self._stored.add(whole)
+                self.stores[whole] = self.stores.get(whole, 0) + 1
             elif isinstance(node, Construct):
                 for inner in node.blocks:
-                    visit(inner, stored)
-            elif node.op is not Op.ACCESS:
-                excluded.update(root(arg) for arg in node.args if is_place(arg))
-        stores.update(here)
-        stored.difference_update(here)
+                    self.add_block(inner)
+            elif node.op is not _ACCESS:
+                for arg in node.args:
+                    if is_place(arg):
+                        self.escaping.add(root(arg))
+        self._stored.difference_update(here)
 
-    visit(body, set())
-    once = (each for each, count in stores.items() if count == 1 and each not in excluded)
-    return {
-        e
-        for e in once
-        if isinstance(e, Variable) and e.storage is Storage.LOCAL and e.name in _COMPILER_NAMES
-    }
+    def temporaries(self) -> set[Variable]:
+        """Finds the unnamed variables with one store, which is in scope at all of their loads."""
+        once = [each for each, count in self.stores.items() if count == 1 and each.name in _COMPILER_NAMES]
+        return {each for each in once if each.storage is Storage.LOCAL} - self.escaping - self._read_early
 
 
 def _forward(
     shader: Shader, body: Block, temporaries: set[Variable], contents: dict[Variable, Value]
 ) -> None:
     def store(_: Builder, node: Node) -> Value | None:
-        if root(node.args[0]) not in temporaries:
+        place, value = node.args
+        if not isinstance(place, Variable) or place not in temporaries:
             return None
-        contents[root(node.args[0])] = node.args[1]
+        contents[place] = value
         return NOTHING
 
     def load(builder: Builder, node: Node) -> Value | None:
@@ -100,4 +108,4 @@ def _forward(
         return value and reduce(builder.extract, indices(node.args[0]), value)
 
     if temporaries or contents:
-        rewrite_block(shader, body, {Op.STORE: store, Op.LOAD: load})
+        rewrite_block(shader, body, {Op.STORE: store, Op.LOAD: load}, users_of=[*temporaries, *contents])

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from time import perf_counter
-from typing import Concatenate, Generic, NamedTuple, ParamSpec
+from typing import Concatenate, Generic, ParamSpec
 
 from shadercc.ir.check import check
 from shadercc.ir.nodes import InvalidIRError
@@ -14,7 +15,8 @@ from shadercc.passes.trace import Trace
 _Arguments = ParamSpec("_Arguments")
 
 
-class Pass(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)
+class Pass:
     name: str
     run: Callable[[Shader], object]
     takes: Form = Form.SSA
@@ -37,8 +39,10 @@ def call(
     **options: _Arguments.kwargs,
 ) -> Pass:
     """Makes a pass that calls a function with the shader and these arguments, and has the function's name."""
-    takes = Form.STATEMENTS if isinstance(function, TakesStatements) else Form.SSA
-    return Pass(function.__name__, lambda shader: function(shader, *args, **options), takes)
+    made = Pass(function.__name__, lambda shader: function(shader, *args, **options))
+    if isinstance(function, TakesStatements):
+        made.takes = Form.STATEMENTS
+    return made
 
 
 def rewriting(name: str, *tables: Rules) -> Pass:
@@ -48,17 +52,17 @@ def rewriting(name: str, *tables: Rules) -> Pass:
 
 def run_passes(shader: Shader, passes: Sequence[Pass], trace: Trace | None = None) -> None:
     is_checking = bool(os.environ.get("SHADERCC_CHECK_IR"))
-    for name, run, takes in passes:
-        if shader.form is not takes:
+    for each in passes:
+        if shader.form is not each.takes:
             raise InvalidIRError(
-                f"{name} takes the {takes} form, but the shader is in the {shader.form} form"
+                f"{each.name} takes the {each.takes} form, but the shader is in the {shader.form} form"
             )
-        start = perf_counter()
-        run(shader)
+        start = perf_counter() if trace else 0.0
+        each.run(shader)
         if trace:
-            trace.record(name, perf_counter() - start, shader)
+            trace.record(each.name, perf_counter() - start, shader)
         if is_checking:
             try:
                 check(shader)
             except InvalidIRError as error:
-                raise InvalidIRError(f"after {name}, {error}") from None
+                raise InvalidIRError(f"after {each.name}, {error}") from None

@@ -4,23 +4,33 @@
 """
 
 import json
-from collections.abc import Hashable
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any
 
 _MULTILINE_LISTS = frozenset(
     {"inputs", "outputs", "resources", "constants", "host_values", "members", "slots", "payloads"}
 )
+_RECURRING_LISTS = frozenset({"inputs", "outputs", "slots"})
+_MOST_TEXTS = 512
+_texts: dict[tuple[object, str], str] = {}
 
 
 def _fields(record: Any) -> dict[str, Any]:
     """Returns the fields of a dataclass, or of a dict that was parsed from JSON."""
     if isinstance(record, dict):
         return record
-    fields = {name: getattr(record, name) for name in record.__slots__}
+    kind: Any = type(record)
+    fields = dict(zip(kind.__slots__, _getter(kind)(record), strict=True))
     if fields.get("initial_value", ()) is None:  # as for nearly every member
         del fields["initial_value"]
     return fields
+
+
+@cache
+def _getter(kind: Any) -> Callable[[object], tuple[object, ...]]:
+    return attrgetter(*kind.__slots__)
 
 
 _on_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
@@ -39,10 +49,10 @@ def _value(name: str, value: Any, indent: str) -> str:
     if value is None or value == () or isinstance(value, (str, int)):
         return _simple(value)
     if name in ("block", "shader_record") and value:
-        return _block(value, indent) if isinstance(value, Hashable) else _record(value, indent)
+        return _recurring(value, indent)
     if name in _MULTILINE_LISTS and value and isinstance(value, tuple | list):
-        inner = f"{indent}  "
-        lines = ",\n".join([inner + _record(each, inner) for each in value])
+        inner, write = f"{indent}  ", _recurring if name in _RECURRING_LISTS else _record
+        lines = ",\n".join([inner + write(each, inner) for each in value])
         return f"[\n{lines}\n{indent}]"
     return _on_one_line(value)
 
@@ -60,4 +70,14 @@ def _record(record: object, indent: str) -> str:
     return "{" + ", ".join(filter(None, [short[1:-1], *rest])) + "}"
 
 
-_block = lru_cache(256, typed=True)(_record)  # blocks recur across targets and shaders
+def _recurring(record: object, indent: str) -> str:
+    """Formats a record that other targets and shaders are likely to have too."""
+    if not hasattr(record, "__slots__"):  # it was parsed from JSON
+        return _record(record, indent)
+    if (text := _texts.get((record, indent))) is None:
+        text = _record(record, indent)
+        if len(_texts) >= _MOST_TEXTS:
+            _texts.clear()
+        if "initial_value" not in text:  # which may be 0.0 in one record, and -0.0 in an equal one
+            _texts[record, indent] = text
+    return text

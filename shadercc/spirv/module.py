@@ -77,4 +77,4 @@ def decode_string(words: Sequence[int]) -> str:
 
 def join_words(words: Sequence[int]) -> int:
     """Returns the value of a literal of several words, which SPIR-V stores low word first."""
-    return sum(word << 32 * index for index, word in enumerate(words))
+    return words[0] if len(words) == 1 else sum(word << 32 * index for index, word in enumerate(words))

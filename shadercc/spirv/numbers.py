@@ -137,6 +137,7 @@ def to_signed(bits: int, width: int) -> int:
     return bits - (1 << width) if bits >> width - 1 else bits
 
 
+@lru_cache(4096)
 def float_from_bits(bits: int, width: int) -> float:
     value: float = struct.unpack(_STRUCT_CODES[width], bits.to_bytes(width // 8, "little"))[0]
     return value

@@ -41,6 +41,16 @@ class Reserved:
         # Shaders use the same names again and again.
         self.is_reserved = lru_cache(4096)(self._is_reserved)
         self.legal = lru_cache(4096)(self._legal)
+        self.name_and_stem = lru_cache(4096)(self._name_and_stem)
+
+    def _name_and_stem(self, preferred: str, fallback: str, is_member: bool) -> tuple[str, str]:
+        """Returns the name to try first, which is empty if it is reserved, and what precedes a number."""
+        wanted = self.legal(preferred)
+        name = wanted or (fallback if len(fallback) > 1 else "")  # one letter is always numbered
+        stem = f"{name.rstrip('_')}_" if name else fallback
+        if wanted:
+            stem = self.legal(stem).rstrip("_") + "_"  # `gl` must not become `gl_1`
+        return "" if name and self.is_reserved(name, is_member) else name, stem
 
     def _is_reserved(self, name: str, is_member: bool) -> bool:
         return self._for_members(name) or (not is_member and self._for_others(name))
@@ -114,19 +124,12 @@ class Namer:
         return name
 
     def _name(self, thing: Hashable, preferred: str, fallback: str, taken: set[str]) -> str:
-        wanted = self._reserved.legal(preferred)
-        name = wanted or (fallback if len(fallback) > 1 else "")  # one letter is always numbered
-        stem = f"{name.rstrip('_')}_" if name else fallback
-        if wanted:
-            stem = self._reserved.legal(stem).rstrip("_") + "_"  # `gl` must not become `gl_1`
-        while (
-            not name
-            or name in taken
-            or name in self._global
-            or self._reserved.is_reserved(name, self._of_members)
-        ):
-            self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
-            name = f"{stem}{self._suffixes[stem]}"
+        name, stem = self._reserved.name_and_stem(preferred, fallback, self._of_members)
+        while not name or name in taken or name in self._global:
+            number = self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
+            name = (
+                "" if self._reserved.is_reserved(f"{stem}{number}", self._of_members) else f"{stem}{number}"
+            )
         self._everywhere.add(name)
         self._names[thing] = name
         return name

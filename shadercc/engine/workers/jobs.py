@@ -17,6 +17,7 @@ from shadercc.frontends import dispatch
 from shadercc.frontends.children.limits import Limits
 from shadercc.frontends.logs import Compiled
 from shadercc.frontends.recipe import Recipe
+from shadercc.garbage import not_collecting
 from shadercc.package.pack.spool import digest_of
 from shadercc.passes.trace import Trace
 from shadercc.sources.file_system import FileSystem
@@ -76,6 +77,7 @@ class Reply(NamedTuple):
     seconds: float = 0
 
 
+@not_collecting()  # most of a job's objects are freed by its end, and so are never walked
 def run(job: Job, files: FileSystem) -> Reply:
     """Runs a job in this process. `files` supplies the files that the job does not carry."""
     found, requested, began = set[str](), dict[str, bytes | None](), time.perf_counter()

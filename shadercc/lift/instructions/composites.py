@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shadercc.ir.builder import length_of, part_type
+from shadercc.ir.builder import as_index, length_of, part_type
 from shadercc.ir.ops import Op
 from shadercc.ir.types import INT, Array, Scalar, Struct, Type, Value, Vector
 from shadercc.ir.values import Constant, constant, zero
@@ -43,7 +43,7 @@ def _construct(frame: Frame, instruction: Instruction) -> Value:
 def _extract(frame: Frame, instruction: Instruction) -> Value:
     value = frame.value(instruction.words[0])
     for index in instruction.words[1:]:
-        value = frame.extract(value, frame.subscript(value.type, constant(INT, index)))
+        value = frame.extract(value, frame.subscript(value.type, as_index(index)))
     return value
 
 

@@ -1,6 +1,7 @@
 """Lifts extended instructions: all of GLSL.std.450. Sets that carry no meaning are skipped."""
 
 import math
+from dataclasses import replace
 
 from shadercc.ir.features import Feature
 from shadercc.ir.nodes import Printf
@@ -76,7 +77,7 @@ def _interpolate(op: Op) -> Handler:
             raise instruction.error(
                 "only an input can be interpolated; run spirv-opt --legalize-hlsl on HLSL"
             )
-        whole = pointer._replace(path=pointer.path[:-1])
+        whole = replace(pointer, path=pointer.path[:-1])
         if pointer.path and isinstance(whole.type, Vector):  # targets interpolate whole vectors only
             return frame.extract(frame.emit(op, whole.type, frame.place(whole), *args), pointer.path[-1])
         return frame.emit(op, pointer.type, frame.place(pointer), *args)

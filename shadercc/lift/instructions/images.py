@@ -1,6 +1,7 @@
 """Every image instruction becomes one ImageOp with named operands."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from shadercc.ir.nodes import Role
 from shadercc.ir.ops import Op
@@ -93,7 +94,7 @@ def emit_image(frame: Frame, op: Op, type: Type, image: Pointer, operands: dict[
         raise frame.instruction.error(f"{frame.instruction.name} {fault}")
     handles = {Role.IMAGE: frame.place(image)}
     if image.sampler and op in (Op.SAMPLE, Op.GATHER, Op.QUERY_LOD):
-        handles[Role.SAMPLER] = frame.place(image.sampler._replace(nonuniform=image.nonuniform))
+        handles[Role.SAMPLER] = frame.place(replace(image.sampler, nonuniform=image.nonuniform))
     return frame.image(op, type, handles | operands)
 
 
@@ -177,11 +178,11 @@ def _sampled_image(frame: Frame, instruction: Instruction) -> None:
     image, sampler = map(frame.pointer, instruction.words)
     _form(frame, image)
     frame.require(sampler.type, SAMPLER, "the sampler")
-    frame.derive(image._replace(sampler=sampler, nonuniform=image.nonuniform or sampler.nonuniform))
+    frame.derive(replace(image, sampler=sampler, nonuniform=image.nonuniform or sampler.nonuniform))
 
 
 def _texel_pointer(frame: Frame, instruction: Instruction) -> None:
-    frame.derive(frame.pointer(instruction.words[0])._replace(texel=tuple(frame.operands(1))))
+    frame.derive(replace(frame.pointer(instruction.words[0]), texel=tuple(frame.operands(1))))
 
 
 def texel_place(frame: Frame, pointer: Pointer) -> Value:
@@ -225,5 +226,5 @@ IMAGES: dict[str, Handler] = {
     "OpImageSparseTexelsResident": _resident,
     "OpImageTexelPointer": _texel_pointer,
     "OpSampledImage": _sampled_image,
-    "OpImage": lambda frame, image: frame.derive(frame.pointer(image.words[0])._replace(sampler=None)),
+    "OpImage": lambda frame, image: frame.derive(replace(frame.pointer(image.words[0]), sampler=None)),
 }

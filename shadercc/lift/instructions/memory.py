@@ -1,6 +1,7 @@
 """Lifts local variables, pointers, loads and stores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from shadercc.ir.builder import part_type
 from shadercc.ir.ops import Op
@@ -11,6 +12,7 @@ from shadercc.spirv.grammar import name_of, names_of
 from shadercc.spirv.module import Instruction
 
 _MOST_VERTICES = 32
+_HANDLE = Storage.HANDLE  # Python 3.11 is slow to look up the member of an enum
 
 _COHERENT_ACCESSES = (
     "MakePointerAvailable", "MakePointerVisible", "NonPrivatePointer",
@@ -38,7 +40,7 @@ def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
         note_access(pointer.root, flags := names_of("MemoryAccess", operands[0]))
         if "Aligned" in flags:
             pointer.root.alignment = min(pointer.root.alignment, operands[1])
-    return frame.place(pointer)
+    return frame.place(pointer) if pointer.path else pointer.root
 
 
 def _store_to(frame: Frame, id: int, value: Value, operands: Sequence[int]) -> None:
@@ -83,7 +85,7 @@ def _reach_vertex(input: Variable, vertex: Value) -> None:
 
 
 def access_chain(frame: Frame, base: Pointer, indices: Sequence[int]) -> None:
-    if indices and not base.path and base.root.storage is Storage.INPUT and base.root.varying.arrayed:
+    if base.root.varying.arrayed and indices and not base.path and base.root.storage is Storage.INPUT:
         _reach_vertex(base.root, frame.value(indices[0]))
     type, path, nonuniform = base.type, list(base.path), base.nonuniform
     for id in indices:
@@ -95,11 +97,12 @@ def access_chain(frame: Frame, base: Pointer, indices: Sequence[int]) -> None:
 
 def _load(frame: Frame, instruction: Instruction) -> Value | None:
     pointer = frame.pointer(instruction.words[0])
-    if pointer.root.storage is Storage.HANDLE or pointer.type is RAY_QUERY:
+    type = pointer.type
+    if pointer.root.storage is _HANDLE or type is RAY_QUERY:
         frame.derive(pointer)
         return None
-    if frame.result_type() is not pointer.type:
-        raise instruction.error(f"OpLoad cannot get {frame.result_type()} from a variable of {pointer.type}")
+    if frame.result_type() is not type:
+        raise instruction.error(f"OpLoad cannot get {frame.result_type()} from a variable of {type}")
     return frame.load(_accessed(frame, pointer, instruction.words[1:]))
 
 
@@ -131,7 +134,7 @@ def _array_length(frame: Frame, instruction: Instruction) -> Value:
         raise instruction.error(f"OpArrayLength needs a member of no fixed length, not {open}")
     if block.root.storage is not Storage.STORAGE_BUFFER:
         raise instruction.error(f"an array in {block.root.storage} storage has no length to ask for")
-    length = frame.emit(Op.ARRAY_LENGTH, UINT, frame.place(block._replace(path=(*block.path, member))))
+    length = frame.emit(Op.ARRAY_LENGTH, UINT, frame.place(replace(block, path=(*block.path, member))))
     return frame.convert(length, frame.result_type())
 
 

@@ -4,6 +4,7 @@ An address is a pair of words, so that a shader which only follows them needs no
 pointer is its indices.
 """
 
+from dataclasses import replace
 from functools import reduce
 
 from shadercc.ir.builder import part_type
@@ -46,7 +47,7 @@ def _step(frame: Frame, instruction: Instruction) -> None:
     else:
         pointer = _in_array(frame, frame.pointer(base), stride)
         last = frame.op(Op.ADD, _signed(frame, pointer.path[-1]), _signed(frame, count))
-        pointer = pointer._replace(path=(*pointer.path[:-1], last))
+        pointer = replace(pointer, path=(*pointer.path[:-1], last))
     access_chain(frame, pointer, rest)
 
 
@@ -104,7 +105,7 @@ def _select(frame: Frame, instruction: Instruction) -> Value | None:
         frame.select(test, ours[at], theirs[at]) if each is not second.path[at] else each
         for at, each in enumerate(first.path)
     ]
-    frame.derive(first._replace(path=tuple(path), nonuniform=True))
+    frame.derive(replace(first, path=tuple(path), nonuniform=True))
     return None
 
 

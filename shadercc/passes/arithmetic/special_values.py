@@ -21,7 +21,7 @@ def note_special_values(shader: Shader) -> None:
     """Runs before any polyfill, whose own tests and literals say nothing about the source."""
     values: set[Value] = {each.initializer for each in shader.globals if each.initializer}
     values |= shader.source_constants
-    has_test = not shader.ops.isdisjoint(_TESTS) and any(node.op in _TESTS for node in shader.nodes())
+    has_test = bool(shader.find(*_TESTS))
     shader.keeps_special_values = (
         has_test
         or any(KEEPS_SPECIAL_VALUES in each for each in shader.controls)

@@ -8,18 +8,18 @@ It also replaces UNREACHABLE by a return, for compilers that want every path to 
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Exit, Function, Node, Switch, terminates
-from shadercc.ir.ops import TERMINATORS, Op
+from shadercc.ir.ops import CONSTRUCTS, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, VOID
 from shadercc.ir.values import Variable, constant, zero
 
 _Flags = dict[tuple[Op, Construct], Variable]
+_LOWERED = frozenset({Op.BREAK, Op.CONTINUE, Op.UNREACHABLE})
+_STOPS = _LOWERED | CONSTRUCTS
 
 
 def lower_exits(shader: Shader, continue_leaves_switch: bool = True) -> None:
-    for function in (
-        () if shader.ops.isdisjoint((Op.BREAK, Op.CONTINUE, Op.UNREACHABLE)) else shader.functions
-    ):
+    for function in () if shader.ops.isdisjoint(_LOWERED) else shader.functions:
         _Lowering(shader, function, continue_leaves_switch).block(function.body)
 
 
@@ -32,22 +32,21 @@ class _Lowering:
         self._enclosing: list[tuple[Construct, _Flags]] = []
 
     def block(self, block: Block) -> None:
-        builder, nodes = self._builder, block[:]
+        builder, nodes = self._builder, block.copy()
+        outer, builder.block = builder.block, block
         block.clear()
-        with builder.inside(block):
-            for node in nodes:
-                if type(node) is Node and node.op not in TERMINATORS:
-                    block.append(node)
-                    continue
-                builder.origin = node.origin
-                if isinstance(node, Exit):
-                    self._exit(node.op, node.target)
-                elif isinstance(node, Construct):
-                    self._construct(node)
-                elif node.op is not Op.UNREACHABLE:
-                    block.append(node)
-                elif not terminates(block):
-                    builder.emit(Op.RETURN, VOID, *([] if self._result is VOID else [zero(self._result)]))
+        for node in nodes:
+            if node.op not in _STOPS:
+                block.append(node)
+                continue
+            builder.origin = node.origin
+            if isinstance(node, Exit):
+                self._exit(node.op, node.target)
+            elif isinstance(node, Construct):
+                self._construct(node)
+            elif not terminates(block):
+                builder.emit(Op.RETURN, VOID, *([] if self._result is VOID else [zero(self._result)]))
+        builder.block = outer
 
     def _construct(self, node: Construct) -> None:
         builder, flags = self._builder, _Flags()

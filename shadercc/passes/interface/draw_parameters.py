@@ -26,10 +26,13 @@ def supply_draw_parameters(
     """
 
     def parameter(builder: Builder, name: str) -> Value:
-        if name in from_zero and bases_are_zero:
-            return parameter(builder, _SUMS[name][0])
-        if name in from_zero:
-            return builder.op(Op.ADD, *(parameter(builder, each) for each in _SUMS[name]))
+        if name not in from_zero:
+            return given(builder, name)
+        count, base = _SUMS[name]
+        value = given(builder, count)
+        return value if bases_are_zero else builder.op(Op.ADD, value, given(builder, base))
+
+    def given(builder: Builder, name: str) -> Value:
         is_supplied = name in _HOST_NAMES and name not in native
         variable = (
             shader.host_value(_HOST_NAMES[name], INT) if is_supplied else shader.builtin_input(name, INT)

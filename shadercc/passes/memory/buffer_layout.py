@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import Array, Struct, Type, innermost, with_innermost
 from shadercc.ir.values import LAID_OUT_STORAGES, Variable
@@ -28,35 +29,40 @@ def lay_out_buffers(
     One that already has a packing, such as "plain" for none at all, is left alone.
     """
     blocks = [each for each in shader.variables(*LAID_OUT_STORAGES) if not each.packing]
-    relocate(
-        shader, {each: _moved(each, packings_for(each), explicit_offsets(each), as_raw) for each in blocks}
-    )
+    layouts = {each: _layout(each, packings_for(each), explicit_offsets(each), as_raw) for each in blocks}
+    used_whole = {each.args[0] for each in shader.find(Op.LOAD, Op.STORE)} if blocks else set()
+    moved = {}
+    for variable, (packing, stored) in layouts.items():
+        type = with_innermost(variable.type, stored.type)
+        if stored.keeps_paths and isinstance(variable.type, Struct) and variable not in used_whole:
+            variable.type, variable.packing = type, packing.name
+        else:
+            moved[variable] = _moved(variable, replace(variable, type=type, packing=packing.name), stored)
+    relocate(shader, moved)
 
 
-def _moved(
+def _layout(
     variable: Variable,
     packings: Sequence[Packing],
     explicit_offsets: bool,
     as_raw: Callable[[Variable, Struct], Repacked],
-) -> tuple[list[Variable], Finder]:
+) -> tuple[Packing, Repacked]:
     block = innermost(variable.type)
     assert isinstance(block, Struct)
     fits: list[tuple[Packing, Repacked]] = []
     for packing in packings:
         if repacked := repack(block, packing, explicit_offsets):
-            fits.insert(0 if repacked.is_native else len(fits), (packing, repacked))
             if repacked.is_native:
-                break
-    packing, stored = (
-        fits[0] if fits else (packings[0] if packings else Packing("raw"), as_raw(variable, block))
-    )
-    new = replace(variable, type=with_innermost(variable.type, stored.type), packing=packing.name)
+                return packing, repacked
+            fits.append((packing, repacked))
+    return fits[0] if fits else (packings[0] if packings else Packing("raw"), as_raw(variable, block))
 
-    def view(type: Type, location: Location) -> View:
-        return (
-            Elements(type, location, partial(view, type.element))
-            if isinstance(type, Array)
-            else stored.view(location)
-        )
 
-    return [new], cache(lambda nonuniform: view(variable.type, Location(new, (), nonuniform)))
+def _moved(old: Variable, new: Variable, stored: Repacked) -> tuple[list[Variable], Finder]:
+    return [new], cache(lambda nonuniform: _view(stored, old.type, Location(new, (), nonuniform)))
+
+
+def _view(stored: Repacked, type: Type, location: Location) -> View:
+    if isinstance(type, Array):
+        return Elements(type, location, partial(_view, stored, type.element))
+    return stored.view(location)

@@ -15,7 +15,7 @@ _MOST_ZEROS_TO_LIST = 32
 
 
 def has_long_zeros(value: Value) -> bool:
-    if not isinstance(value, Constant) or not isinstance(value.type, Array | Struct):
+    if not isinstance(value, Constant) or not isinstance(value.type, (Array, Struct)):
         return False
     if value.parts:
         return any(map(has_long_zeros, value.parts))

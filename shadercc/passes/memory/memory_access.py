@@ -14,7 +14,7 @@ _WRITES = ATOMICS | {Op.WRITE}
 
 
 def infer_access(shader: Shader) -> None:
-    nodes = [] if shader.ops.isdisjoint(_READS | _WRITES) else list(shader.nodes())
+    nodes = shader.find(*_READS, *_WRITES)
     read = {root(node.args[0]) for node in nodes if node.op in _READS}
     written = {root(node.args[0]) for node in nodes if node.op in _WRITES}
     for variable in shader.variables(Storage.HANDLE, Storage.STORAGE_BUFFER):

@@ -6,11 +6,11 @@ mentions becomes a local variable.
 
 from collections import defaultdict
 
-from shadercc.ir.nodes import Function, root, walk
+from shadercc.ir.nodes import Function, find, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import Foreign, Opaque, Value, innermost
+from shadercc.ir.types import VOID, Foreign, Opaque, Value, innermost
 from shadercc.ir.values import Storage, zero
 
 
@@ -24,10 +24,10 @@ def narrow_private_variables(shader: Shader) -> None:
     users: dict[Value, set[Function]] = defaultdict(set)
     written = set()
     for function in shader.functions:
-        for node in walk(function.body):
-            if node.op in (Op.LOAD, Op.STORE):
-                users[root(node.args[0])].add(function)
-                written |= {root(node.args[0])} if node.op is Op.STORE else set()
+        for node in find([function.body], (Op.LOAD, Op.STORE)):
+            users[variable := root(node.args[0])].add(function)
+            if node.type is VOID:
+                written.add(variable)
     with at_start(shader) as builder:
         for variable in variables:
             if variable not in written:

@@ -73,6 +73,7 @@ class Repacked(NamedTuple):
     type: Struct
     view: Callable[[Location], View]
     is_native: bool  # every member kept its type
+    keeps_paths: bool = False  # and its position, so that code which accesses members stays as it is
 
 
 class _NoFit(Exception):
@@ -94,15 +95,19 @@ def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked 
         members, positions = _lay_out(whole.fields, packing, explicit_offsets)
     except _NoFit:
         return None
+    is_native = all(piece.is_native for piece in pieces)
     return Repacked(
         Struct(block.name, tuple(members)),
         lambda location: whole.view([location.at(position) for position in positions]),
-        all(piece.is_native for piece in pieces),
+        is_native,
+        keeps_paths=is_native and positions == list(range(len(positions))),
     )
 
 
 def _is_row_major(member: Member) -> bool:
     """Returns a block member's matrix order. One qualifier has to serve every matrix inside it."""
+    if not isinstance(innermost(member.type), Struct):
+        return member.strides.row_major
     inner = (each for type in contained(member.type) if isinstance(type, Struct) for each in type.members)
     return any(each.strides.row_major for each in (member, *inner))
 
@@ -114,6 +119,8 @@ class _Packer:
 
     def top_level(self, member: Member, space: _Space) -> _Piece:
         piece, strides = self._value(member, space), Strides(row_major=self._row_major)
+        if piece.is_native and member.strides == strides:
+            return piece
         return piece._replace(
             fields=[f._replace(member=replace(f.member, strides=strides)) for f in piece.fields]
         )
@@ -315,12 +322,8 @@ def _lay_out(
         if is_displaced and not explicit_offsets:
             _pad(members, end, field.offset, fields, packing)
         positions[index] = len(members)
-        members.append(
-            replace(
-                field.member,
-                offset=field.offset if explicit_offsets and (is_displaced or packing.has_registers) else None,
-            )
-        )
+        is_explicit = explicit_offsets and (is_displaced or packing.has_registers)
+        members.append(replace(field.member, offset=field.offset if is_explicit else None))
         end = field.offset + field.size
     return members, positions
 

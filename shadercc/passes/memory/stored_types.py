@@ -85,14 +85,15 @@ def shared_matrices_as_arrays(shader: Shader) -> None:
 
 
 def matrices_as_arrays(shader: Shader, variables: Sequence[Variable]) -> None:
-    def matrices(type: Type, path: _Path) -> Iterator[_Path]:
-        if isinstance(type, Matrix):
-            yield path
-        for at in range(type.count if isinstance(type, Struct) else isinstance(type, Array)):
-            yield from matrices(type.part(at), (*path, at))
-
-    found = {each: set(matrices(each.type, ())) for each in variables}
+    found = {each: set(_matrices(each.type, ())) for each in variables}
     _store_as(shader, {variable: paths for variable, paths in found.items() if paths}, _as_array)
+
+
+def _matrices(type: Type, path: _Path) -> Iterator[_Path]:
+    if isinstance(type, Matrix):
+        yield path
+    for at in range(type.count if isinstance(type, Struct) else isinstance(type, Array)):
+        yield from _matrices(type.part(at), (*path, at))
 
 
 def _as_array(type: Type) -> _Stored:

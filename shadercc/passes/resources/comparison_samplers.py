@@ -9,7 +9,6 @@ from shadercc.ir.ops import IMAGE_OPS, Op
 from shadercc.ir.rewrite import rewrite
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import COMPARISON_SAMPLER, Value, image
-from shadercc.ir.values import Variable
 from shadercc.passes.resources.handles import Redeclared
 
 # These work with either kind of sampler, so they need no declaration of their own.
@@ -20,15 +19,17 @@ def _sampler_role(node: ImageOp) -> Role:
     return Role.SAMPLER if Role.SAMPLER in node.roles else Role.IMAGE
 
 
+def _comparisons(shader: Shader) -> list[ImageOp]:
+    nodes = shader.find(Op.SAMPLE, Op.GATHER)
+    return [each for each in nodes if isinstance(each, ImageOp) and Role.REFERENCE in each.roles]
+
+
 def infer_depth_textures(shader: Shader, for_every_use: bool) -> None:
     """Declares depth textures, for targets where comparison changes the image's type.
 
     Expects samplers to be separate.
     """
-    nodes = () if shader.ops.isdisjoint((Op.SAMPLE, Op.GATHER)) else shader.nodes()
-    compared = {
-        root(each.args[0]) for each in nodes if isinstance(each, ImageOp) and Role.REFERENCE in each.roles
-    }
+    compared = {root(each.args[0]) for each in _comparisons(shader)}
     redeclared = Redeclared()
 
     def redeclare(builder: Builder, node: Node) -> None:
@@ -43,12 +44,7 @@ def infer_depth_textures(shader: Shader, for_every_use: bool) -> None:
 
 
 def infer_comparison(shader: Shader) -> None:
-    if shader.ops.isdisjoint((Op.SAMPLE, Op.GATHER)):
-        return
-    compared: set[Variable] = set()
-    for node in shader.nodes():
-        if isinstance(node, ImageOp) and Role.REFERENCE in node.roles:
-            compared.add(root(node.operands()[_sampler_role(node)]))
+    compared = {root(each.operands()[_sampler_role(each)]) for each in _comparisons(shader)}
     redeclared = Redeclared()
 
     def redeclare(builder: Builder, node: Node) -> Value | None:

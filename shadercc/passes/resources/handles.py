@@ -1,7 +1,6 @@
 """Shared by the passes that declare an image or sampler again, as another type."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import root
@@ -18,5 +17,6 @@ class Redeclared:
     def place(self, builder: Builder, place: Value, type: Type) -> Value:
         old = root(place)
         if (old, type) not in self._variables:
-            self._variables[old, type] = builder.shader.add(replace(old, type=with_innermost(old.type, type)))
+            new = self._variables[old, type] = builder.shader.add(old.copy())
+            new.type = with_innermost(old.type, type)
         return builder.rebased(place, self._variables[old, type])

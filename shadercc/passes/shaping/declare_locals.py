@@ -5,7 +5,7 @@ One that may carry a value from one iteration of a loop to the next is declared 
 
 from dataclasses import dataclass
 
-from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node
+from shadercc.ir.nodes import Block, Construct, Declare, Node
 from shadercc.ir.ops import Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.statements import variables_in
@@ -82,14 +82,15 @@ def _widen(span: _Span) -> None:
     """Extends a span to the statement that the walk is in."""
     while span.scope.current is None:
         assert span.scope.outer and span.scope.construct
-        span.scope, span.first, span.is_defined = span.scope.outer, span.scope.construct, False
+        span.first, span.is_defined = span.scope.construct, False
+        span.scope = span.scope.outer
     span.last = span.scope.current
 
 
 def _outside_loops(scope: _Scope, statement: Node) -> tuple[_Scope, Node]:
     inner = scope
-    while inner.outer:
-        if isinstance(inner.construct, Loop):
+    while inner.outer and inner.construct:
+        if inner.construct.op is Op.LOOP:
             scope, statement = inner.outer, inner.construct
         inner = inner.outer
     return scope, statement

@@ -105,16 +105,16 @@ class _Inliner:
 
     def _absorb_indices(self, user: _Expression, place: Value) -> None:
         assert isinstance(place, Node)
+        # A reference argument is looked up again when the call returns, by some compilers.
+        clobbered = user.writes if isinstance(user.node, Call) else PURE.writes
         for arg in place.args:
             if arg in self._places:
                 self._absorb_indices(user, arg)
-            elif index := self._candidates.get(arg):
-                # A reference argument is looked up again when the call returns, by some compilers.
-                if not isinstance(user.node, Call) or user.writes.isdisjoint(index.reads):
-                    self._absorb(user, place, index)
+            elif (index := self._candidates.get(arg)) and clobbered.isdisjoint(index.reads):
+                self._absorb(user, place, index)
 
     def _absorb(self, user: _Expression, holder: Node, operand: _Expression) -> None:
-        """Inlines an operand if it can. `holder` has it among its `args`: the user, or a place of the user's."""
+        """Inlines an operand if it can. It is in the `args` of `holder`: the user, or one of its places."""
         value = operand.node
         if operand.time < self._last_write and not self._is_current(operand):
             return

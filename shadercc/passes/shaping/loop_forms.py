@@ -79,7 +79,7 @@ def _shape(loop: Loop, has_continue: bool, before: Block, has_continuing: bool) 
 
 def _exits_early(loop: Loop) -> bool:
     block = loop.continuing
-    nodes = list(walk_statements(block[:-1] if is_exit_test(block[-1], loop) else block))
+    nodes = walk_statements(block[:-1] if is_exit_test(block[-1], loop) else block)
     return any(
         node.op in TERMINATORS and not (isinstance(node, Exit) and node.target in nodes) for node in nodes
     )

@@ -19,7 +19,7 @@ _LONGEST_CHAIN = 48  # compilers limit the depth of an expression
 @TakesStatements
 def recover_short_circuits(shader: Shader) -> None:
     for function in shader.functions if Op.IF in shader.ops else ():
-        statements = list(walk_statements(function.body))
+        statements = walk_statements(function.body)
         if any(each.args and each.args[0].type is BOOL and each.op is Op.STORE for each in statements):
             counts = Counter(each for node in statements for each in mentions(node) if each.type is BOOL)
             _recover(function.body, counts)

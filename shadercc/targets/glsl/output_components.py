@@ -4,7 +4,7 @@ color[i] = x;        if (i == 0) { color.x = x; } if (i == 1) { color.y = x; } .
 """
 
 from shadercc.ir.builder import Builder
-from shadercc.ir.nodes import Node, indices, root
+from shadercc.ir.nodes import Node, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import NOTHING, rewrite
 from shadercc.ir.shader import Shader, Stage
@@ -20,9 +20,10 @@ def index_outputs_by_constants(shader: Shader) -> None:
 
 def _variable_index(place: Value) -> Value | None:
     """Returns the index of a component of an output, unless it is a constant."""
-    output, path = root(place), indices(place)
-    is_vector = output.storage is Storage.OUTPUT and isinstance(output.type, Vector)
-    return path[0] if is_vector and path and not isinstance(path[0], Constant) else None
+    if not isinstance(place, Node) or isinstance(place.args[1], Constant):
+        return None
+    output = root(place)
+    return place.args[1] if output.storage is Storage.OUTPUT and isinstance(output.type, Vector) else None
 
 
 def _load(builder: Builder, node: Node) -> Value | None:

@@ -42,7 +42,6 @@ BINARY_OPERATORS = {
     Op.DIV: ("/", 12),
     Op.REM: ("%", 12),
 }
-_ALL_OPS = tuple(Op)
 _UNARY_OPERATORS = {Op.NEG: "-", Op.NOT: "!", Op.BIT_NOT: "~"}
 # Few people know where these rank, so their operands get parentheses that the grammar does not need.
 BITWISE = frozenset({Op.BIT_OR, Op.BIT_XOR, Op.BIT_AND, Op.SHL, Op.SHR})
@@ -56,7 +55,6 @@ class ExpressionPrinter(TypePrinter):
         super().__init__(shader, reserved, strip_names)
         self._operands: dict[Value, Expression] = {}
         self.expressions: dict[Op, Callable[[Node], Expression]] = {
-            **dict.fromkeys(_ALL_OPS, self.builtin),
             **dict.fromkeys(BINARY_OPERATORS, self.binary),
             **dict.fromkeys(_UNARY_OPERATORS, self.unary),
             **dict.fromkeys((Op.ACCESS, Op.EXTRACT), self.subscripts),
@@ -71,7 +69,7 @@ class ExpressionPrinter(TypePrinter):
 
     @abstractmethod
     def builtin(self, node: Node) -> Expression:
-        """Spells any operation that has no method of its own in `expressions`."""
+        """Spells any operation that is not in `expressions`."""
 
     @abstractmethod
     def float_literal(self, value: Constant) -> str: ...
@@ -117,7 +115,7 @@ class ExpressionPrinter(TypePrinter):
     def expression(self, value: Value) -> Expression:
         if isinstance(value, Node) and value.inline:
             self.origin = value.origin or self.origin
-            return self.expressions[value.op](value)
+            return (self.expressions.get(value.op) or self.builtin)(value)
         if value not in self._operands:
             self._operands[value] = self.operand(value)
         return self._operands[value]
@@ -135,7 +133,7 @@ class ExpressionPrinter(TypePrinter):
     def operation(self, node: Node) -> Expression:
         """Spells what a node computes, even if it has a name."""
         self.origin = node.origin or self.origin
-        return self.expressions[node.op](node)
+        return self.expressions.get(node.op, self.builtin)(node)
 
     def _first_operand(self, node: Node) -> Expression:
         value = node.args[0]

@@ -16,6 +16,7 @@ from shadercc.targets.printing.types import INDENT
 
 _ASSIGNABLE = BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
 _JUMPS = {Op.RETURN: "return", Op.BREAK: "break", Op.CONTINUE: "continue"}
+_STORE = Op.STORE  # Python 3.11 is slow to look up the member of an enum
 _DEEPEST_INDENT = 160  # or the text would grow with the square of the nesting
 
 
@@ -76,8 +77,8 @@ class StatementPrinter(ExpressionPrinter):
         if isinstance(node, Declare):
             declaration = self.declaration(node.args[0], self.name(node.args[0]))
             return f"{declaration} = {self.text(node.args[1])}" if len(node.args) > 1 else declaration
-        if node.op is Op.STORE:
-            return self._assignment(*node.args)
+        if node.op is _STORE:
+            return self._assignment(node.args[0], node.args[1])
         if node.op in _JUMPS:
             return " ".join([_JUMPS[node.op], *map(self.text, node.args)])
         if node.type is VOID:

@@ -157,7 +157,9 @@ class _Bounder:
         return -step if step and value.op is Op.SUB else step
 
     def _top_test(self, loop: Loop, counters: list[_Counter]) -> _Test | None:
-        branch = next((each for each in loop.body if each.type is VOID or self._effects.of(each).writes), None)
+        branch = next(
+            (each for each in loop.body if each.type is VOID or self._effects.of(each).writes), None
+        )
         if (
             not isinstance(branch, Construct)
             or branch.op is not Op.IF

@@ -1,6 +1,6 @@
 """Adapts operations to the functions that a GLSL version has, with polyfills for the missing ones."""
 
-from functools import partial
+from functools import cache, partial
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Node
@@ -28,7 +28,7 @@ _BIT_OPS = (
 def lowering_rules(dialect: Dialect) -> list[Rules]:
     return [
         {Op.FMA: partial(_check_fused, dialect), **dict.fromkeys(_BIT_OPS, partial(_check_32_bits, dialect))},
-        _polyfills(dialect),
+        _polyfills(dialect.target, dialect.is_webgl),
         {
             **dict.fromkeys(VECTOR_OPERATORS, by_component(lambda b, _: b.block is b.shader.definitions)),
             **dict.fromkeys((Op.AND, Op.OR), by_component(lambda _, __: True)),
@@ -40,7 +40,9 @@ def lowering_rules(dialect: Dialect) -> list[Rules]:
     ]
 
 
-def _polyfills(dialect: Dialect) -> Rules:
+@cache
+def _polyfills(target: str, for_webgl: bool) -> Rules:
+    dialect = Dialect(target, for_webgl)
     available = {**POLYFILLS, **BIT_POLYFILLS, **PACK_4X8, **PACK_2X16}
     missing = [
         op for op, (_, requirement) in FUNCTIONS.items() if requirement and not dialect.has(requirement)

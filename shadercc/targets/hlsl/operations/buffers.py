@@ -102,14 +102,15 @@ def _buffer_and_address(builder: Builder, word: Value) -> list[Value]:
 
 
 def _is_raw(place: Value) -> bool:
-    return root(place).storage is Storage.STORAGE_BUFFER and root(place).packing == "raw"
+    variable = root(place)
+    return variable.packing == "raw" and variable.storage is Storage.STORAGE_BUFFER
 
 
 def memory_rules(model: ShaderModel) -> Rules:
     def access(builder: Builder, node: Node) -> Value | None:
-        place, *values = node.args
-        if not _is_raw(place):
+        if not _is_raw(node.args[0]):
             return None
+        place, *values = node.args
         function = LOAD_WORD if node.op is Op.LOAD else _STORE_WORD
         return builder.intrinsic(function, node.type, [*_buffer_and_address(builder, place), *values])
 

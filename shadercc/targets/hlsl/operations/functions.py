@@ -105,7 +105,7 @@ def function_rules(model: ShaderModel) -> list[Rules]:
 
 def needs_initializer_list(node: Node) -> bool:
     """Arrays and structs have no constructors, so only a declaration can build one."""
-    return node.op is Op.CONSTRUCT and isinstance(node.type, Array | Struct)
+    return isinstance(node.type, (Array, Struct)) and node.op is Op.CONSTRUCT
 
 
 def _bits(b: Builder, node: Node) -> Value:

@@ -11,7 +11,7 @@ from functools import cache
 
 from shadercc.ir.effects import EffectsOf, Shared
 from shadercc.ir.nodes import Block, Call, Construct, Function, Hint, Loop, Node, walk
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import CONSTRUCTS, Op
 from shadercc.ir.shader import Shader, Stage
 from shadercc.passes.control.counted_loops import CountedLoops
 from shadercc.targets.hlsl.model import ShaderModel
@@ -23,7 +23,9 @@ _MAX_IMPLICIT_UNROLL = 64  # beyond this, FXC's unrolling takes seconds
 
 
 def choose_hints(shader: Shader, model: ShaderModel) -> None:
-    constructs = [each for each in shader.nodes() if isinstance(each, Construct)]
+    constructs = [each for each in shader.find(*CONSTRUCTS) if isinstance(each, Construct)]
+    if not model.is_fxc and not any(each.hint for each in constructs):
+        return
     counts, uniformity = cache(lambda: CountedLoops(shader)), cache(lambda: uniformity_for_fxc(shader))
     effects, has_gradients = EffectsOf(), _search_for(takes_gradients)
     for node in constructs:
@@ -56,8 +58,8 @@ def choose_hints(shader: Shader, model: ShaderModel) -> None:
 
 def unroll_scopes(shader: Shader) -> None:
     """Marks scopes, which print as loops, `[unroll]`. Without that FXC warns, and can take minutes."""
-    for node in shader.nodes() if Op.SCOPE in shader.ops else ():
-        if isinstance(node, Construct) and node.op is Op.SCOPE:
+    for node in shader.find(Op.SCOPE):
+        if isinstance(node, Construct):
             node.hint = Hint.UNROLL
 
 

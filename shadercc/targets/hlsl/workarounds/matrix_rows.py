@@ -10,6 +10,8 @@ from shadercc.ir.rewrite import Rules
 from shadercc.ir.types import Matrix, Type, Value
 from shadercc.ir.values import Constant, Storage
 
+_CONSTANT_BUFFERS = (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS)
+
 
 def _chooses_tall_row(type: Type, index: Value) -> bool:
     return isinstance(type, Matrix) and type.count > type.element.count and not isinstance(index, Constant)
@@ -27,15 +29,12 @@ def _extract(builder: Builder, node: Node) -> Value | None:
 
 def _load(builder: Builder, node: Node) -> Value | None:
     place = node.args[0]
-    variable, path = root(place), indices(place)
-    if variable.storage not in (Storage.UNIFORM_BUFFER, Storage.PUSH_CONSTANTS):
+    if not isinstance(place, Node) or (variable := root(place)).storage not in _CONSTANT_BUFFERS:
         return None
-    type = variable.type
+    type, path = variable.type, indices(place)
     for at, index in enumerate(path):
         if _chooses_tall_row(type, index):
-            whole = builder.access(
-                variable, *path[:at], nonuniform=isinstance(place, Node) and place.nonuniform
-            )
+            whole = builder.access(variable, *path[:at], nonuniform=place.nonuniform)
             rows = builder.local(type, "rows")
             builder.store(rows, builder.load(whole))
             return builder.load(builder.access(rows, *path[at:]))

@@ -6,7 +6,7 @@
 An array that is filled through a run-time index counts as written, so a long one is seldom cleared.
 """
 
-from shadercc.ir.nodes import Node, indices, is_place, root
+from shadercc.ir.nodes import Declare, Node, indices, is_place, root
 from shadercc.ir.ops import PLACES, Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
@@ -23,14 +23,16 @@ from shadercc.targets.hlsl.workarounds.opaque_predicate import never_true, non_u
 def zero_locals(shader: Shader) -> None:
     """Gives each declaration that has no value a zero. It runs after `declare_locals`."""
     for function in shader.functions:
-        nodes = list(walk_statements(function.body))
-        filled = {root(each.args[0]) for each in nodes if _fills_any_element(each)}
-        for node in nodes:
-            if node.op is Op.DECLARE and len(node.args) == 1:
-                value = zero(node.args[0].type)
-                is_exempt = node.args[0] in filled and has_long_zeros(value)
-                if not is_exempt and all(each is not RAY_QUERY for each in contained(value.type)):
-                    node.args.append(value)
+        nodes = walk_statements(function.body)
+        zeros = {
+            each: zero(each.args[0].type) for each in nodes if isinstance(each, Declare) and not each.args[1:]
+        }
+        is_any_long = any(map(has_long_zeros, zeros.values()))
+        filled = {root(each.args[0]) for each in nodes if _fills_any_element(each)} if is_any_long else set()
+        for node, value in zeros.items():
+            is_exempt = node.args[0] in filled and has_long_zeros(value)
+            if not is_exempt and all(each is not RAY_QUERY for each in contained(value.type)):
+                node.args.append(value)
 
 
 def add_dead_shared_stores(shader: Shader, trusts_order: bool) -> None:
