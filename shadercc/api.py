@@ -123,6 +123,7 @@ class Module:
 
             unit = as_on_direct3d(unit, target, unit.index.hlsl, recipe.selector)
         emitted: Emitted = unit.with_enough_stack(lambda: backend.emit(unit, recipe.selector, target))
+        unit.free_clones()
         return emitted._replace(warnings=unit.warnings | emitted.warnings)
 
     def _translate(

@@ -13,6 +13,7 @@ EXCLUDED = {
     "spirv/assembly/lexer.py": "PLY reads its rules from the code objects and docstrings of functions",
     "spirv/assembly/parser.py": "PLY reads its rules from the code objects and docstrings of functions",
     "reflect/model.py": "its classes are public, and their pickles must be the same in both builds",
+    "reflect/records.py": "it has the base of those classes",
     "targets/backend.py": "it copies its objects, and the tests of passes patch its functions",
     "targets/options.py": "its classes are public, and their annotations are read at run time",
     "targets/option_values.py": "it checks users' values, which may be of any type",

@@ -16,13 +16,13 @@ from shadercc.engine.plans.workspace import Workspace
 from shadercc.engine.products import CODE, NATIVE, REFLECTION, NewProducts, Products
 from shadercc.engine.report import Report
 from shadercc.engine.steps.compiling import Compilations
-from shadercc.engine.steps.native import CodePath, compile_natively
 from shadercc.engine.steps.state import BuildState
 from shadercc.engine.steps.translating import translate
 from shadercc.errors import OptionError, ShaderError, SourceLocation
 from shadercc.frontends.libraries.crashes import is_crash
 
 if TYPE_CHECKING:
+    from shadercc.engine.steps.native import CodePath
     from shadercc.engine.steps.surveying import Surveys
     from shadercc.reflect.linkage import Linkage
 
@@ -61,7 +61,7 @@ def build_plan(
         translated = [each for each in outputs if state.products.has(CODE, each)]
         paths = _save(state, translated, (CODE, REFLECTION), save)
         if native := [each for each in translated if with_native and plan.target_of(each).options.native]:
-            compile_natively(state, state.products, native, paths.get)
+            _compile_natively(state, state.products, native, paths.get)
             _save(state, [each for each in native if state.products.has(NATIVE, each)], (NATIVE,), save)
     return BuildResult(plan, state.products, state.report, state.files_read, surveys)
 
@@ -72,13 +72,19 @@ def build_native(
     context: BuildContext,
     outputs: Sequence[int],
     translated: Products,
-    code_path: CodePath,
+    code_path: "CodePath",
 ) -> BuildResult:
     """Runs only the native step, on what an earlier `build_plan(with_native=False)` has translated."""
     state = BuildState(plan, workspace, context)
     with _reporting_failures(state, outputs, with_native=True):
-        compile_natively(state, translated, outputs, code_path)
+        _compile_natively(state, translated, outputs, code_path)
     return BuildResult(plan, state.products, state.report, state.files_read)
+
+
+def _compile_natively(state: BuildState, code: Products, outputs: Sequence[int], path: "CodePath") -> None:
+    from shadercc.engine.steps.native import compile_natively  # which brings slow imports with it
+
+    compile_natively(state, code, outputs, path)
 
 
 @contextmanager

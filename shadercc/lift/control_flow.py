@@ -21,7 +21,7 @@ from shadercc.spirv.limits import MAX_NESTING
 _MOST_ELSE_LEVELS = 16
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Route:
     """How to reach some blocks from inside the construct that is being lifted."""
 

@@ -16,7 +16,7 @@ _TERMINATORS = frozenset(
 _IGNORED = frozenset({"OpLine", "OpNoLine", "OpNop", "OpFunctionParameter"})
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class BasicBlock:
     label: Instruction
     terminator: Instruction

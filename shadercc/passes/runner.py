@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Concatenate, Generic, ParamSpec
 
-from shadercc.ir.check import check
 from shadercc.ir.nodes import InvalidIRError
 from shadercc.ir.rewrite import Rules, rewrite
 from shadercc.ir.shader import Form, Shader
@@ -62,7 +61,13 @@ def run_passes(shader: Shader, passes: Sequence[Pass], trace: Trace | None = Non
         if trace:
             trace.record(each.name, perf_counter() - start, shader)
         if is_checking:
-            try:
-                check(shader)
-            except InvalidIRError as error:
-                raise InvalidIRError(f"after {each.name}, {error}") from None
+            _check_after(each.name, shader)
+
+
+def _check_after(name: str, shader: Shader) -> None:
+    from shadercc.ir.check import check  # which no user's build needs
+
+    try:
+        check(shader)
+    except InvalidIRError as error:
+        raise InvalidIRError(f"after {name}, {error}") from None

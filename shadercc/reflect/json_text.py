@@ -4,10 +4,10 @@
 """
 
 import json
-from collections.abc import Callable
-from functools import cache, lru_cache
-from operator import attrgetter
+from functools import lru_cache
 from typing import Any
+
+from shadercc.reflect.records import Record, fields_of
 
 _MULTILINE_LISTS = frozenset(
     {"inputs", "outputs", "resources", "constants", "host_values", "members", "slots", "payloads"}
@@ -21,16 +21,10 @@ def _fields(record: Any) -> dict[str, Any]:
     """Returns the fields of a dataclass, or of a dict that was parsed from JSON."""
     if isinstance(record, dict):
         return record
-    kind: Any = type(record)
-    fields = dict(zip(kind.__slots__, _getter(kind)(record), strict=True))
+    fields = fields_of(record)
     if fields.get("initial_value", ()) is None:  # as for nearly every member
         del fields["initial_value"]
     return fields
-
-
-@cache
-def _getter(kind: Any) -> Callable[[object], tuple[object, ...]]:
-    return attrgetter(*kind.__slots__)
 
 
 _on_one_line = json.JSONEncoder(default=_fields, check_circular=False).encode
@@ -72,7 +66,7 @@ def _record(record: object, indent: str) -> str:
 
 def _recurring(record: object, indent: str) -> str:
     """Formats a record that other targets and shaders are likely to have too."""
-    if not hasattr(record, "__slots__"):  # it was parsed from JSON
+    if not isinstance(record, Record):  # it was parsed from JSON
         return _record(record, indent)
     if (text := _texts.get((record, indent))) is None:
         text = _record(record, indent)

@@ -3,20 +3,21 @@
 from dataclasses import dataclass
 
 from shadercc.reflect.json_text import json_text
+from shadercc.reflect.records import Record
 
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True, slots=True)
-class DataType:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class DataType(Record):
     scalar: str  # "bool", "int32", "uint8", "float16"..., "struct", or a name for anything else
     components: int = 1  # of a vector, or of a matrix's column
     columns: int = 1
     array: tuple[int, ...] = ()  # outermost first; 0 for a run-time length
 
 
-@dataclass(frozen=True, slots=True)
-class Feedback:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Feedback(Record):
     """Where transform feedback puts an output."""
 
     buffer: int
@@ -24,8 +25,8 @@ class Feedback:
     offset: int
 
 
-@dataclass(frozen=True, slots=True)
-class StageVariable:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class StageVariable(Record):
     name: str
     emitted_name: str
     type: DataType
@@ -43,8 +44,8 @@ class StageVariable:
     source_semantic: str | None = None  # of an HLSL source
 
 
-@dataclass(frozen=True, slots=True)
-class BlockMember:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class BlockMember(Record):
     name: str
     type: DataType
     offset: int  # in the struct that holds it
@@ -58,15 +59,15 @@ class BlockMember:
     initial_value: tuple[bool | int | float | str, ...] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class BlockLayout:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class BlockLayout(Record):
     name: str
     size: int  # without the elements of a run-time array
     members: tuple[BlockMember, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ImageInfo:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class ImageInfo(Record):
     dimension: str
     arrayed: bool
     multisampled: bool
@@ -74,8 +75,8 @@ class ImageInfo:
     format: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Binding:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Binding(Record):
     """A resource's set and binding in the source."""
 
     set: int
@@ -83,8 +84,8 @@ class Binding:
     register: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class BindingLayout:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class BindingLayout(Record):
     """A slot's entry in a WebGPU bind group layout, in WebGPU's own terms."""
 
     visibility: str
@@ -98,8 +99,8 @@ class BindingLayout:
     format: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Slot(Record):
     """One declaration of a resource in the emitted code."""
 
     name: str
@@ -117,8 +118,8 @@ class Slot:
     min_binding_size: int | None = None  # of a buffer in MSL
 
 
-@dataclass(frozen=True, slots=True)
-class ReservedSlot:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class ReservedSlot(Record):
     """Where a resource is bound, or would be if it were used."""
 
     set: int | None
@@ -126,8 +127,8 @@ class ReservedSlot:
     register: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Resource:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Resource(Record):
     name: str
     kind: str
     set: int | None
@@ -146,8 +147,8 @@ class Resource:
     counter: str | None = None  # the name of the resource that is this buffer's counter
 
 
-@dataclass(frozen=True, slots=True)
-class SpecializationConstant:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class SpecializationConstant(Record):
     name: str
     emitted_name: str
     id: int
@@ -155,8 +156,8 @@ class SpecializationConstant:
     default: bool | int | float | str  # "inf", "-inf" and "nan" are strings, which JSON can hold
 
 
-@dataclass(frozen=True, slots=True)
-class HostValue:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class HostValue(Record):
     """A value that Vulkan provides to a shader, and that the host must supply on this target."""
 
     emitted_name: str
@@ -170,8 +171,8 @@ class HostValue:
     layout: BindingLayout | None = None  # of the shared buffer
 
 
-@dataclass(frozen=True, slots=True)
-class Sdl3Counts:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Sdl3Counts(Record):
     samplers: int
     storage_textures: int
     storage_buffers: int
@@ -180,8 +181,8 @@ class Sdl3Counts:
     uniform_buffers: int
 
 
-@dataclass(frozen=True, slots=True)
-class Primitives:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Primitives(Record):
     """The primitive modes of a geometry, tessellation or mesh shader. An unstated one is None."""
 
     input: str | None
@@ -193,16 +194,16 @@ class Primitives:
     winding: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Payload:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Payload(Record):
     name: str
     emitted_name: str
     kind: str
     size: int
 
 
-@dataclass(frozen=True, slots=True)
-class StageBuffer:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class StageBuffer(Record):
     """A buffer that a Metal host binds to a stage of a tessellated draw."""
 
     role: str  # "draw", "indices", "vertices", "control_points", "patches" or "factors"
@@ -211,8 +212,8 @@ class StageBuffer:
     element_size: int
 
 
-@dataclass(frozen=True, slots=True)
-class MetalTessellation:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class MetalTessellation(Record):
     """How to run a stage of a tessellated draw, in Metal's terms. What the stage does not know is None."""
 
     buffers: tuple[StageBuffer, ...]
@@ -222,8 +223,8 @@ class MetalTessellation:
     winding: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Reflection:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Reflection(Record):
     target: str
     stage: str
     source_entry_point: str

@@ -105,6 +105,7 @@ class Step(ShaderAction):
         node.env_set(self.env)
         node.add_source(sources)
         node.set_executor(RecordExecutor(self, self.env, [], [node], sources))
+        node.attributes.keep_targetinfo = True  # or SCons would store its signatures twice after a build
         node.set_explicit(True)
         node.set_precious()
 

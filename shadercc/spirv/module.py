@@ -54,7 +54,7 @@ class Instruction:
         return UnsupportedError(cause, self.location())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class SpirvModule:
     file: str
     version: int  # the minor version: 3 for SPIR-V 1.3

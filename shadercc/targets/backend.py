@@ -48,6 +48,7 @@ class TranslationUnit:
         self.allowed: tuple[str, ...] = ()
         self.linkage: Linkage | None = None
         self.trace: Trace | None = None
+        self._clones: list[Shader] = []
 
     def with_enough_stack(self, function: Callable[[], _Result]) -> _Result:
         """Calls a function that walks this module. The caller's stack may be too small for that."""
@@ -59,7 +60,7 @@ class TranslationUnit:
     def linked(self, linkage: Linkage | None, trace: Trace | None = None) -> "TranslationUnit":
         """Returns the same unit as a stage of a program, whose passes report to `trace`."""
         unit = copy(self)
-        unit.linkage, unit.trace = linkage, trace
+        unit.linkage, unit.trace, unit._clones = linkage, trace, []
         return unit
 
     def with_defaults(
@@ -99,7 +100,7 @@ class TranslationUnit:
 
     def _in_same_role(self, other: "TranslationUnit") -> "TranslationUnit":
         unit = other.linked(self.linkage, self.trace)
-        unit.first_passes, unit.allowed = self.first_passes, self.allowed
+        unit.first_passes, unit.allowed, unit._clones = self.first_passes, self.allowed, self._clones
         return unit
 
     def lifted(self, entry_point: str | None) -> Shader:
@@ -115,6 +116,7 @@ class TranslationUnit:
     def lowered(self, entry_point: str | None, passes: Iterable[Pass]) -> Shader:
         shader = self.with_enough_stack(self.lifted(entry_point).clone)
         shader.allowed = self.allowed
+        self._clones.append(shader)
         if self.trace:
             self.trace.record("lift", 0, shader)
         linking = [call(link, self.linkage)] if self.linkage else []
@@ -122,6 +124,12 @@ class TranslationUnit:
             lambda: run_passes(shader, [*linking, *self.first_passes, *passes], self.trace)
         )
         return shader
+
+    def free_clones(self) -> None:
+        """Frees the code of what `lowered` gave. Passes' closures may hold it, until the collector runs."""
+        while self._clones:
+            for block in self._clones.pop().blocks():
+                block.clear()
 
 
 class Emitted(NamedTuple):

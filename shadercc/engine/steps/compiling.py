@@ -28,7 +28,7 @@ from shadercc.targets.target import with_source_options
 _TEXTS_IN_A_JOB = 32  # preprocessing one takes little longer than sending a job
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Compilation:
     """One run of a front end, which serves all the variants that have its preprocessed text."""
 
@@ -95,15 +95,17 @@ class Compilations:
     ) -> list[Compilation]:
         """Returns one compilation for each distinct recipe among the outputs."""
         plan, found = self._state.plan, dict[bytes, Compilation]()
-        by_variant: dict[Recipe, dict[tuple[int, int], Compilation]] = defaultdict(
-            dict
-        )  # most targets share them
+        # Each recipe's key, and its compilations by variant and numbering. Most targets share them.
+        by_recipe: dict[Recipe, tuple[bytes, dict[tuple[int, int], Compilation]]] = {}
         for target, input, variants in plan.groups(outputs):
             if (source := self._source(input)) is None:
                 continue
             base = with_source_options(source.recipe, target.options)
-            base = base._replace(moved_bindings=moves.get(next(iter(variants.values())), ()))
-            known, base_key = by_variant[base], key_of(source.key, base)
+            if moved := moves.get(next(iter(variants.values()))):
+                base = base._replace(moved_bindings=moved)
+            if base not in by_recipe:
+                by_recipe[base] = key_of(source.key, base), {}
+            base_key, known = by_recipe[base]
             for variant, output in variants.items():
                 numbering = numberings.get(output)
                 if (compilation := known.get((variant, id(numbering)))) is None:

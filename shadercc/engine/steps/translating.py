@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _GROUPS_AT_ONCE = 2048  # bounds the keys in memory
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class _TranslationGroup:
     """The outputs that share a module and a set of constants, so that one job lifts it once for all."""
 
@@ -42,8 +42,7 @@ def translate(
     share = (0.5 if state.plan.is_linked else 1) / max(len(groups), 1)
     for at in range(0, len(groups), _GROUPS_AT_ONCE):
         some = groups[at : at + _GROUPS_AT_ONCE]
-        translator.load_stored(some, has_warnings=False)
-        translator.load_stored(some, has_warnings=True)
+        translator.load_stored(some)
         translator.run([each for each in some if each.outputs], share * len(some))
 
 
@@ -81,18 +80,21 @@ class _Translator:
         self._requests[key] = TranslationRequest(target, linkage)
         return key
 
-    def load_stored(self, groups: Sequence[_TranslationGroup], has_warnings: bool) -> None:
+    def load_stored(self, groups: Sequence[_TranslationGroup]) -> None:
         results, spool = self._state.results, self._state.products.spool
-        known = (each for each in groups if results and each.compilation.module_key)
         wanted = {
-            each.key(request, has_warnings): (each, request) for each in known for request in each.outputs
+            each.key(request, has_warnings): (each, request)
+            for each in groups
+            if results and each.compilation.module_key
+            for request in each.outputs
+            for has_warnings in (False, True)
         }
         found = [(key, spool.add(each[0]), each[1], each[2]) for key, each in results.get(wanted)]
         for digest, content in results.get({each[2] for each in found} - self._reflections.keys()):
             self._reflections[digest] = spool.add(content)
         for key, code, reflection, warnings in found:
             group, request = wanted[key]
-            if reflection in self._reflections:
+            if reflection in self._reflections and request in group.outputs:
                 self._assign(group.outputs.pop(request), code, self._reflections[reflection], warnings)
 
     def run(self, groups: Sequence[_TranslationGroup], share: float) -> None:

@@ -24,6 +24,9 @@ CREATE TABLE IF NOT EXISTS results (key BLOB UNIQUE, day_used INTEGER, checksum 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _KEYS_IN_A_QUERY = 500
 _SECONDS_TO_WAIT = 10  # for another writer
+# A transaction for each shader would write the index's pages again and again.
+_MOST_UNSAVED_BYTES = 1 << 20
+_SECONDS_BETWEEN_SAVES = 1
 _SHARE_TO_KEEP = 0.75  # of the limit, so that the next build need not trim it again
 
 
@@ -33,9 +36,12 @@ class Store:
     def __init__(self, folder: str, mebibytes: int) -> None:
         self._file = Path(folder, "store.sqlite").absolute()
         self._limit = mebibytes << 20
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._database: sqlite3.Connection | None = None
         self._tries = 2  # the second is for a new file in place of a damaged one
+        self._unsaved: dict[bytes, bytes] = {}
+        self._unsaved_bytes = 0
+        self._next_save = 0.0
 
     def get(self, keys: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
         """Yields each key that is present, with its value."""
@@ -44,14 +50,15 @@ class Store:
             yield from self._get(batch).items()
 
     def _get(self, keys: list[bytes]) -> dict[bytes, bytes]:
-        found, today = dict[bytes, bytes](), _today()
+        unsaved, today = self._unsaved, _today()
+        found = {key: unsaved[key] for key in keys if key in unsaved}
 
         def select(database: sqlite3.Connection) -> None:
             marks = ",".join("?" * len(keys))
             rows = database.execute(f"SELECT * FROM results WHERE key IN ({marks})", keys).fetchall()
             for key, _, checksum, value in rows:
                 if isinstance(value, bytes) and checksum == zlib.crc32(value, zlib.crc32(key)):
-                    found[key] = value
+                    found.setdefault(key, value)
             if older := [(today, key) for key, day, _, _ in rows if day != today]:
                 database.executemany("UPDATE results SET day_used = ? WHERE key = ?", older)
 
@@ -59,15 +66,27 @@ class Store:
         return found
 
     def put(self, values: Mapping[bytes, bytes]) -> None:
-        today = _today()
+        """Adds values. They reach the file with a later call, or at the latest with `trim` or `close`."""
+        with self._lock:
+            self._unsaved.update(values)
+            self._unsaved_bytes += sum(map(len, values.values()))
+            if self._unsaved_bytes > _MOST_UNSAVED_BYTES or time.monotonic() >= self._next_save:
+                self._save()
+
+    def _save(self) -> None:
+        values, today = self._unsaved, _today()
+        self._unsaved, self._unsaved_bytes = {}, 0
         rows = [(key, today, zlib.crc32(each, zlib.crc32(key)), each) for key, each in values.items()]
         if rows:
             self._use(lambda database: database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows))
+            self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
     def trim(self) -> None:
-        """Drops the least recently used entries, if the file has outgrown its limit."""
-        if self._database:
-            self._use(self._trim)
+        """Saves all values, and drops the least recently used if the file has outgrown its limit."""
+        with self._lock:
+            self._save()
+            if self._database:
+                self._use(self._trim)
 
     def _trim(self, database: sqlite3.Connection) -> None:
         def number(query: str) -> int:

@@ -1,12 +1,15 @@
 """Identifies a compiler's build by a checksum of its files, which is the same on every machine."""
 
-import ctypes
 import os
 import sys
 import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ctypes import CDLL
 
 
 def checksum(*paths: str) -> str:
@@ -22,8 +25,10 @@ def _checksum(paths: tuple[str, ...], _stamps: object) -> str:
     return f"{total:08x}"
 
 
-def files_of(library: ctypes.CDLL, symbols: Iterable[str]) -> list[str]:
+def files_of(library: "CDLL", symbols: Iterable[str]) -> list[str]:
     """Returns the files that define the symbols, which may be other libraries that this one loads."""
+    import ctypes  # a process that loads no library does without it
+
     if sys.platform == "win32":
         name = ctypes.create_unicode_buffer(32768)
         ctypes.windll.kernel32.GetModuleFileNameW(ctypes.c_void_p(library._handle), name, len(name))

@@ -19,7 +19,7 @@ _MIRRORED = {Op.LT: Op.GT, Op.LE: Op.GE, Op.GT: Op.LT, Op.GE: Op.LE}
 _LEAST, _GREATEST = -(1 << 31), (1 << 31) - 1
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Counter:
     """A variable that its loop's test keeps within a range."""
 

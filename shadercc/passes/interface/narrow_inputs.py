@@ -36,7 +36,7 @@ def _view(type: Type, location: Location) -> View:
     return _Leading(type, location) if isinstance(type, Vector) else Direct(type, location.at(0))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Leading(Direct):
     """The first components of a longer vector."""
 

@@ -47,7 +47,7 @@ def as_words(variable: Variable, block: Struct) -> Repacked:
     )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Words(View):
     words: Location
     in_rows: bool

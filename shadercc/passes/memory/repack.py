@@ -247,7 +247,7 @@ class _Packer:
         return max([self._packing.aggregate_alignment, *(field.alignment for field in fields)])
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Lines(View):
     """A matrix that is stored as an array of its columns, or of its rows."""
 
@@ -271,7 +271,7 @@ class _Lines(View):
             View.store(self, builder, value)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Column(View):
     rows: View
     column: Value

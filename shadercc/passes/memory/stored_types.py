@@ -107,7 +107,7 @@ def _as_scalars(type: Type) -> _Stored:
     return array(column, type.count), lambda at: Elements(type, at, view)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Cell(Direct):
     def load(self, builder: Builder) -> Value:
         return builder.emit(Op.ATOMIC_LOAD, self.type, self.place(builder))

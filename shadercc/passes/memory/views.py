@@ -32,7 +32,7 @@ class Location(NamedTuple):
         return builder.access(self.variable, *self.path, nonuniform=self.nonuniform)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class View:
     """A part of the old variable. By default it is a composite, loaded and stored part by part."""
 
@@ -80,7 +80,7 @@ def _store_at(builder: Builder, variable: Variable, index: Value, value: Value) 
     builder.store(builder.access(variable, index), value)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Direct(View):
     """A view of a value that is stored whole, as the same type or as one with the same bits."""
 
@@ -102,7 +102,7 @@ class Direct(View):
         builder.store(place, builder.bitcast(value, place.type))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Elements(View):
     """A view of a value that is stored as an array. `element` gives the view of each element."""
 
@@ -116,7 +116,7 @@ class Elements(View):
         return builder.emit(Op.ARRAY_LENGTH, UINT, self.location.place(builder))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Scattered(View):
     """A view of a composite whose parts are each stored somewhere of their own."""
 
@@ -131,7 +131,7 @@ class Scattered(View):
         return False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Chosen(View):
     """One of several views, picked at run time."""
 

@@ -25,7 +25,7 @@ def access_volatiles_by_scalar(shader: Shader) -> None:
     relocate(shader, {each: moved(each) for each in shader.globals if is_volatile(each)})
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _ByScalar(Direct):
     def part(self, builder: Builder, index: Value) -> View:
         return _ByScalar(part_type(self.type, index), self.location.at(index))

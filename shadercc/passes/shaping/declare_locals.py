@@ -17,7 +17,7 @@ from shadercc.passes.runner import TakesStatements
 _DECLARE, _STORE, _LOCAL = Op.DECLARE, Op.STORE, Storage.LOCAL
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class _Scope:
     block: Block
     outer: "_Scope | None"
@@ -25,7 +25,7 @@ class _Scope:
     current: Node | None = None  # the statement that the walk is in; None once it has left the block
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Span:
     """The innermost scope with all uses of a variable, and its statements with the first and the last."""
 

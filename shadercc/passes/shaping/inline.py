@@ -26,7 +26,7 @@ _SHARED = frozenset(Shared)
 _COPY, _LOAD = Op.COPY, Op.LOAD  # Python 3.11 is slow to look up the member of an enum
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Expression:
     """A node, with the operands that have been inlined into it."""
 

@@ -120,7 +120,7 @@ class _SourceTypes:
         return self._structs.setdefault(source, Struct(type.name, own))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Uniform(Direct):
     """A part of the block, now stored as the source's type. The code loads no array or struct whole."""
 

@@ -88,7 +88,7 @@ def _locate_counting_attributes(shader: Shader) -> None:
         taken.add(location)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _AsFloats(View):
     """A view of integers that are stored as floats. Interpolation may leave those a little off."""
 

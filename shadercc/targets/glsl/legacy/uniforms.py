@@ -130,7 +130,7 @@ class _Block:
         return Location(self._declared[key], (axis.chosen,) if axis else ())
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Indexed(View):
     element: Callable[[Value], View]
 

@@ -84,7 +84,7 @@ def _declare(variable: Variable, variables: list[Variable]) -> View:
     return Direct(type, Location(new))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Pieces(View):
     piece: Array
     pieces: list[View]

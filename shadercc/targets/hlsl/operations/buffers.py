@@ -51,7 +51,7 @@ def as_bytes(variable: Variable, block: Struct) -> Repacked:
     )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _ByteAddressView(Words):
     def word(self, builder: Builder, further: int = 0) -> Value:
         address = self.address(builder, further, 1)

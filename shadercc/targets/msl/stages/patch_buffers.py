@@ -125,7 +125,7 @@ def _product(builder: Builder, first: Value, second: Value) -> Value:
     return builder.op(Op.MUL, first, second)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Cells(View):
     """A part of a varying at one vertex. A scalar of fewer than 32 bits is widened to a word."""
 
@@ -185,7 +185,7 @@ def _quotient_and_remainder(builder: Builder, index: Value) -> tuple[Value, Valu
     return builder.op(Op.DIV, index, _CELL.count), builder.op(Op.REM, index, _CELL.count)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Patch(View):
     """A varying at all the vertices of a patch.
 
