@@ -23,7 +23,7 @@ from shadercc.ir.nodes import (
     indices,
     root,
 )
-from shadercc.ir.ops import PLACES, Op
+from shadercc.ir.ops import ACCESS, LOAD, PLACES, STORE, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import BOOL, INT, UINT, VOID, Array, Kind, Scalar, Struct, Type, Value, Vector, vector
 from shadercc.ir.values import Constant, Parameter, SpecConstant, Variable, composite, constant, from_bits
@@ -33,7 +33,6 @@ Operand = Value | float  # a number stands for a constant of the other operands'
 Index = Value | int
 _Node = TypeVar("_Node", bound=Node)
 
-_ACCESS, _LOAD, _STORE = Op.ACCESS, Op.LOAD, Op.STORE  # Python 3.11 is slow to look up the member of an enum
 _OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
 
 
@@ -253,7 +252,7 @@ class Builder:
                 type, relaxed = member.type, member.relaxed
             else:
                 type = type.element
-        node = Node(type, _ACCESS, args, self.origin)
+        node = Node(type, ACCESS, args, self.origin)
         node.nonuniform, node.relaxed = nonuniform, relaxed
         return self.keep(node)
 
@@ -262,12 +261,12 @@ class Builder:
         return self.access(variable, *indices(place), nonuniform=isinstance(place, Node) and place.nonuniform)
 
     def load(self, place: Value) -> Value:
-        node = Node(place.type, _LOAD, [place], self.origin)
+        node = Node(place.type, LOAD, [place], self.origin)
         node.relaxed = place.relaxed
         return self.add(node)
 
     def store(self, place: Value, value: Value) -> Value:
-        return self.add(Node(VOID, _STORE, [place, value], self.origin))
+        return self.add(Node(VOID, STORE, [place, value], self.origin))
 
     def local(self, type: Type, name: str = "") -> Variable:
         return Variable(type, origin=self.origin, name=name)

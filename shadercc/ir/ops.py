@@ -243,6 +243,14 @@ class Op(IntEnum):
     DECLARE = auto()  # local variable, optional first value; only in the statement form
 
 
+# The commonest, for code that looks at every node. Python 3.11 is slow to look up the member of an enum.
+ACCESS = Op.ACCESS
+LOAD = Op.LOAD
+STORE = Op.STORE
+COPY = Op.COPY
+DECLARE = Op.DECLARE
+
+
 def _span(first: Op, last: Op) -> frozenset[Op]:
     return frozenset(op for op in Op if first <= op <= last)
 

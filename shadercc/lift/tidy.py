@@ -4,7 +4,7 @@ from functools import reduce
 
 from shadercc.ir.builder import Builder
 from shadercc.ir.nodes import Block, Construct, Function, Node, indices, is_place, root
-from shadercc.ir.ops import CONSTRUCTS, TERMINATORS, Op
+from shadercc.ir.ops import ACCESS, CONSTRUCTS, LOAD, STORE, TERMINATORS, Op
 from shadercc.ir.rewrite import NOTHING, rewrite_block
 from shadercc.ir.scopes import hoist_escaping_values
 from shadercc.ir.shader import Shader
@@ -13,7 +13,6 @@ from shadercc.ir.values import Parameter, Storage, Variable
 
 # What front ends call the variables that hold an argument, or an array to be indexed.
 _COMPILER_NAMES = ("", "param", "indexable")
-_ACCESS, _LOAD, _STORE = Op.ACCESS, Op.LOAD, Op.STORE  # Python 3.11 is slow to look up the member of an enum
 
 
 def tidy(shader: Shader, function: Function) -> None:
@@ -71,17 +70,17 @@ class _Uses:
     def add_block(self, block: Block) -> None:
         here = []
         for node in block:
-            if node.op is _LOAD:
+            if node.op is LOAD:
                 if (variable := root(node.args[0])) not in self._stored:
                     self._read_early.add(variable)
-            elif node.op is _STORE and isinstance(whole := node.args[0], Variable):
+            elif node.op is STORE and isinstance(whole := node.args[0], Variable):
                 here.append(whole)
                 self._stored.add(whole)
                 self.stores[whole] = self.stores.get(whole, 0) + 1
             elif isinstance(node, Construct):
                 for inner in node.blocks:
                     self.add_block(inner)
-            elif node.op is not _ACCESS:
+            elif node.op is not ACCESS:
                 for arg in node.args:
                     if is_place(arg):
                         self.escaping.add(root(arg))

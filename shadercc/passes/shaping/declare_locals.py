@@ -6,15 +6,14 @@ One that may carry a value from one iteration of a loop to the next is declared 
 from dataclasses import dataclass
 
 from shadercc.ir.nodes import Block, Construct, Declare, Node
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import DECLARE, STORE, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.statements import variables_in
 from shadercc.ir.types import VOID
 from shadercc.ir.values import Storage, Variable
 from shadercc.passes.runner import TakesStatements
 
-# Python 3.11 is slow to look up the member of an enum.
-_DECLARE, _STORE, _LOCAL = Op.DECLARE, Op.STORE, Storage.LOCAL
+_LOCAL = Storage.LOCAL  # Python 3.11 is slow to look up the member of an enum
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -47,10 +46,10 @@ def declare_locals(shader: Shader) -> None:
         for variable, span in spans.items():
             scope, first = span.scope, span.first
             if span.is_defined:
-                instead[first] = Declare(VOID, _DECLARE, first.args, first.origin, last_user=span.last)
+                instead[first] = Declare(VOID, DECLARE, first.args, first.origin, last_user=span.last)
             else:
                 scope, first = _outside_loops(scope, first)
-                declaration = Declare(VOID, _DECLARE, [variable], variable.origin, last_user=span.last)
+                declaration = Declare(VOID, DECLARE, [variable], variable.origin, last_user=span.last)
                 before.setdefault(first, []).append(declaration)
             changed.add(scope)
         for scope in changed:
@@ -70,7 +69,7 @@ def _find_uses(scope: _Scope, spans: dict[Variable, _Span]) -> None:
                 else:
                     span.last = statement
             elif variable.storage is _LOCAL:
-                is_stored = statement.op is _STORE and statement.args[0] is variable
+                is_stored = statement.op is STORE and statement.args[0] is variable
                 spans[variable] = _Span(scope, statement, statement, is_stored)
         if isinstance(statement, Construct):
             for inner in statement.blocks:

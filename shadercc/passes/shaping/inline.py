@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from shadercc.ir.effects import HAS_EFFECTS, PURE, Effects, EffectsOf, Shared, State
 from shadercc.ir.nodes import Block, Call, Construct, Function, Loop, Node, indices, is_store
-from shadercc.ir.ops import PLACES, Op
+from shadercc.ir.ops import COPY, LOAD, PLACES, Op
 from shadercc.ir.prune import prune_and_count_uses
 from shadercc.ir.shader import Form, Shader
 from shadercc.ir.types import VOID, Value
@@ -23,7 +23,6 @@ _DEEPEST_EXPRESSION = 12
 _STATEMENTS = frozenset({Op.RETURN, Op.IF, Op.SWITCH})
 _LAZY = frozenset({Op.AND, Op.OR, Op.SELECT})
 _SHARED = frozenset(Shared)
-_COPY, _LOAD = Op.COPY, Op.LOAD  # Python 3.11 is slow to look up the member of an enum
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -145,7 +144,7 @@ class _Inliner:
             return operand.time + 1 == into.time and is_statement and value is user.args[-1]
         if value.precise and not user.precise:
             return False
-        if value.op is _COPY:
+        if value.op is COPY:
             return (user.op is Op.RETURN or is_store(user)) and value is user.args[-1]
         # What may be skipped takes a branch, and specialisation constants cannot have one.
         if (
@@ -166,7 +165,7 @@ def _keep_statements(block: Block) -> None:
 
 def _is_repeatable(expression: _Expression) -> bool:
     load = expression.node
-    if load.op is not _LOAD or expression.writes or not _SHARED.isdisjoint(expression.reads):
+    if load.op is not LOAD or expression.writes or not _SHARED.isdisjoint(expression.reads):
         return False
     place = load.args[0]
     return not isinstance(place, Node) or all(isinstance(index, Constant) for index in indices(place))

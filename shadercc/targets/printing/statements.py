@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from shadercc.ir.nodes import Block, Construct, Declare, Loop, Node, Switch
-from shadercc.ir.ops import Op
+from shadercc.ir.ops import STORE, Op
 from shadercc.ir.shader import Shader
 from shadercc.ir.types import VOID, Value
 from shadercc.ir.values import Constant, from_bits
@@ -16,7 +16,6 @@ from shadercc.targets.printing.types import INDENT
 
 _ASSIGNABLE = BITWISE | {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM}
 _JUMPS = {Op.RETURN: "return", Op.BREAK: "break", Op.CONTINUE: "continue"}
-_STORE = Op.STORE  # Python 3.11 is slow to look up the member of an enum
 _DEEPEST_INDENT = 160  # or the text would grow with the square of the nesting
 
 
@@ -77,7 +76,7 @@ class StatementPrinter(ExpressionPrinter):
         if isinstance(node, Declare):
             declaration = self.declaration(node.args[0], self.name(node.args[0]))
             return f"{declaration} = {self.text(node.args[1])}" if len(node.args) > 1 else declaration
-        if node.op is _STORE:
+        if node.op is STORE:
             return self._assignment(node.args[0], node.args[1])
         if node.op in _JUMPS:
             return " ".join([_JUMPS[node.op], *map(self.text, node.args)])
