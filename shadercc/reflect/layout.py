@@ -41,7 +41,7 @@ def size_of(type: Type, strides: Strides) -> int:
     return type.count * type.width // 8
 
 
-@lru_cache(64)  # every target reflects the same blocks
+@lru_cache(256)  # shaders share blocks, and every target reflects them
 def block_layout(struct: Struct) -> BlockLayout:
     return BlockLayout(struct.name, size_of(struct, Strides()), tuple(map(_member, struct.members)))
 

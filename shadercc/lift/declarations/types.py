@@ -1,5 +1,7 @@
 """Lifts types, with the layouts and qualifiers of their members."""
 
+from functools import lru_cache
+
 from shadercc.ir import types
 from shadercc.ir.types import Dimension, Foreign, ImageForm, Kind, Member, Type
 from shadercc.ir.values import Constant, SpecConstant
@@ -42,10 +44,7 @@ def lift_type(declarations: Declarations, instruction: Instruction) -> Type:
                 types.array(_part(declarations, words[0], instruction), 0), instruction
             )
         case "OpTypeStruct":
-            members = tuple(_member(declarations, instruction, position) for position in range(len(words)))
-            return declarations.sizes.check_type(
-                types.Struct(declarations.index.name(instruction.id), members), instruction
-            )
+            return declarations.sizes.check_type(_struct(declarations, instruction), instruction)
         case "OpTypeImage":
             return _image(declarations, instruction)
         case "OpTypeSampledImage":
@@ -94,6 +93,21 @@ def _array(declarations: Declarations, instruction: Instruction) -> types.Array:
     if not isinstance(default, Constant) or not fit("int", (default.type,)) or default.integer < 1:
         raise instruction.error("the length of an array must be a positive integer constant")
     return types.array(element, default.integer, specialised)
+
+
+def _struct(declarations: Declarations, instruction: Instruction) -> types.Struct:
+    """Shares a struct with other modules, so that it is laid out once. Two in one module stay distinct."""
+    members = tuple(_member(declarations, instruction, at) for at in range(len(instruction.words)))
+    struct = _shared_struct(declarations.index.name(instruction.id), members)
+    if struct in declarations.structs:
+        struct = types.Struct(struct.name, members)
+    declarations.structs.add(struct)
+    return struct
+
+
+@lru_cache(256)
+def _shared_struct(name: str, members: tuple[Member, ...]) -> types.Struct:
+    return types.Struct(name, members)
 
 
 def _member(declarations: Declarations, struct: Instruction, position: int) -> Member:

@@ -80,7 +80,7 @@ class _NoFit(Exception):
     pass
 
 
-@lru_cache(32)  # targets often share a packing
+@lru_cache(512)  # shaders share blocks, and targets share packings
 def repack(block: Struct, packing: Packing, explicit_offsets: bool) -> Repacked | None:
     """Repacks a block, if it can.
 
