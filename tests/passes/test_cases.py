@@ -58,7 +58,10 @@ def test_printing_changes_nothing_and_gives_no_warning(target, shaderc):
     source = """#version 450
     layout(location = 0) in vec4 a; vec4 kept; vec4 twice() { return kept * 2.0; }
     void main() { precise vec4 p = a * a + a; vec4 v; v.x = p.x; kept = v; gl_Position = twice(); }"""
-    with mock.patch("shadercc.targets.backend.run_passes", run_and_dump):
+    with (
+        mock.patch("shadercc.targets.backend.run_passes", run_and_dump),
+        mock.patch("shadercc.targets.backend.TranslationUnit.free_clones"),
+    ):
         shadercc.translate(shadercc.loads(source, file="a.vert"), target)
     shader, before = lowered[0]
     assert dump(shader) == before
