@@ -98,7 +98,7 @@ class Shader:
     has_relaxed_precision: bool = False
     may_be_precise: bool = False
     source_constants: frozenset[Value] = frozenset()  # the constants that are operands
-    source_types: frozenset[Type] = frozenset()
+    value_types: frozenset[Type] = frozenset()  # of values, and of the variables that are no resources
     has_precise_nodes: bool = False  # known only once `note_precise_nodes` has run
     keeps_special_values: bool = False  # NaN and infinity; known only once `note_special_values` has run
     controls: tuple[tuple[str | int, ...], ...] = ()  # float controls with their widths, and reconvergence

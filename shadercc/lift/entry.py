@@ -58,7 +58,8 @@ def _lift(index: Index, entry: EntryPoint, folding: bool) -> Shader:
     shader.source_constants = frozenset(
         each for each in prune(shader) if isinstance(each, Constant | SpecConstant)
     )
-    shader.source_types = frozenset(declarations.types.values())
+    own = [each.type for each in shader.globals if not each.resource]
+    shader.value_types = frozenset(declarations.value_types.union(own))
     check_globals(shader)
     shared = (each.origin for each in shader.variables(Storage.WORKGROUP) if each.origin)
     blocks = [each for each in shared if "Block" in block_decorations(index, each)]

@@ -138,6 +138,8 @@ class Frame(Builder):
         return self._plain_types[id]
 
     def plain(self, type: Type) -> Type:
+        if type in self.declarations.value_types:
+            return type
         for each in contained(type):
             if isinstance(each, Foreign):
                 raise self.instruction.unsupported(
@@ -152,6 +154,7 @@ class Frame(Builder):
                 raise self.instruction.unsupported(
                     f"{cause}; run spirv-opt --legalize-hlsl on the module first"
                 )
+        self.declarations.value_types.add(type)
         return type
 
     def result_type(self) -> Type:

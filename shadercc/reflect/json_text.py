@@ -12,7 +12,7 @@ from shadercc.reflect.records import Record, fields_of
 _MULTILINE_LISTS = frozenset(
     {"inputs", "outputs", "resources", "constants", "host_values", "members", "slots", "payloads"}
 )
-_RECURRING_LISTS = frozenset({"inputs", "outputs", "slots"})
+_RECURRING_LISTS = frozenset({"inputs", "outputs", "resources", "slots"})
 _MOST_TEXTS = 512
 _texts: dict[tuple[object, str], str] = {}
 

@@ -65,6 +65,9 @@ class BlockLayout(Record):
     size: int  # without the elements of a run-time array
     members: tuple[BlockMember, ...]
 
+    def __hash__(self) -> int:
+        return hash((self.name, self.size))  # enough to tell most apart, and they may have many members
+
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class ImageInfo(Record):

@@ -52,6 +52,7 @@ class Declarations:
         self.shader = shader
         self.types: dict[int, Type] = {}
         self.plain_types: dict[int, Type] = {}  # those that a value may have, once checked
+        self.value_types: set[Type] = set()  # the same, with those of constants and local variables
         self.structs: set[Type] = set()
         self.constants: dict[int, Value] = {}
         self.variables: dict[int, Variable] = {}

@@ -47,6 +47,6 @@ def _operands(builder: Builder, node: Node) -> None:
 
 
 def fill_long_zeros(shader: Shader) -> None:
-    if any(has_long_zeros(zero(each)) for each in shader.source_types if isinstance(each, Array | Struct)):
+    if any(has_long_zeros(zero(each)) for each in shader.value_types if isinstance(each, Array | Struct)):
         users = (Op.CALL, Op.RETURN, Op.CONSTRUCT, Op.EXTRACT, Op.SELECT, Op.COPY)
         rewrite(shader, {Op.STORE: _store, **dict.fromkeys(users, _operands)})
