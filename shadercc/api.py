@@ -147,10 +147,10 @@ class Module:
             )
             raise type(error)(error.cause, location) from None
         locations = emitted.warnings
-        if locations and recipe.language != "spirv":
-            locations = dict.fromkeys(locations, SourceLocation(recipe.file)) | self._source_locations(
-                recipe, target, linkage
-            )
+        if recipe.language != "spirv":
+            locations = dict.fromkeys(locations, SourceLocation(recipe.file))
+            if any(each.excerpt for each in emitted.warnings.values()):  # the others name no instruction
+                locations |= self._source_locations(recipe, target, linkage)
         warnings = [
             *from_front_end,
             *(Message("warning", cause, locations[cause]) for cause in emitted.warnings),
