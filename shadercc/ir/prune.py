@@ -22,6 +22,7 @@ def prune(shader: Shader) -> set[Value]:
 
 
 def prune_and_count_uses(shader: Shader) -> dict[Value, int]:
+    """Prunes a shader, and returns how often each value is used."""
     return dict(Counter(_Pruner().prune(shader).operands))
 
 
@@ -57,9 +58,8 @@ class _Pruner:
     def _block(self, block: Block) -> None:
         used, operands, dead = self.used, self.operands, set()
         for node in reversed(block):
-            if (node in used or node.type is VOID or node.name or self._effects.of(node).writes) and (
-                node.op not in _HOLDING_CODE or self._prune_inside(node)
-            ):
+            is_needed = node in used or node.type is VOID or node.name or self._effects.of(node).writes
+            if is_needed and (node.op not in _HOLDING_CODE or self._prune_inside(node)):
                 used.update(node.args)
                 operands += node.args
             else:

@@ -5,6 +5,7 @@ So every pass sees at a glance which resource an operation uses, and no target n
 Only local variables go by reference, and never one variable twice: `inout` copies, but pointers alias.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from shadercc.ir.nodes import Function
@@ -44,7 +45,7 @@ class _Signature:
         self.key: list[Hashable] = []
         self._references: dict[Variable, Variable] = {}
         given = {id: caller.pointer(id) for id in ids if caller.is_pointer(id)}
-        self._roots = [given[id].root for id in ids if id in given]
+        self._root_counts = Counter([given[id].root for id in ids if id in given])
         for parameter, id in zip(declared, ids, strict=True):
             name = caller.index.name(parameter.id)
             relaxed = "RelaxedPrecision" in caller.index.decorations(parameter.id)
@@ -77,7 +78,7 @@ class _Signature:
     def _pass_pointer(self, pointer: Pointer, name: str, relaxed: bool) -> Pointer:
         root = pointer.root
         if not root.is_global:
-            if self._roots.count(root) == 1:
+            if self._root_counts[root] == 1:
                 return Pointer(self._pass_reference(pointer, name, relaxed))
             if root not in self._references:
                 self._references[root] = self._pass_reference(Pointer(root), name, root.relaxed)

@@ -180,6 +180,16 @@ def test_the_store_keeps_to_its_size_and_drops_the_oldest(project, monkeypatch):
         assert [len(dict(store.get(bytes([day, e]) for e in range(100)))) for day in (0, 1, 3)] == [1, 0, 100]
 
 
+def test_a_value_is_found_at_once_and_by_others_after_the_build(project):
+    values = {bytes([each]): bytes(each) for each in range(5)}
+    with closing(Store("store", 9)) as store, closing(Store("store", 9)) as other:
+        for key, value in values.items():
+            store.put({key: value})
+        assert dict(store.get(values)) == values
+        store.trim()
+        assert dict(other.get(values)) == values
+
+
 def test_two_writers_keep_all_of_both(project):
     def write(name):
         with closing(Store("store", 9)) as store:

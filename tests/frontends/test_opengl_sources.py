@@ -99,6 +99,12 @@ def test_words_that_later_versions_took_stay_the_sources_names():
         assert any("reserves the name 'flat'" in each for each in result.warnings)
 
 
+def test_the_json_has_the_sign_of_an_initial_zero():
+    source = "#version 330\nuniform float gain = {}; out vec4 c; void main() {{ c = vec4(gain); }}"
+    for zero in ("0.0", "-0.0"):
+        assert f'"initial_value": [{zero}]' in translated(source.format(zero), "vkglsl").reflection.to_json()
+
+
 def test_loose_uniforms_go_into_one_std140_block_with_their_initial_values():
     block, *textures = sorted(validated(UNIFORMS).resources, key=lambda each: (each.set, each.binding))
     assert [(each.name, each.offset, each.initial_value) for each in block.block.members] == [

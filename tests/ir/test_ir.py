@@ -70,11 +70,22 @@ def test_the_checker_finds_a_wrong_type(shader):
 def test_walks_of_the_ssa_form_refuse_statements(shader):
     inline_values(shader)
     check(shader)
-    for misuse in (lambda: list(shader.nodes()), lambda: prune(shader), shader.clone):
+    for misuse in (
+        lambda: list(shader.nodes()),
+        lambda: shader.find(Op.STORE),
+        lambda: prune(shader),
+        shader.clone,
+    ):
         with pytest.raises(InvalidIRError, match="would miss the expressions"):
             misuse()
     with pytest.raises(InvalidIRError, match="would miss the expressions"):
         rewrite(shader, {Op.STORE: lambda builder, node: None})
+
+
+def test_find_gives_the_nodes_of_a_walk_in_its_order(shader):
+    ops = (Op.ACCESS, Op.IF, Op.RETURN)
+    assert [each.op for each in shader.find(*ops)] == [Op.ACCESS, Op.IF, Op.ACCESS, Op.RETURN]
+    assert shader.find(*ops) == [each for each in shader.nodes() if each.op in ops]
 
 
 def test_the_walk_of_statements_finds_every_node_of_the_ssa_form(shader):

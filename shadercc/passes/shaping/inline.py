@@ -79,9 +79,9 @@ class _Inliner:
                 self._seen.add(effects := self._effects.of(node))
             self._time += 1
             own = _Expression(node, block, self._time, effects.reads, effects.writes)
-            for arg in node.args:
+            for position, arg in enumerate(node.args):
                 if arg in candidates:
-                    self._absorb(own, node, candidates[arg])
+                    self._absorb(own, node.args, position, candidates[arg])
                 elif arg in places:
                     self._absorb_indices(own, arg)
             for state in effects.writes:
@@ -106,21 +106,21 @@ class _Inliner:
         assert isinstance(place, Node)
         # A reference argument is looked up again when the call returns, by some compilers.
         clobbered = user.writes if isinstance(user.node, Call) else PURE.writes
-        for arg in place.args:
+        for position, arg in enumerate(place.args):
             if arg in self._places:
                 self._absorb_indices(user, arg)
             elif (index := self._candidates.get(arg)) and clobbered.isdisjoint(index.reads):
-                self._absorb(user, place, index)
+                self._absorb(user, place.args, position, index)
 
-    def _absorb(self, user: _Expression, holder: Node, operand: _Expression) -> None:
-        """Inlines an operand if it can. It is in the `args` of `holder`: the user, or one of its places."""
+    def _absorb(self, user: _Expression, args: list[Value], position: int, operand: _Expression) -> None:
+        """Inlines an operand if it can. `args` are those of the user, or of one of its places."""
         value = operand.node
         if operand.time < self._last_write and not self._is_current(operand):
             return
         if self._uses[value] == 1 and operand.block is user.block and self._may_move(operand, user):
             value.inline = True
         elif _is_repeatable(operand) and (operand.time > self._loop_began or not operand.reads):
-            repeated = holder.args[holder.args.index(value)] = value.with_args([_copy_place(value.args[0])])
+            repeated = args[position] = value.with_args([_copy_place(value.args[0])])
             repeated.inline = True
             self._uses[value] -= 1
             value.inline = not self._uses[value]
