@@ -233,7 +233,7 @@ def walk(block: Block) -> Iterator[Node]:
 
 
 def find(blocks: Iterable[Block], ops: Iterable[Op]) -> list[Node]:
-    """Lists the nodes with these operations, in the order of `walk` and in a fifth of its time."""
+    """Lists the nodes with these operations, in the order of `walk`, but sooner."""
     found: list[Node] = []
     wanted = frozenset(ops)
     stops = wanted | CONSTRUCTS
