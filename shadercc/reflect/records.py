@@ -9,7 +9,7 @@ from typing import Any
 class Record:
     """Compares, hashes and shows a dataclass with slots. Generating that for each would slow every start."""
 
-    __slots__: tuple[str, ...] = ()
+    __slots__ = ()
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and _values(other) == _values(self)
@@ -22,7 +22,7 @@ class Record:
         return f"{type(self).__name__}({', '.join(fields)})"
 
 
-def fields_of(record: Record) -> dict[str, Any]:
+def fields_of(record: Any) -> dict[str, Any]:
     return dict(zip(record.__slots__, _values(record), strict=True))
 
 
