@@ -46,9 +46,9 @@ def run(command: Sequence[str], folder: Path, check: bool = True) -> float:
 
 
 def measure(command: Sequence[str], folder: Path) -> Cost:
-    done = Event()
+    done, others = Event(), _descendants()  # an earlier section may have left a front end's process idle
     with ThreadPoolExecutor(1) as sampler:
-        peak = sampler.submit(_peak_of_descendants, done)
+        peak = sampler.submit(_peak_of_descendants, done, others)
         try:
             seconds = run(command, folder)
         finally:
@@ -56,11 +56,15 @@ def measure(command: Sequence[str], folder: Path) -> Cost:
     return Cost(seconds, peak.result() / 1e6)
 
 
-def _peak_of_descendants(done: Event) -> int:
+def _descendants() -> set[psutil.Process]:
+    return set(psutil.Process().children(recursive=True))
+
+
+def _peak_of_descendants(done: Event, others: set[psutil.Process]) -> int:
     peak, pause = 0, _FIRST_PAUSE
     while not done.wait(pause):
         start = time.thread_time()
-        peak = max(peak, sum(map(_bytes_of, psutil.Process().children(recursive=True))))
+        peak = max(peak, sum(map(_bytes_of, _descendants() - others)))
         # Large processes take long to read, so wait long enough to stay under 2% of a core.
         pause = max(min(2 * pause, _USUAL_PAUSE), 50 * (time.thread_time() - start))
     return peak
