@@ -56,7 +56,7 @@ def run_passes(shader: Shader, passes: Sequence[Pass], trace: Trace | None = Non
             raise InvalidIRError(
                 f"{each.name} takes the {each.takes} form, but the shader is in the {shader.form} form"
             )
-        start = perf_counter() if trace else 0.0
+        start = perf_counter()
         each.run(shader)
         if trace:
             trace.record(each.name, perf_counter() - start, shader)

@@ -127,9 +127,8 @@ class Namer:
         name, stem = self._reserved.name_and_stem(preferred, fallback, self._of_members)
         while not name or name in taken or name in self._global:
             number = self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
-            name = (
-                "" if self._reserved.is_reserved(f"{stem}{number}", self._of_members) else f"{stem}{number}"
-            )
+            numbered = f"{stem}{number}"
+            name = "" if self._reserved.is_reserved(numbered, self._of_members) else numbered
         self._everywhere.add(name)
         self._names[thing] = name
         return name

@@ -40,7 +40,7 @@ def _accessed(frame: Frame, pointer: Pointer, operands: Sequence[int]) -> Value:
         note_access(pointer.root, flags := names_of("MemoryAccess", operands[0]))
         if "Aligned" in flags:
             pointer.root.alignment = min(pointer.root.alignment, operands[1])
-    return frame.place(pointer) if pointer.path else pointer.root
+    return frame.place(pointer)
 
 
 def _store_to(frame: Frame, id: int, value: Value, operands: Sequence[int]) -> None:

@@ -33,20 +33,19 @@ class _Lowering:
 
     def block(self, block: Block) -> None:
         builder, nodes = self._builder, block.copy()
-        outer, builder.block = builder.block, block
         block.clear()
-        for node in nodes:
-            if node.op not in _STOPS:
-                block.append(node)
-                continue
-            builder.origin = node.origin
-            if isinstance(node, Exit):
-                self._exit(node.op, node.target)
-            elif isinstance(node, Construct):
-                self._construct(node)
-            elif not terminates(block):
-                builder.emit(Op.RETURN, VOID, *([] if self._result is VOID else [zero(self._result)]))
-        builder.block = outer
+        with builder.inside(block):
+            for node in nodes:
+                if node.op not in _STOPS:
+                    block.append(node)
+                    continue
+                builder.origin = node.origin
+                if isinstance(node, Exit):
+                    self._exit(node.op, node.target)
+                elif isinstance(node, Construct):
+                    self._construct(node)
+                elif not terminates(block):
+                    builder.emit(Op.RETURN, VOID, *([] if self._result is VOID else [zero(self._result)]))
 
     def _construct(self, node: Construct) -> None:
         builder, flags = self._builder, _Flags()

@@ -10,7 +10,7 @@ from shadercc.ir.nodes import Function, find, root
 from shadercc.ir.ops import Op
 from shadercc.ir.rewrite import at_start
 from shadercc.ir.shader import Shader
-from shadercc.ir.types import VOID, Foreign, Opaque, Value, innermost
+from shadercc.ir.types import Foreign, Opaque, Value, innermost
 from shadercc.ir.values import Storage, zero
 
 
@@ -26,7 +26,7 @@ def narrow_private_variables(shader: Shader) -> None:
     for function in shader.functions:
         for node in find([function.body], (Op.LOAD, Op.STORE)):
             users[variable := root(node.args[0])].add(function)
-            if node.type is VOID:
+            if node.op is Op.STORE:
                 written.add(variable)
     with at_start(shader) as builder:
         for variable in variables:

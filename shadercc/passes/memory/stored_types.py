@@ -43,8 +43,8 @@ def declare_atomics(shader: Shader) -> None:
         return atomic(Kind.SINT if type.kind is Kind.SINT else Kind.UINT), partial(_Cell, type)
 
     paths: dict[Variable, set[_Path]] = defaultdict(set)
-    for node in () if shader.ops.isdisjoint(ATOMICS) else shader.nodes():
-        if node.op in ATOMICS and root(node.args[0]).storage in _SHARED:
+    for node in shader.find(*ATOMICS):
+        if root(node.args[0]).storage in _SHARED:
             paths[root(node.args[0])].add(_follow(root(node.args[0]).type, indices(node.args[0])))
     _store_as(shader, paths, as_atomic)
 

@@ -26,7 +26,7 @@ def always_run(shader: Shader, is_wanted: Callable[[Node], bool]) -> bool:
 
 
 def widen_interlock(shader: Shader) -> None:
-    found = [] if shader.ops.isdisjoint(_SECTION) else [e.op for e in shader.nodes() if e.op in _SECTION]
+    found = [each.op for each in shader.find(*_SECTION)]
     if not found or (found == _SECTION and always_run(shader, lambda node: node.op in _SECTION)):
         return
     rewrite(shader, dict.fromkeys(_SECTION, lambda _, __: NOTHING))

@@ -24,8 +24,6 @@ _MAX_IMPLICIT_UNROLL = 64  # beyond this, FXC's unrolling takes seconds
 
 def choose_hints(shader: Shader, model: ShaderModel) -> None:
     constructs = [each for each in shader.find(*CONSTRUCTS) if isinstance(each, Construct)]
-    if not model.is_fxc and not any(each.hint for each in constructs):
-        return
     counts, uniformity = cache(lambda: CountedLoops(shader)), cache(lambda: uniformity_for_fxc(shader))
     effects, has_gradients = EffectsOf(), _search_for(takes_gradients)
     for node in constructs:

@@ -60,7 +60,7 @@ _UNSUPPORTED = {
 
 def remember_ray_flags(shader: Shader) -> None:
     """Saves a query's flags in a variable if the shader reads them, since Metal does not keep them all."""
-    nodes = shader.nodes() if Op.RAY_QUERY_GET in shader.ops else ()
+    nodes = shader.find(Op.RAY_QUERY_GET)
     queries = (
         root(each.args[0]) for each in nodes if isinstance(each, RayProperty) and each.what == "RayFlags"
     )
